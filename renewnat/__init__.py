@@ -1,0 +1,19 @@
+"""RenewNAT: draft the whole translation at once, then predict its unsure tokens again."""
+
+from typing import TYPE_CHECKING, Any
+
+from renewnat.errors import RenewNATError
+
+if TYPE_CHECKING:
+    from renewnat.decoding.translator import Translator
+
+__all__ = ["RenewNATError", "Translator"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that jobs which never translate start quickly.
+    if name == "Translator":
+        from renewnat.decoding.translator import Translator
+
+        return Translator
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

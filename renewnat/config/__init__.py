@@ -1,0 +1,1 @@
+"""Validated settings. Their defaults and meanings stand in config.yaml."""

@@ -1,0 +1,99 @@
+"""What all settings share: no unknown keys, and errors that name the key and the fix."""
+
+from difflib import get_close_matches
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from renewnat.errors import RenewNATError
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("write a number, not true or false")
+    return value
+
+
+def _plain_name(name: str) -> str:
+    if not (name.isascii() and name[:1].isalnum() and name.translate(_JOINERS).isalnum()):
+        raise ValueError(f"{name!r} names folders: use only letters, digits, - and _")
+    return name
+
+
+def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    if not values or len(set(values)) < len(values):
+        raise ValueError("list at least one value, and none twice")
+    return values
+
+
+_JOINERS = str.maketrans("", "", "-_")
+_NUMBER = BeforeValidator(_not_boolean)
+
+Count = Annotated[int, Field(ge=0), _NUMBER]
+Size = Annotated[int, Field(gt=0), _NUMBER]
+Seed = Annotated[int, Field(ge=0, lt=2**31), _NUMBER]
+Amount = Annotated[float, Field(ge=0), _NUMBER]
+Positive = Annotated[float, Field(gt=0), _NUMBER]
+Share = Annotated[float, Field(ge=0, le=1), _NUMBER]
+Rate = Annotated[float, Field(ge=0, lt=1), _NUMBER]
+Name = Annotated[str, AfterValidator(_plain_name)]
+Distinct = AfterValidator(_distinct)
+
+
+def choices(wrong: str, known: Any) -> str:
+    """The fix for a name that does not exist."""
+    close = get_close_matches(wrong, list(known), n=1)
+    return f"did you mean {close[0]!r}?" if close else f"use one of: {', '.join(known)}"
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        unknown = [k for k in given if k not in cls.model_fields] if isinstance(given, dict) else []
+        if unknown:
+            raise ValueError(
+                " ".join(
+                    f"unknown key {key!r}: {choices(str(key), cls.model_fields)}" for key in unknown
+                )
+            )
+        return given
+
+    @classmethod
+    def checked(cls, given: Any, origin: object) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            problems = "".join(f"\n  {_explain(problem)}" for problem in error.errors())
+            raise RenewNATError(f"{origin} is not valid:{problems}") from None
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_validate({**dict(self), **changes})
+
+
+def _explain(problem: Any) -> str:
+    match problem["type"]:
+        case "value_error":
+            fix = str(problem["ctx"]["error"])
+        case "missing":
+            fix = "missing: add it"
+        case "tuple_type":
+            fix = f"should be a list in square brackets, not {problem['input']!r}"
+        case "model_type" | "dict_type":
+            fix = f"should hold keys and values, not {problem['input']!r}"
+        case _:
+            fix = f"{problem['msg'].removeprefix('Input ')}, not {problem['input']!r}"
+    key = ".".join(map(str, problem["loc"]))
+    return f"{key}: {fix}" if key else fix

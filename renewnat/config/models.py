@@ -1,0 +1,82 @@
+"""The settings of one model: its network, its training and its decoding."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from renewnat.config.base import Amount, Count, Distinct, Positive, Rate, Settings, Share, Size
+
+BaseModelName = Literal["vanilla", "glat", "glat_dslp"]
+Device = Literal["auto", "cpu", "cuda"]
+
+MAX_LENGTH_BEAM = 64
+
+
+class Network(Settings):
+    encoder_layers: Size
+    decoder_layers: Size
+    width: Size
+    feed_forward: Size
+    heads: Size
+    norm: Literal["pre", "post"]
+    dropout: Rate
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"make width ({self.width}) a multiple of heads ({self.heads})")
+        return self
+
+
+class NatNetwork(Network):
+    renew_layers: Count
+    copy_function: Literal["uniform", "soft", "attention"]
+    copy_temperature: Positive
+    positions_every_layer: bool
+    max_length_offset: Size
+
+    @model_validator(mode="after")
+    def _leaves_a_draft_layer(self) -> Self:
+        if self.renew_layers >= self.decoder_layers:
+            raise ValueError(
+                f"renew_layers (K = {self.renew_layers}) leaves no layer for the draft: "
+                f"make it less than decoder_layers (N = {self.decoder_layers})"
+            )
+        return self
+
+
+class Training(Settings):
+    updates: Size
+    batch_tokens: Size
+    learning_rate: Positive
+    warmup: Size
+    schedule: Literal["inverse_sqrt", "linear"]
+    adam_betas: tuple[Rate, Rate]
+    adam_eps: Positive
+    weight_decay: Amount
+    clip_norm: Amount
+    label_smoothing: Rate
+    validate_every: Size
+    average_best: Size
+
+
+class NatTraining(Training):
+    length_weight: Positive
+    glancing: tuple[Share, Share]
+    validation_alpha: Share
+
+
+class Masking(Settings):
+    """Which tokens of a draft are renewed: those below alpha, and the least sure share delta."""
+
+    alpha: Share = 0.0
+    delta: Share = 0.0
+
+
+class Decoding(Settings):
+    mask_by: Literal["alpha", "delta"]
+    alphas: Annotated[tuple[Share, ...], Distinct]
+    deltas: Annotated[tuple[Share, ...], Distinct]
+    length_beam: Annotated[Size, Field(le=MAX_LENGTH_BEAM)]
+    ranker: Literal["model", "teacher"]
+    beam: Size

@@ -1,0 +1,85 @@
+"""A run's settings as the flags of fairseq-train."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from fairseq import options
+
+from renewnat.study import Run
+
+
+def parse(data: Path, flags: dict[str, Any]) -> Namespace:
+    """True stands for a flag without a value, and False for none."""
+    words = [
+        f"--{name}" if value is True else f"--{name}={value}"
+        for name, value in flags.items()
+        if value is not False
+    ]
+    return options.parse_args_and_arch(options.get_training_parser(), [str(data), *words])
+
+
+def language_flags(run: Run) -> dict[str, Any]:
+    return {"source-lang": run.direction.source, "target-lang": run.direction.target}
+
+
+def transformer_flags(run: Run) -> dict[str, Any]:
+    network = run.network
+    flags = {
+        "task": "translation_with_bleu",
+        "arch": "transformer",
+        "share-all-embeddings": True,
+        "dropout": network.dropout,
+        "encoder-layers": network.encoder_layers,
+        "decoder-layers": network.decoder_layers,
+        "criterion": "label_smoothed_cross_entropy",
+        "label-smoothing": run.training.label_smoothing,
+        "eval-bleu": True,
+        "eval-bleu-args": json.dumps({"beam": 1, "max_len_a": 2, "max_len_b": 10}),
+        "eval-bleu-remove-bpe": "sentencepiece",
+    }
+    for stack in ("encoder", "decoder"):
+        flags[f"{stack}-embed-dim"] = network.width
+        flags[f"{stack}-ffn-embed-dim"] = network.feed_forward
+        flags[f"{stack}-attention-heads"] = network.heads
+        flags[f"{stack}-normalize-before"] = network.norm == "pre"
+    return language_flags(run) | flags
+
+
+def nat_flags(run: Run, run_file: Path) -> dict[str, Any]:
+    plugin = {"task": "renewnat", "arch": "renewnat", "criterion": "renewnat", "run-file": run_file}
+    return language_flags(run) | plugin
+
+
+def training_flags(run: Run, processes: int) -> dict[str, Any]:
+    training = run.training
+    never = 10**9  # fairseq would also validate and save after each epoch
+    schedules: dict[str, dict[str, Any]] = {
+        "inverse_sqrt": {"lr-scheduler": "inverse_sqrt", "warmup-init-lr": 1e-7},
+        "linear": {"lr-scheduler": "polynomial_decay", "total-num-update": training.updates},
+    }
+    return schedules[training.schedule] | {
+        "seed": run.seed,
+        "max-update": training.updates,
+        "max-tokens": training.batch_tokens // processes,
+        "required-batch-size-multiple": 1,
+        "optimizer": "adam",
+        "adam-betas": training.adam_betas,
+        "adam-eps": training.adam_eps,
+        "weight-decay": training.weight_decay,
+        "clip-norm": training.clip_norm,
+        "lr": training.learning_rate,
+        "warmup-updates": training.warmup,
+        "validate-interval-updates": training.validate_every,
+        "save-interval-updates": training.validate_every,
+        "validate-interval": never,
+        "save-interval": never,
+        "best-checkpoint-metric": "bleu",
+        "maximize-best-checkpoint-metric": True,
+        "distributed-world-size": processes,
+        "ddp-backend": "legacy_ddp",  # fairseq's encoder has parameters that get no gradient
+        "num-workers": 0,
+        "log-format": "simple",
+        "log-interval": 50,
+    }

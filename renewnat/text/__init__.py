@@ -1,0 +1,1 @@
+"""The vocabulary, subword segmentation and the MODEL folder."""

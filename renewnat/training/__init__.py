@@ -1,0 +1,1 @@
+"""Objectives, checkpoint averaging and distillation."""

@@ -1,0 +1,70 @@
+"""Keeping the best checkpoints by validation BLEU, and averaging them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save
+
+from renewnat.errors import RenewNATError
+from renewnat.files import read_json, replacing, write_json
+from renewnat.text.segmenter import vocabulary_hash
+
+Weights = Mapping[str, torch.Tensor]
+
+
+def save_weights(weights: Weights, path: Path, metadata: dict[str, str] | None = None) -> None:
+    # Copied, because safetensors refuses tied tensors.
+    copies = {name: tensor.detach().to("cpu", copy=True) for name, tensor in weights.items()}
+    with replacing(path) as partial:
+        partial.write_bytes(save(copies, metadata))
+
+
+class BestCheckpoints:
+    """fairseq's own --keep-best-checkpoints misses some of the best, so this replaces it."""
+
+    def __init__(self, folder: Path, count: int) -> None:
+        self.folder = folder
+        self.count = count
+        self._curve_file = folder / "validation.json"
+
+    def curve(self) -> dict[int, float]:
+        """Validation BLEU by update."""
+        saved = read_json(self._curve_file) if self._curve_file.exists() else {}
+        return {int(update): bleu for update, bleu in saved.items()}
+
+    def record(self, update: int, bleu: float, weights: Weights) -> None:
+        # A kill can make training repeat this update, with another score. So a checkpoint
+        # displaces an older one only at the next validation, when it can no longer change.
+        earlier = {u: score for u, score in self.curve().items() if u < update}
+        save_weights(weights, self._file(update))
+        write_json(self._curve_file, {**earlier, update: bleu})
+        kept = {self._file(u) for u in (*self._best(earlier), update)}
+        for file in set(self.folder.glob("weights-*.safetensors")) - kept:
+            file.unlink()
+
+    def best(self) -> list[int]:
+        return self._best(self.curve())
+
+    def average(self) -> Weights:
+        updates = self.best()
+        if not updates:
+            raise RenewNATError(f"{self.folder} has no checkpoint. Delete its run to train anew.")
+        total: dict[str, torch.Tensor] = {}
+        for update in updates:
+            for name, tensor in load_file(self._file(update)).items():
+                total[name] = total.get(name, 0) + tensor.double()
+        return {name: (tensor / len(updates)).float() for name, tensor in total.items()}
+
+    def _best(self, curve: dict[int, float]) -> list[int]:
+        """Of equal scores, the later checkpoint wins."""
+        return sorted(sorted(curve, key=lambda update: (curve[update], update))[-self.count :])
+
+    def _file(self, update: int) -> Path:
+        return self.folder / f"weights-{update}.safetensors"
+
+
+def average(checkpoints: Path, count: int, subwords: Path, output: Path) -> None:
+    best = BestCheckpoints(checkpoints, count)
+    print("Averaging the updates", best.best())
+    save_weights(best.average(), output, {"vocabulary_hash": vocabulary_hash(subwords)})
