@@ -70,7 +70,8 @@ class Run(Settings):
     @property
     def id(self) -> str:
         revision = REVISIONS["nat" if self.role == "nat" else "transformer"]
-        return identify(self.name, revision, self.dataset_id, self.network, self.training, self.seed)
+        model = self.base_model, self.network, self.training, self.seed
+        return identify(self.name, revision, self.dataset_id, *model)
 
 
 @dataclass(frozen=True)
