@@ -49,8 +49,8 @@ rule average:
     log:
         "work/logs/average/{id}.log",
     params:
-        count=lambda w: run_of(w).training.average_best,
+        best=lambda w: run_of(w).training.average_best,
     shell:
         "{JOB} training.checkpoints.average --log {log:q}"
-        " --checkpoints work/runs/{wildcards.id}/checkpoints --count {params.count}"
+        " --checkpoints work/runs/{wildcards.id}/checkpoints --count {params.best}"
         " --subwords {input.subwords:q} --output {output:q}"
