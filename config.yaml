@@ -118,7 +118,7 @@ presets: # model sizes and training budgets; each corpus names one
         dropout: 0.1
       training: &small_training
         updates: 3880
-        batch_tokens: 1500
+        batch_tokens: 1440 # about 1,200 target tokens
         learning_rate: 0.004
         warmup: 300
         schedule: inverse_sqrt
