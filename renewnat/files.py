@@ -38,6 +38,10 @@ def read_aligned(*paths: Path) -> Iterator[tuple[str, ...]]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes the place of `path` only if the block succeeds."""
+    if path.exists() and not path.is_file():  # such as /dev/stdout, which must stay what it is
+        yield path
+        return
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:

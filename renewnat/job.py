@@ -12,16 +12,18 @@ import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, TypeAdapter
 
 from renewnat.errors import RenewNATError
 
 
-def _convert(text: str | list[str], annotation: Any) -> Any:
+def _convert(text: Any, annotation: Any) -> Any:
+    if get_origin(annotation) is list:
+        return [_convert(item, *get_args(annotation)) for item in text]
     if inspect.isclass(annotation) and issubclass(annotation, BaseModel):
-        return annotation.model_validate_json(str(text))
+        return annotation.model_validate_json(text)
     return TypeAdapter(annotation).validate_python(text)
 
 

@@ -7,14 +7,16 @@ it. Its work folder is named by that id, so a changed setting never meets old ch
 import hashlib
 import json
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from renewnat.config.base import Settings
 from renewnat.config.corpus import Corpus, Download
-from renewnat.config.models import BaseModelName, NatNetwork, NatTraining, Network, Training
+from renewnat.config.models import Architecture, BaseModelName, NatNetwork, NatTraining, Network, Training
 from renewnat.config.workflow import Config, Preset
+from renewnat.files import read_lines
 
 # Raise a number when a change of the code alters that stage's results. The stage then runs again.
 REVISIONS = {"data": 1, "transformer": 1, "nat": 1, "decoding": 1, "scoring": 1}
@@ -40,6 +42,13 @@ class Direction(Settings):
     @property
     def name(self) -> str:
         return f"{self.corpus}.{self.source}-{self.target}"
+
+    def read(self, text: Path, split: str) -> tuple[list[str], list[str]]:
+        """The sources and references of a split, from the corpus's cleaned text."""
+        return (
+            list(read_lines(text / f"{split}.{self.source}")),
+            list(read_lines(text / f"{split}.{self.target}")),
+        )
 
 
 class Run(Settings):
@@ -72,6 +81,15 @@ class Run(Settings):
         revision = REVISIONS["nat" if self.role == "nat" else "transformer"]
         model = self.base_model, self.network, self.training, self.seed
         return identify(self.name, revision, self.dataset_id, *model)
+
+    def architecture(self, vocabulary_size: int) -> Architecture:
+        assert isinstance(self.network, NatNetwork) and self.base_model
+        return Architecture(
+            network=self.network,
+            base_model=self.base_model,
+            vocabulary_size=vocabulary_size,
+            max_length=self.direction.max_length,
+        )
 
 
 @dataclass(frozen=True)

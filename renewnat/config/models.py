@@ -45,6 +45,15 @@ class NatNetwork(Network):
         return self
 
 
+class Architecture(Settings):
+    """All that it takes to build a NAT model."""
+
+    network: NatNetwork
+    base_model: BaseModelName
+    vocabulary_size: Size
+    max_length: Size
+
+
 class Training(Settings):
     updates: Size
     batch_tokens: Size

@@ -1,0 +1,109 @@
+"""The task, model and criterion through which fairseq trains a RenewNAT."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from fairseq import criterions, metrics, models, tasks
+from fairseq.dataclass import FairseqDataclass
+from fairseq.tasks.translation import TranslationConfig, TranslationTask
+from sacrebleu import BLEU
+
+from renewnat.config.models import Masking, NatTraining
+from renewnat.decoding.algorithm import decode
+from renewnat.decoding.torch_engine import TorchEngine
+from renewnat.files import read_lines
+from renewnat.model.renewnat import RenewNAT
+from renewnat.study import Run
+from renewnat.text.segmenter import Segmenter
+from renewnat.text.vocabulary import EOS, PAD
+from renewnat.training.objectives import losses
+
+Log = dict[str, Any]
+
+# BLEU's sufficient statistics: they add up over batches and over processes.
+BLEU_KEYS = [f"_bleu_{index}" for index in range(10)]
+
+
+def without_eos(batch: dict[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
+    """fairseq ends each sentence with </s>. A NAT model knows its length, and needs none."""
+    source, target = batch["net_input"]["src_tokens"], batch["target"]
+    return source.masked_fill(source == EOS, PAD)[:, :-1], target.masked_fill(target == EOS, PAD)[:, :-1]
+
+
+@dataclass
+class NatTaskConfig(TranslationConfig):
+    run_file: str = field(default="", metadata={"help": "the run's settings, as JSON"})
+    left_pad_source: bool = False
+
+
+@tasks.register_task("renewnat", dataclass=NatTaskConfig)
+class NatTask(TranslationTask):
+    def __init__(self, cfg: NatTaskConfig, *dictionaries: Any) -> None:
+        super().__init__(cfg, *dictionaries)
+        self.run = Run.model_validate_json(Path(cfg.run_file).read_bytes())
+        assert isinstance(self.run.training, NatTraining)
+        self.training = self.run.training
+        self.segmenter = Segmenter(Path(cfg.data))
+        self.references = list(read_lines(Path(cfg.data) / "references.txt"))
+
+    def valid_step(self, sample: dict[str, Any], model: Any, criterion: Any) -> tuple[Any, int, Log]:
+        loss, size, log = super().valid_step(sample, model, criterion)
+        sources = [row[row != PAD].tolist() for row in without_eos(sample)[0]]
+        masking = Masking(alpha=self.training.validation_alpha)
+        outputs = decode(TorchEngine(model.network), sources, masking)
+        references = [self.references[line].split() for line in sample["id"].tolist()]
+        bleu = BLEU().corpus_score(
+            [self.segmenter.decode(output) for output in outputs],
+            [[self.segmenter.join(pieces) for pieces in references]],
+        )
+        statistics = [*bleu.counts, *bleu.totals, bleu.sys_len, bleu.ref_len]
+        return loss, size, log | dict(zip(BLEU_KEYS, statistics, strict=True))
+
+    def reduce_metrics(self, logs: list[Log], criterion: Any) -> None:
+        super().reduce_metrics(logs, criterion)
+        if any(BLEU_KEYS[0] in log for log in logs):
+            for key in BLEU_KEYS:
+                metrics.log_scalar_sum(key, sum(int(log.get(key, 0)) for log in logs))
+            metrics.log_derived("bleu", _corpus_bleu)
+
+
+def _corpus_bleu(meters: Any) -> float:
+    sums = [meters[key].sum for key in BLEU_KEYS]
+    return BLEU.compute_bleu(sums[:4], sums[4:8], sums[8], sums[9], smooth_method="exp").score
+
+
+@models.register_model("renewnat", dataclass=FairseqDataclass)
+class NatModel(models.BaseFairseqModel):
+    def __init__(self, task: NatTask) -> None:
+        super().__init__()
+        self.network = RenewNAT(task.run.architecture(len(task.segmenter.vocabulary)))
+        self.settings = task.training
+        self.update = 0
+
+    @classmethod
+    def build_model(cls, _config: Any, task: NatTask) -> "NatModel":
+        return cls(task)
+
+    def set_num_updates(self, num_updates: int) -> None:
+        self.update = num_updates
+
+    def forward(self, source: torch.Tensor, target: torch.Tensor) -> dict[str, torch.Tensor]:
+        return losses(self.network, source, target, self.settings, self.update)
+
+
+@criterions.register_criterion("renewnat", dataclass=FairseqDataclass)
+class NatCriterion(criterions.FairseqCriterion):
+    def forward(self, model: NatModel, sample: dict[str, Any]) -> tuple[torch.Tensor, int, Log]:
+        terms = model(*without_eos(sample))
+        loss = torch.stack(list(terms.values())).sum()
+        log = {f"loss_{name}": term.detach() for name, term in terms.items()}
+        counts = {"ntokens": sample["ntokens"], "nsentences": sample["nsentences"], "batches": 1}
+        return loss, 1, log | counts | {"loss": loss.detach()}  # 1: the terms are means already
+
+    @staticmethod
+    def reduce_metrics(logs: list[Log]) -> None:
+        batches = sum(log.get("batches", 0) for log in logs)
+        for key in sorted({key for log in logs for key in log if key.startswith("loss")}):
+            metrics.log_scalar(key, sum(log.get(key, 0) for log in logs) / batches, batches, round=3)

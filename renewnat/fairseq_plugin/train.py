@@ -45,6 +45,7 @@ def _run_fairseq(run: Run, data: Path, best: BestCheckpoints, device: torch.devi
     folder = best.folder
 
     def save_checkpoint(_config: Any, trainer: Any, batches: Any, bleu: float) -> None:
+        trainer.consolidate_optimizer()
         if rank != 0:
             return
         update, model = trainer.get_num_updates(), trainer.get_model()

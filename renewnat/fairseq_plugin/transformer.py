@@ -1,5 +1,6 @@
 """fairseq's stock Transformer: the teacher and the autoregressive baseline."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -45,7 +46,10 @@ class BeamSearch:
         self._generator = task.build_generator([model.to(device)], search)
         self._device = device
 
-    def __call__(self, source: list[int]) -> list[int]:
+    def __call__(self, sources: Sequence[list[int]]) -> list[list[int]]:
+        return [self._search(source) for source in sources]
+
+    def _search(self, source: list[int]) -> list[int]:
         tokens = torch.tensor([[*source, EOS]], device=self._device)
         batch = {"src_tokens": tokens, "src_lengths": tokens.new_tensor([tokens.size(1)])}
         return self._generator.generate(None, {"net_input": batch})[0][0]["tokens"].tolist()

@@ -41,3 +41,6 @@ class Segmenter:
 
     def decode(self, ids: Iterable[int]) -> str:
         return self.join(self.vocabulary.pieces(ids))
+
+    def starts_word(self, id_: int) -> bool:
+        return self.vocabulary.symbols[id_].startswith("\N{LOWER ONE EIGHTH BLOCK}")

@@ -1,0 +1,99 @@
+"""Latency at batch size 1, from raw text to raw text: the source of Table 1's speed-ups."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+
+import torch
+from cpuinfo import get_cpu_info
+
+from renewnat.config.models import Device
+from renewnat.config.workflow import Timing
+from renewnat.decoding.lines import translate_lines
+from renewnat.decoding.translator import EngineName
+from renewnat.devices import choose_device
+from renewnat.evaluation.scores import FORMAT_VERSION, provenance
+from renewnat.evaluation.systems import System, nat_systems
+from renewnat.fairseq_plugin.transformer import BeamSearch
+from renewnat.files import write_json
+from renewnat.study import Run
+from renewnat.text.segmenter import Segmenter
+
+TURN = 10  # sentences
+
+
+def mean_milliseconds(
+    systems: Sequence[System], lines: Sequence[str], warmup: int, device: torch.device
+) -> list[float]:
+    """The systems take turns, so that a slow spell of the machine hits them all."""
+
+    def clock() -> float:
+        if device.type == "cuda":
+            torch.cuda.synchronize(device)
+        return perf_counter()
+
+    def seconds(system: System, sentences: Sequence[str]) -> float:
+        start = clock()
+        for sentence in sentences:
+            system([sentence])
+        return clock() - start
+
+    for system in systems:
+        seconds(system, lines[:warmup])
+    totals = [0.0] * len(systems)
+    for start in range(0, len(lines), TURN):
+        for index, system in enumerate(systems):
+            totals[index] += seconds(system, lines[start : start + TURN])
+    return [1000 * total / len(lines) for total in totals]
+
+
+def time_direction(
+    transformer_runs: list[Run],
+    transformer_weights: list[Path],
+    models: list[Path],
+    teacher: list[Path],
+    data: Path,
+    text: Path,
+    timing: Timing,
+    beam: int,
+    length_beam: int,
+    device: Device,
+    cores: int,
+    output: Path,
+) -> None:
+    place, threads = choose_device(device), min(timing.threads, cores)
+    torch.set_num_threads(threads)
+    direction, segmenter = transformer_runs[0].direction, Segmenter(data)
+
+    systems: dict[tuple[str, str], System] = {}
+    for run, weights in zip(transformer_runs, transformer_weights, strict=True):
+        search = BeamSearch(run, data, weights, beam, place)
+        systems[run.name, "beam"] = partial(
+            translate_lines, search=search, segmenter=segmenter, max_length=direction.max_length
+        )
+    # All systems run on one device, and the onnx engine has no GPU.
+    engines: list[EngineName] = ["torch", "onnx"] if place.type == "cpu" else ["torch"]
+    for model in models:
+        found = nat_systems(model, engines, length_beam, next(iter(teacher), None), device, threads)
+        systems |= {(model.name, name): system for name, system in found.items()}
+
+    sources, _ = direction.read(text, "test")
+    count = min(timing.sentences, len(sources))
+    lines = [sources[index * len(sources) // count] for index in range(count)]
+    latencies = mean_milliseconds(list(systems.values()), lines, timing.warmup, place)
+    cpu = f"{get_cpu_info().get('brand_raw', 'an unnamed CPU')}, threads: {threads}"
+    write_json(
+        output,
+        {
+            "format_version": FORMAT_VERSION,
+            "direction": direction.name,
+            "hardware": torch.cuda.get_device_name(place) if place.type == "cuda" else cpu,
+            "sentences": count,
+            "latencies": [
+                {"run": run, "system": name, "mean_ms": latency}
+                for (run, name), latency in zip(systems, latencies, strict=True)
+            ],
+            "provenance": provenance(),
+        },
+    )

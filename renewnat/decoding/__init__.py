@@ -1,0 +1,1 @@
+"""Draft, mask, renew: the algorithm, its engines and the Translator."""

@@ -1,0 +1,101 @@
+"""The paper's inference, on ids and confidences. An engine does the arithmetic."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from renewnat.config.models import Masking
+from renewnat.decoding.engine import Encoded, Engine, Ids, Mask, Probabilities
+from renewnat.text.vocabulary import MASK, PAD
+
+Sentence = list[int]
+# Scores candidates[i] as a translation of sources[i]. Higher is better.
+Ranker = Callable[[Sequence[Sentence], Sequence[Sentence]], Sequence[float]]
+
+
+class Hypothesis(NamedTuple):
+    tokens: Ids  # (batch, T), padded on the right
+    confidence: Probabilities  # (batch, T), 1 at padding
+
+    @property
+    def valid(self) -> Mask:
+        return self.tokens != PAD
+
+    def sentences(self) -> list[Sentence]:
+        return [row[row != PAD].tolist() for row in self.tokens]
+
+    def mean_log_probability(self) -> Probabilities:
+        return np.log(self.confidence).sum(1, dtype=np.float64) / self.valid.sum(1)
+
+
+def decode(
+    engine: Engine,
+    sources: Sequence[Sentence],
+    masking: Masking,
+    length_beam: int = 1,
+    ranker: Ranker | None = None,
+) -> list[Sentence]:
+    """One pass over sentences of 1 to max_length ids. A length beam m > 1 is NPD."""
+    encoded, lengths = encode(engine, sources)
+    lengths = candidate_lengths(lengths, length_beam, engine.max_length)  # (batch, m)
+    rows = np.arange(len(sources)).repeat(length_beam)
+    if length_beam > 1:
+        encoded = encoded.rows(rows)
+    result = renew(engine, encoded, draft(engine, encoded, lengths.ravel()), masking)
+
+    candidates = result.sentences()
+    if length_beam == 1:
+        return candidates
+    if ranker:
+        scores = np.array(ranker([sources[row] for row in rows], candidates))
+    else:
+        scores = result.mean_log_probability()
+    best = scores.reshape(-1, length_beam).argmax(1)
+    return [candidates[row * length_beam + choice] for row, choice in enumerate(best)]
+
+
+def encode(engine: Engine, sources: Sequence[Sentence]) -> tuple[Encoded, Ids]:
+    """E_X (Eq. 3) and the predicted target lengths."""
+    lengths = np.array([len(sentence) for sentence in sources])
+    source = np.full((len(sources), lengths.max()), PAD)
+    source[_first(lengths)] = np.concatenate(sources)
+    encoded, offsets = engine.encode(source)
+    return encoded, (lengths + offsets).clip(1, engine.max_length)
+
+
+def candidate_lengths(predicted: Ids, length_beam: int, max_length: int) -> Ids:
+    """With m = 5, the predicted length -2 .. +2."""
+    offsets = np.arange(length_beam) - (length_beam - 1) // 2
+    return (predicted[:, None] + offsets).clip(1, max_length)
+
+
+def draft(engine: Engine, encoded: Encoded, lengths: Ids) -> Hypothesis:
+    """The potential translation Y_pot (Eq. 4-6)."""
+    valid = _first(lengths)
+    tokens, confidence = engine.draft(encoded, valid)
+    return Hypothesis(np.where(valid, tokens, PAD), np.where(valid, confidence, 1))
+
+
+def unsure(draft: Hypothesis, masking: Masking) -> Mask:
+    """Tokens below the threshold alpha, and each sentence's floor(delta T) least sure ones."""
+    mask = draft.confidence < masking.alpha
+    if masking.delta:
+        rank = draft.confidence.argsort(1, kind="stable").argsort(1)
+        share = masking.delta * draft.valid.sum(1, keepdims=True)
+        mask |= rank < np.floor(share + 1e-9)  # 0.7 * 90 is 62.99... in floating point
+    return draft.valid & mask
+
+
+def renew(engine: Engine, encoded: Encoded, draft: Hypothesis, masking: Masking) -> Hypothesis:
+    """Mask the draft's unsure tokens and predict them again (Eq. 8-9)."""
+    masked = unsure(draft, masking)
+    if not masked.any():
+        return draft
+    tokens, confidence = draft.tokens.copy(), draft.confidence.copy()
+    tokens[masked], confidence[masked] = engine.fill(encoded, np.where(masked, MASK, tokens))
+    return Hypothesis(tokens, confidence)
+
+
+def _first(lengths: Ids) -> Mask:
+    return np.arange(lengths.max()) < lengths[:, None]

@@ -1,0 +1,45 @@
+"""A teacher or baseline on CTranslate2, in fp32 on the CPU: beam search, and ranking for NPD."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+
+from renewnat.decoding.algorithm import Sentence
+from renewnat.decoding.lines import translate_lines
+from renewnat.text.segmenter import Segmenter
+from renewnat.text.vocabulary import BOS, LENGTH, MASK, SPECIALS, UNK
+
+# CTranslate2 cuts input at 1,024 tokens without a word, unless that limit is 0.
+BATCHING = {"max_batch_size": 1024, "batch_type": "tokens", "max_input_length": 0}
+
+
+class Autoregressive:
+    def __init__(self, model: Path, subwords: Path, max_length: int, threads: int) -> None:
+        self.model = ctranslate2.Translator(str(model), intra_threads=threads)
+        self.segmenter = Segmenter(subwords)
+        self.max_length = max_length
+
+    def search(self, sources: Sequence[Sentence], beam: int) -> list[Sentence]:
+        """An output longer than max_length is one that did not finish."""
+        results = self.model.translate_batch(
+            self._symbols(sources),
+            beam_size=beam,
+            max_decoding_length=self.max_length + 1,
+            suppress_sequences=[[SPECIALS[id_]] for id_ in (BOS, UNK, MASK, LENGTH)],
+            **BATCHING,
+        )
+        return [self.segmenter.vocabulary.ids(result.hypotheses[0]) for result in results]
+
+    def translate(self, lines: Sequence[str], beam: int) -> list[str]:
+        return translate_lines(lines, partial(self.search, beam=beam), self.segmenter, self.max_length)
+
+    def rank(self, sources: Sequence[Sentence], candidates: Sequence[Sentence]) -> list[float]:
+        """The mean log-probability of each candidate, its </s> included."""
+        scores = self.model.score_batch(self._symbols(sources), self._symbols(candidates), **BATCHING)
+        return [float(np.mean(score.log_probs)) for score in scores]
+
+    def _symbols(self, sentences: Sequence[Sentence]) -> list[list[str]]:
+        return [[self.segmenter.vocabulary.symbols[id_] for id_ in ids] for ids in sentences]

@@ -1,0 +1,89 @@
+"""Writing the onnx engine's graphs, and putting a MODEL folder together."""
+
+import shutil
+import warnings
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import Tensor, nn
+
+from renewnat.config.models import Masking
+from renewnat.decoding.torch_engine import load_model
+from renewnat.files import read_json
+from renewnat.model import steps
+from renewnat.model.renewnat import RenewNAT
+from renewnat.study import Run
+from renewnat.text import model_folder
+from renewnat.text.segmenter import SUBWORD_FILES, vocabulary_hash
+from renewnat.text.vocabulary import FIRST_WORD, MASK, Vocabulary
+
+
+class Step(nn.Module):
+    def __init__(self, model: RenewNAT, step: str) -> None:
+        super().__init__()
+        self.model = model
+        self.step = getattr(steps, step)
+
+    def forward(self, *inputs: Tensor) -> Any:
+        return self.step(self.model, *inputs)
+
+
+def trace(model: RenewNAT, step: str) -> onnx.ModelProto:
+    source = torch.full((2, 3), FIRST_WORD)
+    encoded = {"source": source, "memory": torch.zeros(2, 3, model.network.width)}
+    examples = {
+        "encode": {"source": source},
+        "draft": encoded | {"valid": torch.full((2, 4), True)},
+        "fill": encoded | {"tokens": torch.full((2, 4), MASK)},
+    }[step]
+    graph = BytesIO()
+    with warnings.catch_warnings(category=DeprecationWarning, action="ignore"):
+        torch.onnx.export(
+            Step(model, step).eval(),
+            tuple(examples.values()),
+            graph,  # type: ignore[arg-type]
+            input_names=list(examples),
+            dynamic_axes={
+                name: {0: "batch", 1: "S" if name in encoded else "T"} for name in examples
+            },
+            opset_version=18,
+            dynamo=False,  # the tracer is many times quicker than its successor
+        )
+    return onnx.load_from_string(graph.getvalue())
+
+
+def export(run: Run, weights: Path, subwords: Path, output: Path) -> None:
+    architecture = run.architecture(len(Vocabulary.load(subwords)))
+    model = load_model(architecture, weights)
+    output.mkdir(parents=True, exist_ok=True)
+    for step, name in model_folder.graph_files(architecture).items():
+        graph = trace(model, step)
+        onnx.helper.set_model_props(graph, {"vocabulary_hash": vocabulary_hash(subwords)})
+        quantize_dynamic(
+            graph,
+            output / name,
+            op_types_to_quantize=["MatMul"],
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            reduce_range=True,  # with all 8 bits, the products saturate on AVX2
+        )
+
+
+def package(run: Run, weights: Path, graphs: Path, subwords: Path, tuning: Path, output: Path) -> None:
+    shutil.copytree(graphs, output, dirs_exist_ok=True)
+    shutil.copyfile(weights, output / model_folder.WEIGHTS_FILE)
+    for name in SUBWORD_FILES:
+        shutil.copyfile(subwords / name, output / name)
+    source, target = run.direction.source, run.direction.target
+    model_folder.ModelConfig(
+        format_version=model_folder.FORMAT_VERSION,
+        run=run.name,
+        text=model_folder.Text(source=source, target=target, subwords="sentencepiece"),
+        vocabulary_hash=vocabulary_hash(subwords),
+        architecture=run.architecture(len(Vocabulary.load(subwords))),
+        masking=Masking(**read_json(tuning)["masking"]),
+    ).save(output)

@@ -1,0 +1,1 @@
+"""Choosing the threshold, translating the test set, and scoring it."""

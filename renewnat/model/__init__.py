@@ -1,0 +1,1 @@
+"""The RenewNAT network, in plain PyTorch."""

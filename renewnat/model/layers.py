@@ -1,0 +1,89 @@
+"""Transformer layers without a causal mask.
+
+States are (batch, length, width). A `valid` tensor is (batch, length), and false at padding.
+"""
+
+from collections.abc import Callable
+
+from torch import Tensor, nn
+from torch.nn import functional
+
+from renewnat.config.models import Network
+
+
+class Attention(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.heads, self.head_width = network.heads, network.width // network.heads
+        self.query = nn.Linear(network.width, network.width)
+        self.key_value = nn.Linear(network.width, 2 * network.width)
+        self.output = nn.Linear(network.width, network.width)
+
+    def forward(self, states: Tensor, context: Tensor, valid: Tensor) -> Tensor:
+        keys, values = self.key_value(context).chunk(2, dim=-1)
+        attended = functional.scaled_dot_product_attention(
+            *map(self._split_heads, (self.query(states), keys, values)),
+            attn_mask=valid[:, None, None, :],
+        )
+        return self.output(attended.transpose(1, 2).flatten(2))
+
+    def _split_heads(self, states: Tensor) -> Tensor:
+        batch, length, _ = states.shape
+        return states.reshape(batch, length, self.heads, self.head_width).transpose(1, 2)
+
+
+class Residual(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.pre_norm = network.norm == "pre"
+        self.norm = nn.LayerNorm(network.width)
+        self.dropout = nn.Dropout(network.dropout)
+
+    def forward(self, states: Tensor, sublayer: Callable[[Tensor], Tensor]) -> Tensor:
+        if self.pre_norm:
+            return states + self.dropout(sublayer(self.norm(states)))
+        return self.norm(states + self.dropout(sublayer(states)))
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.self_attention = Attention(network)
+        self.feed_forward = feed_forward(network)
+        self.around_self_attention = Residual(network)
+        self.around_feed_forward = Residual(network)
+
+    def forward(self, states: Tensor, valid: Tensor) -> Tensor:
+        states = self.around_self_attention(states, lambda x: self.self_attention(x, x, valid))
+        return self.around_feed_forward(states, self.feed_forward)
+
+
+class DecoderLayer(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.self_attention = Attention(network)
+        self.source_attention = Attention(network)
+        self.feed_forward = feed_forward(network)
+        self.around_self_attention = Residual(network)
+        self.around_source_attention = Residual(network)
+        self.around_feed_forward = Residual(network)
+
+    def forward(self, states: Tensor, valid: Tensor, memory: Tensor, source_valid: Tensor) -> Tensor:
+        states = self.around_self_attention(states, lambda x: self.self_attention(x, x, valid))
+        states = self.around_source_attention(
+            states, lambda x: self.source_attention(x, memory, source_valid)
+        )
+        return self.around_feed_forward(states, self.feed_forward)
+
+
+def feed_forward(network: Network) -> nn.Module:
+    return nn.Sequential(
+        nn.Linear(network.width, network.feed_forward),
+        nn.GELU(),
+        nn.Linear(network.feed_forward, network.width),
+    )
+
+
+def last_norm(network: Network) -> nn.Module:
+    """A post-norm stack already ends in a LayerNorm."""
+    return nn.LayerNorm(network.width) if network.norm == "pre" else nn.Identity()

@@ -1,0 +1,73 @@
+"""The MODEL folder: all that a trained model needs to translate, and no pickle."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from renewnat.config.base import Settings
+from renewnat.config.models import Architecture, Masking
+from renewnat.errors import RenewNATError
+from renewnat.files import read_json, write_json
+from renewnat.text.segmenter import vocabulary_hash
+
+FORMAT_VERSION = 1
+CONFIG_FILE = "config.json"
+WEIGHTS_FILE = "model.safetensors"
+
+
+def graph_files(architecture: Architecture) -> dict[str, str]:
+    steps = ["encode", "draft", "fill"] if architecture.network.renew_layers else ["encode", "draft"]
+    return {step: f"{step}.onnx" for step in steps}
+
+
+class Text(Settings):
+    source: str
+    target: str
+    subwords: Literal["sentencepiece"]
+
+
+class ModelConfig(Settings):
+    format_version: int
+    run: str
+    text: Text
+    vocabulary_hash: str
+    architecture: Architecture
+    masking: Masking
+
+    @model_validator(mode="after")
+    def _can_renew(self) -> Self:
+        if self.masking != Masking() and not self.architecture.network.renew_layers:
+            raise ValueError("masking: this model has no layers that renew; set alpha and delta to 0")
+        return self
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / CONFIG_FILE, self.model_dump(mode="json"))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        file = folder / CONFIG_FILE
+        if not file.is_file():
+            raise RenewNATError(f"{folder} is not a MODEL folder: it has no {CONFIG_FILE}.")
+        try:
+            content = read_json(file)
+            version = content["format_version"]
+        except (ValueError, KeyError, TypeError):
+            raise RenewNATError(f"{file} is damaged, or not RenewNAT's.") from None
+        if version != FORMAT_VERSION:
+            raise RenewNATError(
+                f"{folder} has the format version {version}, and this RenewNAT reads "
+                f"{FORMAT_VERSION}. Upgrade RenewNAT."
+            )
+        config = cls.checked(content, file)
+        if vocabulary_hash(folder) != config.vocabulary_hash:
+            raise RenewNATError(
+                f"The vocabulary in {folder} is not the one that the model was trained with: "
+                f"its files do not match the vocabulary_hash in {CONFIG_FILE}."
+            )
+        return config
+
+    def check_weights(self, file: Path, metadata: dict[str, str] | None) -> None:
+        """Weights and graphs carry the hash too, so one copied from another model is noticed."""
+        if (metadata or {}).get("vocabulary_hash") != self.vocabulary_hash:
+            raise RenewNATError(f"{file} was trained with another vocabulary than its folder's.")

@@ -1,0 +1,89 @@
+"""Sequence-level distillation: the teacher's translations replace the training targets."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+from sacrebleu import BLEU
+
+from renewnat.decoding.autoregressive import Autoregressive
+from renewnat.errors import RenewNATError
+from renewnat.files import read_aligned, read_lines, write_aligned, write_json, write_lines
+from renewnat.study import Direction
+
+BLOCK = 5000  # lines in memory at once
+
+
+def approve_teacher(
+    direction: Direction,
+    teacher: Path,
+    subwords: Path,
+    text: Path,
+    beam: int,
+    min_bleu: float,
+    threads: int,
+    output: Path,
+) -> None:
+    model = Autoregressive(teacher, subwords, direction.max_length, threads)
+    sources, references = direction.read(text, "valid")
+    bleu = BLEU().corpus_score(model.translate(sources, beam), [references]).score
+    if bleu < min_bleu:
+        raise RenewNATError(
+            f"The teacher for {direction.name} scores {bleu:.2f} sacreBLEU on the validation set, "
+            f"below its floor of {min_bleu:g}, so no student trains. "
+            "Give it more updates, or lower teacher.min_bleu in the corpus's preset."
+        )
+    write_json(output, {"valid_sacrebleu": bleu})
+
+
+def translate_shard(
+    direction: Direction,
+    teacher: Path,
+    subwords: Path,
+    pieces: Path,
+    beam: int,
+    shard: int,
+    shards: int,
+    threads: int,
+    output: Path,
+) -> None:
+    """Write `<line number> TAB <pieces>` for one run of consecutive lines. Shards count from 1."""
+    model = Autoregressive(teacher, subwords, direction.max_length, threads)
+    vocabulary = model.segmenter.vocabulary
+    file = pieces / f"train.{direction.source}"
+    total = sum(1 for _ in read_lines(file))
+    start, end = total * (shard - 1) // shards, total * shard // shards
+    lines = islice(read_lines(file), start, end)
+
+    def translations() -> Iterator[str]:
+        while block := list(islice(lines, BLOCK)):
+            for ids in model.search([vocabulary.ids(line.split()) for line in block], beam):
+                yield " ".join(vocabulary.pieces(ids)) if model.segmenter.decode(ids) else ""
+
+    write_lines(output, (f"{n}\t{line}" for n, line in enumerate(translations(), start + 1)))
+
+
+def merge_shards(direction: Direction, pieces: Path, shards: list[Path], output: Path) -> None:
+    """Every line stays, in order. An empty or unfinished translation keeps its raw target."""
+    names = f"train.{direction.source}", f"train.{direction.target}"
+    counts = Counter(distilled=0, empty=0, unfinished=0)
+
+    def pairs() -> Iterator[tuple[str, str]]:
+        raw = read_aligned(pieces / names[0], pieces / names[1])
+        translated = chain.from_iterable(map(read_lines, shards))
+        for number, (pair, line) in enumerate(zip_longest(raw, translated), start=1):
+            found, _, translation = (line or "").partition("\t")
+            if pair is None or found != str(number):
+                raise RenewNATError(
+                    f"The distilled text and its source part ways at line {number}. "
+                    f"Delete {shards[0].parent} to distill again."
+                )
+            length = len(translation.split())
+            kind = "unfinished" if length > direction.max_length else "distilled" if length else "empty"
+            counts[kind] += 1
+            yield pair[0], translation if kind == "distilled" else pair[1]
+
+    write_aligned(output / names[0], output / names[1], pairs())
+    write_json(output / "counts.json", counts)
+    print(dict(counts))
