@@ -1,5 +1,6 @@
 """RenewNAT, from raw text to Table 1. The settings stand in config.yaml."""
 
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -22,7 +23,7 @@ except RenewNATError as error:
     sys.exit(str(error))
 
 study = Study(settings)
-RESULTS = f"results/{settings.study}"
+RESULTS, LOGS = f"results/{settings.study}", f"work/logs/studies/{settings.study}"
 
 # Written into commands, not params: another interpreter, overlay or device must rerun nothing.
 FAIRSEQ = ROOT / "envs/fairseq.txt", Path("work/envs")
@@ -38,5 +39,16 @@ onstart:
     build_overlay(*FAIRSEQ)
 
 
+include: "rules/paths.smk"
 include: "rules/data.smk"
 include: "rules/train.smk"
+include: "rules/teacher.smk"
+include: "rules/decode.smk"
+include: "rules/score.smk"
+include: "rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.table1.output,

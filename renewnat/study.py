@@ -14,7 +14,14 @@ from pydantic import BaseModel
 
 from renewnat.config.base import Settings
 from renewnat.config.corpus import Corpus, Download
-from renewnat.config.models import Architecture, BaseModelName, NatNetwork, NatTraining, Network, Training
+from renewnat.config.models import (
+    Architecture,
+    BaseModelName,
+    NatNetwork,
+    NatTraining,
+    Network,
+    Training,
+)
 from renewnat.config.workflow import Config, Preset
 from renewnat.files import read_lines
 
@@ -116,15 +123,13 @@ class Study:
     def preset(self, direction: Direction) -> Preset:
         return self.config.presets[self.config.corpora[direction.corpus].preset]
 
-    def teacher_of(self, run: Run) -> Run:
-        return self.teachers[run.direction.name]
-
-    def timed(self, direction: str) -> list[Run]:
+    def timed(self, direction: str, *roles: str) -> list[Run]:
         """Speed does not depend on the seed, so the first seed stands for all."""
         return [
             run
             for run in self.runs.values()
             if run.direction.name == direction
+            and run.role in roles
             and (run.role == "teacher" or run.seed == self.config.seeds[0])
         ]
 
@@ -184,7 +189,12 @@ class Study:
         )
         network = nat.network.but(renew_layers=renew_layers)
         self._add_run(
-            dataset, role="nat", base_model=base_model, network=network, training=training, seed=seed
+            dataset,
+            role="nat",
+            base_model=base_model,
+            network=network,
+            training=training,
+            seed=seed,
         )
 
     def _add_run(self, dataset: Dataset, **settings: Any) -> Run:

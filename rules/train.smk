@@ -1,32 +1,13 @@
 """Training and averaging, the same for every run."""
 
-
-def run_of(wildcards):
-    """Work folders go by a run's id, and results by its name."""
-    return study.runs[wildcards.id] if "id" in wildcards.keys() else study.named[wildcards.run]
-
-
-def run_json(wildcards):
-    return run_of(wildcards).model_dump_json()
-
-
-def corpus_folder(name):
-    return lambda w: f"work/corpora/{run_of(w).direction.corpus_id}/{name}"
-
-
-def binarized(run):
-    return f"work/datasets/{run.dataset_id}/binarized"
-
-
-def approval(teacher):
-    # Ancient, so that a changed floor checks the teacher again and retrains nothing.
-    return [ancient(f"work/runs/{teacher.id}/approved.json")] if teacher else []
+# glibc would hand each batch's logits back to the kernel, and page them in again for the next.
+KEEP_MEMORY = f"MALLOC_MMAP_THRESHOLD_={2**30} MALLOC_TRIM_THRESHOLD_={2**31}"
 
 
 rule train:
     input:
-        data=lambda w: binarized(run_of(w)),
-        approval=lambda w: approval(study.datasets[run_of(w).dataset_id].teacher),
+        data=binarized,
+        approval=lambda w: approval(study.datasets[run_of(w).dataset_id]),
     output:
         "work/runs/{id}/trained.json",
     log:
@@ -35,8 +16,8 @@ rule train:
     params:
         run=run_json,
     shell:
-        "{FAIRSEQ_JOB} fairseq_plugin.train.train --log {log:q} --run {params.run:q}"
-        " --data {input.data:q} --checkpoints work/runs/{wildcards.id}/checkpoints"
+        "{KEEP_MEMORY} {FAIRSEQ_JOB} fairseq_plugin.train.train --log {log:q}"
+        " --run {params.run:q} --data {input.data:q} --checkpoints work/runs/{wildcards.id}/checkpoints"
         " --device {settings.device} --threads {threads} --output {output:q}"
 
 

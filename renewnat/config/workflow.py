@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Self
 
+import yaml
 from pydantic import Field, model_validator
 
 from renewnat.config.base import Amount, Count, Distinct, Name, Seed, Settings, Size, choices
@@ -89,3 +90,7 @@ class Config(Settings):
                         f"greater than corpora.{name}.max_length ({corpus.max_length})"
                     )
         return self
+
+
+def save(config: Config, output: Path) -> None:
+    output.write_text(yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False))

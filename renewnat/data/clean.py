@@ -10,7 +10,9 @@ from renewnat.files import read_aligned, write_aligned
 from renewnat.text.segmenter import normalize
 
 
-def clean_pairs(files: list[Path], keep_all: bool, counts: Counter[str]) -> Iterator[tuple[str, str]]:
+def clean_pairs(
+    files: list[Path], keep_all: bool, counts: Counter[str]
+) -> Iterator[tuple[str, str]]:
     for first, second in read_aligned(*files):
         pair = normalize(first), normalize(second)
         kept = keep_all or all(pair)

@@ -42,7 +42,9 @@ def learn(text: Path, languages: list[str], subwords: Subwords, output: Path) ->
     vocabulary.Vocabulary(words).save(output)
 
 
-def segment(text: Path, subwords: Path, languages: list[str], max_length: int, output: Path) -> None:
+def segment(
+    text: Path, subwords: Path, languages: list[str], max_length: int, output: Path
+) -> None:
     """Write the pairs that fairseq trains and validates on: 1 to max_length pieces a side."""
     segmenter = Segmenter(subwords)
 
@@ -60,4 +62,6 @@ def segment(text: Path, subwords: Path, languages: list[str], max_length: int, o
         write_aligned(first, second, pairs(split, counts))
         print(split, dict(counts))
         if not counts["kept"]:
-            raise RenewNATError(f"No {split} pair has 1 to {max_length} subwords: raise max_length.")
+            raise RenewNATError(
+                f"No {split} pair has 1 to {max_length} subwords: raise max_length."
+            )

@@ -34,11 +34,15 @@ class Autoregressive:
         return [self.segmenter.vocabulary.ids(result.hypotheses[0]) for result in results]
 
     def translate(self, lines: Sequence[str], beam: int) -> list[str]:
-        return translate_lines(lines, partial(self.search, beam=beam), self.segmenter, self.max_length)
+        return translate_lines(
+            lines, partial(self.search, beam=beam), self.segmenter, self.max_length
+        )
 
     def rank(self, sources: Sequence[Sentence], candidates: Sequence[Sentence]) -> list[float]:
         """The mean log-probability of each candidate, its </s> included."""
-        scores = self.model.score_batch(self._symbols(sources), self._symbols(candidates), **BATCHING)
+        scores = self.model.score_batch(
+            self._symbols(sources), self._symbols(candidates), **BATCHING
+        )
         return [float(np.mean(score.log_probs)) for score in scores]
 
     def _symbols(self, sentences: Sequence[Sentence]) -> list[list[str]]:

@@ -1,6 +1,5 @@
-"""Writing the onnx engine's graphs, and putting a MODEL folder together."""
+"""Writing the onnx engine's graphs."""
 
-import shutil
 import warnings
 from io import BytesIO
 from pathlib import Path
@@ -11,14 +10,12 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from renewnat.config.models import Masking
 from renewnat.decoding.torch_engine import load_model
-from renewnat.files import read_json
 from renewnat.model import steps
 from renewnat.model.renewnat import RenewNAT
 from renewnat.study import Run
 from renewnat.text import model_folder
-from renewnat.text.segmenter import SUBWORD_FILES, vocabulary_hash
+from renewnat.text.segmenter import vocabulary_hash
 from renewnat.text.vocabulary import FIRST_WORD, MASK, Vocabulary
 
 
@@ -71,19 +68,3 @@ def export(run: Run, weights: Path, subwords: Path, output: Path) -> None:
             per_channel=True,
             reduce_range=True,  # with all 8 bits, the products saturate on AVX2
         )
-
-
-def package(run: Run, weights: Path, graphs: Path, subwords: Path, tuning: Path, output: Path) -> None:
-    shutil.copytree(graphs, output, dirs_exist_ok=True)
-    shutil.copyfile(weights, output / model_folder.WEIGHTS_FILE)
-    for name in SUBWORD_FILES:
-        shutil.copyfile(subwords / name, output / name)
-    source, target = run.direction.source, run.direction.target
-    model_folder.ModelConfig(
-        format_version=model_folder.FORMAT_VERSION,
-        run=run.name,
-        text=model_folder.Text(source=source, target=target, subwords="sentencepiece"),
-        vocabulary_hash=vocabulary_hash(subwords),
-        architecture=run.architecture(len(Vocabulary.load(subwords))),
-        masking=Masking(**read_json(tuning)["masking"]),
-    ).save(output)

@@ -66,7 +66,9 @@ class Translator:
         self, lines: Iterable[str], length_beam: int, batch_size: int, read_ahead: int
     ) -> Iterator[str]:
         if not 1 <= length_beam <= MAX_LENGTH_BEAM:
-            raise RenewNATError(f"The length beam must be 1 to {MAX_LENGTH_BEAM}, not {length_beam}.")
+            raise RenewNATError(
+                f"The length beam must be 1 to {MAX_LENGTH_BEAM}, not {length_beam}."
+            )
         if batch_size < 1:
             raise RenewNATError(f"The batch size must be at least 1, not {batch_size}.")
         search = partial(

@@ -26,7 +26,9 @@ def tokenized_bleu(hypotheses: Sequence[str], references: Sequence[str], languag
     moses = MosesTokenizer(language)
 
     def tokenize(lines: Sequence[str]) -> list[str]:
-        return [moses.tokenize(line, aggressive_dash_splits=True, return_str=True) for line in lines]
+        return [
+            moses.tokenize(line, aggressive_dash_splits=True, return_str=True) for line in lines
+        ]
 
     bleu = BLEU(tokenize="none", force=True)
     return bleu.corpus_score(tokenize(hypotheses), [tokenize(references)]).score

@@ -35,7 +35,7 @@ def score_run(
     """`facts` are JSON files from earlier steps, such as the tuning, which are kept as they are."""
     _, references = run.direction.read(text, "test")
     systems = {}
-    for file in sorted(translations.glob("*.txt")):
+    for file in sorted(translations.glob("*.txt"), key=lambda file: file.stem):
         hypotheses = list(read_lines(file))
         tokenized = tokenized_bleu(hypotheses, references, run.direction.target)
         systems[file.stem] = score(hypotheses, references) | {"tokenized_bleu": tokenized}

@@ -29,7 +29,9 @@ BLEU_KEYS = [f"_bleu_{index}" for index in range(10)]
 def without_eos(batch: dict[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
     """fairseq ends each sentence with </s>. A NAT model knows its length, and needs none."""
     source, target = batch["net_input"]["src_tokens"], batch["target"]
-    return source.masked_fill(source == EOS, PAD)[:, :-1], target.masked_fill(target == EOS, PAD)[:, :-1]
+    return source.masked_fill(source == EOS, PAD)[:, :-1], target.masked_fill(target == EOS, PAD)[
+        :, :-1
+    ]
 
 
 @dataclass
@@ -48,7 +50,9 @@ class NatTask(TranslationTask):
         self.segmenter = Segmenter(Path(cfg.data))
         self.references = list(read_lines(Path(cfg.data) / "references.txt"))
 
-    def valid_step(self, sample: dict[str, Any], model: Any, criterion: Any) -> tuple[Any, int, Log]:
+    def valid_step(
+        self, sample: dict[str, Any], model: Any, criterion: Any
+    ) -> tuple[Any, int, Log]:
         loss, size, log = super().valid_step(sample, model, criterion)
         sources = [row[row != PAD].tolist() for row in without_eos(sample)[0]]
         masking = Masking(alpha=self.training.validation_alpha)
@@ -106,4 +110,6 @@ class NatCriterion(criterions.FairseqCriterion):
     def reduce_metrics(logs: list[Log]) -> None:
         batches = sum(log.get("batches", 0) for log in logs)
         for key in sorted({key for log in logs for key in log if key.startswith("loss")}):
-            metrics.log_scalar(key, sum(log.get(key, 0) for log in logs) / batches, batches, round=3)
+            metrics.log_scalar(
+                key, sum(log.get(key, 0) for log in logs) / batches, batches, round=3
+            )

@@ -19,7 +19,9 @@ from renewnat.study import Run
 from renewnat.training.checkpoints import BestCheckpoints
 
 
-def train(run: Run, data: Path, checkpoints: Path, device: Device, threads: int, output: Path) -> None:
+def train(
+    run: Run, data: Path, checkpoints: Path, device: Device, threads: int, output: Path
+) -> None:
     """Snakemake deletes a failed job's outputs, so `checkpoints` must not be one of them."""
     torch.set_num_threads(threads)
     rank = int(os.environ.get("RANK", 0))  # set by torchrun
@@ -41,7 +43,9 @@ def _newest_update(folder: Path) -> int:
     return max((int(f.stem.removeprefix("state-")) for f in folder.glob("state-*.pt")), default=0)
 
 
-def _run_fairseq(run: Run, data: Path, best: BestCheckpoints, device: torch.device, rank: int) -> None:
+def _run_fairseq(
+    run: Run, data: Path, best: BestCheckpoints, device: torch.device, rank: int
+) -> None:
     folder = best.folder
 
     def save_checkpoint(_config: Any, trainer: Any, batches: Any, bleu: float) -> None:

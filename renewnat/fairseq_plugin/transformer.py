@@ -36,7 +36,9 @@ def convert(run: Run, data: Path, weights: Path, output: Path) -> None:
 class BeamSearch:
     """fairseq's own generator in fp32, one sentence at a time: the 1.0x of the speed-ups."""
 
-    def __init__(self, run: Run, data: Path, weights: Path, beam: int, device: torch.device) -> None:
+    def __init__(
+        self, run: Run, data: Path, weights: Path, beam: int, device: torch.device
+    ) -> None:
         arguments = flags.parse(data, flags.transformer_flags(run))
         task = tasks.setup_task(arguments)
         model = task.build_model(arguments)

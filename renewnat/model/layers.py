@@ -68,7 +68,9 @@ class DecoderLayer(nn.Module):
         self.around_source_attention = Residual(network)
         self.around_feed_forward = Residual(network)
 
-    def forward(self, states: Tensor, valid: Tensor, memory: Tensor, source_valid: Tensor) -> Tensor:
+    def forward(
+        self, states: Tensor, valid: Tensor, memory: Tensor, source_valid: Tensor
+    ) -> Tensor:
         states = self.around_self_attention(states, lambda x: self.self_attention(x, x, valid))
         states = self.around_source_attention(
             states, lambda x: self.source_attention(x, memory, source_valid)

@@ -17,7 +17,9 @@ WEIGHTS_FILE = "model.safetensors"
 
 
 def graph_files(architecture: Architecture) -> dict[str, str]:
-    steps = ["encode", "draft", "fill"] if architecture.network.renew_layers else ["encode", "draft"]
+    steps = (
+        ["encode", "draft", "fill"] if architecture.network.renew_layers else ["encode", "draft"]
+    )
     return {step: f"{step}.onnx" for step in steps}
 
 
@@ -38,7 +40,9 @@ class ModelConfig(Settings):
     @model_validator(mode="after")
     def _can_renew(self) -> Self:
         if self.masking != Masking() and not self.architecture.network.renew_layers:
-            raise ValueError("masking: this model has no layers that renew; set alpha and delta to 0")
+            raise ValueError(
+                "masking: this model has no layers that renew; set alpha and delta to 0"
+            )
         return self
 
     def save(self, folder: Path) -> None:

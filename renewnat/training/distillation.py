@@ -80,7 +80,13 @@ def merge_shards(direction: Direction, pieces: Path, shards: list[Path], output:
                     f"Delete {shards[0].parent} to distill again."
                 )
             length = len(translation.split())
-            kind = "unfinished" if length > direction.max_length else "distilled" if length else "empty"
+            kind = (
+                "unfinished"
+                if length > direction.max_length
+                else "distilled"
+                if length
+                else "empty"
+            )
             counts[kind] += 1
             yield pair[0], translation if kind == "distilled" else pair[1]
 

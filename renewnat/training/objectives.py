@@ -71,7 +71,9 @@ def glancing_ratio(training: NatTraining, update: int) -> float:
 
 
 @torch.no_grad()
-def glance(model: RenewNAT, encoded: Encoded, inputs: Tensor, target: Tensor, ratio: float) -> Tensor:
+def glance(
+    model: RenewNAT, encoded: Encoded, inputs: Tensor, target: Tensor, ratio: float
+) -> Tensor:
     """floor(lambda x wrong tokens) positions of each sentence, drawn from all its positions."""
     valid = target != PAD
     guess = model.logits(model.draft(encoded, inputs, valid)[-1]).argmax(-1) + FIRST_WORD

@@ -1,0 +1,63 @@
+"""Quality and speed. All that a report shows lies in results/<study>/scores/."""
+
+TRANSFORMERS = "teacher", "baseline"
+
+
+def facts(wildcards):
+    run = run_of(wildcards)
+    return {
+        "teacher": [f"work/runs/{run.id}/approved.json"],
+        "baseline": [],
+        "nat": expand(rules.tune.output, run=run.name),
+    }[run.role]
+
+
+def timed(pattern, *roles):
+    return lambda w: [pattern.format(run=run) for run in study.timed(w.direction, *roles)]
+
+
+rule score:
+    input:
+        translations=f"{RESULTS}/translations/{{run}}",
+        text=corpus_folder("text"),
+        trained=run_file("trained.json"),
+        facts=facts,
+    output:
+        f"{RESULTS}/scores/runs/{{run}}.json",
+    log:
+        f"{LOGS}/score/{{run}}.log",
+    params:
+        run=run_json,
+        decoding=settings.decoding.model_dump_json(),
+        revision=REVISIONS["scoring"],
+    shell:
+        "{JOB} evaluation.scores.score_run --log {log:q} --run {params.run:q}"
+        " --decoding {params.decoding:q} --translations {input.translations:q} --text {input.text:q}"
+        " --trained {input.trained:q} --facts {input.facts:q} --output {output:q}"
+
+
+rule time:
+    input:
+        weights=timed("work/runs/{run.id}/average.safetensors", *TRANSFORMERS),
+        models=timed(RESULTS + "/models/{run.name}", "nat"),
+        teacher=ranking_teacher,
+        data=binarized,
+        text=corpus_folder("text"),
+    output:
+        f"{RESULTS}/scores/timing/{{direction}}.json",
+    log:
+        f"{LOGS}/time/{{direction}}.log",
+    threads: workflow.cores  # all of them, so that no other job runs meanwhile
+    params:
+        runs=lambda w: [run.model_dump_json() for run in study.timed(w.direction, *TRANSFORMERS)],
+        timing=settings.timing.model_dump_json(),
+        beam=settings.decoding.beam,
+        length_beam=settings.decoding.length_beam,
+        device=settings.device,
+    shell:
+        "{FAIRSEQ_JOB} bench.latency.time_direction --log {log:q}"
+        " --transformer-runs {params.runs:q} --transformer-weights {input.weights:q}"
+        " --models {input.models:q} --teacher {input.teacher:q} --data {input.data:q}"
+        " --text {input.text:q} --timing {params.timing:q} --beam {params.beam}"
+        " --length-beam {params.length_beam} --device {params.device} --cores {threads}"
+        " --output {output:q}"

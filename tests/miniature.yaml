@@ -1,0 +1,19 @@
+# The smallest study that still learns. The tests run it through the real workflow.
+study: miniature
+base_models: [glat_dslp]
+decoding: {alphas: [0, 0.5, 0.9]}
+timing: {sentences: 12, warmup: 2}
+corpora:
+  generated:
+    generator: {train: 2000, valid: 60, test: 60}
+presets:
+  tiny:
+    teacher:
+      min_bleu: 15
+      training: {updates: 400, validate_every: 100}
+    baseline:
+      network: {norm: post}
+      training: {updates: 200, validate_every: 100, learning_rate: 0.003, schedule: inverse_sqrt}
+    nat:
+      network: {decoder_layers: 3, renew_layers: 1}
+      training: {updates: 240, warmup: 40, validate_every: 40}
