@@ -1,9 +1,11 @@
 """Reading lines as people save them, and writing files whole or not at all."""
 
 import json
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
+from lzma import LZMAError
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,10 @@ def decode_lines(stream: Iterable[bytes], name: object) -> Iterator[str]:
 
 def read_lines(path: Path) -> Iterator[str]:
     with smart_open.open(path, "rb") as stream:  # decompresses by file name
-        yield from decode_lines(stream, path)
+        try:
+            yield from decode_lines(stream, path)
+        except (OSError, EOFError, LZMAError, zlib.error) as error:
+            raise RenewNATError(f"{path} is damaged: {error}") from error
 
 
 def read_aligned(*paths: Path) -> Iterator[tuple[str, ...]]:

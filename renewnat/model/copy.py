@@ -52,7 +52,7 @@ class AttentionCopy(nn.Module):
     ) -> Tensor:
         source = source + positions[: source.size(1)]
         scores = self.query(positions[: valid.size(1)]) @ source.transpose(1, 2)
-        return _mix(scores, source, source_valid)
+        return _mix(scores / self.query.in_features**0.5, source, source_valid)
 
 
 def copy_function(network: NatNetwork) -> nn.Module:

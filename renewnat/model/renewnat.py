@@ -43,18 +43,18 @@ class RenewNAT(nn.Module):
         joins = n - k - 1 if architecture.base_model == "glat_dslp" else 0
         self.joins = nn.ModuleList(nn.Linear(2 * width, width) for _ in range(joins))
 
-        self.apply(_initialize_like_bert)
+        self.apply(self._initialize)
 
     def embed(self, tokens: Tensor) -> Tensor:
         return self.embedding(tokens) * self.network.width**0.5
 
-    def positions(self, table: nn.Embedding) -> Tensor:
-        return table.weight * self.network.width**0.5
+    def positions(self, table: nn.Embedding, length: int) -> Tensor:
+        return table.weight[:length] * self.network.width**0.5
 
     def encode(self, source: Tensor) -> tuple[Encoded, Tensor]:
         """E_X (Eq. 3), and the logits of the length offset T - S from the [LENGTH] token."""
         tokens = torch.cat([torch.full_like(source[:, :1], LENGTH), source], dim=1)
-        positions = self.positions(self.source_positions)[: tokens.size(1)]
+        positions = self.positions(self.source_positions, tokens.size(1))
         states = self.dropout(self.embed(tokens) + positions)
         for layer in self.encoder:
             states = layer(states, tokens != PAD)
@@ -63,12 +63,12 @@ class RenewNAT(nn.Module):
 
     def draft_input(self, source: Tensor, valid: Tensor) -> Tensor:
         """H = f(emb(X)) (Eq. 4), for targets of the lengths that `valid` marks."""
-        positions = self.positions(self.target_positions)
+        positions = self.positions(self.target_positions, self.max_length)
         return self.copy(self.embed(source), positions, source != PAD, valid)
 
     def draft(self, encoded: Encoded, inputs: Tensor, valid: Tensor) -> list[Tensor]:
         """The states of each layer that predicts. The last is E_Ypot (Eq. 5)."""
-        positions = self.positions(self.target_positions)[: valid.size(1)]
+        positions = self.positions(self.target_positions, valid.size(1))
         states = self.dropout(inputs + positions)
         predicting = []
         for depth, layer in enumerate(self.draft_layers):
@@ -84,7 +84,7 @@ class RenewNAT(nn.Module):
 
     def renew(self, encoded: Encoded, tokens: Tensor) -> Tensor:
         """E_Y (Eq. 8) from Y', a target with [MASK]s. No state of the draft reaches it."""
-        positions = self.positions(self.target_positions)[: tokens.size(1)]
+        positions = self.positions(self.target_positions, tokens.size(1))
         states = self.dropout(self.embed(tokens) + positions)
         for layer in self.renew_layers:
             states = layer(states, tokens != PAD, encoded.memory, encoded.source != PAD)
@@ -99,9 +99,9 @@ class RenewNAT(nn.Module):
         confidence, column = self.logits(states).float().softmax(-1).max(-1)
         return column + FIRST_WORD, confidence
 
-
-def _initialize_like_bert(module: nn.Module) -> None:
-    if isinstance(module, nn.Linear | nn.Embedding):
-        nn.init.normal_(module.weight, std=0.02)
-    if isinstance(module, nn.Linear) and module.bias is not None:
-        nn.init.zeros_(module.bias)
+    def _initialize(self, module: nn.Module) -> None:
+        """BERT's at the paper's width. Narrower models need larger weights for the same signal."""
+        if isinstance(module, nn.Linear | nn.Embedding):
+            nn.init.normal_(module.weight, std=0.02 * (512 / self.network.width) ** 0.5)
+        if isinstance(module, nn.Linear) and module.bias is not None:
+            nn.init.zeros_(module.bias)

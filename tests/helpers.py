@@ -1,0 +1,104 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import torch
+import yaml
+from snakemake.utils import update_config
+
+from renewnat.config.workflow import Config
+from renewnat.decoding.export import export
+from renewnat.decoding.packaging import package
+from renewnat.files import write_json
+from renewnat.model.renewnat import RenewNAT
+from renewnat.study import Study
+from renewnat.text.segmenter import vocabulary_hash
+from renewnat.text.vocabulary import FIRST_WORD, PAD, Vocabulary
+from renewnat.training.checkpoints import save_weights
+
+ROOT = Path(__file__).parents[1]
+MINIATURE = ROOT / "tests/miniature.yaml"
+BASE_MODELS = ["vanilla", "glat", "glat_dslp"]
+COPIES = ["uniform", "soft", "attention"]
+VOCABULARY_SIZE = 40
+PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+
+def config_with(*overlays):
+    """The defaults, with files or YAML text merged in as Snakemake does it."""
+    merged = {}
+    for overlay in (ROOT / "config.yaml", *overlays):
+        source = overlay.read_text() if isinstance(overlay, Path) else overlay
+        update_config(merged, yaml.safe_load(source))
+    return Config.checked(merged, "The config")
+
+
+def study_with(*overlays):
+    return Study(config_with(*overlays))
+
+
+DEMO = study_with()
+
+
+def nat_run(base_model="glat", **network):
+    run = next(run for run in DEMO.runs.values() if run.base_model == base_model and run.renews)
+    small = {"width": 16, "feed_forward": 32, "encoder_layers": 1, "decoder_layers": 4}
+    return run.but(network=run.network.but(**small | network))
+
+
+def make_model(base_model="glat", **network):
+    return RenewNAT(nat_run(base_model, **network).architecture(VOCABULARY_SIZE))
+
+
+def random_sentences(*lengths):
+    return [torch.randint(FIRST_WORD, VOCABULARY_SIZE, (length,)).tolist() for length in lengths]
+
+
+def random_batch(*lengths):
+    rows = [torch.tensor(sentence) for sentence in random_sentences(*lengths)]
+    return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=PAD)
+
+
+def make_model_folder(scratch, subwords, base_model="glat", **network):
+    torch.manual_seed(0)
+    run = nat_run(base_model, max_length_offset=2, **network)
+    model = RenewNAT(run.architecture(len(Vocabulary.load(subwords))))
+    weights, tuning = scratch / "weights.safetensors", scratch / "tuning.json"
+    save_weights(model.state_dict(), weights, {"vocabulary_hash": vocabulary_hash(subwords)})
+    write_json(tuning, {"masking": {"alpha": 0.5 if run.renews else 0}})
+    export(run, weights, subwords, scratch / "graphs")
+    package(run, weights, scratch / "graphs", subwords, tuning, scratch / "model")
+    return scratch / "model"
+
+
+def renewnat(*arguments, stdin=b""):
+    command = [Path(sys.executable).with_name("renewnat"), *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True)
+
+
+class Workflow:
+    """The real Snakefile, in a folder of its own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.results = folder / "results/miniature"
+        self.study = study_with(MINIATURE)
+        (folder / "work").mkdir(exist_ok=True)
+        (ROOT / "work/envs").mkdir(parents=True, exist_ok=True)
+        if not (folder / "work/envs").exists():
+            (folder / "work/envs").symlink_to(ROOT / "work/envs")
+
+    def run(self, *arguments, overlay="study: miniature"):
+        (self.folder / "overlay.yaml").write_text(overlay)
+        command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
+        command += ["--cores", "2", *arguments, "--configfile", MINIATURE, "overlay.yaml"]
+        return subprocess.run(
+            command, cwd=self.folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+
+    def planned_rules(self, **options):
+        result = self.run("--dry-run", **options)
+        assert result.returncode == 0, result.stdout
+        return set(re.findall(r"^(?:local)?rule (\w+):", result.stdout, re.MULTILINE))

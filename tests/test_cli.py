@@ -1,0 +1,74 @@
+import json
+
+import pytest
+from helpers import renewnat
+
+from renewnat import Translator
+from renewnat.evaluation.metrics import repetition, tokenized_bleu
+from renewnat.files import read_lines, write_lines
+
+LINES = ["Ein Hund rennt.", "", "Die Katze schläft."]
+
+
+def test_translate_reads_a_pipe_or_a_file(model_folder, tmp_path):
+    expected = Translator.load(model_folder, "onnx").translate(LINES, length_beam=3)
+    command = "translate", model_folder, "--engine", "onnx", "--length-beam", 3
+    windows = "\r\n".join(LINES).encode("utf-8-sig")
+    assert renewnat(*command, stdin=windows).stdout.decode().split("\n") == [*expected, ""]
+    write_lines(tmp_path / "in", LINES)
+    renewnat(*command, "--input", tmp_path / "in", "--output", tmp_path / "out")
+    assert list(read_lines(tmp_path / "out")) == expected
+
+
+def test_score_prints_json(tmp_path):
+    write_lines(tmp_path / "hyp", ["the the cat sat on the mat"])
+    write_lines(tmp_path / "ref", ["the cat sat on the mat"])
+    result = renewnat("score", "--hyp", tmp_path / "hyp", "--ref", tmp_path / "ref", "--json")
+    scores = json.loads(result.stdout)
+    assert scores["bleu"] == pytest.approx(100 * (6 / 7 * 5 / 6 * 4 / 5 * 3 / 4) ** 0.25)
+    assert scores["repetition"] == pytest.approx(100 / 7)
+    assert 90 < scores["chrf"] < 100
+    assert "tok:13a" in scores["signature"]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("score --hyp one --ref two", "one has 1, two has 2"),
+        ("score --hyp one --ref one --src two", "two has 2"),
+        ("score --hyp none --ref one", "none"),
+        ("score --hyp empty --ref empty", "empty"),
+        ("score --hyp cut.gz --ref one", "cut.gz"),
+        ("translate .", "not a MODEL folder"),
+        ("translate model --engine onnx --input latin --output out", "latin, line 1: not UTF-8"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_no_output(
+    tmp_path, model_folder, monkeypatch, command, message
+):
+    monkeypatch.chdir(tmp_path)
+    files = {
+        "one": b"a\n",
+        "two": b"a\nb\n",
+        "empty": b"",
+        "latin": b"\xe4",
+        "cut.gz": b"\x1f\x8b\x08",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "model").symlink_to(model_folder)
+    result = renewnat(*command.split())
+    (line,) = result.stderr.decode().splitlines()
+    assert message in line
+    assert (result.returncode, result.stdout, (tmp_path / "out").exists()) == (1, b"", False)
+
+
+def test_repetition_counts_left_neighbours_within_a_line():
+    assert repetition(["a a a b", "b c", "c a c", "d"]) == 20
+    assert repetition([""]) == 0
+
+
+def test_tokenized_bleu_is_cased_and_splits_hyphens():
+    reference = ["A well-known dog runs."]  # A well @-@ known dog runs .
+    expected = 100 * (6 / 7 * 5 / 6 * 4 / 5 * 3 / 4) ** 0.25
+    assert tokenized_bleu(["a well-known dog runs."], reference, "en") == pytest.approx(expected)

@@ -1,0 +1,58 @@
+import pytest
+from helpers import DEMO, ROOT, config_with, study_with
+
+from renewnat.config.workflow import Config, save
+from renewnat.errors import RenewNATError
+
+NAT = "presets: {tiny: {nat: {%s}}}"
+
+
+@pytest.mark.parametrize(
+    ("overlay", "words"),
+    [
+        ("base_model: [glat]", ["'base_model'", "did you mean 'base_models'"]),
+        ("decoding: {lenght_beam: 3}", ["decoding:", "did you mean 'length_beam'"]),
+        ("decoding: {zzz: 3}", ["decoding:", "'zzz'", "use one of: mask_by"]),
+        (NAT % "network: {renew_layers: 6}", ["presets.tiny.nat.network", "K = 6", "less than"]),
+        (NAT % "network: {heads: 5}", ["presets.tiny.nat.network", "multiple of heads"]),
+        (NAT % "network: {copy_function: hard}", ["copy_function", "'soft'", "not 'hard'"]),
+        (NAT % "training: {updates: 0}", ["nat.training.updates", "greater than 0"]),
+        (NAT % "training: {updates: true}", ["nat.training.updates", "write a number"]),
+        (NAT % "training: {learning_rate: .nan}", ["learning_rate", "finite"]),
+        (NAT % "training: {batch_tokens: 10}", ["nat.training.batch_tokens", "max_length"]),
+        ("decoding: {alphas: [0.5, 1.5]}", ["decoding.alphas.1", "not 1.5"]),
+        ("base_models: glat", ["base_models", "square brackets"]),
+        ("seeds: []", ["seeds", "at least one"]),
+        ("seeds: [1, 1]", ["seeds", "twice"]),
+        ("study: ../up", ["study", "only letters"]),
+        ("directions: [multi30k.de-fr]", ["directions", "did you mean 'multi30k.de-en'"]),
+        ("corpora: {generated: {preset: tinny}}", ["corpora.generated.preset", "'tiny'"]),
+        ("corpora: {generated: {generator: null}}", ["corpora.generated", "files or generator"]),
+        ("presets: {new: {nat: {}}}", ["presets.new.teacher", "missing"]),
+    ],
+)
+def test_a_bad_setting_is_named_with_its_fix(overlay, words):
+    with pytest.raises(RenewNATError) as error:
+        config_with(overlay)
+    assert [word for word in words if word not in str(error.value)] == []
+
+
+def test_numbers_that_yaml_reads_as_text_are_numbers():
+    config = config_with(NAT % "training: {learning_rate: 5e-4, updates: '300'}", "study: 2026")
+    training = config.presets["tiny"].nat.training
+    assert (training.learning_rate, training.updates, config.study) == (0.0005, 300, "2026")
+
+
+def test_changing_one_model_leaves_those_that_share_its_yaml_anchor():
+    preset = config_with("presets: {tiny: {teacher: {network: {width: 32}}}}").presets["tiny"]
+    assert (preset.teacher.network.width, preset.baseline.network.width) == (32, 64)
+
+
+@pytest.mark.parametrize("overlay", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
+def test_shipped_overlays_name_their_study(overlay):
+    assert study_with(overlay).config.study == overlay.stem
+
+
+def test_the_saved_config_is_an_overlay_for_the_same_study(tmp_path):
+    save(Config.model_validate_json(DEMO.config.model_dump_json()), tmp_path / "config.yaml")
+    assert study_with(tmp_path / "config.yaml").runs == DEMO.runs

@@ -1,0 +1,123 @@
+import pytest
+import torch
+from helpers import BASE_MODELS, COPIES, VOCABULARY_SIZE, make_model, nat_run, random_batch
+
+from renewnat.model import steps
+from renewnat.model.copy import AttentionCopy, SoftCopy, UniformCopy
+from renewnat.text.vocabulary import FIRST_WORD, LENGTH, MASK, PAD
+from renewnat.training.objectives import losses
+
+
+def size(model):
+    return sum(parameter.numel() for parameter in model.parameters())
+
+
+def first(*lengths):
+    return torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
+
+
+@pytest.mark.parametrize("norm", ["pre", "post"])
+@pytest.mark.parametrize("base_model", BASE_MODELS)
+def test_renewal_adds_no_parameters(base_model, norm):
+    base, renewing = (make_model(base_model, renew_layers=k, norm=norm) for k in (0, 2))
+    dslp_joins_saved = 2 * (2 * 16 * 16 + 16) if base_model == "glat_dslp" else 0
+    assert size(renewing) == size(base) - dslp_joins_saved
+    assert (len(renewing.draft_layers), len(renewing.renew_layers)) == (2, 2)
+
+
+@pytest.mark.parametrize("k", [0, 1, 3])
+@pytest.mark.parametrize("norm", ["pre", "post"])
+@pytest.mark.parametrize("copy", COPIES)
+@pytest.mark.parametrize("base_model", BASE_MODELS)
+def test_every_parameter_gets_a_gradient(base_model, copy, norm, k):
+    model = make_model(base_model, copy_function=copy, norm=norm, renew_layers=k)
+    terms = losses(model, random_batch(7, 4), random_batch(5, 8), nat_run(base_model).training, 0)
+    sum(terms.values()).backward()
+    idle = [name for name, p in model.named_parameters() if p.grad is None or not p.grad.any()]
+    assert idle == []
+    assert set(terms) == ({"pot", "len", "mlm"} if k else {"pot", "len"})
+
+
+def test_only_tokens_pass_from_the_draft_to_the_mlm_half():
+    model = make_model("glat_dslp", copy_function="attention")
+    encoded, _ = model.encode(random_batch(5))
+    model.renew(encoded, torch.tensor([[MASK, 9, MASK]])).square().sum().backward()
+    reached = {name.split(".")[0] for name, p in model.named_parameters() if p.grad is not None}
+    assert reached.isdisjoint({"draft_layers", "joins", "copy"})
+    assert {"renew_layers", "encoder", "embedding"} <= reached
+
+
+def test_the_decoder_sees_tokens_to_the_right():
+    model = make_model()
+    encoded, _ = model.encode(random_batch(5))
+    one, other = (model.renew(encoded, torch.tensor([[MASK, last]]))[0, 0] for last in (8, 9))
+    assert not torch.allclose(one, other)
+
+
+def test_no_special_symbol_is_predicted_even_where_it_fits_best():
+    model = make_model()
+    with torch.no_grad():
+        model.embedding.weight[:FIRST_WORD] *= 100
+    tokens, _ = model.predict(model.embedding.weight)
+    assert tokens.min() >= FIRST_WORD and tokens.max() < VOCABULARY_SIZE
+
+
+def test_the_length_comes_from_the_length_token():
+    model = make_model()
+    source = random_batch(5)
+    encoded, logits = model.encode(source)
+    logits.square().sum().backward()
+    assert model.embedding.weight.grad[LENGTH].any()
+    assert encoded.memory.shape[:2] == source.shape
+
+
+def test_dslp_predicts_at_every_draft_layer():
+    source, valid = random_batch(5), first(4)
+    for base_model, layers in [("glat", 1), ("glat_dslp", 3)]:
+        model = make_model(base_model, renew_layers=1)
+        states = model.draft(model.encode(source)[0], model.draft_input(source, valid), valid)
+        assert len(states) == layers
+
+
+@pytest.mark.parametrize("every_layer", [False, True])
+@pytest.mark.parametrize("copy", COPIES)
+def test_padding_changes_no_confidence(copy, every_layer):
+    model = make_model("glat_dslp", copy_function=copy, positions_every_layer=every_layer).eval()
+    source = random_batch(3, 9)
+
+    def confidence(source, valid):
+        memory, _ = steps.encode(model, source)
+        tokens = torch.where(valid, MASK, PAD)
+        drafted = steps.draft(model, source, memory, valid)[1][0, :4]
+        return drafted, steps.fill(model, source, memory, tokens)[1][:4]
+
+    torch.testing.assert_close(
+        confidence(source, first(4, 11)), confidence(source[:1, :3], first(4))
+    )
+
+
+def copied(copy, source_length, target_length):
+    """The weight that each target position gives each source position."""
+    source = torch.eye(source_length + 2)[None]  # with two positions of padding
+    source_valid = torch.arange(source_length + 2)[None] < source_length
+    positions = torch.zeros(20, source_length + 2)
+    return copy(source, positions, source_valid, first(target_length))[0]
+
+
+@pytest.mark.parametrize(
+    ("s", "t", "expected"),
+    [(4, 4, [0, 1, 2, 3]), (7, 3, [0, 3, 6]), (2, 4, [0, 0, 1, 1]), (5, 1, [0]), (1, 3, [0, 0, 0])],
+)
+def test_uniform_copy_and_a_cold_soft_copy_take_the_nearest_position(s, t, expected):
+    assert copied(UniformCopy(), s, t).argmax(1).tolist() == expected
+    torch.testing.assert_close(copied(SoftCopy(0.001), s, t), copied(UniformCopy(), s, t))
+
+
+def test_soft_copy_is_a_softmax_over_negative_distance():
+    expected = (-torch.tensor([0.5, 0.5, 1.5]) / 2).softmax(0)
+    torch.testing.assert_close(copied(SoftCopy(2), 3, 5)[1, :3], expected)
+
+
+def test_attention_copy_mixes_only_real_source_positions():
+    weights = copied(AttentionCopy(5), 3, 4)
+    torch.testing.assert_close(weights[:, :3].sum(1), torch.ones(4))

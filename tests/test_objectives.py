@@ -1,0 +1,110 @@
+from unittest.mock import patch
+
+import pytest
+import torch
+from helpers import make_model, nat_run, random_batch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch.nn import functional
+
+from renewnat.text.vocabulary import FIRST_WORD, MASK, PAD, UNK
+from renewnat.training import objectives
+
+TRAINING = nat_run().training
+
+
+@given(st.lists(st.tuples(st.integers(1, 12), st.integers(0, 12)), min_size=1, max_size=6))
+def test_sampling_takes_the_asked_number_of_real_positions(rows):
+    lengths, counts = torch.tensor(rows).T
+    valid = torch.arange(12) < lengths[:, None]
+    chosen = objectives.sample_positions(valid, counts)
+    assert chosen.sum(1).tolist() == torch.minimum(lengths, counts).tolist()
+    assert not (chosen & ~valid).any()
+
+
+def test_the_number_of_masks_is_uniform_on_1_to_t():
+    masks = objectives.uniform_mask((torch.arange(6) < 4).expand(20_000, 6))
+    shares = masks.sum(1).bincount() / 20_000
+    assert shares.tolist() == pytest.approx([0, 0.25, 0.25, 0.25, 0.25], abs=0.015)
+    assert masks.float().mean(0).tolist() == pytest.approx([0.625] * 4 + [0, 0], abs=0.015)
+
+
+@pytest.mark.parametrize("base_model", ["glat", "glat_dslp"])
+def test_glancing_counts_the_last_layers_errors_and_draws_from_all_positions(base_model):
+    model, source = make_model(base_model), random_batch(6).expand(200, -1)
+    valid = torch.full((200, 10), True)
+    encoded, inputs = model.encode(source)[0], model.draft_input(source, valid)
+    target, _ = model.predict(model.draft(encoded, inputs, valid)[-1])
+    target[:, :7] = torch.where(target[:, :7] == 8, 9, 8)  # seven are wrong
+    glanced = objectives.glance(model, encoded, inputs, target, 0.5)
+    assert set(glanced.sum(1).tolist()) == {3}
+    assert glanced.any(0).all()
+
+
+def test_glanced_positions_get_the_gold_embedding_and_no_loss():
+    model, source, target = make_model(), random_batch(5), random_batch(4)
+    glanced, valid = torch.tensor([[True, False, True, False]]), target != PAD
+    encoded, _ = model.encode(source)
+    with patch.object(objectives, "glance", return_value=glanced):
+        loss = objectives.potential_loss(model, encoded, target, 0.5, smoothing=0.1)
+    inputs = model.draft_input(source, valid)
+    inputs[glanced] = model.embed(target)[glanced]
+    logits = model.logits(model.draft(encoded, inputs, valid)[-1])[~glanced]
+    expected = functional.cross_entropy(logits, target[~glanced] - FIRST_WORD, label_smoothing=0.1)
+    torch.testing.assert_close(loss, expected)
+
+
+def test_lambda_falls_linearly():
+    training = TRAINING.but(glancing=(0.5, 0.3), updates=100)
+    ratios = [objectives.glancing_ratio(training, update) for update in (0, 25, 100)]
+    assert ratios == pytest.approx([0.5, 0.45, 0.3])
+
+
+@pytest.mark.parametrize(
+    ("base_model", "training", "glances"),
+    [("glat", True, True), ("glat", False, False), ("vanilla", True, False)],
+)
+def test_only_glat_glances_and_only_in_training(base_model, training, glances):
+    model = make_model(base_model).train(training)
+    with patch.object(objectives, "glance", wraps=objectives.glance) as glance:
+        objectives.losses(model, random_batch(5), random_batch(6), nat_run(base_model).training, 0)
+    assert glance.called == glances
+
+
+def test_dslp_takes_the_mean_over_the_draft_layers():
+    model, source, target = make_model("glat_dslp"), random_batch(5), random_batch(4)
+    encoded, valid = model.encode(source)[0], target != PAD
+    one, two = (
+        functional.cross_entropy(model.logits(states)[0], target[0] - FIRST_WORD)
+        for states in model.draft(encoded, model.draft_input(source, valid), valid)
+    )
+    loss = objectives.potential_loss(model, encoded, target, 0, 0)
+    torch.testing.assert_close(loss, (one + two) / 2)
+
+
+def test_the_mlm_loss_covers_masked_positions_only():
+    model, target = make_model(), torch.tensor([[7, 8, 9]])
+    encoded, _ = model.encode(random_batch(5))
+    with patch.object(objectives, "uniform_mask", return_value=target == 8):
+        loss = objectives.mlm_loss(model, encoded, target, 0)
+    logits = model.logits(model.renew(encoded, torch.tensor([[7, MASK, 9]])))
+    torch.testing.assert_close(loss, -logits[0, 1].log_softmax(0)[8 - FIRST_WORD])
+
+
+def test_the_length_class_is_the_clamped_offset():
+    logits = torch.randn(3, 5)  # offsets -2..2
+    loss = objectives.length_loss(logits, random_batch(4, 9, 1), random_batch(5, 2, 9))
+    torch.testing.assert_close(loss, functional.cross_entropy(logits, torch.tensor([3, 0, 4])))
+
+
+def test_the_length_loss_is_weighted():
+    model, source, target = make_model(), random_batch(5), random_batch(4)
+    term = objectives.losses(model, source, target, TRAINING, 0)["len"]
+    torch.testing.assert_close(
+        term, 0.1 * objectives.length_loss(model.encode(source)[1], source, target)
+    )
+
+
+def test_a_target_of_unknown_words_has_a_finite_loss():
+    terms = objectives.losses(make_model(), random_batch(5), torch.tensor([[UNK]]), TRAINING, 0)
+    assert (terms["pot"], terms["mlm"]) == (0, 0)

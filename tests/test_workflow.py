@@ -1,0 +1,98 @@
+"""The miniature study, through the real Snakefile."""
+
+import re
+import shutil
+
+import pandas as pd
+import pytest
+from helpers import Workflow
+
+from renewnat import Translator
+from renewnat.files import read_json, read_lines
+
+RENEWNAT = "generated.de-en.glat_dslp-renewnat.N3-K1.seed1"
+TRAINING_RULES = {"train", "average", "binarize", "distill_shard", "distill", "export", "convert"}
+
+
+@pytest.fixture
+def copy(miniature, tmp_path):
+    """The finished study, moved to another folder."""
+    return Workflow(shutil.copytree(miniature.folder, tmp_path / "moved", symlinks=True))
+
+
+@pytest.fixture
+def summary(miniature):
+    return pd.read_csv(miniature.results / "tables/summary.csv")
+
+
+def test_every_system_learns(summary):
+    lowest = summary.groupby("role")["sacrebleu"].min()
+    # Copying the source scores under 1.
+    assert lowest["teacher"] > 30 and lowest["baseline"] > 15 and lowest["nat"] > 5
+    assert len(summary) == 2 + 2 * 4
+    assert summary["generated_corpus"].all() and (summary["mean_ms"] > 0).all()
+
+
+def test_table_1_shows_the_scores_as_generated(miniature, summary):
+    table = (miniature.results / "tables/table1.md").read_text()
+    for row in summary[~summary["onnx"]].itertuples():
+        assert re.search(rf"\| {re.escape(row.system)} +\|.* {row.sacrebleu:.2f} \|", table)
+    assert "generated corpus" in table
+
+
+def test_the_model_folder_gives_the_scored_translations_at_the_tuned_alpha(miniature):
+    (test_set,) = miniature.folder.glob("work/corpora/*/text/test.de")
+    model = miniature.results / "models" / RENEWNAT
+    scored = read_lines(miniature.results / "translations" / RENEWNAT / "torch.txt")
+    assert Translator.load(model).translate(read_lines(test_set), batch_size=1) == list(scored)
+    sweep = read_json(miniature.results / f"scores/runs/{RENEWNAT}.json")["valid_sweep"]["alpha"]
+    assert sweep[str(read_json(model / "config.json")["masking"]["alpha"])] == max(sweep.values())
+
+
+def test_a_second_run_does_nothing(miniature):
+    assert "Nothing to be done" in miniature.run().stdout
+
+
+def test_a_moved_folder_and_a_deleted_overlay_rerun_nothing(copy):
+    (copy.folder / "work/envs").unlink()
+    assert copy.planned_rules() == set()
+
+
+@pytest.mark.parametrize(
+    "overlay",
+    [
+        "decoding: {alphas: [0.2], length_beam: 3, beam: 2}",
+        "presets: {tiny: {teacher: {min_bleu: 14}}}",
+        "{study: another, device: cpu, mirror: elsewhere}",
+    ],
+)
+def test_settings_that_do_not_shape_weights_retrain_nothing(miniature, overlay):
+    planned = miniature.planned_rules(overlay=overlay)
+    assert "table1" in planned
+    assert planned.isdisjoint(TRAINING_RULES)
+
+
+def test_the_teacher_can_rank_and_delta_can_mask(copy):
+    npd = copy.results / "translations" / RENEWNAT / "torch-npd.txt"
+    before = npd.read_text()
+    result = copy.run(overlay="decoding: {ranker: teacher, mask_by: delta, deltas: [0.3]}")
+    assert result.returncode == 0, result.stdout
+    assert "rule train" not in result.stdout
+    assert npd.read_text() != before
+    assert "ranked by the teacher" in (copy.results / "tables/table1.md").read_text()
+    assert read_json(copy.results / "models" / RENEWNAT / "config.json")["masking"]["delta"] == 0.3
+
+
+def test_a_weak_teacher_stops_its_students(copy):
+    result = copy.run(overlay="{seeds: [2], presets: {tiny: {teacher: {min_bleu: 99}}}}")
+    assert result.returncode != 0
+    assert "below its floor of 99" in result.stdout
+    assert not list(copy.folder.glob("work/runs/*seed2*/checkpoints"))
+
+
+def test_a_bad_config_stops_before_any_job(tmp_path):
+    result = Workflow(tmp_path).run(overlay="presets: {tiny: {nat: {network: {renew_layers: 3}}}}")
+    assert result.returncode != 0
+    assert "presets.tiny.nat.network: renew_layers (K = 3)" in result.stdout
+    assert "Traceback" not in result.stdout
+    assert not (tmp_path / "work/logs").exists()
