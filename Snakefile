@@ -1,4 +1,4 @@
-"""RenewNAT, from raw text to Table 1. The settings stand in config.yaml."""
+# RenewNAT, from raw text to Table 1. The settings stand in config.yaml.
 
 import re
 import shlex

@@ -68,7 +68,7 @@ def score(
 
 
 def main() -> None:
-    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"  # type: ignore[assignment]
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app()
     except (RenewNATError, OSError) as error:

@@ -1,4 +1,4 @@
-"""From a corpus's files to the binarized pairs that fairseq reads."""
+# From a corpus's files to the binarized pairs that fairseq reads.
 
 MIRROR = [settings.mirror] if settings.mirror else []
 

@@ -1,4 +1,4 @@
-"""From averaged weights to MODEL folders and translations of the test set."""
+# From averaged weights to MODEL folders and translations of the test set.
 
 DECODING = settings.decoding
 

@@ -1,4 +1,4 @@
-"""From a job's wildcards to its run, and to the files that belong to it."""
+# From a job's wildcards to its run, and to the files that belong to it.
 
 
 def run_of(wildcards):

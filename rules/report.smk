@@ -1,4 +1,4 @@
-"""Tables, and the config that they came from."""
+# Tables, and the config that they came from.
 
 
 rule save_config:

@@ -1,4 +1,4 @@
-"""Quality and speed. All that a report shows lies in results/<study>/scores/."""
+# Quality and speed. All that a report shows lies in results/<study>/scores/.
 
 TRANSFORMERS = "teacher", "baseline"
 

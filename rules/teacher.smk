@@ -1,4 +1,4 @@
-"""From a trained teacher to the distilled training text."""
+# From a trained teacher to the distilled training text.
 
 SHARDS = settings.distillation.shards
 

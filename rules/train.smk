@@ -1,4 +1,4 @@
-"""Training and averaging, the same for every run."""
+# Training and averaging, the same for every run.
 
 # glibc would hand each batch's logits back to the kernel, and page them in again for the next.
 KEEP_MEMORY = f"MALLOC_MMAP_THRESHOLD_={2**30} MALLOC_TRIM_THRESHOLD_={2**31}"

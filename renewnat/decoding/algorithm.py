@@ -47,11 +47,9 @@ def decode(
     candidates = result.sentences()
     if length_beam == 1:
         return candidates
-    if ranker:
-        scores = np.array(ranker([sources[row] for row in rows], candidates))
-    else:
-        scores = result.mean_log_probability()
-    best = scores.reshape(-1, length_beam).argmax(1)
+    repeated = [sources[row] for row in rows.tolist()]
+    scores = ranker(repeated, candidates) if ranker else result.mean_log_probability()
+    best = np.reshape(scores, (-1, length_beam)).argmax(1)
     return [candidates[row * length_beam + choice] for row, choice in enumerate(best)]
 
 

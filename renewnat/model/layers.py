@@ -21,9 +21,9 @@ class Attention(nn.Module):
 
     def forward(self, states: Tensor, context: Tensor, valid: Tensor) -> Tensor:
         keys, values = self.key_value(context).chunk(2, dim=-1)
+        queries, keys, values = map(self._split_heads, (self.query(states), keys, values))
         attended = functional.scaled_dot_product_attention(
-            *map(self._split_heads, (self.query(states), keys, values)),
-            attn_mask=valid[:, None, None, :],
+            queries, keys, values, attn_mask=valid[:, None, None, :]
         )
         return self.output(attended.transpose(1, 2).flatten(2))
 

@@ -68,7 +68,7 @@ def measured_table(summary: pd.DataFrame) -> Table:
     models = data.groupby("model", sort=False)
     cells = pd.DataFrame({"Passes": models["family"].first().map({"at": "T", "nat": "1"})})
     for direction, rows in data.set_index("model").groupby("direction", sort=False):
-        label = _direction_label(str(direction), rows["generated_corpus"].any())
+        label = _direction_label(str(direction), bool(rows["generated_corpus"].any()))
         for metric, name in METRICS.items():
             cells[f"{label} {name}"] = rows[metric].combine(rows[f"{metric}_sd"], _score)
     for column, name in SPEEDUPS.items():
@@ -81,7 +81,9 @@ def published_table() -> Table:
     with (files("renewnat.report") / "published/table1.csv").open("rb") as file:
         data = pd.read_csv(file, dtype=str)
     names = {"model": "Model", "published_by": "Published by", "passes": "Passes"}
-    names |= {column: _direction_label(column) for column in data if column.startswith("wmt")}
+    names |= {
+        column: _direction_label(column) for column in data.columns if column.startswith("wmt")
+    }
     cells = data.assign(speedup=data["speedup"] + "x").rename(columns=names | SPEEDUPS)
     notes = [
         "Tokenized BLEU, from Table 1 of 'RenewNAT: Renewing Potential Translation for "

@@ -1,0 +1,83 @@
+"""What the README and docs print is run here."""
+
+import os
+import pkgutil
+import re
+import subprocess
+import sys
+
+import pytest
+from helpers import DEMO, PATH, ROOT, study_with
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+# The demo is too slow for a test, so its results are the miniature's, and make and Snakemake only
+# plan. All else runs as printed.
+PRELUDE = """
+set -euo pipefail
+make() { command make --dry-run "$@"; }
+snakemake() { command snakemake --dry-run --quiet all "$@"; }
+"""
+
+
+def blocks(language):
+    return [
+        pytest.param(code, id=page.name)
+        for page in PAGES
+        for code in re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+    ]
+
+
+@pytest.fixture
+def clone(tmp_path, miniature):
+    for name in (
+        "Makefile",
+        "pyproject.toml",
+        "Snakefile",
+        "config.yaml",
+        "configs",
+        "envs",
+        "rules",
+    ):
+        (tmp_path / name).symlink_to(ROOT / name)
+    (tmp_path / ".venv/bin").mkdir(parents=True)
+    (tmp_path / ".venv/bin/activate").touch()
+    demo = tmp_path / "results/demo"
+    (demo / "models").mkdir(parents=True)
+    (demo / "tables").symlink_to(miniature.results / "tables")
+    for name in DEMO.named:
+        (demo / "models" / name).symlink_to(next(miniature.results.glob("models/*-renewnat.*")))
+    return tmp_path
+
+
+@pytest.mark.parametrize("code", blocks("sh"))
+def test_shell_examples_run(clone, code):
+    environment = os.environ | {"PATH": PATH}
+    assert (
+        subprocess.run(["bash", "-c", PRELUDE + code], cwd=clone, env=environment).returncode == 0
+    )
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python_examples_run(clone, code):
+    assert subprocess.run([sys.executable, "-c", code], cwd=clone).returncode == 0
+
+
+@pytest.mark.parametrize("code", blocks("yaml"))
+def test_config_examples_are_valid(code):
+    assert study_with(code).runs
+
+
+def test_the_method_page_maps_every_equation_to_code_that_exists():
+    rows = re.findall(
+        r"^\| (Eq\. [\d, ]+).*\| (`.*`) \|$", (ROOT / "docs/method.md").read_text(), re.M
+    )
+    assert {int(n) for numbers, _ in rows for n in re.findall(r"\d+", numbers)} == set(range(1, 12))
+    for name in re.findall("`(.*?)`", " ".join(code for _, code in rows)):
+        assert callable(pkgutil.resolve_name(f"renewnat.{name}"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
