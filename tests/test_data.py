@@ -1,6 +1,7 @@
 import hashlib
 import re
 import threading
+from collections import Counter
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from itertools import islice
@@ -117,7 +118,7 @@ def test_no_generated_sentence_is_in_two_splits(tmp_path, language):
 def test_the_generated_corpus_has_what_makes_nat_hard():
     grammar = Grammar(1)
     pairs = [grammar.sentence() for _ in range(20_000)]
-    assert len({english for german, english in pairs if german == "Ein Kind rennt."}) > 1
+    assert max(Counter(german for german, _ in set(pairs)).values()) > 2  # valid translations
     differences = {len(english.split()) - len(german.split()) for german, english in pairs}
     assert min(differences) < 0 < max(differences)
     german, english = ("\n".join(side) for side in zip(*pairs, strict=True))

@@ -15,6 +15,8 @@ from renewnat.config.corpus import Generator
 from renewnat.data import lexicon
 from renewnat.files import write_aligned
 
+LESS_USUAL = 0.2  # how often English takes the second of two valid choices
+
 
 class Phrase(NamedTuple):
     german: str = ""
@@ -113,20 +115,20 @@ class Grammar:
 
     def _english(self, clause: Clause) -> str:
         objects = _join(clause.recipient.english, clause.thing.english)
-        if clause.recipient.english and self._chance(0.5):
+        if clause.recipient.english and self._chance(LESS_USUAL):
             objects = f"{clause.thing.english} to {clause.recipient.english}"
         core = _join(
             clause.subject.english, self._english_verb(clause), objects, clause.place.english
         )
         time = clause.time.english
-        return _join(time, core) if self._chance(0.3) else _join(core, time)
+        return _join(time, core) if self._chance(LESS_USUAL) else _join(core, time)
 
     def _english_verb(self, clause: Clause) -> str:
         infinitive, third_person, past, progressive = self._one_of(clause.verb.english).split()
         plural = clause.subject.plural
         if clause.tense == "future":
             auxiliary, verb = "will", infinitive
-        elif clause.tense == "present" and self._chance(0.4):
+        elif clause.tense == "present" and self._chance(LESS_USUAL):
             auxiliary, verb = ("is", "are")[plural], progressive
         elif clause.negated:
             auxiliary, verb = (
@@ -145,7 +147,8 @@ class Grammar:
         return Phrase(german, self._one_of(table[german]))
 
     def _one_of(self, alternatives: str) -> str:
-        return self.random.choice(alternatives.split("/"))
+        usual, _, other = alternatives.partition("/")
+        return other if other and self._chance(LESS_USUAL) else usual
 
     def _chance(self, probability: float) -> bool:
         return self.random.random() < probability

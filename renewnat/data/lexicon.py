@@ -1,4 +1,4 @@
-"""The words of the generated corpus. A slash separates equally good English translations."""
+"""The words of the generated corpus. After a slash comes a less usual English translation."""
 
 from typing import NamedTuple
 
