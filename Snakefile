@@ -1,4 +1,4 @@
-# RenewNAT, from raw text to Table 1. The settings stand in config.yaml.
+# RenewNAT, from raw text to the paper's tables and figures. The settings stand in config.yaml.
 
 import re
 import shlex
@@ -8,8 +8,11 @@ from pathlib import Path
 from renewnat.config.corpus import SPLITS
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
+from renewnat.evaluation import comet
 from renewnat.overlay import build_overlay, overlay_folder
-from renewnat.study import REVISIONS, Study, download_id
+from renewnat.study.artifacts import WITH_COMET
+from renewnat.study.runs import REVISIONS, download_id
+from renewnat.study.study import Study
 
 ROOT = Path(workflow.basedir)
 
@@ -19,27 +22,21 @@ configfile: ROOT / "config.yaml"
 
 try:
     settings = Config.checked(config, "The config")
+    study = Study(settings)
 except RenewNATError as error:
     sys.exit(str(error))
 
-study = Study(settings)
-RESULTS, LOGS = f"results/{settings.study}", f"work/logs/studies/{settings.study}"
-
-# Written into commands, not params: another interpreter, overlay or device must rerun nothing.
-FAIRSEQ = ROOT / "envs/fairseq.txt", Path("work/envs")
-JOB = f"{shlex.quote(sys.executable)} -m renewnat.job"
-FAIRSEQ_JOB = f"PYTHONPATH={shlex.quote(str(overlay_folder(*FAIRSEQ)))} {JOB}"
-
-
-wildcard_constraints:
-    **dict.fromkeys(["corpus", "dataset", "direction", "file", "id", "run"], "[^/]+"),
-
 
 onstart:
-    build_overlay(*FAIRSEQ)
+    try:
+        build_overlay(ROOT / "envs/fairseq.txt", Path("work/envs"))
+        if settings.comet and set(WITH_COMET) & set(study.artifacts):
+            comet.prepare(settings.comet, ROOT / "envs/comet.txt", Path("work"))
+    except RenewNATError as error:
+        raise WorkflowError(str(error)) from None
 
 
-include: "rules/paths.smk"
+include: "rules/common.smk"
 include: "rules/data.smk"
 include: "rules/train.smk"
 include: "rules/teacher.smk"
@@ -51,4 +48,4 @@ include: "rules/report.smk"
 rule all:
     default_target: True
     input:
-        rules.table1.output,
+        rules.report.output,

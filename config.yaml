@@ -4,10 +4,32 @@
 study: demo # results go to results/<study>/
 directions: [generated.de-en] # <corpus>.<source>-<target>
 base_models: [vanilla, glat, glat_dslp] # each trains with and without RenewNAT
-seeds: [1] # of the students; Table 1 gives their mean
+seeds: [1] # of the students; tables give their mean and deviation
 mirror: null # a folder to look in before downloading, as <mirror>/<corpus>/<file name>
 device: auto # auto, cpu or cuda
+tokens_per_device: 8192 # a larger batch is accumulated from parts; lower it if memory runs out
+comet: null # a COMET model's Hub name, or the path of its .ckpt file
+examples: 5 # test sentences of each model that the scores and the report quote
 
+# The directions that feed each artifact; null leaves it out. Besides names, a list takes "all"
+# (of directions), "first" (of them), and "reverse" (the first, the other way round).
+artifacts:
+  table1: [all]
+  table2: [first]
+  table3: [first]
+  table4: [first]
+  table5: [reverse, first]
+  figure2: [first]
+  figure3: [first]
+
+ablations:
+  base_model: glat # of Tables 2-5 and Figure 3
+  layers: [[6, 2], [6, 3], [6, 4], [12, 4], [12, 6], [12, 8]] # Table 2's [N, K]
+  strategies: [target_tokens, output_tokens, mixed_tokens, renew_completely, cmlmc] # Table 3's
+  swept: [vanilla, glat] # Figure 2's base models
+  length_edges: null # where Figure 3's bins start, in source subwords; null takes quintiles
+
+distilled: {} # your own distilled text in place of a teacher's: see docs/corpora.md
 distillation:
   beam: 5
   shards: 2 # jobs that share the training set
@@ -59,9 +81,131 @@ corpora:
     subwords: {kind: sentencepiece, size: 4000}
     max_length: 128
     preset: small
+  wmt14: # Bojar et al. (2014), prepared as by Vaswani et al. (2017)
+    languages: [de, en]
+    archives:
+      europarl:
+        url: https://www.statmt.org/wmt13/training-parallel-europarl-v7.tgz
+        sha256: 0224c7c710c8a063dfd893b0cc0830202d61f4c75c17eb8e31836103d27d96e7
+      commoncrawl:
+        url: https://www.statmt.org/wmt13/training-parallel-commoncrawl.tgz
+        sha256: c7a74e2ea01ac6c920123108627e35278d4ccb5701e15428ffa34de86fa3a9e5
+      news:
+        url: https://www.statmt.org/wmt14/training-parallel-nc-v9.tgz
+        sha256: cb8953f292298e6877ae433c98912b927cb0766b303f4540512ddd286c748485
+      dev: &wmt_dev
+        url: https://data.statmt.org/wmt19/translation-task/dev.tgz
+        sha256: 7a7deccf82ebb05ba508dba5eb21356492224e8f630ec4f992132b029b4b25e7
+    members: # format: text, sgml, ted or ted_xml. lines: the sentences expected, or null.
+      train:
+        - archive: europarl
+          names: {de: training/europarl-v7.de-en.de, en: training/europarl-v7.de-en.en}
+          format: text
+          lines: 1920209
+        - archive: commoncrawl
+          names: {de: commoncrawl.de-en.de, en: commoncrawl.de-en.en}
+          format: text
+          lines: 2399123
+        - archive: news
+          names: {de: training/news-commentary-v9.de-en.de, en: training/news-commentary-v9.de-en.en}
+          format: text
+          lines: 201288
+      valid:
+        - archive: dev
+          names: {de: dev/newstest2013.de, en: dev/newstest2013.en}
+          format: text
+          lines: 3000
+      test:
+        - archive: dev
+          names: {de: dev/newstest2014-deen-src.de.sgm, en: dev/newstest2014-deen-ref.en.sgm}
+          format: sgml
+          lines: 3003
+    moses: &moses
+      normalize_punctuation: false
+      strip_diacritics: false # from Romanian
+      split_hyphens: true # as @-@
+      case: keep # keep, lower or truecase
+      max_words: 80 # a side, in training
+      max_ratio: null # of the two sides' lengths
+    subwords: {kind: subword-nmt, size: 32000} # merges
+    max_length: 256
+    preset: wmt14
+  wmt16: # Bojar et al. (2016), prepared as by Sennrich et al. (2016)
+    languages: [en, ro]
+    archives:
+      europarl:
+        url: https://data.statmt.org/wmt16/translation-task/training-parallel-ep-v8.tgz
+        sha256: 8917bd3bef3bc894c8519ca1f8a4c7c330aad08a1263655a9d99ee13d532e3c7
+      setimes:
+        url: https://object.pouta.csc.fi/OPUS-SETIMES/v2/moses/en-ro.txt.zip
+        sha256: null # none is published; the report shows the one seen
+      dev: *wmt_dev
+    members:
+      train:
+        - archive: europarl
+          names:
+            en: training-parallel-ep-v8/europarl-v8.ro-en.en
+            ro: training-parallel-ep-v8/europarl-v8.ro-en.ro
+          format: text
+          lines: null
+        - archive: setimes
+          names: {en: SETIMES.en-ro.en, ro: SETIMES.en-ro.ro}
+          format: text
+          lines: 213047
+      valid:
+        - archive: dev
+          names: {en: dev/newsdev2016-roen-ref.en.sgm, ro: dev/newsdev2016-roen-src.ro.sgm}
+          format: sgml
+          lines: 1999
+      test:
+        - archive: dev
+          names: {en: dev/newstest2016-roen-ref.en.sgm, ro: dev/newstest2016-roen-src.ro.sgm}
+          format: sgml
+          lines: 1999
+    moses: {<<: *moses, normalize_punctuation: true, strip_diacritics: true, case: truecase}
+    subwords: {kind: subword-nmt, size: 40000}
+    max_length: 256
+    preset: wmt16
+  iwslt14: # Cettolo et al. (2014); CC BY-NC-ND 3.0
+    languages: [de, en]
+    archives:
+      ted: {url: "https://dl.fbaipublicfiles.com/fairseq/data/iwslt14/de-en.tgz", sha256: null}
+    members:
+      train:
+        - archive: ted
+          names: {de: de-en/train.tags.de-en.de, en: de-en/train.tags.de-en.en}
+          format: ted
+          lines: null
+      valid: []
+      valid_every: 23 # holds out every 23rd cleaned training pair
+      test:
+        - archive: ted
+          names: {de: de-en/IWSLT14.TED.dev2010.de-en.de.xml, en: de-en/IWSLT14.TED.dev2010.de-en.en.xml}
+          format: ted_xml
+          lines: 887
+        - archive: ted
+          names: {de: de-en/IWSLT14.TEDX.dev2012.de-en.de.xml, en: de-en/IWSLT14.TEDX.dev2012.de-en.en.xml}
+          format: ted_xml
+          lines: 1165
+        - archive: ted
+          names: {de: de-en/IWSLT14.TED.tst2010.de-en.de.xml, en: de-en/IWSLT14.TED.tst2010.de-en.en.xml}
+          format: ted_xml
+          lines: 1565
+        - archive: ted
+          names: {de: de-en/IWSLT14.TED.tst2011.de-en.de.xml, en: de-en/IWSLT14.TED.tst2011.de-en.en.xml}
+          format: ted_xml
+          lines: 1433
+        - archive: ted
+          names: {de: de-en/IWSLT14.TED.tst2012.de-en.de.xml, en: de-en/IWSLT14.TED.tst2012.de-en.en.xml}
+          format: ted_xml
+          lines: 1700
+    moses: {<<: *moses, split_hyphens: false, case: lower, max_words: 50, max_ratio: 1.5}
+    subwords: {kind: subword-nmt, size: 10000}
+    max_length: 256
+    preset: iwslt14
 
 presets: # model sizes and training budgets; each corpus names one
-  tiny: # about a minute a model on one core
+  tiny: # under a minute a model on one core
     teacher: # fairseq's Transformer, trained on the raw text
       seed: 1
       min_bleu: 30 # below this validation sacreBLEU, its students do not train
@@ -74,7 +218,7 @@ presets: # model sizes and training budgets; each corpus names one
         norm: pre # LayerNorm before (pre) or after (post) each sublayer
         dropout: 0
       training: &tiny_training
-        updates: 800
+        updates: 600
         batch_tokens: 600 # of the longer side, padding included
         learning_rate: 0.005 # the peak, reached after the warm-up
         warmup: 100
@@ -84,7 +228,7 @@ presets: # model sizes and training budgets; each corpus names one
         weight_decay: 0.01
         clip_norm: 1 # 0 does not clip
         label_smoothing: 0.1
-        validate_every: 50 # updates between checkpoints
+        validate_every: 40 # updates between checkpoints
         average_best: 5 # checkpoints, by validation BLEU
     baseline: # the same architecture, trained on the distilled text
       network: *tiny_network
@@ -100,9 +244,16 @@ presets: # model sizes and training budgets; each corpus names one
         max_length_offset: 24 # the length classifier covers T - S within plus or minus this
       training:
         <<: *tiny_training
+        updates: 400
+        warmup: 50
+        label_smoothing: 0
         length_weight: 0.1 # of the length loss in Eq. 11
         glancing: [0.5, 0.3] # GLAT's lambda, at the first and the last update
         validation_alpha: 0.7 # the threshold while checkpoints are compared
+        strategy: target_tokens # how the MLM half trains: one of ablations.strategies
+        mixed_share: 0.5 # of visible tokens that mixed_tokens takes from the draft
+        cmlmc_share: 0.3 # the same for cmlmc
+      adam_betas_by_base_model: {} # in place of training.adam_betas
 
   small: # about 20 minutes a model on one core
     teacher:
@@ -153,3 +304,82 @@ presets: # model sizes and training budgets; each corpus names one
         length_weight: 0.1
         glancing: [0.5, 0.3]
         validation_alpha: 0.7
+
+  # The paper's. It gives no schedule for its Transformers: their optimizers follow fairseq's recipes.
+  wmt14:
+    teacher: # Transformer big
+      seed: 1
+      min_bleu: 20
+      network:
+        <<: &base_network
+          encoder_layers: 6
+          decoder_layers: 6
+          width: 512
+          feed_forward: 2048
+          heads: 8
+          norm: post
+          dropout: 0.1
+        width: 1024
+        feed_forward: 4096
+        heads: 16
+        dropout: 0.3
+      training: &wmt_training
+        updates: 300000
+        batch_tokens: 64000
+        learning_rate: 0.0005
+        warmup: 4000
+        schedule: inverse_sqrt
+        adam_betas: [0.9, 0.98]
+        adam_eps: 1.0e-8
+        weight_decay: 0
+        clip_norm: 0
+        label_smoothing: 0.1
+        validate_every: 1000
+        average_best: 5
+    baseline:
+      network: *base_network
+      training: *wmt_training
+    nat: &wmt_nat
+      network: &nat_network
+        <<: *base_network
+        renew_layers: 2
+        copy_function: attention
+        copy_temperature: 0.3
+        positions_every_layer: true
+        max_length_offset: 128
+      training: &nat_training
+        <<: *wmt_training
+        adam_eps: 1.0e-6
+        weight_decay: 0.01
+        clip_norm: 5
+        length_weight: 0.1
+        glancing: [0.5, 0.3]
+        validation_alpha: 0.7
+      adam_betas_by_base_model: {glat: [0.9, 0.999], glat_dslp: [0.9, 0.999]}
+
+  wmt16:
+    teacher:
+      seed: 1
+      min_bleu: 20
+      network: &regularized_network {<<: *base_network, dropout: 0.3}
+      training: *wmt_training
+    baseline:
+      network: *regularized_network
+      training: *wmt_training
+    nat:
+      <<: *wmt_nat
+      network: {<<: *nat_network, dropout: 0.3}
+
+  iwslt14:
+    teacher:
+      seed: 1
+      min_bleu: 20
+      network: *regularized_network
+      training: &iwslt_training {<<: *wmt_training, batch_tokens: 8000, weight_decay: 0.0001}
+    baseline:
+      network: *regularized_network
+      training: *iwslt_training
+    nat:
+      <<: *wmt_nat
+      network: {<<: *nat_network, feed_forward: 1024, dropout: 0.3}
+      training: {<<: *nat_training, batch_tokens: 8000, glancing: [0.5, 0.5]}

@@ -1,3 +1,3 @@
-# Table 1 on Multi30k, German to English, with models small enough for a CPU.
+# All tables and figures on Multi30k, German to English, with models small enough for a CPU.
 study: multi30k
 directions: [multi30k.de-en]

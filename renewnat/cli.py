@@ -11,7 +11,7 @@ import typer
 from renewnat.errors import RenewNATError
 
 app = typer.Typer(
-    help="Translate with RenewNAT models, and score translations.",
+    help="Translate with RenewNAT models, score translations, and plan and report studies.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -65,6 +65,31 @@ def score(
         print(f"sacreBLEU   {scores['bleu']:6.2f}  {scores['signature']}")
         print(f"chrF        {scores['chrf']:6.2f}  {scores['chrf_signature']}")
         print(f"repetition  {scores['repetition']:6.2f}% of words")
+
+
+@app.command()
+def plan(
+    configfile: Annotated[
+        list[Path] | None, typer.Option(help="An overlay. May be repeated.")
+    ] = None,
+    config: Annotated[list[str] | None, typer.Option(help="KEY=VALUE. May be repeated.")] = None,
+) -> None:
+    """Print the runs of a config, their cost, and what is trained already in ./work."""
+    from renewnat.config.loading import load_config
+    from renewnat.study import plan as planning
+    from renewnat.study.study import Study
+
+    print(planning.plan(Study(load_config(configfile or [], config or [])), Path("work")))
+
+
+@app.command()
+def report(folder: Annotated[Path, typer.Argument(help="A study: results/<study>.")]) -> None:
+    """Rebuild a study's tables, figures and page from its scores/."""
+    from renewnat.report.build import write_all
+
+    for run in write_all(folder):
+        warnings.warn(f"{run} has no scores. Its cells are marked as missing.", stacklevel=1)
+    print(folder / "report.html")
 
 
 def main() -> None:

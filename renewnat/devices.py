@@ -1,4 +1,8 @@
-"""Choosing the device for torch."""
+"""Choosing the device for torch, and naming it."""
+
+import platform
+import re
+from pathlib import Path
 
 import torch
 
@@ -10,3 +14,11 @@ def choose_device(device: Device) -> torch.device:
     if device == "cuda" and not torch.cuda.is_available():
         raise RenewNATError("The device is cuda, but torch finds no GPU. Use cpu or auto.")
     return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def describe_hardware(device: torch.device, threads: int) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    cpuinfo = Path("/proc/cpuinfo")
+    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
+    return f"{model[1] if model else platform.machine()} CPU, threads: {threads}"

@@ -1,9 +1,10 @@
 """Reading lines as people save them, and writing files whole or not at all."""
 
 import json
+import os
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import zip_longest
 from lzma import LZMAError
 from pathlib import Path
@@ -48,7 +49,7 @@ def replacing(path: Path) -> Iterator[Path]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         yield partial
         partial.replace(path)
@@ -56,21 +57,21 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def write_aligned(paths: Sequence[Path], rows: Iterable[Sequence[str]]) -> int:
+    """Each row's lines, one to each file. Returns the number of rows."""
+    count = 0
+    with ExitStack() as stack:
+        partials = [stack.enter_context(replacing(path)) for path in paths]
+        files = [stack.enter_context(p.open("w", encoding="utf-8", newline="\n")) for p in partials]
+        for row in rows:
+            count += 1
+            for file, line in zip(files, row, strict=True):
+                file.write(f"{line}\n")
+    return count
+
+
 def write_lines(path: Path, lines: Iterable[str]) -> None:
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(f"{line}\n" for line in lines)
-
-
-def write_aligned(source: Path, target: Path, pairs: Iterable[tuple[str, str]]) -> None:
-    with (
-        replacing(source) as source_partial,
-        replacing(target) as target_partial,
-        source_partial.open("w", encoding="utf-8", newline="\n") as sources,
-        target_partial.open("w", encoding="utf-8", newline="\n") as targets,
-    ):
-        for source_line, target_line in pairs:
-            sources.write(f"{source_line}\n")
-            targets.write(f"{target_line}\n")
+    write_aligned([path], ([line] for line in lines))
 
 
 def read_json(path: Path) -> Any:

@@ -46,7 +46,8 @@ def main() -> None:
     parser.add_argument("function")
     job, flags = parser.parse_known_args()
 
-    terminal = os.dup(sys.stderr.fileno())
+    terminal = os.fdopen(os.dup(sys.stderr.fileno()), "w", buffering=1)
+    sys.__stderr__ = terminal  # type: ignore[misc]
     with job.log.open("a") as log:
         os.dup2(log.fileno(), sys.stdout.fileno())
         os.dup2(log.fileno(), sys.stderr.fileno())
@@ -56,7 +57,7 @@ def main() -> None:
     except Exception as error:
         traceback.print_exc()
         cause = str(error) if isinstance(error, RenewNATError) else repr(error)
-        os.write(terminal, f"Error: {cause} (log: {job.log})\n".encode())
+        print(f"Error: {cause} (log: {job.log})", file=terminal)
         sys.exit(1)
 
 

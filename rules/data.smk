@@ -7,22 +7,23 @@ def corpus_of(wildcards):
     return study.corpora[wildcards.corpus]
 
 
+def corpus_json(wildcards):
+    return corpus_of(wildcards).model_dump_json()
+
+
 def raw_files(wildcards):
     corpus = corpus_of(wildcards)
-
-    def raw_file(split, language):
-        if corpus.generator:
-            return f"work/corpora/{wildcards.corpus}/generated/{split}.{language}"
-        return ancient(f"work/downloads/{download_id(getattr(corpus.files, split)[language])}")
-
-    return {split: [raw_file(split, language) for language in corpus.languages] for split in SPLITS}
+    if corpus.generator:
+        names = [f"{split}.{language}" for split in SPLITS for language in corpus.languages]
+        return [f"work/corpora/{wildcards.corpus}/generated/{name}" for name in names]
+    return [ancient(f"work/downloads/{download_id(file)}") for file in corpus.downloads()]
 
 
 def dataset_files(wildcards):
     dataset = study.datasets[wildcards.dataset]
     corpus = f"work/corpora/{dataset.direction.corpus_id}"
     return {
-        "train": f"work/datasets/{dataset.id}/pieces" if dataset.teacher else f"{corpus}/pieces",
+        "train": f"work/datasets/{dataset.id}/pieces" if dataset.distilled else f"{corpus}/pieces",
         "pieces": f"{corpus}/pieces",
         "subwords": f"{corpus}/subwords",
     }
@@ -30,7 +31,8 @@ def dataset_files(wildcards):
 
 rule download:
     output:
-        "work/downloads/{file}",
+        file="work/downloads/{file}",
+        record="work/checksums/{file}.json",
     log:
         "work/logs/download/{file}.log",
     params:
@@ -38,7 +40,7 @@ rule download:
         file=lambda w: study.downloads[w.file][1].model_dump_json(),
     shell:
         "{JOB} data.download.fetch --log {log:q} --file {params.file:q} --corpus {params.corpus:q}"
-        " --mirror {MIRROR:q} --output {output:q}"
+        " --mirror {MIRROR:q} --output {output.file:q} --record {output.record:q}"
 
 
 rule generate:
@@ -56,16 +58,17 @@ rule generate:
 
 rule clean:
     input:
-        unpack(raw_files),
+        raw_files,
     output:
         directory("work/corpora/{corpus}/text"),
     log:
         "work/logs/clean/{corpus}.log",
+    threads: 8
     params:
-        languages=lambda w: list(corpus_of(w).languages),
+        corpus=corpus_json,
     shell:
-        "{JOB} data.clean.clean --log {log:q} --languages {params.languages:q}"
-        " --train {input.train:q} --valid {input.valid:q} --test {input.test:q} --output {output:q}"
+        "{JOB} data.clean.clean --log {log:q} --corpus {params.corpus:q} --files {input:q}"
+        " --threads {threads} --output {output:q}"
 
 
 rule learn_bpe:
@@ -76,11 +79,10 @@ rule learn_bpe:
     log:
         "work/logs/learn_bpe/{corpus}.log",
     params:
-        languages=lambda w: list(corpus_of(w).languages),
-        subwords=lambda w: corpus_of(w).subwords.model_dump_json(),
+        corpus=corpus_json,
     shell:
-        "{JOB} data.subwords.learn --log {log:q} --text {input.text:q}"
-        " --languages {params.languages:q} --subwords {params.subwords:q} --output {output:q}"
+        "{JOB} data.subwords.learn --log {log:q} --corpus {params.corpus:q} --text {input.text:q}"
+        " --output {output:q}"
 
 
 rule apply_bpe:
@@ -91,13 +93,33 @@ rule apply_bpe:
         directory("work/corpora/{corpus}/pieces"),
     log:
         "work/logs/apply_bpe/{corpus}.log",
+    threads: 8
     params:
-        languages=lambda w: list(corpus_of(w).languages),
-        max_length=lambda w: corpus_of(w).max_length,
+        corpus=corpus_json,
     shell:
-        "{JOB} data.subwords.segment --log {log:q} --text {input.text:q}"
-        " --subwords {input.subwords:q} --languages {params.languages:q}"
-        " --max-length {params.max_length} --output {output:q}"
+        "{JOB} data.segment.segment --log {log:q} --corpus {params.corpus:q} --text {input.text:q}"
+        " --subwords {input.subwords:q} --threads {threads} --output {output:q}"
+
+
+rule import_distilled:
+    input:
+        files=lambda w: [ancient(file) for file in study.datasets[w.dataset].given.files],
+        subwords=lambda w: dataset_files(w)["subwords"],
+    output:
+        directory("work/datasets/{dataset}/pieces"),
+    log:
+        "work/logs/import_distilled/{dataset}.log",
+    wildcard_constraints:
+        dataset=one_of(id for id, dataset in study.datasets.items() if dataset.given),
+    threads: 8
+    params:
+        tokenized=lambda w: study.datasets[w.dataset].given.tokenized,
+        text=lambda w: study.datasets[w.dataset].direction.text.model_dump_json(),
+        max_length=lambda w: study.datasets[w.dataset].direction.max_length,
+    shell:
+        "{JOB} data.segment.segment_pairs --log {log:q} --files {input.files:q}"
+        " --tokenized {params.tokenized} --text {params.text:q} --subwords {input.subwords:q}"
+        " --max-length {params.max_length} --threads {threads} --prefix {output:q}/train"
 
 
 rule binarize:

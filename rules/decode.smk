@@ -29,14 +29,12 @@ rule tune:
         f"{LOGS}/tune/{{run}}.log",
     params:
         run=run_json,
-        mask_by=DECODING.mask_by,
-        candidates=list(DECODING.alphas if DECODING.mask_by == "alpha" else DECODING.deltas),
+        decoding=DECODING.model_dump_json(),
         revision=REVISIONS["decoding"],
     shell:
-        "{JOB} evaluation.tuning.tune --log {log:q} --run {params.run:q} --weights {input.weights:q}"
-        " --subwords {input.subwords:q} --text {input.text:q} --mask-by {params.mask_by}"
-        " --values {params.candidates} --device {settings.device} --threads {threads}"
-        " --output {output:q}"
+        "{JOB} evaluation.tuning.tune --log {log:q} --run {params.run:q}"
+        " --decoding {params.decoding:q} --weights {input.weights:q} --subwords {input.subwords:q}"
+        " --text {input.text:q} --device {settings.device} --threads {threads} --output {output:q}"
 
 
 rule package:
@@ -71,11 +69,12 @@ rule decode_nat:
     params:
         direction=direction_json,
         length_beam=DECODING.length_beam,
+        examples=settings.examples,
     shell:
         "{JOB} evaluation.systems.decode_nat --log {log:q} --direction {params.direction:q}"
         " --model {input.model:q} --teacher {input.teacher:q} --text {input.text:q}"
-        " --length-beam {params.length_beam} --device {settings.device} --threads {threads}"
-        " --output {output:q}"
+        " --length-beam {params.length_beam} --examples {params.examples}"
+        " --device {settings.device} --threads {threads} --output {output:q}"
 
 
 rule decode_transformer:

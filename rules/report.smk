@@ -1,28 +1,51 @@
-# Tables, and the config that they came from.
+# The targets table1..table5, figure2, figure3 and report. Each needs only its own runs.
 
 
-rule save_config:
-    output:
-        f"{RESULTS}/config.yaml",
-    log:
-        f"{LOGS}/save_config.log",
-    params:
-        config=settings.model_dump_json(),
-    shell:
-        "{JOB} config.workflow.save --log {log:q} --config {params.config:q} --output {output:q}"
+def scores_of(artifact):
+    if artifact not in study.artifacts:
+        raise WorkflowError(f"{artifact} is left out: give artifacts.{artifact} its directions.")
+    files = [*rules.describe.output, *expand(rules.score.output, run=study.runs_of(artifact))]
+    if artifact == "table1":
+        files += expand(rules.time.output, direction=settings.directions_of("table1"))
+    if artifact in WITH_COMET and settings.comet:
+        files += expand(rules.comet.output, artifact=artifact)
+    return files
 
 
-rule table1:
+def files_of(artifact):
+    if artifact.startswith("figure"):
+        stem = f"{RESULTS}/figures/{artifact}"
+        return [report(f"{stem}.png", category="Figures"), f"{stem}.pdf", f"{stem}.csv"]
+    stem = f"{RESULTS}/tables/{artifact}"
+    published = [f"{stem}-published.{suffix}" for suffix in ("md", "tex", "csv")]
+    return [report(f"{stem}.csv", category="Tables"), f"{stem}.md", f"{stem}.tex", *published]
+
+
+for artifact, _ in settings.artifacts:
+
+    rule:
+        name:
+            artifact
+        input:
+            lambda w, artifact=artifact: scores_of(artifact),
+        output:
+            files_of(artifact),
+        log:
+            f"{LOGS}/{artifact}.log",
+        params:
+            artifact=artifact,
+        shell:
+            "{JOB} report.build.write --log {log:q} --study {RESULTS:q} --artifact {params.artifact}"
+
+
+rule report:
     input:
-        scores=expand(rules.score.output, run=study.named),
-        timings=expand(rules.time.output, direction=settings.directions),
-        config=rules.save_config.output,
+        [files_of(artifact) for artifact in study.artifacts],
+        expand(rules.score.output, run=study.named),
+        expand(rules.describe_corpus.output, corpus=study.corpora),
     output:
-        multiext(f"{RESULTS}/tables/table1", ".md", ".tex", ".csv"),
-        multiext(f"{RESULTS}/tables/table1-published", ".md", ".tex", ".csv"),
-        f"{RESULTS}/tables/summary.csv",
+        report(f"{RESULTS}/report.html", category="Report"),
     log:
-        f"{LOGS}/table1.log",
+        f"{LOGS}/report.log",
     shell:
-        "{JOB} report.table1.write --log {log:q} --scores {input.scores:q}"
-        " --timings {input.timings:q} --output {RESULTS:q}/tables"
+        "{JOB} report.build.write --log {log:q} --study {RESULTS:q} --artifact report"

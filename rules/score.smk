@@ -16,9 +16,40 @@ def timed(pattern, *roles):
     return lambda w: [pattern.format(run=run) for run in study.timed(w.direction, *roles)]
 
 
+rule describe:
+    output:
+        config=f"{RESULTS}/config.yaml",
+        manifest=f"{RESULTS}/scores/study.json",
+    log:
+        f"{LOGS}/describe.log",
+    priority: 1  # first, so that a study with failed runs can still be reported
+    params:
+        config=settings.model_dump_json(),
+        runs=list(study.runs),
+    shell:
+        "{JOB} study.study.describe --log {log:q} --config {params.config:q}"
+        " --config-file {output.config:q} --manifest {output.manifest:q}"
+
+
+rule describe_corpus:
+    input:
+        text="work/corpora/{corpus}/text",
+        downloads=lambda w: [
+            f"work/checksums/{download_id(file)}.json" for file in corpus_of(w).downloads()
+        ],
+    output:
+        f"{RESULTS}/scores/corpora/{{corpus}}.json",
+    log:
+        f"{LOGS}/describe_corpus/{{corpus}}.log",
+    shell:
+        "{JOB} evaluation.scores.record_corpus --log {log:q} --corpus-id {wildcards.corpus:q}"
+        " --text {input.text:q} --downloads {input.downloads:q} --output {output:q}"
+
+
 rule score:
     input:
         translations=f"{RESULTS}/translations/{{run}}",
+        subwords=corpus_folder("subwords"),
         text=corpus_folder("text"),
         trained=run_file("trained.json"),
         facts=facts,
@@ -33,7 +64,8 @@ rule score:
     shell:
         "{JOB} evaluation.scores.score_run --log {log:q} --run {params.run:q}"
         " --decoding {params.decoding:q} --translations {input.translations:q} --text {input.text:q}"
-        " --trained {input.trained:q} --facts {input.facts:q} --output {output:q}"
+        " --subwords {input.subwords:q} --trained {input.trained:q} --facts {input.facts:q}"
+        " --output {output:q}"
 
 
 rule time:
@@ -49,15 +81,35 @@ rule time:
         f"{LOGS}/time/{{direction}}.log",
     threads: workflow.cores  # all of them, so that no other job runs meanwhile
     params:
-        runs=lambda w: [run.model_dump_json() for run in study.timed(w.direction, *TRANSFORMERS)],
+        runs=lambda w: [
+            run.model_dump_json() for run in study.timed(w.direction, *TRANSFORMERS, "nat")
+        ],
         timing=settings.timing.model_dump_json(),
         beam=settings.decoding.beam,
         length_beam=settings.decoding.length_beam,
         device=settings.device,
     shell:
         "{FAIRSEQ_JOB} bench.latency.time_direction --log {log:q}"
-        " --transformer-runs {params.runs:q} --transformer-weights {input.weights:q}"
+        " --runs {params.runs:q} --transformer-weights {input.weights:q}"
         " --models {input.models:q} --teacher {input.teacher:q} --data {input.data:q}"
         " --text {input.text:q} --timing {params.timing:q} --beam {params.beam}"
         " --length-beam {params.length_beam} --device {params.device} --cores {threads}"
         " --output {output:q}"
+
+
+rule comet:
+    input:
+        translations=lambda w: expand(rules.decode_nat.output, run=study.runs_of(w.artifact)),
+        manifest=rules.describe.output.manifest,
+    output:
+        f"{RESULTS}/scores/comet/{{artifact}}.json",
+    log:
+        f"{LOGS}/comet/{{artifact}}.log",
+    threads: 8
+    params:
+        model=settings.comet,
+        revision=REVISIONS["scoring"],
+    shell:
+        "{COMET_JOB} evaluation.comet.score_systems --log {log:q} --model={params.model:q}"
+        " --artifact {wildcards.artifact} --results {RESULTS:q} --work work"
+        " --device {settings.device} --threads {threads} --output {output:q}"

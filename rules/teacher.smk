@@ -67,6 +67,8 @@ rule distill:
         directory("work/datasets/{dataset}/pieces"),
     log:
         "work/logs/distill/{dataset}.log",
+    wildcard_constraints:
+        dataset=one_of(id for id, dataset in study.datasets.items() if dataset.teacher),
     params:
         direction=direction_json,
     shell:

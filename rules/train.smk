@@ -18,7 +18,8 @@ rule train:
     shell:
         "{KEEP_MEMORY} {FAIRSEQ_JOB} fairseq_plugin.train.train --log {log:q}"
         " --run {params.run:q} --data {input.data:q} --checkpoints work/runs/{wildcards.id}/checkpoints"
-        " --device {settings.device} --threads {threads} --output {output:q}"
+        " --device {settings.device} --tokens-per-device {settings.tokens_per_device}"
+        " --threads {threads} --output {output:q}"
 
 
 rule average:

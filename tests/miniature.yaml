@@ -1,7 +1,9 @@
 # The smallest study that still learns. The tests run it through the real workflow.
 study: miniature
-base_models: [glat_dslp]
-decoding: {alphas: [0, 0.5, 0.9]}
+base_models: [glat]
+artifacts: {table5: null}
+ablations: {layers: [[3, 1]], strategies: [target_tokens, renew_completely], swept: [glat]}
+decoding: {alphas: [0, 0.5, 0.9], deltas: [0.3]}
 timing: {sentences: 12, warmup: 2}
 corpora:
   generated:
@@ -10,10 +12,10 @@ presets:
   tiny:
     teacher:
       min_bleu: 15
-      training: {updates: 400, validate_every: 100}
+      training: {updates: 400}
     baseline:
       network: {norm: post}
-      training: {updates: 200, validate_every: 100, learning_rate: 0.003, schedule: inverse_sqrt}
+      training: {updates: 300, learning_rate: 0.003, schedule: inverse_sqrt}
     nat:
       network: {decoder_layers: 3, renew_layers: 1}
-      training: {updates: 240, warmup: 40, validate_every: 40}
+      training: {updates: 300}

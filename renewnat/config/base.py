@@ -10,6 +10,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    field_validator,
     model_validator,
 )
 
@@ -70,6 +71,11 @@ class Settings(BaseModel):
                 )
             )
         return given
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _read_null(cls, value: Any) -> Any:
+        return None if value == "null" else value  # Snakemake's --config leaves it as text
 
     @classmethod
     def checked(cls, given: Any, origin: object) -> Self:

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from renewnat.config.base import Amount, Count, Distinct, Positive, Rate, Settings, Share, Size
 
 BaseModelName = Literal["vanilla", "glat", "glat_dslp"]
+Strategy = Literal["target_tokens", "output_tokens", "mixed_tokens", "renew_completely", "cmlmc"]
 Device = Literal["auto", "cpu", "cuda"]
 
 MAX_LENGTH_BEAM = 64
@@ -73,13 +74,23 @@ class NatTraining(Training):
     length_weight: Positive
     glancing: tuple[Share, Share]
     validation_alpha: Share
+    strategy: Strategy = "target_tokens"
+    mixed_share: Share = 0.5
+    cmlmc_share: Share = 0.3
+
+    def masking(self, **rule: float) -> "Masking":
+        """How a model that was trained this way must renew (Table 3)."""
+        if self.strategy == "renew_completely":
+            return Masking(renew_all=True)
+        return Masking.model_validate({**rule, "renew_all": self.strategy == "cmlmc"})
 
 
 class Masking(Settings):
-    """Which tokens of a draft are renewed: those below alpha, and the least sure share delta."""
+    """Which tokens of a draft are masked: those below alpha, and the least sure share delta."""
 
     alpha: Share = 0.0
     delta: Share = 0.0
+    renew_all: bool = False  # predict the unmasked tokens again too
 
 
 class Decoding(Settings):

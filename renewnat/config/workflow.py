@@ -1,13 +1,12 @@
 """The whole of config.yaml."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-import yaml
 from pydantic import Field, model_validator
 
-from renewnat.config.base import Amount, Count, Distinct, Name, Seed, Settings, Size, choices
-from renewnat.config.corpus import Corpus
+from renewnat.config.base import Amount, Count, Distinct, Name, Rate, Seed, Settings, Size, choices
+from renewnat.config.corpus import Corpus, Distilled
 from renewnat.config.models import (
     BaseModelName,
     Decoding,
@@ -15,6 +14,7 @@ from renewnat.config.models import (
     NatNetwork,
     NatTraining,
     Network,
+    Strategy,
     Training,
 )
 
@@ -32,6 +32,7 @@ class Teacher(Transformer):
 class Nat(Settings):
     network: NatNetwork
     training: NatTraining
+    adam_betas_by_base_model: dict[BaseModelName, tuple[Rate, Rate]] = Field(default_factory=dict)
 
 
 class Preset(Settings):
@@ -51,18 +52,59 @@ class Timing(Settings):
     threads: Size
 
 
+Directions = Annotated[tuple[str, ...], Distinct]
+
+
+class Artifacts(Settings):
+    table1: Directions | None
+    table2: Directions | None
+    table3: Directions | None
+    table4: Directions | None
+    table5: Directions | None
+    figure2: Directions | None
+    figure3: Directions | None
+
+
+class Ablations(Settings):
+    base_model: BaseModelName
+    layers: Annotated[tuple[tuple[Size, Size], ...], Distinct]
+    strategies: Annotated[tuple[Strategy, ...], Distinct]
+    swept: Annotated[tuple[BaseModelName, ...], Distinct]
+    length_edges: Annotated[tuple[Size, ...], Distinct] | None
+
+    @model_validator(mode="after")
+    def _leave_a_draft_layer(self) -> Self:
+        for n, k in self.layers:
+            if k >= n:
+                raise ValueError(f"layers: [{n}, {k}] leaves no draft layer: make K less than N")
+        return self
+
+
 class Config(Settings):
     study: Name
-    directions: Annotated[tuple[str, ...], Distinct]
+    directions: Directions
     base_models: Annotated[tuple[BaseModelName, ...], Distinct]
     seeds: Annotated[tuple[Seed, ...], Distinct]
     mirror: Path | None
     device: Device
+    tokens_per_device: Size
+    comet: Annotated[str, Field(min_length=1)] | None
+    examples: Count
+    artifacts: Artifacts
+    ablations: Ablations
+    distilled: dict[str, Distilled]
     distillation: Distillation
     decoding: Decoding
     timing: Timing
     corpora: dict[Name, Corpus]
     presets: dict[Name, Preset]
+
+    def directions_of(self, artifact: str) -> list[str]:
+        corpus, languages = self.directions[0].split(".")
+        reverse = f"{corpus}.{'-'.join(languages.split('-')[::-1])}"
+        words = {"all": self.directions, "first": self.directions[:1], "reverse": (reverse,)}
+        listed = getattr(self.artifacts, artifact) or ()
+        return list(dict.fromkeys(name for word in listed for name in words.get(word, (word,))))
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
@@ -71,9 +113,17 @@ class Config(Settings):
             for name, corpus in self.corpora.items()
             for source, target in (corpus.languages, corpus.languages[::-1])
         ]
-        for direction in self.directions:
-            if direction not in known:
-                raise ValueError(f"directions: unknown {direction!r}: {choices(direction, known)}")
+        uses: list[tuple[str, Any, list[str]]] = [
+            ("directions", self.directions, known),
+            ("distilled", self.distilled, known),
+        ]
+        uses += [
+            (f"artifacts.{k}", v, [*known, "all", "first", "reverse"]) for k, v in self.artifacts
+        ]
+        for key, directions, allowed in uses:
+            for direction in directions or ():
+                if direction not in allowed:
+                    raise ValueError(f"{key}: unknown {direction!r}: {choices(direction, allowed)}")
         for name, corpus in self.corpora.items():
             if corpus.preset not in self.presets:
                 fix = choices(corpus.preset, self.presets)
@@ -89,8 +139,17 @@ class Config(Settings):
                         f"presets.{corpus.preset}.{model}.training.batch_tokens: make it "
                         f"greater than corpora.{name}.max_length ({corpus.max_length})"
                     )
+            if self.tokens_per_device <= 2 * corpus.max_length + 1:  # equal parts can be half of it
+                raise ValueError(
+                    f"tokens_per_device: make it over twice corpora.{name}.max_length "
+                    f"({corpus.max_length})"
+                )
         return self
 
-
-def save(config: Config, output: Path) -> None:
-    output.write_text(yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False))
+    @model_validator(mode="after")
+    def _has_what_it_needs(self) -> Self:
+        if not any(directions for _, directions in self.artifacts):
+            raise ValueError("artifacts: all are null: give at least one its directions")
+        if self.distilled and self.decoding.ranker == "teacher":
+            raise ValueError("decoding.ranker: with distilled text there is no teacher: use model")
+        return self

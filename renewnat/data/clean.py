@@ -1,34 +1,73 @@
-"""Cleaning: one normalized sentence a line, with both languages aligned."""
+"""Cleaning: one sentence a line, with both languages aligned.
+
+Training text comes out tokenized. Validation and test text stays raw, as it is what models
+translate and are scored against.
+"""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
-from renewnat.config.corpus import SPLITS
+from renewnat.config.corpus import SPLITS, Corpus, Moses
+from renewnat.data.archives import member_pairs
+from renewnat.data.parallel import parallel_map
 from renewnat.errors import RenewNATError
-from renewnat.files import read_aligned, write_aligned
-from renewnat.text.segmenter import normalize
+from renewnat.files import read_aligned, write_aligned, write_json
+from renewnat.text.words import normalize, words_for
+
+Pair = Sequence[str]
 
 
-def clean_pairs(
-    files: list[Path], keep_all: bool, counts: Counter[str]
-) -> Iterator[tuple[str, str]]:
-    for first, second in read_aligned(*files):
-        pair = normalize(first), normalize(second)
-        kept = keep_all or all(pair)
-        counts["kept" if kept else "dropped for an empty side"] += 1
-        if kept:
-            yield pair
+def read_splits(corpus: Corpus, files: list[Path]) -> dict[str, Iterable[Pair]]:
+    """`files` are in the order of `Corpus.downloads`."""
+    remaining = iter(files)
+    if not corpus.members:
+        return {split: read_aligned(next(remaining), next(remaining)) for split in SPLITS}
+    return {
+        split: chain(
+            *(member_pairs(next(remaining), m, corpus.languages) for m in corpus.parts(split))
+        )
+        for split in SPLITS
+    }
 
 
-def clean(
-    languages: list[str], train: list[Path], valid: list[Path], test: list[Path], output: Path
-) -> None:
-    """Training loses pairs with an empty side. Validation and test sets keep every line."""
-    for split, files in zip(SPLITS, (train, valid, test), strict=True):
-        counts: Counter[str] = Counter()
-        first, second = (output / f"{split}.{language}" for language in languages)
-        write_aligned(first, second, clean_pairs(files, split != "train", counts))
-        print(split, dict(counts))
-        if not counts["kept"]:
-            raise RenewNATError(f"The {split} set ({files[0]}, {files[1]}) has no sentence pair.")
+def verdict(lengths: Sequence[int], moses: Moses | None) -> str:
+    if min(lengths) == 0:
+        return "dropped: an empty side"
+    if moses and max(lengths) > moses.max_words:
+        return "dropped: too many words"
+    if moses and moses.max_ratio and max(lengths) / min(lengths) > moses.max_ratio:
+        return "dropped: unequal lengths"
+    return "kept"
+
+
+def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None:
+    splits = read_splits(corpus, files)
+    tokenizers = [words_for(language, corpus.moses) for language in corpus.languages]
+    valid_every = corpus.members and corpus.members.valid_every
+    counts: Counter[str] = Counter()
+    held_out: list[Pair] = []
+
+    def judge(pair: Pair) -> tuple[Pair, Pair, str]:
+        sides = [words.tokenize(side) for words, side in zip(tokenizers, pair, strict=True)]
+        return pair, [" ".join(side) for side in sides], verdict([*map(len, sides)], corpus.moses)
+
+    def training() -> Iterator[Pair]:
+        for raw, tokenized, fate in parallel_map(judge, splits["train"], threads):
+            counts[fate] += 1
+            if fate == "kept" and valid_every and counts["kept"] % valid_every == 0:
+                held_out.append(raw)
+            elif fate == "kept":
+                yield tokenized
+
+    sizes = {}
+    for split in SPLITS:
+        whole = chain(splits[split], held_out if split == "valid" else ())
+        pairs = training() if split == "train" else ([*map(normalize, pair)] for pair in whole)
+        sizes[split] = write_aligned(
+            [output / f"{split}.{each}" for each in corpus.languages], pairs
+        )
+        if not sizes[split]:
+            raise RenewNATError(f"The corpus's {split} set has no sentence pair: {dict(counts)}.")
+    write_json(output / "counts.json", {"pairs": sizes, "cleaning": counts})

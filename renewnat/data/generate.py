@@ -169,4 +169,4 @@ def generate(generator: Generator, output: Path) -> None:
     pairs = distinct_pairs(generator.seed)
     for split in ("test", "valid", "train"):  # so that the test set stays when training grows
         sample = islice(pairs, getattr(generator, split))
-        write_aligned(output / f"{split}.de", output / f"{split}.en", sample)
+        write_aligned([output / f"{split}.de", output / f"{split}.en"], sample)

@@ -1,28 +1,59 @@
-"""Learning a joint BPE, and cutting a corpus with it."""
+"""Learning a joint BPE from the cleaned training text."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+from subword_nmt.learn_bpe import learn_bpe
 
-from renewnat.config.corpus import Subwords
+from renewnat.config.corpus import Corpus
 from renewnat.errors import RenewNATError
-from renewnat.files import read_aligned, read_lines, write_aligned
+from renewnat.files import read_lines, write_lines
 from renewnat.text import vocabulary
-from renewnat.text.segmenter import SENTENCEPIECE_FILE, Segmenter
+from renewnat.text.pieces import BPE_FILE, SENTENCEPIECE_FILE, SubwordNmt
+from renewnat.text.words import truecase_file, usual_forms, words_for
+
+# subword-nmt holds kilobytes for each distinct word, and WMT14 has millions, most seen once.
+MAX_WORD_TYPES = 300_000
 
 
-def learn(text: Path, languages: list[str], subwords: Subwords, output: Path) -> None:
+def learn(corpus: Corpus, text: Path, output: Path) -> None:
+    output.mkdir(parents=True, exist_ok=True)
+
+    def sentences(language: str) -> Iterator[list[str]]:
+        return map(str.split, read_lines(text / f"train.{language}"))
+
+    def recased(language: str) -> Iterator[list[str]]:
+        if corpus.moses and corpus.moses.case == "truecase":
+            write_lines(output / truecase_file(language), usual_forms(sentences(language)))
+        return map(words_for(language, corpus.moses, output).recase, sentences(language))
+
+    both = (words for language in corpus.languages for words in recased(language))
+    learner = _learn_subword_nmt if corpus.subwords.kind == "subword-nmt" else _learn_sentencepiece
+    vocabulary.Vocabulary(learner(both, corpus.subwords.size, output)).save(output)
+
+
+def _learn_subword_nmt(sentences: Iterable[list[str]], merges: int, output: Path) -> list[str]:
+    words: Counter[str] = Counter()
+    for sentence in sentences:
+        words.update(sentence)
+    commonest = (f"{word} {count}" for word, count in words.most_common(MAX_WORD_TYPES))
+    with (output / BPE_FILE).open("w", encoding="utf-8") as codes:
+        learn_bpe(commonest, codes, merges, is_dict=True)
+    bpe = SubwordNmt(output)
+    return sorted({piece for word in words for piece in bpe.split([word])})
+
+
+def _learn_sentencepiece(sentences: Iterable[list[str]], size: int, output: Path) -> list[str]:
     model = BytesIO()
-    lines = (line for language in languages for line in read_lines(text / f"train.{language}"))
     try:
         SentencePieceTrainer.train(
-            sentence_iterator=lines,
+            sentence_iterator=(" ".join(words) for words in sentences),
             model_writer=model,
             model_type="bpe",
-            vocab_size=subwords.size,
+            vocab_size=size,
             byte_fallback=True,
             bos_id=vocabulary.BOS,
             pad_id=vocabulary.PAD,
@@ -34,34 +65,7 @@ def learn(text: Path, languages: list[str], subwords: Subwords, output: Path) ->
         )
     except RuntimeError as error:
         reason = str(error).rpartition("] ")[2]
-        raise RenewNATError(f"subwords.size {subwords.size} does not fit: {reason}") from error
-    output.mkdir(parents=True, exist_ok=True)
+        raise RenewNATError(f"subwords.size {size} does not fit: {reason}") from error
     (output / SENTENCEPIECE_FILE).write_bytes(model.getvalue())
     learnt = SentencePieceProcessor(model_proto=model.getvalue())
-    words = map(learnt.id_to_piece, range(vocabulary.FIRST_WORD, len(learnt)))
-    vocabulary.Vocabulary(words).save(output)
-
-
-def segment(
-    text: Path, subwords: Path, languages: list[str], max_length: int, output: Path
-) -> None:
-    """Write the pairs that fairseq trains and validates on: 1 to max_length pieces a side."""
-    segmenter = Segmenter(subwords)
-
-    def pairs(split: str, counts: Counter[str]) -> Iterator[tuple[str, str]]:
-        for pair in read_aligned(*(text / f"{split}.{language}" for language in languages)):
-            first, second = map(segmenter.split, pair)
-            kept = 0 < len(first) <= max_length and 0 < len(second) <= max_length
-            counts["kept" if kept else "dropped for their length"] += 1
-            if kept:
-                yield " ".join(first), " ".join(second)
-
-    for split in ("train", "valid"):
-        counts: Counter[str] = Counter()
-        first, second = (output / f"{split}.{language}" for language in languages)
-        write_aligned(first, second, pairs(split, counts))
-        print(split, dict(counts))
-        if not counts["kept"]:
-            raise RenewNATError(
-                f"No {split} pair has 1 to {max_length} subwords: raise max_length."
-            )
+    return [learnt.id_to_piece(id_) for id_ in range(vocabulary.FIRST_WORD, len(learnt))]

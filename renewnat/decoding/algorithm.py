@@ -88,10 +88,13 @@ def unsure(draft: Hypothesis, masking: Masking) -> Mask:
 def renew(engine: Engine, encoded: Encoded, draft: Hypothesis, masking: Masking) -> Hypothesis:
     """Mask the draft's unsure tokens and predict them again (Eq. 8-9)."""
     masked = unsure(draft, masking)
-    if not masked.any():
+    wanted = draft.valid if masking.renew_all else masked
+    if not wanted.any():
         return draft
     tokens, confidence = draft.tokens.copy(), draft.confidence.copy()
-    tokens[masked], confidence[masked] = engine.fill(encoded, np.where(masked, MASK, tokens))
+    tokens[wanted], confidence[wanted] = engine.fill(
+        encoded, np.where(masked, MASK, tokens), wanted
+    )
     return Hypothesis(tokens, confidence)
 
 

@@ -8,7 +8,7 @@ import ctranslate2
 import numpy as np
 
 from renewnat.decoding.algorithm import Sentence
-from renewnat.decoding.lines import translate_lines
+from renewnat.decoding.lines import search_lines
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import BOS, LENGTH, MASK, SPECIALS, UNK
 
@@ -17,9 +17,9 @@ BATCHING = {"max_batch_size": 1024, "batch_type": "tokens", "max_input_length": 
 
 
 class Autoregressive:
-    def __init__(self, model: Path, subwords: Path, max_length: int, threads: int) -> None:
+    def __init__(self, model: Path, segmenter: Segmenter, max_length: int, threads: int) -> None:
         self.model = ctranslate2.Translator(str(model), intra_threads=threads)
-        self.segmenter = Segmenter(subwords)
+        self.segmenter = segmenter
         self.max_length = max_length
 
     def search(self, sources: Sequence[Sentence], beam: int) -> list[Sentence]:
@@ -33,10 +33,8 @@ class Autoregressive:
         )
         return [self.segmenter.vocabulary.ids(result.hypotheses[0]) for result in results]
 
-    def translate(self, lines: Sequence[str], beam: int) -> list[str]:
-        return translate_lines(
-            lines, partial(self.search, beam=beam), self.segmenter, self.max_length
-        )
+    def ids(self, lines: Sequence[str], beam: int) -> list[Sentence]:
+        return search_lines(lines, partial(self.search, beam=beam), self.segmenter, self.max_length)
 
     def rank(self, sources: Sequence[Sentence], candidates: Sequence[Sentence]) -> list[float]:
         """The mean log-probability of each candidate, its </s> included."""

@@ -29,5 +29,5 @@ class Engine(Protocol):
     def draft(self, encoded: Encoded, valid: Mask) -> tuple[Ids, Probabilities]:
         """The likeliest token at each position, and its probability: both (batch, T)."""
 
-    def fill(self, encoded: Encoded, tokens: Ids) -> tuple[Ids, Probabilities]:
-        """The same for the [MASK]s in `tokens` only, in reading order: both (masks,)."""
+    def fill(self, encoded: Encoded, tokens: Ids, wanted: Mask) -> tuple[Ids, Probabilities]:
+        """The same from the last K layers, for the wanted positions only, in reading order."""

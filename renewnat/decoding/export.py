@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from renewnat.decoding.torch_engine import load_model
 from renewnat.model import steps
 from renewnat.model.renewnat import RenewNAT
-from renewnat.study import Run
+from renewnat.study.runs import Run
 from renewnat.text import model_folder
 from renewnat.text.segmenter import vocabulary_hash
 from renewnat.text.vocabulary import FIRST_WORD, MASK, Vocabulary
@@ -30,12 +30,12 @@ class Step(nn.Module):
 
 
 def trace(model: RenewNAT, step: str) -> onnx.ModelProto:
-    source = torch.full((2, 3), FIRST_WORD)
+    source, everywhere = torch.full((2, 3), FIRST_WORD), torch.full((2, 4), True)
     encoded = {"source": source, "memory": torch.zeros(2, 3, model.network.width)}
     examples = {
         "encode": {"source": source},
-        "draft": encoded | {"valid": torch.full((2, 4), True)},
-        "fill": encoded | {"tokens": torch.full((2, 4), MASK)},
+        "draft": encoded | {"valid": everywhere},
+        "fill": encoded | {"tokens": torch.full((2, 4), MASK), "wanted": everywhere},
     }[step]
     graph = BytesIO()
     with warnings.catch_warnings(category=DeprecationWarning, action="ignore"):

@@ -1,4 +1,4 @@
-"""Around any model: lines of raw text in, one line out for each, in order."""
+"""Around any model: lines of raw text in, and the ids of a translation out for each, in order."""
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -12,14 +12,14 @@ MAX_CHARACTERS = 100_000
 Search = Callable[[Sequence[Sentence]], list[Sentence]]
 
 
-def translate_lines(
+def search_lines(
     lines: Sequence[str],
     search: Search,
     segmenter: Segmenter,
     max_length: int,
     batch_size: int = 32,
     first_number: int = 1,
-) -> list[str]:
+) -> list[Sentence]:
     """An empty line stays empty, and one longer than the model is translated in parts."""
     parts: list[tuple[int, Sentence]] = []
     for index, line in enumerate(lines):
@@ -44,14 +44,15 @@ def translate_lines(
     outputs: list[Sentence] = [[] for _ in lines]
     for part, (index, _) in enumerate(parts):
         outputs[index] += translated[part]
-    return [segmenter.decode(output) for output in outputs]
+    return outputs
 
 
 def _cut(ids: Sentence, size: int, segmenter: Segmenter) -> Iterator[Sentence]:
     """Parts of at most `size` ids, cut between words where possible."""
     start = 0
     while len(ids) - start > size:
-        cuts = (cut for cut in range(start + size, start, -1) if segmenter.starts_word(ids[cut]))
+        backwards = range(start + size, start, -1)
+        cuts = (cut for cut in backwards if segmenter.parts_words(ids[cut - 1], ids[cut]))
         end = next(cuts, start + size)
         yield ids[start:end]
         start = end

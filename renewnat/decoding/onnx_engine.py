@@ -22,8 +22,10 @@ class OnnxEngine:
     def draft(self, encoded: Encoded, valid: Mask) -> tuple[Ids, Probabilities]:
         return self.graphs["draft"].run(None, {**encoded._asdict(), "valid": valid})
 
-    def fill(self, encoded: Encoded, tokens: Ids) -> tuple[Ids, Probabilities]:
-        return self.graphs["fill"].run(None, {**encoded._asdict(), "tokens": tokens})
+    def fill(self, encoded: Encoded, tokens: Ids, wanted: Mask) -> tuple[Ids, Probabilities]:
+        return self.graphs["fill"].run(
+            None, {**encoded._asdict(), "tokens": tokens, "wanted": wanted}
+        )
 
 
 def open_engine(folder: Path, config: ModelConfig, device: Device, threads: int | None) -> Engine:

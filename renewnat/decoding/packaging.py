@@ -5,9 +5,9 @@ from pathlib import Path
 
 from renewnat.config.models import Masking
 from renewnat.files import read_json
-from renewnat.study import Run
+from renewnat.study.runs import Run
 from renewnat.text import model_folder
-from renewnat.text.segmenter import SUBWORD_FILES, vocabulary_hash
+from renewnat.text.segmenter import vocabulary_hash
 from renewnat.text.vocabulary import Vocabulary
 
 
@@ -16,13 +16,11 @@ def package(
 ) -> None:
     shutil.copytree(graphs, output, dirs_exist_ok=True)
     shutil.copyfile(weights, output / model_folder.WEIGHTS_FILE)
-    for name in SUBWORD_FILES:
-        shutil.copyfile(subwords / name, output / name)
-    source, target = run.direction.source, run.direction.target
+    shutil.copytree(subwords, output, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
     model_folder.ModelConfig(
         format_version=model_folder.FORMAT_VERSION,
         run=run.name,
-        text=model_folder.Text(source=source, target=target, subwords="sentencepiece"),
+        text=run.direction.text,
         vocabulary_hash=vocabulary_hash(subwords),
         architecture=run.architecture(len(Vocabulary.load(subwords))),
         masking=Masking(**read_json(tuning)["masking"]),

@@ -34,9 +34,9 @@ class TorchEngine:
         return ids.cpu().numpy(), confidence.cpu().numpy()
 
     @torch.inference_mode()
-    def fill(self, encoded: Encoded, tokens: Ids) -> tuple[Ids, Probabilities]:
-        masked = torch.as_tensor(tokens, device=self.device)
-        ids, confidence = steps.fill(self.model, *encoded, masked)
+    def fill(self, encoded: Encoded, tokens: Ids, wanted: Mask) -> tuple[Ids, Probabilities]:
+        inputs = [torch.as_tensor(array, device=self.device) for array in (tokens, wanted)]
+        ids, confidence = steps.fill(self.model, *encoded, *inputs)
         return ids.cpu().numpy(), confidence.cpu().numpy()
 
 

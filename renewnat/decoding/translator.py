@@ -1,6 +1,7 @@
 """Translating raw text with a MODEL folder."""
 
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import count, islice
 from os import PathLike
@@ -8,9 +9,9 @@ from pathlib import Path
 from typing import Literal, Self, get_args
 
 from renewnat.config.models import MAX_LENGTH_BEAM, Device, Masking
-from renewnat.decoding.algorithm import Ranker, decode
+from renewnat.decoding.algorithm import Ranker, Sentence, decode
 from renewnat.decoding.engine import Engine
-from renewnat.decoding.lines import translate_lines
+from renewnat.decoding.lines import search_lines
 from renewnat.errors import RenewNATError
 from renewnat.text.model_folder import ModelConfig
 from renewnat.text.segmenter import Segmenter
@@ -52,7 +53,10 @@ class Translator:
             from renewnat.decoding.onnx_engine import open_engine
         else:
             from renewnat.decoding.torch_engine import open_engine
-        return cls(open_engine(folder, config, device, threads), Segmenter(folder), config.masking)
+        segmenter = Segmenter(folder, config.text)
+        if lost := segmenter.target.lost():
+            warnings.warn(f"This model writes no {lost}: it was trained without.", stacklevel=2)
+        return cls(open_engine(folder, config, device, threads), segmenter, config.masking)
 
     def translate(
         self, lines: Iterable[str], *, length_beam: int = 1, batch_size: int = 32
@@ -71,13 +75,21 @@ class Translator:
             )
         if batch_size < 1:
             raise RenewNATError(f"The batch size must be at least 1, not {batch_size}.")
-        search = partial(
-            decode, self.engine, masking=self.masking, length_beam=length_beam, ranker=self.ranker
-        )
         remaining = iter(lines)
         for number in count(1, read_ahead):
             if not (block := list(islice(remaining, read_ahead))):
                 return
-            yield from translate_lines(
-                block, search, self.segmenter, self.engine.max_length, batch_size, number
-            )
+            yield from map(self.segmenter.decode, self.ids(block, length_beam, batch_size, number))
+
+    def ids(
+        self,
+        lines: Sequence[str],
+        length_beam: int = 1,
+        batch_size: int = 32,
+        first_number: int = 1,
+    ) -> list[Sentence]:
+        search = partial(
+            decode, self.engine, masking=self.masking, length_beam=length_beam, ranker=self.ranker
+        )
+        max_length = self.engine.max_length
+        return search_lines(lines, search, self.segmenter, max_length, batch_size, first_number)

@@ -6,32 +6,33 @@ from pathlib import Path
 from typing import Any
 
 from sacrebleu import BLEU, CHRF
+from sacrebleu.metrics.bleu import BLEUScore
 
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned
-from renewnat.text.segmenter import normalize
+from renewnat.text.words import normalize
+
+
+def repeats(line: str) -> tuple[int, int]:
+    """How many words equal their left neighbour, and how many words there are."""
+    words = line.split()
+    return sum(left == right for left, right in pairwise(words)), len(words)
 
 
 def repetition(lines: Sequence[str]) -> float:
-    """Words equal to their left neighbour, as a percentage of all words."""
-    sentences = [line.split() for line in lines]
-    repeats = sum(left == right for words in sentences for left, right in pairwise(words))
-    return 100 * repeats / max(1, sum(map(len, sentences)))
+    """Repeats as a percentage of all words."""
+    repeated, words = map(sum, zip(*map(repeats, lines), strict=True))
+    return 100 * repeated / max(1, words)
 
 
-def tokenized_bleu(hypotheses: Sequence[str], references: Sequence[str], language: str) -> float:
-    """The NAT papers' WMT14 convention: cased Moses tokens, with hyphens split as @-@."""
-    from sacremoses import MosesTokenizer  # slow to import
+def bleu_statistics(bleu: BLEUScore) -> list[int]:
+    """BLEU's sufficient statistics, which add up over sentences, batches and processes."""
+    return [*bleu.counts, *bleu.totals, bleu.sys_len, bleu.ref_len]
 
-    moses = MosesTokenizer(language)
 
-    def tokenize(lines: Sequence[str]) -> list[str]:
-        return [
-            moses.tokenize(line, aggressive_dash_splits=True, return_str=True) for line in lines
-        ]
-
-    bleu = BLEU(tokenize="none", force=True)
-    return bleu.corpus_score(tokenize(hypotheses), [tokenize(references)]).score
+def bleu_from(statistics: Sequence[int]) -> float:
+    *ngrams, length, reference_length = statistics
+    return BLEU.compute_bleu(ngrams[:4], ngrams[4:], length, reference_length, "exp").score
 
 
 def score(hypotheses: Sequence[str], references: Sequence[str]) -> dict[str, Any]:

@@ -1,37 +1,41 @@
 """A system is a run with one way of decoding. Here each translates the test set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from renewnat.config.models import Device
+from renewnat.config.models import Device, Masking
+from renewnat.decoding.algorithm import Sentence
 from renewnat.decoding.autoregressive import Autoregressive
+from renewnat.decoding.explain import explain
 from renewnat.decoding.translator import EngineName, Translator
-from renewnat.files import write_lines
-from renewnat.study import Direction
+from renewnat.files import write_aligned, write_json
+from renewnat.study.runs import Direction
+from renewnat.text.segmenter import Segmenter
 
-System = Callable[[Sequence[str]], list[str]]
+System = Callable[[Sequence[str]], list[Sentence]]
 
 
 def nat_systems(
-    model: Path,
-    engines: Sequence[EngineName],
-    length_beam: int,
-    teacher: Path | None,
-    device: Device,
-    threads: int,
+    translator: Translator, name: EngineName, length_beam: int, teacher: list[Path], threads: int
 ) -> dict[str, System]:
-    """Each engine without and with NPD, which the teacher ranks if there is one."""
-    systems: dict[str, System] = {}
-    for engine in engines:
-        place = device if engine == "torch" else "cpu"
-        translator = Translator.load(model, engine, device=place, threads=threads)
-        if teacher:
-            max_length = translator.engine.max_length
-            translator.ranker = Autoregressive(teacher, model, max_length, threads).rank
-        systems[engine] = translator.translate
-        systems[f"{engine}-npd"] = partial(translator.translate, length_beam=length_beam)
-    return systems
+    """Without and with NPD, which the teacher ranks if there is one."""
+    for model in teacher:
+        max_length = translator.engine.max_length
+        translator.ranker = Autoregressive(model, translator.segmenter, max_length, threads).rank
+    return {name: translator.ids, f"{name}-npd": partial(translator.ids, length_beam=length_beam)}
+
+
+def _write(
+    systems: dict[str, System], sources: list[str], segmenter: Segmenter, output: Path
+) -> None:
+    """Detokenized, and also as the model wrote it, which is what tokenized BLEU reads."""
+    for name, system in systems.items():
+        outputs = map(segmenter.vocabulary.pieces, system(sources))
+        files = [output / f"{name}.txt", output / f"pieces/{name}.txt"]
+        write_aligned(files, ((segmenter.join(pieces), " ".join(pieces)) for pieces in outputs))
 
 
 def decode_nat(
@@ -40,15 +44,32 @@ def decode_nat(
     text: Path,
     length_beam: int,
     teacher: list[Path],
+    examples: int,
     device: Device,
     threads: int,
     output: Path,
 ) -> None:
-    ranker = next(iter(teacher), None)
-    systems = nat_systems(model, ["torch", "onnx"], length_beam, ranker, device, threads)
-    sources, _ = direction.read(text, "test")
-    for name, system in systems.items():
-        write_lines(output / f"{name}.txt", system(sources))
+    exact = Translator.load(model, "torch", device=device, threads=threads)
+    int8 = Translator.load(model, "onnx", threads=threads)
+    systems = nat_systems(exact, "torch", length_beam, teacher, threads)
+    systems |= nat_systems(int8, "onnx", length_beam, teacher, threads)
+    systems["torch-draft"] = Translator(exact.engine, exact.segmenter, Masking()).ids
+    sources, references = direction.read(text, "test")
+    _write(systems, sources, exact.segmenter, output)
+
+    write_json(
+        output / "examples.json", list(islice(_examples(exact, sources, references), examples))
+    )
+
+
+def _examples(translator: Translator, sources: list[str], references: list[str]) -> Iterator[Any]:
+    """The test sentences, in order, in which renewal changes something."""
+    if translator.masking == Masking():
+        return
+    for source, reference in zip(sources, references, strict=True):
+        tokens = explain(translator, source)
+        if any(token["final"] != token["draft"] for token in tokens):
+            yield {"source": source, "reference": reference, "tokens": tokens}
 
 
 def decode_transformer(
@@ -60,6 +81,7 @@ def decode_transformer(
     threads: int,
     output: Path,
 ) -> None:
-    transformer = Autoregressive(model, subwords, direction.max_length, threads)
+    segmenter = Segmenter(subwords, direction.text)
+    transformer = Autoregressive(model, segmenter, direction.max_length, threads)
     sources, _ = direction.read(text, "test")
-    write_lines(output / "beam.txt", transformer.translate(sources, beam))
+    _write({"beam": partial(transformer.ids, beam=beam)}, sources, segmenter, output)

@@ -1,17 +1,17 @@
-"""Choosing alpha, or delta, on the validation set."""
+"""Sweeping alpha and delta on the validation set, and choosing from the sweep."""
 
+from functools import cache
 from pathlib import Path
-from typing import Literal
 
 import torch
 from sacrebleu import BLEU
 
-from renewnat.config.models import Device, Masking
+from renewnat.config.models import Decoding, Device, Masking
 from renewnat.decoding.torch_engine import TorchEngine, load_model
 from renewnat.decoding.translator import Translator
 from renewnat.devices import choose_device
 from renewnat.files import write_json
-from renewnat.study import Run
+from renewnat.study.runs import Run
 from renewnat.text.segmenter import Segmenter
 
 
@@ -22,34 +22,38 @@ def best_value(sweep: dict[float, float]) -> float:
 
 def tune(
     run: Run,
+    decoding: Decoding,
     weights: Path,
     subwords: Path,
     text: Path,
-    mask_by: Literal["alpha", "delta"],
-    values: list[float],
     device: Device,
     threads: int,
     output: Path,
 ) -> None:
     torch.set_num_threads(threads)
-    segmenter = Segmenter(subwords)
+    segmenter = Segmenter(subwords, run.direction.text)
     model = load_model(run.architecture(len(segmenter.vocabulary)), weights)
     engine = TorchEngine(model.to(choose_device(device)))
     sources, references = run.direction.read(text, "valid")
-    bleu = BLEU(references=[references])
+    bleu = BLEU(references=[[segmenter.target.comparable(line) for line in references]])
 
-    def score(value: float) -> float:
-        translator = Translator(engine, segmenter, Masking(**{mask_by: value}))
-        return bleu.corpus_score(translator.translate(sources), None).score
+    @cache  # a model that cannot mask decodes alike at every value
+    def score(masking: Masking) -> float:
+        return bleu.corpus_score(
+            Translator(engine, segmenter, masking).translate(sources), None
+        ).score
 
-    sweep = {value: score(value) for value in (values if run.renews else [0.0])}
-    best = best_value(sweep)
+    sweeps = {
+        rule: {value: score(run.masking(**{rule: value})) for value in values}
+        for rule, values in (("alpha", decoding.alphas), ("delta", decoding.deltas))
+    }
+    masking = run.masking(**{decoding.mask_by: best_value(sweeps[decoding.mask_by])})
     write_json(
         output,
         {
-            "masking": {mask_by: best},
-            "valid_sacrebleu": sweep[best],
-            "valid_sweep": {mask_by: sweep},
+            "masking": masking.model_dump(),
+            "valid_sacrebleu": score(masking),
+            "valid_sweeps": sweeps,
             "parameters": sum(parameter.numel() for parameter in model.parameters()),
         },
     )

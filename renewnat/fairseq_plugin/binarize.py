@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from fairseq import options
 from fairseq_cli import preprocess
 
-from renewnat.study import Direction
-from renewnat.text.segmenter import SUBWORD_FILES
+from renewnat.study.runs import Direction
+from renewnat.text.segmenter import subword_files
 from renewnat.text.vocabulary import Vocabulary
 
 
@@ -20,8 +20,8 @@ def binarize(
         dictionary = Path(scratch) / "dict.txt"
         Vocabulary.load(subwords).save_for_fairseq(dictionary)
         flags = [
-            f"--source-lang={direction.source}",
-            f"--target-lang={direction.target}",
+            f"--source-lang={direction.text.source}",
+            f"--target-lang={direction.text.target}",
             f"--trainpref={train / 'train'}",
             f"--validpref={pieces / 'valid'}",
             f"--srcdict={dictionary}",
@@ -31,6 +31,6 @@ def binarize(
         ]
         preprocess.main(options.get_preprocessing_parser().parse_args(flags))
     # NAT validation scores text, not ids.
-    for name in SUBWORD_FILES:
-        shutil.copyfile(subwords / name, output / name)
-    shutil.copyfile(pieces / f"valid.{direction.target}", output / "references.txt")
+    for file in subword_files(subwords):
+        shutil.copyfile(file, output / file.name)
+    shutil.copyfile(pieces / f"valid.{direction.text.target}", output / "references.txt")

@@ -1,13 +1,14 @@
 """A run's settings as the flags of fairseq-train."""
 
 import json
+import math
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
 from fairseq import options
 
-from renewnat.study import Run
+from renewnat.study.runs import Run
 
 
 def parse(data: Path, flags: dict[str, Any]) -> Namespace:
@@ -21,7 +22,7 @@ def parse(data: Path, flags: dict[str, Any]) -> Namespace:
 
 
 def language_flags(run: Run) -> dict[str, Any]:
-    return {"source-lang": run.direction.source, "target-lang": run.direction.target}
+    return {"source-lang": run.direction.text.source, "target-lang": run.direction.text.target}
 
 
 def transformer_flags(run: Run) -> dict[str, Any]:
@@ -37,7 +38,8 @@ def transformer_flags(run: Run) -> dict[str, Any]:
         "label-smoothing": run.training.label_smoothing,
         "eval-bleu": True,
         "eval-bleu-args": json.dumps({"beam": 1, "max_len_a": 2, "max_len_b": 10}),
-        "eval-bleu-remove-bpe": "sentencepiece",
+        "eval-bleu-remove-bpe": run.direction.text.subwords.replace("-", "_"),
+        "eval-tokenized-bleu": run.direction.text.moses is not None,
     }
     for stack in ("encoder", "decoder"):
         flags[f"{stack}-embed-dim"] = network.width
@@ -52,8 +54,9 @@ def nat_flags(run: Run, run_file: Path) -> dict[str, Any]:
     return language_flags(run) | plugin
 
 
-def training_flags(run: Run, processes: int) -> dict[str, Any]:
+def training_flags(run: Run, processes: int, tokens_per_device: int) -> dict[str, Any]:
     training = run.training
+    accumulated = math.ceil(training.batch_tokens / (processes * tokens_per_device))
     never = 10**9  # fairseq would also validate and save after each epoch
     schedules: dict[str, dict[str, Any]] = {
         "inverse_sqrt": {"lr-scheduler": "inverse_sqrt", "warmup-init-lr": 1e-7},
@@ -62,7 +65,8 @@ def training_flags(run: Run, processes: int) -> dict[str, Any]:
     return schedules[training.schedule] | {
         "seed": run.seed,
         "max-update": training.updates,
-        "max-tokens": training.batch_tokens // processes,
+        "max-tokens": training.batch_tokens // (processes * accumulated),
+        "update-freq": accumulated,
         "required-batch-size-multiple": 1,
         "optimizer": "adam",
         "adam-betas": training.adam_betas,

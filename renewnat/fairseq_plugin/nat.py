@@ -10,19 +10,19 @@ from fairseq.dataclass import FairseqDataclass
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
 from sacrebleu import BLEU
 
-from renewnat.config.models import Masking, NatTraining
+from renewnat.config.models import NatTraining
 from renewnat.decoding.algorithm import decode
 from renewnat.decoding.torch_engine import TorchEngine
+from renewnat.evaluation.metrics import bleu_from, bleu_statistics
 from renewnat.files import read_lines
 from renewnat.model.renewnat import RenewNAT
-from renewnat.study import Run
+from renewnat.study.runs import Run
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import EOS, PAD
 from renewnat.training.objectives import losses
 
 Log = dict[str, Any]
 
-# BLEU's sufficient statistics: they add up over batches and over processes.
 BLEU_KEYS = [f"_bleu_{index}" for index in range(10)]
 
 
@@ -47,7 +47,7 @@ class NatTask(TranslationTask):
         self.run = Run.model_validate_json(Path(cfg.run_file).read_bytes())
         assert isinstance(self.run.training, NatTraining)
         self.training = self.run.training
-        self.segmenter = Segmenter(Path(cfg.data))
+        self.segmenter = Segmenter(Path(cfg.data), self.run.direction.text)
         self.references = list(read_lines(Path(cfg.data) / "references.txt"))
 
     def valid_step(
@@ -55,27 +55,21 @@ class NatTask(TranslationTask):
     ) -> tuple[Any, int, Log]:
         loss, size, log = super().valid_step(sample, model, criterion)
         sources = [row[row != PAD].tolist() for row in without_eos(sample)[0]]
-        masking = Masking(alpha=self.training.validation_alpha)
+        masking = self.training.masking(alpha=self.training.validation_alpha)
         outputs = decode(TorchEngine(model.network), sources, masking)
         references = [self.references[line].split() for line in sample["id"].tolist()]
         bleu = BLEU().corpus_score(
             [self.segmenter.decode(output) for output in outputs],
             [[self.segmenter.join(pieces) for pieces in references]],
         )
-        statistics = [*bleu.counts, *bleu.totals, bleu.sys_len, bleu.ref_len]
-        return loss, size, log | dict(zip(BLEU_KEYS, statistics, strict=True))
+        return loss, size, log | dict(zip(BLEU_KEYS, bleu_statistics(bleu), strict=True))
 
     def reduce_metrics(self, logs: list[Log], criterion: Any) -> None:
         super().reduce_metrics(logs, criterion)
         if any(BLEU_KEYS[0] in log for log in logs):
             for key in BLEU_KEYS:
                 metrics.log_scalar_sum(key, sum(int(log.get(key, 0)) for log in logs))
-            metrics.log_derived("bleu", _corpus_bleu)
-
-
-def _corpus_bleu(meters: Any) -> float:
-    sums = [meters[key].sum for key in BLEU_KEYS]
-    return BLEU.compute_bleu(sums[:4], sums[4:8], sums[8], sums[9], smooth_method="exp").score
+            metrics.log_derived("bleu", lambda sums: bleu_from([sums[k].sum for k in BLEU_KEYS]))
 
 
 @models.register_model("renewnat", dataclass=FairseqDataclass)

@@ -12,15 +12,21 @@ from fairseq_cli import train as fairseq_train
 from filelock import FileLock
 
 from renewnat.config.models import Device
-from renewnat.devices import choose_device
+from renewnat.devices import choose_device, describe_hardware
 from renewnat.fairseq_plugin import flags, nat, transformer  # noqa: F401 (they register tasks)
 from renewnat.files import write_json
-from renewnat.study import Run
+from renewnat.study.runs import Run, newest_update, state_file
 from renewnat.training.checkpoints import BestCheckpoints
 
 
 def train(
-    run: Run, data: Path, checkpoints: Path, device: Device, threads: int, output: Path
+    run: Run,
+    data: Path,
+    checkpoints: Path,
+    device: Device,
+    tokens_per_device: int,
+    threads: int,
+    output: Path,
 ) -> None:
     """Snakemake deletes a failed job's outputs, so `checkpoints` must not be one of them."""
     torch.set_num_threads(threads)
@@ -29,22 +35,22 @@ def train(
     best = BestCheckpoints(checkpoints, run.training.average_best)
     with FileLock(checkpoints / f"rank{rank}.lock"):
         # fairseq takes a step before it checks its budget, so a finished run must not start.
-        if _newest_update(checkpoints) < run.training.updates:
-            _run_fairseq(run, data, best, choose_device(device), rank)
+        if newest_update(checkpoints) < run.training.updates:
+            _run_fairseq(run, data, best, choose_device(device), tokens_per_device, rank)
         if rank == 0:
-            write_json(output, {"bleu": best.curve(), "averaged": best.best()})
-
-
-def _state_file(folder: Path, update: int) -> Path:
-    return folder / f"state-{update}.pt"
-
-
-def _newest_update(folder: Path) -> int:
-    return max((int(f.stem.removeprefix("state-")) for f in folder.glob("state-*.pt")), default=0)
+            hardware = describe_hardware(choose_device(device), threads)
+            write_json(
+                output, {"bleu": best.curve(), "averaged": best.best(), "hardware": hardware}
+            )
 
 
 def _run_fairseq(
-    run: Run, data: Path, best: BestCheckpoints, device: torch.device, rank: int
+    run: Run,
+    data: Path,
+    best: BestCheckpoints,
+    device: torch.device,
+    tokens_per_device: int,
+    rank: int,
 ) -> None:
     folder = best.folder
 
@@ -54,20 +60,20 @@ def _run_fairseq(
             return
         update, model = trainer.get_num_updates(), trainer.get_model()
         best.record(update, float(bleu), getattr(model, "network", model).state_dict())
-        state = _state_file(folder, update)
+        state = state_file(folder, update)
         trainer.save_checkpoint(str(state), {"train_iterator": batches.state_dict()})  # atomic
         for older in set(folder.glob("state-*.pt")) - {state}:
             older.unlink()
 
-    run_file = folder / f"run-rank{rank}.json"
+    run_file = folder / "run.json"
     write_json(run_file, run.model_dump(mode="json"))
     arguments = flags.parse(
         data,
         (flags.nat_flags(run, run_file) if run.role == "nat" else flags.transformer_flags(run))
-        | flags.training_flags(run, processes=int(os.environ.get("WORLD_SIZE", 1)))
+        | flags.training_flags(run, int(os.environ.get("WORLD_SIZE", 1)), tokens_per_device)
         | {
             "save-dir": folder,
-            "restore-file": _state_file(folder, _newest_update(folder)),  # absent at first
+            "restore-file": state_file(folder, newest_update(folder)),  # absent at first
             "cpu": device.type == "cpu",
             "distributed-backend": "gloo" if device.type == "cpu" else "nccl",
         },

@@ -13,7 +13,7 @@ from fairseq.tasks.translation import TranslationConfig, TranslationTask
 from safetensors.torch import load_file
 
 from renewnat.fairseq_plugin import flags
-from renewnat.study import Run
+from renewnat.study.runs import Run
 from renewnat.text.vocabulary import EOS
 
 

@@ -3,7 +3,6 @@
 from torch import Tensor
 
 from renewnat.model.renewnat import Encoded, RenewNAT
-from renewnat.text.vocabulary import MASK
 
 
 def encode(model: RenewNAT, source: Tensor) -> tuple[Tensor, Tensor]:
@@ -16,5 +15,7 @@ def draft(model: RenewNAT, source: Tensor, memory: Tensor, valid: Tensor) -> tup
     return model.predict(model.draft(Encoded(source, memory), inputs, valid)[-1])
 
 
-def fill(model: RenewNAT, source: Tensor, memory: Tensor, tokens: Tensor) -> tuple[Tensor, Tensor]:
-    return model.predict(model.renew(Encoded(source, memory), tokens)[tokens == MASK])
+def fill(
+    model: RenewNAT, source: Tensor, memory: Tensor, tokens: Tensor, wanted: Tensor
+) -> tuple[Tensor, Tensor]:
+    return model.predict(model.renew(Encoded(source, memory), tokens)[wanted])

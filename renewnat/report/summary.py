@@ -1,77 +1,61 @@
-"""Score files as one frame, with a row for each system."""
+"""summary.csv: a row for each system that was scored."""
 
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
-from renewnat.files import read_json
+from renewnat.report.results import Results
+from renewnat.study.artifacts import BASE_MODELS, BASELINE, TEACHER
+from renewnat.study.runs import Run
 
-BASE_MODELS = {"vanilla": "Vanilla NAT", "glat": "GLAT", "glat_dslp": "GLAT + DSLP"}
-TRANSFORMERS = {"teacher": "Transformer teacher (raw text)", "baseline": "Transformer w/ KD"}
-
-
-def model_label(scores: dict[str, Any], npd: bool) -> str:
-    run, decoding = scores["run"], scores["decoding"]
-    if run["role"] != "nat":
-        return TRANSFORMERS[run["role"]]
-    label = BASE_MODELS[run["base_model"]]
-    if run["network"]["renew_layers"]:
-        label += " + RenewNAT"
-    if npd:
-        ranker = ", ranked by the teacher" if decoding["ranker"] == "teacher" else ""
-        label += f" w/ NPD (m={decoding['length_beam']}{ranker})"
-    return label
+COLUMNS = ["system", "direction", "generated_corpus", "family", "sacrebleu"]
+DECODINGS = {
+    "beam": "",
+    "torch": "",
+    "torch-npd": " w/ NPD",
+    "torch-draft": " w/o MLM",
+    "onnx": ", onnx int8",
+    "onnx-npd": " w/ NPD, onnx int8",
+}
 
 
-def system_rows(scores: dict[str, Any]) -> list[dict[str, Any]]:
-    run, direction = scores["run"], scores["run"]["direction"]
-    rows = []
-    for decoding, measured in scores["systems"].items():
-        model, onnx = model_label(scores, decoding.endswith("npd")), decoding.startswith("onnx")
-        rows.append(
-            {
-                "system": f"{model}, onnx int8" if onnx else model,
-                "direction": "{corpus}.{source}-{target}".format(**direction),
-                "generated_corpus": direction["generated"],
-                "family": "nat" if run["role"] == "nat" else "at",
+def _model(run: Run) -> str:
+    if not run.base_model:
+        return TEACHER if run.role == "teacher" else BASELINE
+    details = run.name.split(".")[3:-1]  # such as N6-K2 and raw
+    return f"{BASE_MODELS[run.base_model]}{' + RenewNAT' * run.renews} ({', '.join(details)})"
+
+
+def _rows(results: Results) -> Iterator[dict[str, Any]]:
+    for name in filter(results.runs.__contains__, results.manifest.run_ids):
+        scores = results.runs[name]
+        run, masking = Run(**scores["run"]), scores.get("masking", {})
+        for system, suffix in DECODINGS.items():
+            if system not in scores["systems"] or (system == "torch-draft" and not run.renews):
+                continue
+            measured, direction = scores["systems"][system], run.direction.name
+            yield {
+                "system": _model(run) + suffix,
+                "direction": direction,
+                "generated_corpus": run.direction.generated,
+                "family": "nat" if run.role == "nat" else "at",
                 "sacrebleu": measured["bleu"],
-                "tokenized_bleu": measured["tokenized_bleu"],
-                "chrf": measured["chrf"],
-                "repetition": measured["repetition"],
-                "alpha": scores.get("masking", {}).get("alpha"),
-                "delta": scores.get("masking", {}).get("delta"),
-                "parameters": scores.get("parameters"),
-                "model": model,
-                "onnx": onnx,
-                "role": run["role"],
-                "seed": run["seed"],
-                "run": scores["name"],
-                "decoding": decoding,
+                "sacrebleu_real_reference": measured["bleu_real_reference"],
+                **{key: measured[key] for key in ("tokenized_bleu", "chrf", "repetition")},
+                "mean_ms": results.milliseconds(direction, name, system),
+                "speedup": results.speedup(direction, name, system),
+                "alpha": masking.get("alpha"),
+                "delta": masking.get("delta"),
+                "parameters": str(scores.get("parameters", "")),
+                "role": run.role,
+                "seed": run.seed,
+                "run": name,
+                "decoding": system,
                 "signature": measured["signature"],
             }
-        )
-    return rows
 
 
-def timing_rows(timing: dict[str, Any]) -> list[dict[str, Any]]:
-    return [
-        {
-            "run": latency["run"],
-            "decoding": latency["system"],
-            "mean_ms": latency["mean_ms"],
-            "hardware": timing["hardware"],
-            "timed_sentences": timing["sentences"],
-        }
-        for latency in timing["latencies"]
-    ]
-
-
-def summarize(scores: list[Path], timings: list[Path]) -> pd.DataFrame:
-    """Rows keep the order of `scores`. Only the first seed is timed, so others have no speed."""
-    systems = pd.DataFrame(row for file in scores for row in system_rows(read_json(file)))
-    latencies = pd.DataFrame(row for file in timings for row in timing_rows(read_json(file)))
-    summary = systems.merge(latencies, on=["run", "decoding"], how="left")
-    baseline = summary[summary["role"] == "baseline"].groupby("direction")["mean_ms"].first()
-    summary["speedup"] = summary["direction"].map(baseline) / summary["mean_ms"]
-    return summary.astype({"parameters": "Int64", "timed_sentences": "Int64"})
+def summary(results: Results) -> pd.DataFrame:
+    rows = list(_rows(results))
+    return pd.DataFrame(rows, columns=None if rows else COLUMNS)

@@ -1,11 +1,12 @@
 """The MODEL folder: all that a trained model needs to translate, and no pickle."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import model_validator
 
 from renewnat.config.base import Settings
+from renewnat.config.corpus import Text
 from renewnat.config.models import Architecture, Masking
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, write_json
@@ -21,12 +22,6 @@ def graph_files(architecture: Architecture) -> dict[str, str]:
         ["encode", "draft", "fill"] if architecture.network.renew_layers else ["encode", "draft"]
     )
     return {step: f"{step}.onnx" for step in steps}
-
-
-class Text(Settings):
-    source: str
-    target: str
-    subwords: Literal["sentencepiece"]
 
 
 class ModelConfig(Settings):

@@ -1,40 +1,37 @@
-"""Raw text to subwords and ids, and back."""
+"""Raw source text to ids, and ids to raw target text."""
 
 import hashlib
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
-from sentencepiece import SentencePieceProcessor
-
+from renewnat.config.corpus import Text
+from renewnat.text.pieces import BPE_FILE, SENTENCEPIECE_FILE, SentencePiece, SubwordNmt
 from renewnat.text.vocabulary import VOCABULARY_FILE, Vocabulary
-
-SENTENCEPIECE_FILE = "sentencepiece.model"
-SUBWORD_FILES = (VOCABULARY_FILE, SENTENCEPIECE_FILE)
+from renewnat.text.words import truecase_file, words_for
 
 
-def normalize(text: str) -> str:
-    """Compose accents, and turn each run of white space of any kind into one space."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+def subword_files(folder: Path) -> list[Path]:
+    patterns = VOCABULARY_FILE, SENTENCEPIECE_FILE, BPE_FILE, truecase_file("*")
+    return [file for pattern in patterns for file in sorted(folder.glob(pattern))]
 
 
 def vocabulary_hash(folder: Path) -> str:
     """Ties weights to the files that gave their ids a meaning."""
-    contents = b"".join((folder / name).read_bytes() for name in SUBWORD_FILES)
-    return hashlib.sha256(contents).hexdigest()
+    return hashlib.sha256(b"".join(map(Path.read_bytes, subword_files(folder)))).hexdigest()
 
 
 class Segmenter:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, text: Text) -> None:
         self.vocabulary = Vocabulary.load(folder)
-        self._model = SentencePieceProcessor(model_proto=(folder / SENTENCEPIECE_FILE).read_bytes())
+        self.pieces = (SubwordNmt if text.subwords == "subword-nmt" else SentencePiece)(folder)
+        self.source = words_for(text.source, text.moses, folder)
+        self.target = words_for(text.target, text.moses, folder)
 
     def split(self, text: str) -> list[str]:
-        return self._model.encode(normalize(text), out_type=str)
+        return self.pieces.split(self.source.recase(self.source.tokenize(text)))
 
     def join(self, pieces: Iterable[str]) -> str:
-        # Normalized again, because a byte piece can spell a line break.
-        return normalize(self._model.decode_pieces(list(pieces)))
+        return self.target.detokenize(self.pieces.join(pieces))
 
     def encode(self, text: str) -> list[int]:
         return self.vocabulary.ids(self.split(text))
@@ -42,5 +39,8 @@ class Segmenter:
     def decode(self, ids: Iterable[int]) -> str:
         return self.join(self.vocabulary.pieces(ids))
 
-    def starts_word(self, id_: int) -> bool:
-        return self.vocabulary.symbols[id_].startswith("\N{LOWER ONE EIGHTH BLOCK}")
+    def parts_words(self, left: int, right: int) -> bool:
+        """Whether a word ends between two neighbouring ids."""
+        return self.pieces.parts_words(
+            self.vocabulary.symbols[left], self.vocabulary.symbols[right]
+        )

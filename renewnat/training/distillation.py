@@ -10,7 +10,8 @@ from sacrebleu import BLEU
 from renewnat.decoding.autoregressive import Autoregressive
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, read_lines, write_aligned, write_json, write_lines
-from renewnat.study import Direction
+from renewnat.study.runs import Direction
+from renewnat.text.segmenter import Segmenter
 
 BLOCK = 5000  # lines in memory at once
 
@@ -25,9 +26,13 @@ def approve_teacher(
     threads: int,
     output: Path,
 ) -> None:
-    model = Autoregressive(teacher, subwords, direction.max_length, threads)
+    model = Autoregressive(
+        teacher, Segmenter(subwords, direction.text), direction.max_length, threads
+    )
     sources, references = direction.read(text, "valid")
-    bleu = BLEU().corpus_score(model.translate(sources, beam), [references]).score
+    hypotheses = [model.segmenter.decode(ids) for ids in model.ids(sources, beam)]
+    references = [model.segmenter.target.comparable(line) for line in references]
+    bleu = BLEU().corpus_score(hypotheses, [references]).score
     if bleu < min_bleu:
         raise RenewNATError(
             f"The teacher for {direction.name} scores {bleu:.2f} sacreBLEU on the validation set, "
@@ -49,9 +54,11 @@ def translate_shard(
     output: Path,
 ) -> None:
     """Write `<line number> TAB <pieces>` for one run of consecutive lines. Shards count from 1."""
-    model = Autoregressive(teacher, subwords, direction.max_length, threads)
+    model = Autoregressive(
+        teacher, Segmenter(subwords, direction.text), direction.max_length, threads
+    )
     vocabulary = model.segmenter.vocabulary
-    file = pieces / f"train.{direction.source}"
+    file = pieces / f"train.{direction.text.source}"
     total = sum(1 for _ in read_lines(file))
     start, end = total * (shard - 1) // shards, total * shard // shards
     lines = islice(read_lines(file), start, end)
@@ -59,14 +66,15 @@ def translate_shard(
     def translations() -> Iterator[str]:
         while block := list(islice(lines, BLOCK)):
             for ids in model.search([vocabulary.ids(line.split()) for line in block], beam):
-                yield " ".join(vocabulary.pieces(ids)) if model.segmenter.decode(ids) else ""
+                found = vocabulary.pieces(ids)
+                yield " ".join(found) if model.segmenter.pieces.join(found) else ""
 
     write_lines(output, (f"{n}\t{line}" for n, line in enumerate(translations(), start + 1)))
 
 
 def merge_shards(direction: Direction, pieces: Path, shards: list[Path], output: Path) -> None:
     """Every line stays, in order. An empty or unfinished translation keeps its raw target."""
-    names = f"train.{direction.source}", f"train.{direction.target}"
+    names = f"train.{direction.text.source}", f"train.{direction.text.target}"
     counts = Counter(distilled=0, empty=0, unfinished=0)
 
     def pairs() -> Iterator[tuple[str, str]]:
@@ -90,6 +98,6 @@ def merge_shards(direction: Direction, pieces: Path, shards: list[Path], output:
             counts[kind] += 1
             yield pair[0], translation if kind == "distilled" else pair[1]
 
-    write_aligned(output / names[0], output / names[1], pairs())
+    write_aligned([output / name for name in names], pairs())
     write_json(output / "counts.json", counts)
     print(dict(counts))

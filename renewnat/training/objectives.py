@@ -18,33 +18,61 @@ def losses(
     """The named terms of Eq. 11. Their sum is minimized."""
     encoded, length_logits = model.encode(source)
     ratio = glancing_ratio(training, update) if model.training else 0.0
+    guess, glanced = target, torch.zeros_like(target, dtype=torch.bool)
+    if ratio or training.strategy != "target_tokens":
+        guess = first_guess(model, encoded, target != PAD)
+    if ratio:
+        glanced = glance(guess, target, ratio)
     terms = {
-        "pot": potential_loss(model, encoded, target, ratio, training.label_smoothing),
+        "pot": potential_loss(model, encoded, target, glanced, training.label_smoothing),
         "len": training.length_weight * length_loss(length_logits, source, target),
     }
     if model.renew_layers:
-        terms["mlm"] = mlm_loss(model, encoded, target, training.label_smoothing)
+        terms["mlm"] = mlm_loss(model, encoded, target, guess, training)
     return terms
 
 
 def potential_loss(
-    model: RenewNAT, encoded: Encoded, target: Tensor, ratio: float, smoothing: float
+    model: RenewNAT, encoded: Encoded, target: Tensor, glanced: Tensor, smoothing: float
 ) -> Tensor:
     """L_pot (Eq. 7). Glanced positions get the gold embedding as input, and no loss."""
     valid = target != PAD
     inputs = model.draft_input(encoded.source, valid)
-    glanced = glance(model, encoded, inputs, target, ratio) if ratio else torch.zeros_like(valid)
     inputs = torch.where(glanced[..., None], model.embed(target), inputs)
     layers = model.draft(encoded, inputs, valid)  # several with DSLP
     counted = valid & ~glanced
     return torch.stack([word_loss(model, s, target, counted, smoothing) for s in layers]).mean()
 
 
-def mlm_loss(model: RenewNAT, encoded: Encoded, target: Tensor, smoothing: float) -> Tensor:
+def mlm_loss(
+    model: RenewNAT, encoded: Encoded, target: Tensor, guess: Tensor, training: NatTraining
+) -> Tensor:
     """L_mlm (Eq. 10)."""
-    masked = uniform_mask(target != PAD)
-    states = model.renew(encoded, target.masked_fill(masked, MASK))
-    return word_loss(model, states, target, masked, smoothing)
+    inputs, counted = mlm_example(target, guess, training)
+    return word_loss(model, model.renew(encoded, inputs), target, counted, training.label_smoothing)
+
+
+def mlm_example(target: Tensor, guess: Tensor, training: NatTraining) -> tuple[Tensor, Tensor]:
+    """Y' and the positions that take a loss, for each strategy of Table 3."""
+    valid = target != PAD
+    masked = uniform_mask(valid)
+
+    def swapped(share: float) -> Tensor:
+        return valid & (torch.rand(valid.shape, device=valid.device) < share)
+
+    match training.strategy:
+        case "target_tokens":
+            return target.masked_fill(masked, MASK), masked
+        case "output_tokens":
+            return guess.masked_fill(masked, MASK), masked
+        case "mixed_tokens":
+            mixed = torch.where(swapped(training.mixed_share), guess, target)
+            return mixed.masked_fill(masked, MASK), masked
+        case "renew_completely":
+            return guess, valid
+        case "cmlmc":
+            drafted = swapped(training.cmlmc_share)
+            return torch.where(drafted, guess, target).masked_fill(masked, MASK), masked | drafted
 
 
 def length_loss(logits: Tensor, source: Tensor, target: Tensor) -> Tensor:
@@ -71,14 +99,15 @@ def glancing_ratio(training: NatTraining, update: int) -> float:
 
 
 @torch.no_grad()
-def glance(
-    model: RenewNAT, encoded: Encoded, inputs: Tensor, target: Tensor, ratio: float
-) -> Tensor:
+def first_guess(model: RenewNAT, encoded: Encoded, valid: Tensor) -> Tensor:
+    """The draft at the gold length, made without a glance at the target."""
+    states = model.draft(encoded, model.draft_input(encoded.source, valid), valid)[-1]
+    return (model.logits(states).argmax(-1) + FIRST_WORD).masked_fill(~valid, PAD)
+
+
+def glance(guess: Tensor, target: Tensor, ratio: float) -> Tensor:
     """floor(lambda x wrong tokens) positions of each sentence, drawn from all its positions."""
-    valid = target != PAD
-    guess = model.logits(model.draft(encoded, inputs, valid)[-1]).argmax(-1) + FIRST_WORD
-    wrong = ((guess != target) & valid).sum(1)
-    return sample_positions(valid, (ratio * wrong).floor())
+    return sample_positions(target != PAD, (ratio * (guess != target).sum(1)).floor())
 
 
 def uniform_mask(valid: Tensor) -> Tensor:

@@ -1,0 +1,54 @@
+"""The paper's own numbers. They appear only under the label "published"."""
+
+from importlib.resources import files
+
+import pandas as pd
+
+from renewnat.report.render import Table
+from renewnat.report.results import direction_label
+from renewnat.report.tables import HEADINGS, TABLES
+
+TITLE = "RenewNAT: Renewing Potential Translation for Non-Autoregressive Transformer"
+
+# The paper's figures print no values. This is all that its text says of them.
+FIGURES = {
+    "figure2": "on WMT14 DE→EN, the best alpha is 0.6 for vanilla NAT and 0.7 for GLAT, "
+    "and delta works best from 0.2 to 0.5.",
+    "figure3": "on WMT16 EN→RO, RenewNAT gains in all five bins, and most at 20 to 40 subwords.",
+}
+
+
+def _score_columns(data: pd.DataFrame) -> dict[str, tuple[str, str]]:
+    """A column is named `<direction>` for BLEU, or `<direction> <metric>`."""
+    parts = {column: column.partition(" ") for column in data.columns if "." in column}
+    return {
+        column: (name, metric or "tokenized_bleu") for column, (name, _, metric) in parts.items()
+    }
+
+
+def published_table(artifact: str) -> Table:
+    with (files("renewnat.report") / f"published/{artifact}.csv").open("rb") as file:
+        data = pd.read_csv(file, dtype=str)
+    names = {"model": "Model", "passes": "Passes", "speedup": "Speed-up"}
+    for column, (direction, metric) in _score_columns(data).items():
+        names[column] = f"{direction_label(direction)} {HEADINGS[metric]}"
+    notes = [f"From '{TITLE}'."]
+    if artifact == "table1":
+        names["published_by"] = "Published by"
+        notes.append("It timed its own rows on one Nvidia A5000, and quotes the others.")
+    cells = data[[column for column in data.columns if column in names]].rename(columns=names)
+    caption = f"{TABLES[artifact][0]}. As published: nothing in it was measured here."
+    return Table(caption, cells.fillna("-"), notes, data)
+
+
+def comparison(measured: Table, published: Table) -> pd.DataFrame:
+    """The cells that both tables have: the same model, on the same corpus and direction."""
+    ours = measured.data[~measured.data["generated_corpus"]].set_index(["model", "direction"])
+    own = published.data[published.data["published_by"] == "RenewNAT paper"]
+    rows = []
+    for column, (direction, metric) in _score_columns(own).items():
+        for model, theirs in zip(own["model"], own[column].astype(float), strict=True):
+            if pd.notna(value := ours[metric].get((model, direction))):
+                numbers = f"{value:.2f}", f"{theirs:.2f}", f"{value - theirs:+.2f}"
+                rows.append([model, f"{direction_label(direction)} {HEADINGS[metric]}", *numbers])
+    return pd.DataFrame(rows, columns=["Model", "Score", "Measured", "Published", "Difference"])

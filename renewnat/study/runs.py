@@ -1,0 +1,160 @@
+"""A run is data.
+
+Each corpus, training set and run has an id: a readable name, then a hash of all that determines
+it. Its work folder is named by that id, so a changed setting never meets old checkpoints.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from renewnat.config.base import Settings
+from renewnat.config.corpus import SPLITS, Corpus, Distilled, Download, Text
+from renewnat.config.models import (
+    Architecture,
+    BaseModelName,
+    Masking,
+    NatNetwork,
+    NatTraining,
+    Network,
+    Training,
+)
+from renewnat.errors import RenewNATError
+from renewnat.files import read_lines
+
+# Raise a number when a change of the code alters that stage's results. The stage then runs again.
+REVISIONS = {"data": 1, "transformer": 1, "nat": 1, "decoding": 1, "scoring": 1}
+
+
+def identify(name: str, *determinants: Any) -> str:
+    # A setting added later has the old behaviour as its default, and so leaves old ids alone.
+    def plain(settings: BaseModel) -> Any:
+        return settings.model_dump(mode="json", exclude_defaults=True)
+
+    text = json.dumps(determinants, default=plain, sort_keys=True)
+    return f"{name}-{hashlib.sha256(text.encode()).hexdigest()[:10]}"
+
+
+def download_id(file: Download) -> str:
+    """Keyed by address, because corpora share file names. The suffix tells the compression."""
+    suffix = next((s for s in (".gz", ".bz2", ".xz") if file.file_name.endswith(s)), "")
+    return identify("file", file.url, file.sha256 and file.sha256.lower()) + suffix
+
+
+def corpus_id(name: str, corpus: Corpus) -> str:
+    def content(file: Download) -> str:
+        return file.sha256.lower() if file.sha256 else file.url
+
+    origin: Any = corpus.generator or [corpus.members, *map(content, corpus.downloads())]
+    if corpus.files:
+        files = [sorted(getattr(corpus.files, split).items()) for split in SPLITS]
+        origin = [
+            [s, each, content(file)]
+            for s, both in zip(SPLITS, files, strict=True)
+            for each, file in both
+        ]
+    processing = [corpus.subwords, corpus.max_length, *filter(None, [corpus.moses])]
+    return identify(name, REVISIONS["data"], corpus.languages, origin, *processing)
+
+
+def file_hash(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise RenewNATError(f"distilled: cannot read {path}: {error.strerror}.") from None
+
+
+class Direction(Settings):
+    corpus: str
+    corpus_id: str
+    text: Text
+    max_length: int
+    generated: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.corpus}.{self.text.source}-{self.text.target}"
+
+    def read(self, cleaned: Path, split: str) -> tuple[list[str], list[str]]:
+        """The sources and references of the validation or the test set."""
+        return (
+            list(read_lines(cleaned / f"{split}.{self.text.source}")),
+            list(read_lines(cleaned / f"{split}.{self.text.target}")),
+        )
+
+
+class Run(Settings):
+    """One training: everything that determines its weights."""
+
+    direction: Direction
+    dataset_id: str
+    distilled: bool
+    role: Literal["teacher", "baseline", "nat"]
+    base_model: BaseModelName | None = None
+    network: NatNetwork | Network
+    training: NatTraining | Training
+    seed: int
+
+    @property
+    def renews(self) -> bool:
+        return isinstance(self.network, NatNetwork) and self.network.renew_layers > 0
+
+    @property
+    def name(self) -> str:
+        if self.role == "teacher":
+            return f"{self.direction.name}.teacher"
+        model = "transformer"
+        if isinstance(self.network, NatNetwork):
+            n, k = self.network.decoder_layers, self.network.renew_layers
+            model = f"{self.base_model}-renewnat.N{n}-K{k}" if k else f"{self.base_model}.N{n}"
+        if isinstance(self.training, NatTraining) and self.training.strategy != "target_tokens":
+            model += f".{self.training.strategy}"
+        return f"{self.direction.name}.{model}{'' if self.distilled else '.raw'}.seed{self.seed}"
+
+    @property
+    def id(self) -> str:
+        revision = REVISIONS["nat" if self.role == "nat" else "transformer"]
+        model = self.base_model, self.network, self.training, self.seed
+        return identify(self.name, revision, self.dataset_id, *model)
+
+    def architecture(self, vocabulary_size: int) -> Architecture:
+        assert isinstance(self.network, NatNetwork) and self.base_model
+        return Architecture(
+            network=self.network,
+            base_model=self.base_model,
+            vocabulary_size=vocabulary_size,
+            max_length=self.direction.max_length,
+        )
+
+    def masking(self, **rule: float) -> Masking:
+        assert isinstance(self.training, NatTraining)
+        return self.training.masking(**rule) if self.renews else Masking()
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The training pairs of a direction: raw, distilled by a teacher, or given by the user."""
+
+    id: str
+    direction: Direction
+    teacher: Run | None = None
+    given: Distilled | None = None
+
+    @property
+    def distilled(self) -> bool:
+        return bool(self.teacher or self.given)
+
+
+def state_file(checkpoints: Path, update: int) -> Path:
+    """What fairseq resumes from."""
+    return checkpoints / f"state-{update}.pt"
+
+
+def newest_update(checkpoints: Path) -> int:
+    states = checkpoints.glob("state-*.pt")
+    return max((int(file.stem.removeprefix("state-")) for file in states), default=0)

@@ -1,0 +1,45 @@
+"""Words to subword pieces and back, with either library."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from sentencepiece import SentencePieceProcessor
+from subword_nmt.apply_bpe import BPE
+
+SENTENCEPIECE_FILE = "sentencepiece.model"
+BPE_FILE = "bpe.codes"
+
+
+class SentencePiece:
+    def __init__(self, folder: Path) -> None:
+        self._model = SentencePieceProcessor(model_proto=(folder / SENTENCEPIECE_FILE).read_bytes())
+
+    def split(self, words: list[str]) -> list[str]:
+        return self._model.encode(" ".join(words), out_type=str)
+
+    def join(self, pieces: Iterable[str]) -> list[str]:
+        return self._model.decode_pieces(list(pieces)).split()
+
+    def parts_words(self, _left: str, right: str) -> bool:
+        return right.startswith("\N{LOWER ONE EIGHTH BLOCK}")
+
+
+class SubwordNmt:
+    """Takes Moses tokens, of which none ends in @@: the tokenizer splits off each @."""
+
+    CACHED_WORDS = 100_000  # the library would remember every word of the corpus
+
+    def __init__(self, folder: Path) -> None:
+        with (folder / BPE_FILE).open(encoding="utf-8") as codes:
+            self._bpe = BPE(codes)
+
+    def split(self, words: list[str]) -> list[str]:
+        if len(self._bpe.cache) > self.CACHED_WORDS:
+            self._bpe.cache.clear()
+        return self._bpe.segment_tokens(words)
+
+    def join(self, pieces: Iterable[str]) -> list[str]:
+        return f"{' '.join(pieces)} ".replace("@@ ", "").split()
+
+    def parts_words(self, left: str, _right: str) -> bool:
+        return not left.endswith("@@")
