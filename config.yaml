@@ -39,7 +39,7 @@ decoding: # changing these retrains nothing
   alphas: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1] # the validation set chooses one
   deltas: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
   length_beam: 5 # m, the lengths that NPD tries
-  ranker: model # who picks NPD's best candidate: model or teacher
+  ranker: model # who picks NPD's best candidate: model, or teacher (of distilled runs)
   beam: 5 # of the autoregressive models
 
 timing: # at batch size 1
@@ -50,7 +50,7 @@ timing: # at batch size 1
 corpora:
   generated: # sentences from a small grammar: a check of the pipeline, not of the method
     languages: [de, en]
-    generator: {seed: 1, train: 8000, valid: 200, test: 300}
+    generator: {seed: 1, train: 8000, valid: 100, test: 200}
     subwords: {kind: sentencepiece, size: 800} # a joint BPE; 262 symbols are bytes and specials
     max_length: 64 # subwords a side; longer training pairs are dropped
     preset: tiny
@@ -218,7 +218,7 @@ presets: # model sizes and training budgets; each corpus names one
         norm: pre # LayerNorm before (pre) or after (post) each sublayer
         dropout: 0
       training: &tiny_training
-        updates: 600
+        updates: 500
         batch_tokens: 600 # of the longer side, padding included
         learning_rate: 0.005 # the peak, reached after the warm-up
         warmup: 100
@@ -244,8 +244,9 @@ presets: # model sizes and training budgets; each corpus names one
         max_length_offset: 24 # the length classifier covers T - S within plus or minus this
       training:
         <<: *tiny_training
-        updates: 400
-        warmup: 50
+        updates: 300
+        warmup: 40
+        validate_every: 20
         label_smoothing: 0
         length_weight: 0.1 # of the length loss in Eq. 11
         glancing: [0.5, 0.3] # GLAT's lambda, at the first and the last update

@@ -53,9 +53,10 @@ def approval(dataset):
 
 
 def ranking_teacher(wildcards):
-    if settings.decoding.ranker != "teacher":
-        return []
-    return [f"work/runs/{study.teachers[run_of(wildcards).direction.name].id}/ctranslate2"]
+    """A model trained on raw text has no teacher, and ranks its candidates itself."""
+    teacher = study.datasets[run_of(wildcards).dataset_id].teacher
+    ranks = teacher and settings.decoding.ranker == "teacher"
+    return [f"work/runs/{teacher.id}/ctranslate2"] if ranks else []
 
 
 def one_of(names):

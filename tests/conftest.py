@@ -1,13 +1,15 @@
 import os
 import subprocess
 import sys
+import threading
+from http.server import ThreadingHTTPServer
 
 import pytest
 import torch
-from helpers import ROOT, Workflow, make_model_folder
+from helpers import ROOT, Site, Workflow, make_model_folder, with_subwords
 from hypothesis import settings
 
-from renewnat.config.corpus import Generator, Subwords
+from renewnat.config.corpus import Generator
 from renewnat.data.generate import generate
 from renewnat.data.subwords import learn
 from renewnat.overlay import build_overlay
@@ -22,6 +24,16 @@ def seeded():
     torch.manual_seed(0)
 
 
+@pytest.fixture
+def server():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as httpd:
+        httpd.url = f"http://127.0.0.1:{httpd.server_port}"
+        httpd.files, httpd.faults, httpd.starts = {}, [], []
+        threading.Thread(target=httpd.serve_forever, args=(0.01,)).start()
+        yield httpd
+        httpd.shutdown()
+
+
 @pytest.fixture(scope="session")
 def text(tmp_path_factory):
     folder = tmp_path_factory.mktemp("text")
@@ -32,7 +44,7 @@ def text(tmp_path_factory):
 @pytest.fixture(scope="session")
 def subwords(tmp_path_factory, text):
     folder = tmp_path_factory.mktemp("subwords")
-    learn(text, ["de", "en"], Subwords(kind="sentencepiece", size=600), folder)
+    learn(with_subwords(600), text, folder)
     return folder
 
 

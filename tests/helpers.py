@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import torch
@@ -13,8 +14,8 @@ from renewnat.decoding.export import export
 from renewnat.decoding.packaging import package
 from renewnat.files import write_json
 from renewnat.model.renewnat import RenewNAT
-from renewnat.study import Study
-from renewnat.text.segmenter import vocabulary_hash
+from renewnat.study.study import Study
+from renewnat.text.segmenter import Segmenter, vocabulary_hash
 from renewnat.text.vocabulary import FIRST_WORD, PAD, Vocabulary
 from renewnat.training.checkpoints import save_weights
 
@@ -40,6 +41,16 @@ def study_with(*overlays):
 
 
 DEMO = study_with()
+GENERATED = DEMO.config.corpora["generated"]
+DIRECTION = DEMO.teachers["generated.de-en"].direction
+
+
+def with_subwords(size):
+    return GENERATED.but(subwords={"kind": "sentencepiece", "size": size})
+
+
+def segmenter_in(folder):
+    return Segmenter(folder, DIRECTION.text)
 
 
 def nat_run(base_model="glat", **network):
@@ -66,7 +77,8 @@ def make_model_folder(scratch, subwords, base_model="glat", **network):
     run = nat_run(base_model, max_length_offset=2, **network)
     model = RenewNAT(run.architecture(len(Vocabulary.load(subwords))))
     weights, tuning = scratch / "weights.safetensors", scratch / "tuning.json"
-    save_weights(model.state_dict(), weights, {"vocabulary_hash": vocabulary_hash(subwords)})
+    arrays = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
+    save_weights(arrays, weights, {"vocabulary_hash": vocabulary_hash(subwords)})
     write_json(tuning, {"masking": {"alpha": 0.5 if run.renews else 0}})
     export(run, weights, subwords, scratch / "graphs")
     package(run, weights, scratch / "graphs", subwords, tuning, scratch / "model")
@@ -81,10 +93,10 @@ def renewnat(*arguments, stdin=b""):
 class Workflow:
     """The real Snakefile, in a folder of its own."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, base=MINIATURE):
+        self.folder, self.base = folder, base
         self.results = folder / "results/miniature"
-        self.study = study_with(MINIATURE)
+        self.study = study_with(base)
         (folder / "work").mkdir(exist_ok=True)
         (ROOT / "work/envs").mkdir(parents=True, exist_ok=True)
         if not (folder / "work/envs").exists():
@@ -93,7 +105,7 @@ class Workflow:
     def run(self, *arguments, overlay="study: miniature"):
         (self.folder / "overlay.yaml").write_text(overlay)
         command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
-        command += ["--cores", "2", *arguments, "--configfile", MINIATURE, "overlay.yaml"]
+        command += ["--cores", "2", *arguments, "--configfile", self.base, "overlay.yaml"]
         return subprocess.run(
             command, cwd=self.folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
         )
@@ -102,3 +114,20 @@ class Workflow:
         result = self.run("--dry-run", **options)
         assert result.returncode == 0, result.stdout
         return set(re.findall(r"^(?:local)?rule (\w+):", result.stdout, re.MULTILINE))
+
+
+class Site(BaseHTTPRequestHandler):
+    """Serves server.files with ranges, and fails as server.faults says, one fault a request."""
+
+    def do_GET(self):
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+        fault = self.server.faults.pop(0) if self.server.faults else None
+        self.server.starts.append(start)
+        content = self.server.files.get(self.path[1:])
+        if content is None or fault == "busy" or start >= len(content):
+            return self.send_error(404 if content is None else 503 if fault else 416)
+        body = content if fault == "no ranges" else content[start:]
+        self.send_response(200 if body == content else 206)
+        self.send_header("Content-Length", len(body))
+        self.end_headers()
+        self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)

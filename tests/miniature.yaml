@@ -18,4 +18,3 @@ presets:
       training: {updates: 300, learning_rate: 0.003, schedule: inverse_sqrt}
     nat:
       network: {decoder_layers: 3, renew_layers: 1}
-      training: {updates: 300}

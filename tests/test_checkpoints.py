@@ -1,5 +1,5 @@
+import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,7 +9,7 @@ from renewnat.training.checkpoints import BestCheckpoints
 def record(folder, update, bleu):
     """Each time through a new object, as after a restart."""
     best = BestCheckpoints(folder, 5)
-    best.record(update, bleu, {"weight": torch.tensor([float(update)])})
+    best.record(update, bleu, {"weight": np.array([float(update)])})
     return best
 
 

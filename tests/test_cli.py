@@ -1,10 +1,11 @@
 import json
+import re
 
 import pytest
-from helpers import renewnat
+from helpers import MINIATURE, renewnat
 
 from renewnat import Translator
-from renewnat.evaluation.metrics import repetition, tokenized_bleu
+from renewnat.evaluation.metrics import repetition
 from renewnat.files import read_lines, write_lines
 
 LINES = ["Ein Hund rennt.", "", "Die Katze schläft."]
@@ -39,6 +40,8 @@ def test_score_prints_json(tmp_path):
         ("score --hyp none --ref one", "none"),
         ("score --hyp empty --ref empty", "empty"),
         ("score --hyp cut.gz --ref one", "cut.gz"),
+        ("report .", "no scores/study.json"),
+        ("plan --configfile one", "should hold keys"),
         ("translate .", "not a MODEL folder"),
         ("translate model --engine onnx --input latin --output out", "latin, line 1: not UTF-8"),
     ],
@@ -68,7 +71,11 @@ def test_repetition_counts_left_neighbours_within_a_line():
     assert repetition([""]) == 0
 
 
-def test_tokenized_bleu_is_cased_and_splits_hyphens():
-    reference = ["A well-known dog runs."]  # A well @-@ known dog runs .
-    expected = 100 * (6 / 7 * 5 / 6 * 4 / 5 * 3 / 4) ** 0.25
-    assert tokenized_bleu(["a well-known dog runs."], reference, "en") == pytest.approx(expected)
+def test_plan_says_what_is_trained_and_what_a_change_would_train_again(miniature, monkeypatch):
+    monkeypatch.chdir(miniature.folder)
+    assert b"0 of 5 runs to train" in renewnat("plan", "--configfile", MINIATURE).stdout
+    change = "presets={tiny: {nat: {training: {updates: 1000}}}}"
+    lines = renewnat("plan", "--configfile", MINIATURE, "--config", change).stdout.decode()
+    assert re.search(r"teacher +0\.2 +0\.01 +trained", lines)
+    assert lines.count("trains again: updates 300 → 1000") == 3
+    assert "3 of 5 runs to train: at most 1.8 million tokens" in lines

@@ -1,8 +1,9 @@
 import pytest
 from helpers import DEMO, ROOT, config_with, study_with
 
-from renewnat.config.workflow import Config, save
+from renewnat.config.loading import load_config
 from renewnat.errors import RenewNATError
+from renewnat.study.study import describe
 
 NAT = "presets: {tiny: {nat: {%s}}}"
 
@@ -28,6 +29,10 @@ NAT = "presets: {tiny: {nat: {%s}}}"
         ("directions: [multi30k.de-fr]", ["directions", "did you mean 'multi30k.de-en'"]),
         ("corpora: {generated: {preset: tinny}}", ["corpora.generated.preset", "'tiny'"]),
         ("corpora: {generated: {generator: null}}", ["corpora.generated", "files or generator"]),
+        ("ablations: {layers: [[4, 4]]}", ["ablations", "[4, 4]", "K less than N"]),
+        ("artifacts: {table2: [frist]}", ["artifacts.table2", "did you mean 'first'"]),
+        ("corpora: {wmt14: {moses: null}}", ["corpora.wmt14", "needs moses"]),
+        ("tokens_per_device: 100", ["tokens_per_device", "max_length"]),
         ("presets: {new: {nat: {}}}", ["presets.new.teacher", "missing"]),
     ],
 )
@@ -54,5 +59,10 @@ def test_shipped_overlays_name_their_study(overlay):
 
 
 def test_the_saved_config_is_an_overlay_for_the_same_study(tmp_path):
-    save(Config.model_validate_json(DEMO.config.model_dump_json()), tmp_path / "config.yaml")
+    describe(DEMO.config, tmp_path / "config.yaml", tmp_path / "study.json")
     assert study_with(tmp_path / "config.yaml").runs == DEMO.runs
+
+
+def test_null_on_the_command_line_turns_a_setting_off():
+    config = load_config([ROOT / "configs/paper.yaml"], ["comet=null", "artifacts={table2: null}"])
+    assert (config.comet, config.artifacts.table2) == (None, None)

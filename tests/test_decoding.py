@@ -3,7 +3,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
-from helpers import BASE_MODELS, make_model, random_sentences
+from helpers import BASE_MODELS, make_model, nat_run, random_sentences
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -31,6 +31,18 @@ def test_only_tokens_below_alpha_are_masked_and_replaced():
     assert engine.fill.call_args.args[1].tolist() == [[10, MASK, 12, MASK], [MASK, UNK, PAD, PAD]]
     assert result.sentences() == [[10, 20, 12, 21], [22, UNK]]
     assert result.confidence[0].tolist() == pytest.approx([0.9, 0.6, 0.5, 0.7])
+
+
+@pytest.mark.parametrize(
+    ("strategy", "first_row"),
+    [("renew_completely", [10, 11, 12, 13]), ("cmlmc", [10, MASK, 12, MASK])],
+)
+def test_two_strategies_predict_every_position_again(strategy, first_row):
+    engine = Mock()
+    engine.fill.return_value = np.arange(20, 26), np.ones(6)
+    masking = nat_run().training.but(strategy=strategy).masking(alpha=0.5)
+    assert algorithm.renew(engine, None, DRAFT, masking).sentences() == [[20, 21, 22, 23], [24, 25]]
+    assert engine.fill.call_args.args[1][0].tolist() == first_row
 
 
 def test_alpha_zero_keeps_the_draft_without_a_second_pass():

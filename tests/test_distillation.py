@@ -1,12 +1,10 @@
 import pytest
-from helpers import DEMO
+from helpers import DIRECTION, segmenter_in
 
 from renewnat.decoding.autoregressive import Autoregressive
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines, write_lines
 from renewnat.training.distillation import merge_shards, translate_shard
-
-DIRECTION = DEMO.teachers["generated.de-en"].direction
 
 
 def merge(folder, *shards):
@@ -40,7 +38,7 @@ def teacher(miniature):
 
 
 def test_shards_keep_every_line_in_order_long_ones_too(tmp_path, teacher):
-    model = Autoregressive(*teacher, max_length=1000, threads=1)
+    model = Autoregressive(teacher[0], segmenter_in(teacher[1]), max_length=1000, threads=1)
     lines = ["Ein Hund rennt.", "Die Katze schläft. " * 150, "Die Frau lacht.", "Das Kind wartet."]
     sources = [model.segmenter.encode(line) for line in lines]
     assert len(sources[1]) > 512
@@ -54,7 +52,7 @@ def test_shards_keep_every_line_in_order_long_ones_too(tmp_path, teacher):
 
 
 def test_the_teacher_ranks_its_own_translation_above_a_scrambled_one(teacher):
-    model = Autoregressive(*teacher, max_length=64, threads=1)
+    model = Autoregressive(teacher[0], segmenter_in(teacher[1]), max_length=64, threads=1)
     source = model.segmenter.encode("Die Frau kauft den Ball.")
     (best,) = model.search([source], 5)
     own, scrambled = model.rank([source, source], [best, best[::-1]])

@@ -3,6 +3,7 @@
 import os
 import pkgutil
 import re
+import shutil
 import subprocess
 import sys
 
@@ -44,7 +45,8 @@ def clone(tmp_path, miniature):
     (tmp_path / ".venv/bin/activate").touch()
     demo = tmp_path / "results/demo"
     (demo / "models").mkdir(parents=True)
-    (demo / "tables").symlink_to(miniature.results / "tables")
+    for name in ("tables", "scores"):
+        shutil.copytree(miniature.results / name, demo / name)
     for name in DEMO.named:
         (demo / "models" / name).symlink_to(next(miniature.results.glob("models/*-renewnat.*")))
     return tmp_path
@@ -64,7 +66,10 @@ def test_python_examples_run(clone, code):
 
 
 @pytest.mark.parametrize("code", blocks("yaml"))
-def test_config_examples_are_valid(code):
+def test_config_examples_are_valid(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in re.findall(r"(?:source|target): (\S+\.\w+)", code):
+        (tmp_path / name).touch()
     assert study_with(code).runs
 
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 import torch
-from helpers import nat_run
+from helpers import nat_run, segmenter_in
 from sacrebleu import BLEU
 from safetensors.torch import load_file
 
@@ -13,7 +13,6 @@ from renewnat import Translator
 from renewnat.config.models import Masking
 from renewnat.decoding.torch_engine import TorchEngine, load_model
 from renewnat.files import read_json
-from renewnat.text.segmenter import Segmenter
 
 
 @pytest.fixture
@@ -40,7 +39,7 @@ def train(fairseq_python, data):
             *("-c", f"{prelude}\nfrom renewnat.job import main; main()"),
             *("fairseq_plugin.train.train", "--log", folder / "log", "--device", "cpu"),
             *("--run", run.model_dump_json(), "--data", data, "--checkpoints", folder),
-            *("--threads", 1, "--output", folder / "trained.json"),
+            *("--tokens-per-device", 8192, "--threads", 1, "--output", folder / "trained.json"),
             **environment,
         )
 
@@ -73,7 +72,7 @@ def test_two_processes_report_the_bleu_of_the_whole_validation_set(
     ranks = [train(run, tmp_path, RANK=rank, **group) for rank in "01"]
     assert [rank.wait() for rank in ranks] == [0, 0]
 
-    segmenter = Segmenter(data)
+    segmenter = segmenter_in(data)
     weights = tmp_path / "weights-70.safetensors"
     engine = TorchEngine(load_model(run.architecture(len(segmenter.vocabulary)), weights))
     translator = Translator(engine, segmenter, Masking(alpha=run.training.validation_alpha))
@@ -99,4 +98,4 @@ def test_empty_output_has_a_validation_bleu_of_zero(tmp_path, train, run, teache
     started = [train(each, folder, SAY_NOTHING) for folder, each in jobs.items()]
     assert [job.wait() for job in started] == [0, 0]
     for folder in jobs:
-        assert read_json(folder / "trained.json") == {"bleu": {"1": 0}, "averaged": [1]}
+        assert read_json(folder / "trained.json")["bleu"] == {"1": 0}

@@ -89,7 +89,7 @@ def test_padding_changes_no_confidence(copy, every_layer):
         memory, _ = steps.encode(model, source)
         tokens = torch.where(valid, MASK, PAD)
         drafted = steps.draft(model, source, memory, valid)[1][0, :4]
-        return drafted, steps.fill(model, source, memory, tokens)[1][:4]
+        return drafted, steps.fill(model, source, memory, tokens, valid)[1][:4]
 
     torch.testing.assert_close(
         confidence(source, first(4, 11)), confidence(source[:1, :3], first(4))

@@ -36,7 +36,7 @@ def test_glancing_counts_the_last_layers_errors_and_draws_from_all_positions(bas
     encoded, inputs = model.encode(source)[0], model.draft_input(source, valid)
     target, _ = model.predict(model.draft(encoded, inputs, valid)[-1])
     target[:, :7] = torch.where(target[:, :7] == 8, 9, 8)  # seven are wrong
-    glanced = objectives.glance(model, encoded, inputs, target, 0.5)
+    glanced = objectives.glance(objectives.first_guess(model, encoded, valid), target, 0.5)
     assert set(glanced.sum(1).tolist()) == {3}
     assert glanced.any(0).all()
 
@@ -45,8 +45,7 @@ def test_glanced_positions_get_the_gold_embedding_and_no_loss():
     model, source, target = make_model(), random_batch(5), random_batch(4)
     glanced, valid = torch.tensor([[True, False, True, False]]), target != PAD
     encoded, _ = model.encode(source)
-    with patch.object(objectives, "glance", return_value=glanced):
-        loss = objectives.potential_loss(model, encoded, target, 0.5, smoothing=0.1)
+    loss = objectives.potential_loss(model, encoded, target, glanced, smoothing=0.1)
     inputs = model.draft_input(source, valid)
     inputs[glanced] = model.embed(target)[glanced]
     logits = model.logits(model.draft(encoded, inputs, valid)[-1])[~glanced]
@@ -78,7 +77,7 @@ def test_dslp_takes_the_mean_over_the_draft_layers():
         functional.cross_entropy(model.logits(states)[0], target[0] - FIRST_WORD)
         for states in model.draft(encoded, model.draft_input(source, valid), valid)
     )
-    loss = objectives.potential_loss(model, encoded, target, 0, 0)
+    loss = objectives.potential_loss(model, encoded, target, ~valid, 0)
     torch.testing.assert_close(loss, (one + two) / 2)
 
 
@@ -86,7 +85,7 @@ def test_the_mlm_loss_covers_masked_positions_only():
     model, target = make_model(), torch.tensor([[7, 8, 9]])
     encoded, _ = model.encode(random_batch(5))
     with patch.object(objectives, "uniform_mask", return_value=target == 8):
-        loss = objectives.mlm_loss(model, encoded, target, 0)
+        loss = objectives.mlm_loss(model, encoded, target, target, TRAINING.but(label_smoothing=0))
     logits = model.logits(model.renew(encoded, torch.tensor([[7, MASK, 9]])))
     torch.testing.assert_close(loss, -logits[0, 1].log_softmax(0)[8 - FIRST_WORD])
 
@@ -108,3 +107,31 @@ def test_the_length_loss_is_weighted():
 def test_a_target_of_unknown_words_has_a_finite_loss():
     terms = objectives.losses(make_model(), random_batch(5), torch.tensor([[UNK]]), TRAINING, 0)
     assert (terms["pot"], terms["mlm"]) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "drafted", "loss_on_drafted"),
+    [
+        ("target_tokens", 0, False),
+        ("output_tokens", 1, False),
+        ("mixed_tokens", 0.5, False),
+        ("renew_completely", 1, True),
+        ("cmlmc", 0.3, True),
+    ],
+)
+def test_each_strategy_shows_and_scores_what_table_3_says(strategy, drafted, loss_on_drafted):
+    target, guess = (torch.tensor([id_] * 8 + [PAD]).expand(2000, 9) for id_ in (10, 11))
+    inputs, counted = objectives.mlm_example(target, guess, TRAINING.but(strategy=strategy))
+    assert (inputs == 11).sum() / (inputs >= 10).sum() == pytest.approx(drafted, abs=0.02)
+    assert torch.equal(counted, (inputs == MASK) | ((inputs == 11) & loss_on_drafted))
+    assert (inputs == MASK).any() == (strategy != "renew_completely")
+    assert torch.equal(inputs == PAD, target == PAD)
+
+
+def test_a_strategy_gets_the_real_draft_also_without_glancing():
+    model, source, target = make_model("vanilla"), random_batch(5), random_batch(6)
+    training = nat_run("vanilla").training.but(strategy="renew_completely")
+    with patch.object(model, "renew", wraps=model.renew) as renew:
+        objectives.losses(model, source, target, training, 0)
+    draft = objectives.first_guess(model, model.encode(source)[0], target != PAD)
+    assert torch.equal(renew.call_args.args[1], draft)

@@ -1,7 +1,8 @@
 import pytest
 from helpers import DEMO, ROOT, study_with
 
-from renewnat.study import Run
+from renewnat.errors import RenewNATError
+from renewnat.study.runs import Run
 
 
 def retrained(overlay):
@@ -24,6 +25,7 @@ NAT = "presets: {tiny: {nat: {%s}}}"
         (NAT % "network: {renew_layers: 3}", RENEWING),
         (NAT % "training: {validation_alpha: 0.2}", RENEWING),
         (NAT % "training: {glancing: [0.1, 0.1]}", {name for name in STUDENTS if "glat" in name}),
+        (NAT % "training: {mixed_share: 0.2}", {"glat-renewnat"}),
         ("distillation: {beam: 2}", STUDENTS),
         ("seeds: [1, 2]", STUDENTS),
         ("presets: {tiny: {teacher: {seed: 2}}}", STUDENTS | {"teacher"}),
@@ -42,10 +44,38 @@ def test_ids_stay_the_same_so_that_unfinished_runs_resume():
 
 def test_k_zero_is_the_base_model_and_trains_once():
     study = study_with(NAT % "network: {renew_layers: 0}")
-    assert len(study.runs) == 5
-    assert set(study.runs) < set(DEMO.runs)
+    assert len(study.runs_of("table1")) == 5
+    assert {study.named[name].id for name in study.runs_of("table1")} < set(DEMO.runs)
 
 
 def test_a_run_survives_the_trip_to_its_job():
     for run in DEMO.runs.values():
         assert Run.model_validate_json(run.model_dump_json()).id == run.id
+
+
+def test_a_run_that_several_artifacts_share_trains_once():
+    shared = "generated.de-en.glat-renewnat.N6-K2.seed1"
+    assert [name for name in DEMO.artifacts if shared not in DEMO.runs_of(name)] == ["table5"]
+    assert len(DEMO.runs) == len(DEMO.named) == 2 + 6 + 5 + 4 + 4
+
+
+def test_seeds_share_one_teacher_and_raw_text_needs_none():
+    study = study_with("seeds: [1, 2, 3]")
+    assert list(study.teachers) == ["generated.de-en"]
+    assert len(study.runs) == 1 + 3 * 20
+    assert not any(study.named[name].distilled for name in study.runs_of("table5"))
+
+
+def test_given_distilled_text_replaces_the_teacher_and_its_content_names_the_runs(tmp_path):
+    files = f"source: {tmp_path}/a, target: {tmp_path}/a"
+    overlay = f"distilled: {{generated.de-en: {{{files}, tokenized: no}}}}"
+    with pytest.raises(RenewNATError, match="distilled: cannot read"):
+        study_with(overlay)
+    studies = []
+    for content in ("one", "two"):
+        (tmp_path / "a").write_text(content)
+        studies.append(study_with(overlay))
+    assert studies[0].teachers == {}
+    assert all(
+        not studies[0].runs[id_].distilled for id_ in studies[0].runs.keys() & studies[1].runs
+    )

@@ -5,17 +5,16 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import make_model_folder
+from helpers import make_model_folder, segmenter_in, with_subwords
 from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat import RenewNATError, Translator
-from renewnat.config.corpus import Subwords
 from renewnat.data.subwords import learn
 from renewnat.decoding import algorithm
-from renewnat.decoding.lines import translate_lines
+from renewnat.decoding.lines import search_lines
 from renewnat.files import read_json, read_lines, write_lines
-from renewnat.text.segmenter import SUBWORD_FILES, Segmenter, vocabulary_hash
+from renewnat.text.segmenter import vocabulary_hash
 from renewnat.text.vocabulary import MASK, PAD
 
 ENGINES = ["torch", "onnx"]
@@ -33,7 +32,13 @@ def edit_config(folder, **changes):
 def test_a_model_folder_is_self_contained_and_holds_no_pickle(copy):
     graphs = {"encode.onnx", "draft.onnx", "fill.onnx"}
     names = {file.name for file in copy.iterdir()}
-    assert names == {"config.json", "model.safetensors", *SUBWORD_FILES, *graphs}
+    assert names == {
+        "config.json",
+        "model.safetensors",
+        "vocabulary.txt",
+        "sentencepiece.model",
+        *graphs,
+    }
     assert Translator.load(str(copy)).translate(["Ein Hund rennt."]) != [""]
 
 
@@ -53,14 +58,15 @@ def test_decoding_settings_travel_with_the_model(copy):
 )
 def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, base_model, network):
     folder = make_model_folder(tmp_path, subwords, base_model, **network)
-    sources = [Segmenter(subwords).encode(line) for line in read_lines(text / "test.de")]
+    sources = [segmenter_in(subwords).encode(line) for line in read_lines(text / "test.de")]
     drafts, fills = [], []
     for name in ENGINES:
         engine = Translator.load(folder, name).engine
         encoded, _ = algorithm.encode(engine, sources)
         drafts.append(algorithm.draft(engine, encoded, np.arange(1, len(sources) + 1)))
         if network.get("renew_layers") != 0:
-            fills.append(engine.fill(encoded, np.where(drafts[0].valid, MASK, PAD)))
+            valid = drafts[0].valid
+            fills.append(engine.fill(encoded, np.where(valid, MASK, PAD), valid))
         assert len(algorithm.decode(engine, [[9]], algorithm.Masking())) == 1
     for exact, int8 in filter(None, (drafts, fills)):
         assert np.median(np.abs(int8[1] / exact[1] - 1)[exact[1] < 1]) < 0.05
@@ -93,7 +99,8 @@ def test_a_long_line_is_translated_whole_in_parts_with_a_warning(subwords):
         return sources
 
     with pytest.warns(UserWarning, match="Line [34] has over 16 subwords"):
-        assert translate_lines(lines, repeat, Segmenter(subwords), 16, batch_size=3) == lines
+        outputs = search_lines(lines, repeat, segmenter_in(subwords), 16, batch_size=3)
+    assert [segmenter_in(subwords).decode(ids) for ids in outputs] == lines
 
 
 @pytest.mark.parametrize(
@@ -120,7 +127,7 @@ def test_another_vocabulary_is_refused_by_name(copy, engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_weights_from_another_vocabulary_are_refused_by_name(copy, text, engine):
-    learn(text, ["de"], Subwords(kind="sentencepiece", size=600), copy)
+    learn(with_subwords(599), text, copy)
     edit_config(copy, vocabulary_hash=vocabulary_hash(copy))
     with pytest.raises(RenewNATError, match="trained with another vocabulary"):
         Translator.load(copy, engine)

@@ -5,12 +5,12 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import Workflow
+from helpers import Workflow, renewnat
 
 from renewnat import Translator
 from renewnat.files import read_json, read_lines
 
-RENEWNAT = "generated.de-en.glat_dslp-renewnat.N3-K1.seed1"
+RENEWNAT = "generated.de-en.glat-renewnat.N3-K1.seed1"
 TRAINING_RULES = {"train", "average", "binarize", "distill_shard", "distill", "export", "convert"}
 
 
@@ -29,14 +29,16 @@ def test_every_system_learns(summary):
     lowest = summary.groupby("role")["sacrebleu"].min()
     # Copying the source scores under 1.
     assert lowest["teacher"] > 30 and lowest["baseline"] > 15 and lowest["nat"] > 5
-    assert len(summary) == 2 + 2 * 4
-    assert summary["generated_corpus"].all() and (summary["mean_ms"] > 0).all()
+    assert len(summary) == 2 + 4 + 2 * 5
+    assert summary["generated_corpus"].all() and (summary["mean_ms"] > 0).sum() == 2 + 2 * 4
 
 
 def test_table_1_shows_the_scores_as_generated(miniature, summary):
     table = (miniature.results / "tables/table1.md").read_text()
-    for row in summary[~summary["onnx"]].itertuples():
-        assert re.search(rf"\| {re.escape(row.system)} +\|.* {row.sacrebleu:.2f} \|", table)
+    scores = summary.set_index(["run", "decoding"])["sacrebleu"]
+    for row in miniature.study.artifacts["table1"]:
+        score = scores[row.runs[0], row.system]
+        assert re.search(rf"\| {re.escape(row.label)} +\|.* {score:.2f} \|", table)
     assert "generated corpus" in table
 
 
@@ -45,7 +47,7 @@ def test_the_model_folder_gives_the_scored_translations_at_the_tuned_alpha(minia
     model = miniature.results / "models" / RENEWNAT
     scored = read_lines(miniature.results / "translations" / RENEWNAT / "torch.txt")
     assert Translator.load(model).translate(read_lines(test_set), batch_size=1) == list(scored)
-    sweep = read_json(miniature.results / f"scores/runs/{RENEWNAT}.json")["valid_sweep"]["alpha"]
+    sweep = read_json(miniature.results / f"scores/runs/{RENEWNAT}.json")["valid_sweeps"]["alpha"]
     assert sweep[str(read_json(model / "config.json")["masking"]["alpha"])] == max(sweep.values())
 
 
@@ -83,11 +85,46 @@ def test_the_teacher_can_rank_and_delta_can_mask(copy):
     assert read_json(copy.results / "models" / RENEWNAT / "config.json")["masking"]["delta"] == 0.3
 
 
-def test_a_weak_teacher_stops_its_students(copy):
-    result = copy.run(overlay="{seeds: [2], presets: {tiny: {teacher: {min_bleu: 99}}}}")
+def test_a_weak_teacher_stops_its_students_and_no_other_run(copy):
+    overlay = """
+    seeds: [2]
+    artifacts: {table5: [first]}
+    presets: {tiny: {teacher: {min_bleu: 99}, nat: {training: {updates: 2}}}}
+    """
+    result = copy.run(overlay=overlay)
     assert result.returncode != 0
     assert "below its floor of 99" in result.stdout
-    assert not list(copy.folder.glob("work/runs/*seed2*/checkpoints"))
+    trained = [folder.parent.name for folder in copy.folder.glob("work/runs/*seed2*/checkpoints")]
+    assert len(trained) == 2 and all(".raw." in name for name in trained)
+
+    assert b"has no scores" in renewnat("report", copy.results).stderr
+    assert set(pd.read_csv(copy.results / "tables/table4.csv")["status"]) == {"missing"}
+    assert set(pd.read_csv(copy.results / "tables/table5.csv")["status"]) == {"measured"}
+
+
+def test_a_target_trains_just_what_it_lacks(miniature):
+    overlay = "ablations: {strategies: [target_tokens, cmlmc], layers: [[4, 2]]}"
+    output = miniature.run("table3", "--dry-run", overlay=overlay).stdout
+    assert re.findall(r"output: work/runs/(.*)-\w+/trained", output) == [
+        RENEWNAT.replace("seed1", "cmlmc.seed1")
+    ]
+    assert "table5 is left out" in miniature.run("table5", "--dry-run").stdout
+
+
+def test_the_report_is_rebuilt_from_the_scores_alone(miniature, tmp_path):
+    shutil.copytree(miniature.results / "scores", tmp_path / "scores")
+    assert renewnat("report", tmp_path).returncode == 0
+    built = [file for file in tmp_path.rglob("*.*") if "scores" not in file.parts]
+    assert len(built) == 4 * 6 + 1 + 2 * 3 + 1
+    for file in built:
+        assert file.read_bytes() == (miniature.results / file.relative_to(tmp_path)).read_bytes()
+
+
+def test_snakemakes_own_report_holds_the_tables_and_figures(copy):
+    result = copy.run("--report", "snakemake.html")
+    assert result.returncode == 0, result.stdout
+    page = (copy.folder / "snakemake.html").read_text()
+    assert "table1.csv" in page and "figure2.png" in page
 
 
 def test_a_bad_config_stops_before_any_job(tmp_path):

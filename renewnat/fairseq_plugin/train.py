@@ -59,7 +59,8 @@ def _run_fairseq(
         if rank != 0:
             return
         update, model = trainer.get_num_updates(), trainer.get_model()
-        best.record(update, float(bleu), getattr(model, "network", model).state_dict())
+        weights = getattr(model, "network", model).state_dict()
+        best.record(update, float(bleu), {name: w.cpu().numpy() for name, w in weights.items()})
         state = state_file(folder, update)
         trainer.save_checkpoint(str(state), {"train_iterator": batches.state_dict()})  # atomic
         for older in set(folder.glob("state-*.pt")) - {state}:

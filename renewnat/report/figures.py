@@ -47,13 +47,12 @@ def _panels(
     for direction, panels in zip(directions, grid, strict=True):
         rows = [row for row in results.artifacts[artifact] if row.direction == direction]
         yield [row for row in rows if results.complete(row)], list(panels)
-        missing = [row.label for row in rows if not results.complete(row)]
+        missing = sum(not results.complete(row) for row in rows)
         title = direction_label(direction, results.generated(direction))
-        panels[0].set_title(
-            title + (f"\nmissing: {', '.join(missing)}" if missing else ""), loc="left", fontsize=10
-        )
+        title += f" ({missing} of {len(rows)} rows missing)" if missing else ""
+        panels[0].set_title(title, loc="left", fontsize=10)
         panels[0].set_ylabel(ylabel)
-        if len(missing) < len(rows):
+        if missing < len(rows):
             panels[-1].legend(fontsize=8, frameon=False)
         for axes in panels:
             axes.spines[["top", "right"]].set_visible(False)
@@ -75,7 +74,7 @@ def figure2(results: Results) -> Plot:
                 seeds = pd.DataFrame(results.runs[run]["valid_sweeps"][rule] for run in row.runs)
                 sweep = seeds.mean().rename(float).sort_index()
                 (line,) = axes.plot(sweep, marker=".", label=row.label)
-                axes.plot(sweep.idxmax(), sweep.max(), "*", color=line.get_color(), markersize=12)
+                axes.plot(sweep.nlargest(1), "*", color=line.get_color(), markersize=12)
                 records += [[*_labels(results, row), rule, *point] for point in sweep.items()]
     data = pd.DataFrame(records, columns=[*LABELS, "rule", "value", "valid_sacrebleu"])
     return Plot("Figure 2: how many tokens to renew. A star marks the best value.", figure, data)

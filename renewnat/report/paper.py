@@ -1,5 +1,6 @@
 """The paper's own numbers. They appear only under the label "published"."""
 
+import math
 from importlib.resources import files
 
 import pandas as pd
@@ -48,7 +49,7 @@ def comparison(measured: Table, published: Table) -> pd.DataFrame:
     rows = []
     for column, (direction, metric) in _score_columns(own).items():
         for model, theirs in zip(own["model"], own[column].astype(float), strict=True):
-            if pd.notna(value := ours[metric].get((model, direction))):
+            if pd.notna(value := ours[metric].get((model, direction), math.nan)):
                 numbers = f"{value:.2f}", f"{theirs:.2f}", f"{value - theirs:+.2f}"
                 rows.append([model, f"{direction_label(direction)} {HEADINGS[metric]}", *numbers])
     return pd.DataFrame(rows, columns=["Model", "Score", "Measured", "Published", "Difference"])

@@ -72,11 +72,8 @@ class Grid:
             del settings["mixed_share"]
         if strategy != "cmlmc":
             del settings["cmlmc_share"]
-        model = {
-            "base_model": base_model,
-            "network": network,
-            "training": type(nat.training)(**settings),
-        }
+        training = nat.training.model_validate(settings)
+        model = {"base_model": base_model, "network": network, "training": training}
         dataset = self._raw(direction) if raw else self._distilled(direction)
         return [self._add(dataset, role="nat", seed=seed, **model) for seed in self.config.seeds]
 
@@ -95,6 +92,6 @@ class Grid:
 
     def _add(self, dataset: Dataset, **settings: Any) -> Run:
         self.datasets[dataset.id] = dataset
-        data = {"direction": dataset.direction, "distilled": dataset.distilled}
-        run = Run(dataset_id=dataset.id, **data, **settings)
+        direction, distilled = dataset.direction, dataset.distilled
+        run = Run(direction=direction, dataset_id=dataset.id, distilled=distilled, **settings)
         return self.runs.setdefault(run.id, run)

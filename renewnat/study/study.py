@@ -33,9 +33,6 @@ class Study(Grid):
             for name, rows in ARTIFACTS.items()
             if (directions := config.directions_of(name))
         }
-        if config.decoding.ranker == "teacher":
-            for run in list(self.runs.values()):
-                self.teacher(run.direction)
         self.named = {run.name: run for run in self.runs.values()}
         self.teachers = {r.direction.name: r for r in self.runs.values() if r.role == "teacher"}
 

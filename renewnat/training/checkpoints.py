@@ -1,23 +1,22 @@
 """Keeping the best checkpoints by validation BLEU, and averaging them."""
 
-from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-import torch
-from safetensors.torch import load_file, save
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
 
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, replacing, write_json
 from renewnat.text.segmenter import vocabulary_hash
 
-Weights = Mapping[str, torch.Tensor]
+Weights = dict[str, NDArray[Any]]
 
 
 def save_weights(weights: Weights, path: Path, metadata: dict[str, str] | None = None) -> None:
-    # Copied, because safetensors refuses tied tensors.
-    copies = {name: tensor.detach().to("cpu", copy=True) for name, tensor in weights.items()}
     with replacing(path) as partial:
-        partial.write_bytes(save(copies, metadata))
+        partial.write_bytes(save(weights, metadata))
 
 
 class BestCheckpoints:
@@ -50,11 +49,11 @@ class BestCheckpoints:
         updates = self.best()
         if not updates:
             raise RenewNATError(f"{self.folder} has no checkpoint. Delete its run to train anew.")
-        total: dict[str, torch.Tensor] = {}
+        total: Weights = {}
         for update in updates:
             for name, tensor in load_file(self._file(update)).items():
-                total[name] = total.get(name, 0) + tensor.double()
-        return {name: (tensor / len(updates)).float() for name, tensor in total.items()}
+                total[name] = total.get(name, 0) + tensor.astype(np.float64)
+        return {name: (tensor / len(updates)).astype(np.float32) for name, tensor in total.items()}
 
     def _best(self, curve: dict[int, float]) -> list[int]:
         """Of equal scores, the later checkpoint wins."""

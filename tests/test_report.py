@@ -1,0 +1,197 @@
+"""Reports, from made-up scores whose right reading is known."""
+
+import re
+
+import pandas as pd
+import pytest
+from helpers import study_with
+
+from renewnat.evaluation.metrics import bleu_from
+from renewnat.files import read_json, write_json
+from renewnat.report import build
+from renewnat.report.claims import claims
+from renewnat.report.results import Results
+from renewnat.study.study import describe
+
+REAL = "directions: [multi30k.de-en]"
+HOSTILE = r"R&D_1 100% <b> \x"
+
+
+def as_in_the_paper(run, system):
+    """How many of each sentence's 20 words a system gets right."""
+    if not run.renews or system == "torch-draft":
+        return 10
+    strategy = {"target_tokens": 0, "mixed_tokens": 1}.get(run.training.strategy, -1)
+    return 13 + system.endswith("npd") + strategy - (run.network.renew_layers != 2)
+
+
+def write_scores(folder, *overlays, right=as_in_the_paper):
+    study = study_with(*overlays)
+    describe(study.config, folder / "config.yaml", folder / "scores/study.json")
+    latencies = {}
+    for run in study.runs.values():
+        systems = {}
+        for name in (
+            ["torch", "torch-npd", "torch-draft", "onnx"] if run.role == "nat" else ["beam"]
+        ):
+            hits = right(run, name) + 2 * (run.seed - 1)
+            sentence = [hits] * 4 + [20] * 6
+            metrics = ["bleu", "bleu_real_reference", "tokenized_bleu", "chrf", "repetition"]
+            systems[name] = dict.fromkeys(metrics, bleu_from(sentence)) | {"signature": "a|b"}
+            systems[name]["sentences"] = [" ".join(map(str, [*sentence, 20 - hits, 20]))] * 10
+            timing = {"run": run.name, "system": name}
+            timing["mean_ms"] = {"beam": 100, "onnx": 4}.get(name, 10)
+            latencies.setdefault(run.direction.name, []).append(timing)
+        token = {"draft": HOSTILE, "confidence": 0.1, "masked": True, "final": "b"}
+        content = {
+            "format_version": 1,
+            "id": run.id,
+            "run": run.model_dump(),
+            "decoding": study.config.decoding.model_dump(),
+            "valid_sacrebleu": 1,
+            "valid_sweeps": {"alpha": {0.5: run.seed, 0: 0}, "delta": {0.3: 1}},
+            "parameters": 5,
+            "checkpoints": {"bleu": {1: 0, 2: 1}, "hardware": HOSTILE},
+            "references_lack": "",
+            "provenance": {"commit": None, "versions": {}},
+            "examples": [{"source": HOSTILE, "reference": HOSTILE, "tokens": [token]}],
+            "source_lengths": "1 2 3 4 5 6 7 8 9 10",
+            "systems": systems,
+        }
+        write_json(folder / f"scores/runs/{run.name}.json", content)
+    for direction, measured in latencies.items():
+        timing = {"format_version": 1, "run_ids": {}, "hardware": HOSTILE, "sentences": 5}
+        write_json(folder / f"scores/timing/{direction}.json", timing | {"latencies": measured})
+
+
+def table(folder, name):
+    build.write(folder, name.removesuffix("-published"))
+    lines = (folder / f"tables/{name}.md").read_text().splitlines()
+    cells = [[cell.strip() for cell in line[1:-1].split("|")] for line in lines if line[:1] == "|"]
+    return {label: values for label, *values in cells[2:]}
+
+
+def verdicts(folder):
+    return {claim.statement: claim.verdict for claim in claims(Results(folder))}
+
+
+def test_table_1_has_the_papers_own_rows_and_npd_for_the_base_models(tmp_path):
+    write_scores(tmp_path)
+    rows = table(tmp_path, "table1")
+    assert "GLAT w/ NPD (m=5)" in rows and len(rows) == 14
+    assert rows["GLAT + RenewNAT"] == ["1", "65.00†", "65.00", "65.00", "10.0x", "25.0x"]
+    assert rows["Transformer w/ KD"] == ["T", "50.00", "50.00", "50.00", "1.0x", "-"]
+
+
+@pytest.mark.parametrize(
+    ("name", "number"),
+    [
+        ("table1", "25.75"),
+        ("table2", "32.41"),
+        ("table3", "33.22"),
+        ("table4", "29.02"),
+        ("table5", "30.12"),
+    ],
+)
+def test_published_numbers_stay_in_their_own_labelled_table(tmp_path, name, number):
+    write_scores(tmp_path)
+    measured, published = (
+        table(tmp_path, name),
+        pd.read_csv(tmp_path / f"tables/{name}-published.csv"),
+    )
+    assert set(published.loc[published["published_by"] == "RenewNAT paper", "model"]) <= set(
+        measured
+    )
+    for suffix in ("md", "tex", "csv"):
+        ours, theirs = (
+            (tmp_path / f"tables/{name}{s}.{suffix}").read_text() for s in ("", "-published")
+        )
+        assert number in theirs and "published" in theirs
+        assert number not in ours and "generated" in ours
+
+
+def test_seeds_are_averaged_and_directions_stand_side_by_side(tmp_path):
+    write_scores(tmp_path, REAL, "seeds: [1, 2]")
+    assert table(tmp_path, "table5")["GLAT"] == ["55.00 ± 7.07", "not configured"] * 2
+    assert "generated" not in (tmp_path / "tables/table5.md").read_text()
+    build.write(tmp_path, "figure2")
+    sweep = pd.read_csv(tmp_path / "figures/figure2.csv").query("rule == 'alpha' and value == 0.5")
+    assert sweep["valid_sacrebleu"].tolist() == [1.5, 1.5]
+
+
+def test_figure_3_counts_the_sentences_in_each_bin(tmp_path):
+    write_scores(tmp_path, "ablations: {length_edges: [4, 20]}")
+    build.write(tmp_path, "figure3")
+    bins = pd.read_csv(tmp_path / "figures/figure3.csv").query("model == 'GLAT'").fillna(-1)
+    assert bins["source_length"].tolist() == ["0 to 3", "4 to 19", "20+"]
+    assert bins["sentences"].tolist() == [3, 7, 0]
+    assert bins["tokenized_bleu"].tolist() == pytest.approx([50, 50, -1])
+
+
+def test_scores_like_the_papers_support_every_claim(tmp_path):
+    write_scores(tmp_path, REAL)
+    assert list(verdicts(tmp_path).values()) == ["supported"] * 11
+
+
+@pytest.mark.parametrize(
+    ("right", "verdict"),
+    [
+        (lambda *system: 25 - as_in_the_paper(*system), "contradicted"),
+        (lambda *_: 10, "not significant"),
+    ],
+)
+def test_other_scores_do_not(tmp_path, right, verdict):
+    write_scores(tmp_path, REAL, right=right)
+    found = verdicts(tmp_path)
+    assert found.pop("It has about the speed and the size of its base model.") == "supported"
+    assert set(found.values()) == {verdict}
+
+
+def test_a_slow_model_contradicts_the_claim_of_equal_speed(tmp_path):
+    write_scores(tmp_path, REAL)
+    timing = read_json(tmp_path / "scores/timing/multi30k.de-en.json")
+    for latency in timing["latencies"]:
+        latency["mean_ms"] *= 1.2 if "glat-renewnat" in latency["run"] else 1
+    write_json(tmp_path / "scores/timing/multi30k.de-en.json", timing)
+    assert (
+        verdicts(tmp_path)["It has about the speed and the size of its base model."]
+        == "contradicted"
+    )
+
+
+def test_a_generated_corpus_tests_no_claim(tmp_path):
+    write_scores(tmp_path)
+    assert set(verdicts(tmp_path).values()) == {"not tested"}
+
+
+@pytest.mark.parametrize("stale", [False, True])
+def test_a_missing_or_outdated_run_is_marked_and_tests_nothing(tmp_path, stale):
+    write_scores(tmp_path, REAL)
+    file = tmp_path / "scores/runs/multi30k.de-en.glat.N6.seed1.json"
+    if stale:
+        write_json(file, read_json(file) | {"id": "from another config"})
+    else:
+        file.unlink()
+    rows, found = table(tmp_path, "table1"), verdicts(tmp_path)
+    assert rows["GLAT"][1:5] == ["missing"] * 4 and rows["GLAT + RenewNAT"][1] == "65.00"
+    assert found["RenewNAT improves on GLAT."] == "not tested"
+    assert found["RenewNAT improves on Vanilla NAT."] == "supported"
+
+
+def test_a_study_without_any_scores_still_gets_its_page(tmp_path):
+    describe(study_with().config, tmp_path / "config.yaml", tmp_path / "scores/study.json")
+    assert len(build.write_all(tmp_path)) == 21
+    assert "These runs have no scores" in (tmp_path / "report.html").read_text()
+
+
+def test_the_page_compares_only_equal_corpora_and_keeps_text_as_text(tmp_path):
+    write_scores(tmp_path, REAL, "artifacts: {table5: [iwslt14.de-en]}")
+    build.write_all(tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert page.count("share no corpus") == 4
+    assert "<td>65.00</td><td>30.12</td><td>+34.88</td>" in page
+    assert "<b>" not in page and r"R&amp;D_1 100% &lt;b&gt; \x" in page
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    latex = r"R\&D\_1 100\% \textless{}b\textgreater{} \textbackslash{}x"
+    assert latex in (tmp_path / "tables/table1.tex").read_text()
+    assert r"R\&D\_1 100% \<b\> \\x" in (tmp_path / "tables/table1.md").read_text()
