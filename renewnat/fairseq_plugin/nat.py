@@ -101,6 +101,10 @@ class NatCriterion(criterions.FairseqCriterion):
         return loss, 1, log | counts | {"loss": loss.detach()}  # 1: the terms are means already
 
     @staticmethod
+    def logging_outputs_can_be_summed() -> bool:
+        return True  # fairseq's other way to gather logs needs CUDA
+
+    @staticmethod
     def reduce_metrics(logs: list[Log]) -> None:
         batches = sum(log.get("batches", 0) for log in logs)
         for key in sorted({key for log in logs for key in log if key.startswith("loss")}):
