@@ -21,5 +21,5 @@ install: $(INSTALLED)
 $(INSTALLED): envs/workflow.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit("RenewNAT needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --requirement envs/workflow.txt --editable .
+	$(BIN)/python -m pip install --quiet --requirement envs/workflow.txt --editable .
 	touch $@

@@ -29,6 +29,10 @@ except RenewNATError as error:
 
 onstart:
     try:
+        if settings.device == "cuda":
+            from renewnat.devices import choose_device
+
+            choose_device("cuda")
         build_overlay(ROOT / "envs/fairseq.txt", Path("work/envs"))
         if settings.comet and set(WITH_COMET) & set(study.artifacts):
             comet.prepare(settings.comet, ROOT / "envs/comet.txt", Path("work"))

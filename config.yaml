@@ -32,7 +32,6 @@ ablations:
 distilled: {} # your own distilled text in place of a teacher's: see docs/corpora.md
 distillation:
   beam: 5
-  shards: 2 # jobs that share the training set
 
 decoding: # changing these retrains nothing
   mask_by: alpha # alpha: a confidence threshold. delta: a fixed share of each sentence.
@@ -209,6 +208,7 @@ presets: # model sizes and training budgets; each corpus names one
     teacher: # fairseq's Transformer, trained on the raw text
       seed: 1
       min_bleu: 30 # below this validation sacreBLEU, its students do not train
+      shards: 2 # jobs that share the distillation; changing it distills again
       network: &tiny_network
         encoder_layers: 2
         decoder_layers: 2
@@ -260,6 +260,7 @@ presets: # model sizes and training budgets; each corpus names one
     teacher:
       seed: 1
       min_bleu: 25
+      shards: 2
       network: &small_network
         encoder_layers: 3
         decoder_layers: 2
@@ -311,6 +312,7 @@ presets: # model sizes and training budgets; each corpus names one
     teacher: # Transformer big
       seed: 1
       min_bleu: 20
+      shards: 32
       network:
         <<: &base_network
           encoder_layers: 6
@@ -362,6 +364,7 @@ presets: # model sizes and training budgets; each corpus names one
     teacher:
       seed: 1
       min_bleu: 20
+      shards: 8
       network: &regularized_network {<<: *base_network, dropout: 0.3}
       training: *wmt_training
     baseline:
@@ -375,6 +378,7 @@ presets: # model sizes and training budgets; each corpus names one
     teacher:
       seed: 1
       min_bleu: 20
+      shards: 4
       network: *regularized_network
       training: &iwslt_training {<<: *wmt_training, batch_tokens: 8000, weight_decay: 0.0001}
     baseline:

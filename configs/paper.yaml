@@ -10,5 +10,4 @@ artifacts:
   figure2: [wmt14.de-en]
   figure3: [wmt16.en-ro]
 ablations: {length_edges: [20, 40, 60, 80]}
-distillation: {shards: 32}
 timing: {sentences: 3003}

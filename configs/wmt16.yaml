@@ -5,4 +5,3 @@ base_models: [glat]
 seeds: [1, 2, 3]
 artifacts: {table2: null, table3: null, table5: null, figure2: null}
 ablations: {length_edges: [20, 40, 60, 80]}
-distillation: {shards: 8}

@@ -27,12 +27,17 @@ def run_of(wildcards):
     return study.timed(wildcards.direction, "baseline")[0]
 
 
-def run_json(wildcards):
-    return run_of(wildcards).model_dump_json()
+def untracked(settings_of):
+    """Settings as JSON, for a job whose paths hold their hash.
+
+    Snakemake does not rerun a job for a param that takes `output`. Nor should it here: all that
+    matters is in the hash.
+    """
+    return lambda wildcards, output: settings_of(wildcards).model_dump_json()
 
 
-def direction_json(wildcards):
-    return run_of(wildcards).direction.model_dump_json()
+run_json = untracked(run_of)
+direction_json = untracked(lambda w: run_of(w).direction)
 
 
 def run_file(name):

@@ -7,8 +7,7 @@ def corpus_of(wildcards):
     return study.corpora[wildcards.corpus]
 
 
-def corpus_json(wildcards):
-    return corpus_of(wildcards).model_dump_json()
+corpus_json = untracked(corpus_of)
 
 
 def raw_files(wildcards):
@@ -36,10 +35,10 @@ rule download:
     log:
         "work/logs/download/{file}.log",
     params:
-        corpus=lambda w: study.downloads[w.file][0],
-        file=lambda w: study.downloads[w.file][1].model_dump_json(),
+        file=untracked(lambda w: study.downloads[w.file]),
+        corpora=lambda w, output: study.users_of(w.file),
     shell:
-        "{JOB} data.download.fetch --log {log:q} --file {params.file:q} --corpus {params.corpus:q}"
+        "{JOB} data.download.fetch --log {log:q} --file {params.file:q} --corpora {params.corpora:q}"
         " --mirror {MIRROR:q} --output {output.file:q} --record {output.record:q}"
 
 
@@ -131,7 +130,7 @@ rule binarize:
         "work/logs/binarize/{dataset}.log",
     threads: 8
     params:
-        direction=lambda w: study.datasets[w.dataset].direction.model_dump_json(),
+        direction=untracked(lambda w: study.datasets[w.dataset].direction),
     shell:
         "{FAIRSEQ_JOB} fairseq_plugin.binarize.binarize --log {log:q}"
         " --direction {params.direction:q} --train {input.train:q} --pieces {input.pieces:q}"

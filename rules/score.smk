@@ -85,22 +85,21 @@ rule time:
             run.model_dump_json() for run in study.timed(w.direction, *TRANSFORMERS, "nat")
         ],
         timing=settings.timing.model_dump_json(),
-        beam=settings.decoding.beam,
-        length_beam=settings.decoding.length_beam,
+        decoding=settings.decoding.model_dump_json(),
         device=settings.device,
     shell:
         "{FAIRSEQ_JOB} bench.latency.time_direction --log {log:q}"
         " --runs {params.runs:q} --transformer-weights {input.weights:q}"
         " --models {input.models:q} --teacher {input.teacher:q} --data {input.data:q}"
-        " --text {input.text:q} --timing {params.timing:q} --beam {params.beam}"
-        " --length-beam {params.length_beam} --device {params.device} --cores {threads}"
+        " --text {input.text:q} --timing {params.timing:q} --decoding {params.decoding:q}"
+        " --device {params.device} --cores {threads}"
         " --output {output:q}"
 
 
 rule comet:
     input:
         translations=lambda w: expand(rules.decode_nat.output, run=study.runs_of(w.artifact)),
-        manifest=rules.describe.output.manifest,
+        manifest=ancient(rules.describe.output.manifest),
     output:
         f"{RESULTS}/scores/comet/{{artifact}}.json",
     log:
@@ -108,6 +107,7 @@ rule comet:
     threads: 8
     params:
         model=settings.comet,
+        decoding=settings.decoding.model_dump_json(),
         revision=REVISIONS["scoring"],
     shell:
         "{COMET_JOB} evaluation.comet.score_systems --log {log:q} --model={params.model:q}"

@@ -1,6 +1,10 @@
 # From a trained teacher to the distilled training text.
 
-SHARDS = settings.distillation.shards
+
+def shard_files(wildcards):
+    count = study.preset(run_of(wildcards).direction).teacher.shards
+    folder = f"work/datasets/{wildcards.dataset}/shards"
+    return [f"{folder}/{shard}-of-{count}.tsv" for shard in range(1, count + 1)]
 
 
 rule convert:
@@ -48,7 +52,7 @@ rule distill_shard:
         "work/datasets/{dataset}/shards/{shard}-of-{shards}.tsv",
     log:
         "work/logs/distill_shard/{dataset}.{shard}-of-{shards}.log",
-    threads: max(1, workflow.cores // SHARDS)
+    threads: lambda w: max(1, workflow.cores // int(w.shards))
     params:
         direction=direction_json,
         beam=settings.distillation.beam,
@@ -61,7 +65,7 @@ rule distill_shard:
 
 rule distill:
     input:
-        shards=[f"work/datasets/{{dataset}}/shards/{n + 1}-of-{SHARDS}.tsv" for n in range(SHARDS)],
+        shards=shard_files,
         pieces=corpus_folder("pieces"),
     output:
         directory("work/datasets/{dataset}/pieces"),

@@ -13,6 +13,8 @@ rule train:
     log:
         "work/logs/train/{id}.log",
     threads: lambda w: study.threads(run_of(w), workflow.cores)
+    resources:
+        gpu=1,  # counts only under a limit, such as --resources gpu=1
     params:
         run=run_json,
     shell:

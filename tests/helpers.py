@@ -42,7 +42,7 @@ def study_with(*overlays):
 
 DEMO = study_with()
 GENERATED = DEMO.config.corpora["generated"]
-DIRECTION = DEMO.teachers["generated.de-en"].direction
+DIRECTION = DEMO.named["generated.de-en.teacher"].direction
 
 
 def with_subwords(size):

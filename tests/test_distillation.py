@@ -32,7 +32,7 @@ def test_missing_extra_or_swapped_lines_are_refused(tmp_path, numbers, line):
 
 @pytest.fixture
 def teacher(miniature):
-    run = miniature.study.teachers["generated.de-en"]
+    run = miniature.study.named["generated.de-en.teacher"]
     work = miniature.folder / "work"
     return work / f"runs/{run.id}/ctranslate2", work / f"corpora/{run.direction.corpus_id}/subwords"
 

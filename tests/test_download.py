@@ -19,7 +19,9 @@ def fetch(tmp_path, server, monkeypatch):
 
     def fetch(name="a.tgz", sha256=SHA256):
         file = Download(url=f"{server.url}/{name}", sha256=sha256)
-        download.fetch(file, "corpus", [tmp_path / "mirror"], tmp_path / "out", tmp_path / "record")
+        download.fetch(
+            file, ["corpus", "other"], [tmp_path / "mirror"], tmp_path / "out", tmp_path / "record"
+        )
         return (tmp_path / "out").read_bytes()
 
     return fetch
@@ -69,10 +71,10 @@ def test_without_a_published_checksum_the_one_seen_is_recorded(fetch, tmp_path):
 
 
 def test_the_mirror_comes_first_and_is_checked_too(fetch, server, tmp_path):
-    copy = tmp_path / "mirror/corpus/a.tgz"
+    copy = tmp_path / "mirror/other/a.tgz"
     copy.parent.mkdir(parents=True)
     copy.write_bytes(CONTENT)
     assert (fetch(), server.starts) == (CONTENT, [])
     copy.write_bytes(b"other")
-    with pytest.raises(RenewNATError, match=r"corpus/a\.tgz has the sha256"):
+    with pytest.raises(RenewNATError, match=r"other/a\.tgz has the sha256"):
         fetch()

@@ -17,7 +17,7 @@ from renewnat.files import read_json
 
 @pytest.fixture
 def teacher(miniature):
-    return miniature.study.teachers["generated.de-en"]
+    return miniature.study.named["generated.de-en.teacher"]
 
 
 @pytest.fixture

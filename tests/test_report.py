@@ -8,9 +8,10 @@ from helpers import study_with
 
 from renewnat.evaluation.metrics import bleu_from
 from renewnat.files import read_json, write_json
-from renewnat.report import build
+from renewnat.report import build, paper
 from renewnat.report.claims import claims
 from renewnat.report.results import Results
+from renewnat.report.tables import measured_table
 from renewnat.study.study import describe
 
 REAL = "directions: [multi30k.de-en]"
@@ -25,7 +26,7 @@ def as_in_the_paper(run, system):
     return 13 + system.endswith("npd") + strategy - (run.network.renew_layers != 2)
 
 
-def write_scores(folder, *overlays, right=as_in_the_paper):
+def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5):
     study = study_with(*overlays)
     describe(study.config, folder / "config.yaml", folder / "scores/study.json")
     latencies = {}
@@ -38,7 +39,7 @@ def write_scores(folder, *overlays, right=as_in_the_paper):
             sentence = [hits] * 4 + [20] * 6
             metrics = ["bleu", "bleu_real_reference", "tokenized_bleu", "chrf", "repetition"]
             systems[name] = dict.fromkeys(metrics, bleu_from(sentence)) | {"signature": "a|b"}
-            systems[name]["sentences"] = [" ".join(map(str, [*sentence, 20 - hits, 20]))] * 10
+            systems[name]["sentences"] = [" ".join(map(str, [*sentence, 20 - hits, 20]))] * 200
             timing = {"run": run.name, "system": name}
             timing["mean_ms"] = {"beam": 100, "onnx": 4}.get(name, 10)
             latencies.setdefault(run.direction.name, []).append(timing)
@@ -48,6 +49,7 @@ def write_scores(folder, *overlays, right=as_in_the_paper):
             "id": run.id,
             "run": run.model_dump(),
             "decoding": study.config.decoding.model_dump(),
+            "masking": {"alpha": alpha, "delta": 0, "renew_all": False},
             "valid_sacrebleu": 1,
             "valid_sweeps": {"alpha": {0.5: run.seed, 0: 0}, "delta": {0.3: 1}},
             "parameters": 5,
@@ -55,12 +57,13 @@ def write_scores(folder, *overlays, right=as_in_the_paper):
             "references_lack": "",
             "provenance": {"commit": None, "versions": {}},
             "examples": [{"source": HOSTILE, "reference": HOSTILE, "tokens": [token]}],
-            "source_lengths": "1 2 3 4 5 6 7 8 9 10",
+            "source_lengths": "1 2 3 4 5 6 7 8 9 10 " * 20,
             "systems": systems,
         }
         write_json(folder / f"scores/runs/{run.name}.json", content)
     for direction, measured in latencies.items():
         timing = {"format_version": 1, "run_ids": {}, "hardware": HOSTILE, "sentences": 5}
+        timing |= study.config.model_dump(include={"decoding", "timing"})
         write_json(folder / f"scores/timing/{direction}.json", timing | {"latencies": measured})
 
 
@@ -124,7 +127,7 @@ def test_figure_3_counts_the_sentences_in_each_bin(tmp_path):
     build.write(tmp_path, "figure3")
     bins = pd.read_csv(tmp_path / "figures/figure3.csv").query("model == 'GLAT'").fillna(-1)
     assert bins["source_length"].tolist() == ["0 to 3", "4 to 19", "20+"]
-    assert bins["sentences"].tolist() == [3, 7, 0]
+    assert bins["sentences"].tolist() == [60, 140, 0]
     assert bins["tokenized_bleu"].tolist() == pytest.approx([50, 50, -1])
 
 
@@ -159,6 +162,44 @@ def test_a_slow_model_contradicts_the_claim_of_equal_speed(tmp_path):
     )
 
 
+def test_a_model_that_renews_nothing_is_marked_and_supports_nothing(tmp_path):
+    write_scores(tmp_path, REAL, alpha=0)
+    assert [cells[0] for cells in table(tmp_path, "table4").values()] == [
+        "50.00",
+        "65.00†‡",
+        "50.00",
+    ]
+    assert set(verdicts(tmp_path).values()) == {"not tested"}
+
+
+def test_a_claim_needs_all_its_rivals_and_enough_sentences(tmp_path):
+    write_scores(tmp_path, REAL, "ablations: {layers: [[6, 2], [6, 4]], length_edges: [10]}")
+    found = verdicts(tmp_path)
+    assert found["Of six decoder layers, two should renew."] == "not tested"
+    assert found["RenewNAT gains at every source length."] == "not significant"
+
+
+def test_a_timing_from_other_decoding_settings_is_missing(tmp_path):
+    write_scores(tmp_path, "directions: [multi30k.de-en, multi30k.en-de]")
+    file = tmp_path / "scores/timing/multi30k.en-de.json"
+    timing = read_json(file)
+    timing["decoding"]["length_beam"] = 9
+    write_json(file, timing)
+    assert table(tmp_path, "table1")["GLAT"][-2] == "missing"
+
+
+def test_a_changed_recipe_is_not_compared_with_the_paper(tmp_path):
+    shipped = study_with("directions: [wmt14.de-en, wmt16.en-ro, iwslt14.de-en]")
+    assert set(shipped.corpora) == paper.CORPUS_IDS
+    write_scores(
+        tmp_path, "{directions: [wmt16.en-ro], corpora: {wmt16: {moses: {strip_diacritics: no}}}}"
+    )
+    results = Results(tmp_path)
+    assert paper.comparison(
+        results, measured_table(results, "table1"), paper.published_table("table1")
+    ).empty
+
+
 def test_a_generated_corpus_tests_no_claim(tmp_path):
     write_scores(tmp_path)
     assert set(verdicts(tmp_path).values()) == {"not tested"}
@@ -188,7 +229,7 @@ def test_the_page_compares_only_equal_corpora_and_keeps_text_as_text(tmp_path):
     write_scores(tmp_path, REAL, "artifacts: {table5: [iwslt14.de-en]}")
     build.write_all(tmp_path)
     page = (tmp_path / "report.html").read_text()
-    assert page.count("share no corpus") == 4
+    assert page.count("are not compared") == 4
     assert "<td>65.00</td><td>30.12</td><td>+34.88</td>" in page
     assert "<b>" not in page and r"R&amp;D_1 100% &lt;b&gt; \x" in page
     assert not re.search(r'(src|href)="(?!data:|#)', page)

@@ -3,8 +3,6 @@ from random import Random
 import numpy as np
 import pytest
 from helpers import DEMO, nat_run, segmenter_in
-from sacrebleu import BLEU
-from sacrebleu.significance import PairedTest
 
 from renewnat.data.subwords import learn
 from renewnat.evaluation.scores import Scorer
@@ -30,20 +28,29 @@ def test_a_lower_cased_recipe_is_scored_against_both_references(tmp_path, text):
     assert scores["bleu_real_reference"] < 60
 
 
-@pytest.mark.parametrize("noise", [0.2, 0.22, 0.3])
-def test_the_bootstrap_agrees_with_sacrebleus(text, subwords, noise):
+@pytest.fixture
+def noisy(text, subwords):
+    """The BLEU and the statistics of the references with a share of their words dropped."""
     references = [line.replace("'", "") for line in read_lines(text / "train.en")]
     scorer, random = Scorer(nat_run(), segmenter_in(subwords), references), Random(0)
-    systems = {
-        name: [" ".join(w for w in line.split() if random.random() > rate) for line in references]
-        for name, rate in [("base", 0.2), ("other", noise)]
-    }
-    base, other = (
-        np.array([[line.split() for line in scorer(lines, lines)["sentences"]]], dtype=int)
-        for lines in systems.values()
-    )
-    theirs = PairedTest(list(systems.items()), {"": BLEU()}, [references], "bs")()[1]["BLEU"]
-    ours = paired_bootstrap(other, base)
-    assert ours.value == pytest.approx(theirs[1].score - theirs[0].score)
-    assert ours.p == pytest.approx(theirs[1].p_value, abs=0.04)
+
+    def noisy(share):
+        lines = [" ".join(w for w in r.split() if random.random() > share) for r in references]
+        scores = scorer(lines, lines)
+        return scores["bleu"], np.array([[line.split() for line in scores["sentences"]]], dtype=int)
+
+    return noisy
+
+
+def test_the_bootstrap_finds_a_real_difference_in_sacrebleus_score(noisy):
+    (better, system), (worse, base) = noisy(0.2), noisy(0.3)
+    assert paired_bootstrap(system, base) == pytest.approx((better - worse, 1 / 1001))
+    assert paired_bootstrap(base, system) == pytest.approx((worse - better, 1 / 1001))
     assert paired_bootstrap(base, base) == (0, 1)
+
+
+def test_without_a_real_difference_p_is_uniform(noisy):
+    (_, one), (_, other), random = noisy(0.2), noisy(0.2), np.random.default_rng(0)
+    swaps = random.random((100, 1, 500, 1)) < 0.5
+    p = [paired_bootstrap(np.where(s, one, other), np.where(s, other, one)).p for s in swaps]
+    assert np.quantile(p, [0.1, 0.5, 0.9]) == pytest.approx([0.1, 0.5, 0.9], abs=0.1)

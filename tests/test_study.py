@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from helpers import DEMO, ROOT, study_with
 
@@ -20,8 +22,8 @@ NAT = "presets: {tiny: {nat: {%s}}}"
     ("overlay", "models"),
     [
         ("decoding: {alphas: [0.3], length_beam: 3, ranker: teacher, beam: 2}", set()),
-        ("{study: other, mirror: there, device: cpu, distillation: {shards: 7}}", set()),
-        ("presets: {tiny: {teacher: {min_bleu: 1}}}", set()),
+        ("{study: other, mirror: there, device: cpu, tokens_per_device: 200}", set()),
+        ("presets: {tiny: {teacher: {min_bleu: 1, shards: 7}}}", set()),
         (NAT % "network: {renew_layers: 3}", RENEWING),
         (NAT % "training: {validation_alpha: 0.2}", RENEWING),
         (NAT % "training: {glancing: [0.1, 0.1]}", {name for name in STUDENTS if "glat" in name}),
@@ -38,12 +40,16 @@ def test_a_setting_retrains_just_the_runs_that_use_it(overlay, models):
 
 def test_ids_stay_the_same_so_that_unfinished_runs_resume():
     study = study_with(ROOT / "configs/multi30k.yaml")
-    assert study.teachers["multi30k.de-en"].id == "multi30k.de-en.teacher-06937c9f6f"
+    assert study.named["multi30k.de-en.teacher"].id == "multi30k.de-en.teacher-06937c9f6f"
     assert "multi30k.de-en.vanilla-renewnat.N6-K2.seed1-92d5cae88a" in study.runs
 
 
 def test_k_zero_is_the_base_model_and_trains_once():
-    study = study_with(NAT % "network: {renew_layers: 0}")
+    overlay = NAT % "network: {renew_layers: 0}"
+    with pytest.raises(RenewNATError, match="renew_layers: Tables 3-5 and the figures need K"):
+        study_with(overlay)
+    others = dict.fromkeys(["table3", "table4", "table5", "figure2", "figure3"])
+    study = study_with(overlay, json.dumps({"artifacts": others}))
     assert len(study.runs_of("table1")) == 5
     assert {study.named[name].id for name in study.runs_of("table1")} < set(DEMO.runs)
 
@@ -61,7 +67,7 @@ def test_a_run_that_several_artifacts_share_trains_once():
 
 def test_seeds_share_one_teacher_and_raw_text_needs_none():
     study = study_with("seeds: [1, 2, 3]")
-    assert list(study.teachers) == ["generated.de-en"]
+    assert [name for name in study.named if "teacher" in name] == ["generated.de-en.teacher"]
     assert len(study.runs) == 1 + 3 * 20
     assert not any(study.named[name].distilled for name in study.runs_of("table5"))
 
@@ -75,7 +81,7 @@ def test_given_distilled_text_replaces_the_teacher_and_its_content_names_the_run
     for content in ("one", "two"):
         (tmp_path / "a").write_text(content)
         studies.append(study_with(overlay))
-    assert studies[0].teachers == {}
+    assert not any(run.role == "teacher" for run in studies[0].runs.values())
     assert all(
         not studies[0].runs[id_].distilled for id_ in studies[0].runs.keys() & studies[1].runs
     )

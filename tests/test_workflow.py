@@ -1,16 +1,18 @@
 """The miniature study, through the real Snakefile."""
 
+import json
 import re
 import shutil
 
 import pandas as pd
 import pytest
-from helpers import Workflow, renewnat
+from helpers import MINIATURE, Workflow, config_with, renewnat
 
 from renewnat import Translator
 from renewnat.files import read_json, read_lines
 
 RENEWNAT = "generated.de-en.glat-renewnat.N3-K1.seed1"
+PRESET = json.dumps(config_with(MINIATURE).presets["tiny"].model_dump())
 TRAINING_RULES = {"train", "average", "binarize", "distill_shard", "distill", "export", "convert"}
 
 
@@ -65,6 +67,7 @@ def test_a_moved_folder_and_a_deleted_overlay_rerun_nothing(copy):
     [
         "decoding: {alphas: [0.2], length_beam: 3, beam: 2}",
         "presets: {tiny: {teacher: {min_bleu: 14}}}",
+        f"{{corpora: {{generated: {{preset: same}}}}, presets: {{same: {PRESET}}}}}",
         "{study: another, device: cpu, mirror: elsewhere}",
     ],
 )

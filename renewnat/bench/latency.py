@@ -8,7 +8,7 @@ from time import perf_counter
 
 import torch
 
-from renewnat.config.models import Device
+from renewnat.config.models import Decoding, Device
 from renewnat.config.workflow import Timing
 from renewnat.decoding.lines import search_lines
 from renewnat.decoding.translator import EngineName, Translator
@@ -59,8 +59,7 @@ def time_direction(
     data: Path,
     text: Path,
     timing: Timing,
-    beam: int,
-    length_beam: int,
+    decoding: Decoding,
     device: Device,
     cores: int,
     output: Path,
@@ -74,7 +73,7 @@ def time_direction(
     for run, weights in zip(
         (run for run in runs if run.role != "nat"), transformer_weights, strict=True
     ):
-        search = BeamSearch(run, data, weights, beam, place)
+        search = BeamSearch(run, data, weights, decoding.beam, place)
         systems[run.name, "beam"] = partial(
             search_lines, search=search, segmenter=segmenter, max_length=direction.max_length
         )
@@ -82,7 +81,7 @@ def time_direction(
     engines: list[EngineName] = ["torch", "onnx"] if place.type == "cpu" else ["torch"]
     for model, engine in product(models, engines):
         translator = Translator.load(model, engine, device=device, threads=threads)
-        found = nat_systems(translator, engine, length_beam, teacher, threads)
+        found = nat_systems(translator, engine, decoding.length_beam, teacher, threads)
         systems |= {(model.name, name): system for name, system in found.items()}
 
     def to_text(system: System) -> Timed:
@@ -98,6 +97,8 @@ def time_direction(
             "format_version": SCORES_FORMAT_VERSION,
             "direction": direction.name,
             "run_ids": {run.name: run.id for run in runs},
+            "decoding": decoding.model_dump(mode="json"),
+            "timing": timing.model_dump(mode="json"),
             "hardware": describe_hardware(place, threads),
             "sentences": count,
             "latencies": [

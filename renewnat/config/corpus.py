@@ -18,6 +18,11 @@ class Download(Settings):
     sha256: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")] | None
 
     @property
+    def identity(self) -> str:
+        """A file with a known checksum stays the same when its address changes."""
+        return self.sha256.lower() if self.sha256 else self.url
+
+    @property
     def file_name(self) -> str:
         return PurePosixPath(urlsplit(self.url).path).name
 

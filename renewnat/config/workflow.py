@@ -27,6 +27,7 @@ class Transformer(Settings):
 class Teacher(Transformer):
     seed: Seed
     min_bleu: Annotated[Amount, Field(le=100)]
+    shards: Annotated[Size, Field(le=1000)]
 
 
 class Nat(Settings):
@@ -43,7 +44,6 @@ class Preset(Settings):
 
 class Distillation(Settings):
     beam: Size
-    shards: Annotated[Size, Field(le=1000)]
 
 
 class Timing(Settings):

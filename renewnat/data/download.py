@@ -17,9 +17,11 @@ from renewnat.files import write_json
 PAUSES = (1, 5, 20, 60)  # seconds between tries that brought no new byte
 
 
-def fetch(file: Download, corpus: str, mirror: list[Path], output: Path, record: Path) -> None:
+def fetch(
+    file: Download, corpora: list[str], mirror: list[Path], output: Path, record: Path
+) -> None:
     """Take the file from the first mirror that has it, else from its address."""
-    copies = [folder.expanduser() / corpus / file.file_name for folder in mirror]
+    copies = [root.expanduser() / name / file.file_name for root in mirror for name in corpora]
     local = next((copy for copy in copies if copy.exists()), None)
     partial = output.with_name(f"{output.name}.partial")  # no output, so it outlives a failed job
     partial.parent.mkdir(parents=True, exist_ok=True)
@@ -29,7 +31,7 @@ def fetch(file: Download, corpus: str, mirror: list[Path], output: Path, record:
         try:
             _download(file, partial)
         except requests.RequestException as error:
-            place = copies[0] if copies else f"DIR/{corpus}/{file.file_name}, with mirror=DIR"
+            place = copies[0] if copies else f"DIR/{corpora[0]}/{file.file_name}, with mirror=DIR"
             raise RenewNATError(
                 f"Could not download {file.url} ({error}). Run again, or put a copy at {place}."
             ) from error
@@ -39,7 +41,7 @@ def fetch(file: Download, corpus: str, mirror: list[Path], output: Path, record:
         partial.unlink()
         raise RenewNATError(
             f"{local or file.url} has the sha256 {found}, but the config expects "
-            f"{file.sha256}. Get the file again, or correct corpora.{corpus}."
+            f"{file.sha256}. Get the file again, or correct corpora.{corpora[0]}."
         )
     write_json(record, {"url": file.url, "sha256": found, "verified": bool(file.sha256)})
     partial.replace(output)

@@ -26,7 +26,10 @@ def record_file(model: str, work: Path) -> Path:
 
 def prepare(model: str, pins: Path, work: Path) -> None:
     """Fetch and load the model once, so that a missing one stops the workflow before it trains."""
-    overlay, record = build_overlay(pins, work / "envs"), record_file(model, work)
+    try:
+        overlay, record = build_overlay(pins, work / "envs"), record_file(model, work)
+    except RenewNATError as error:
+        raise RenewNATError(f"{error} To go on without COMET, set comet to null.") from None
     if record.exists() and Path(read_json(record)["checkpoint"]).exists():
         return
     record.parent.mkdir(parents=True, exist_ok=True)
@@ -76,4 +79,5 @@ def score_systems(
             ]
             found = comet.predict(samples, gpus=gpus, progress_bar=False, num_workers=0)
             scores.setdefault(manifest.run_ids[run], {})[row.system] = found.system_score
-    write_json(output, {"format_version": SCORES_FORMAT_VERSION, "model": model, "scores": scores})
+    record = {"comet": model, "decoding": manifest.config["decoding"], "scores": scores}
+    write_json(output, {"format_version": SCORES_FORMAT_VERSION} | record)

@@ -1,7 +1,7 @@
 """The paired bootstrap, on the sentence statistics of the score files.
 
-sacrebleu's test needs the translations themselves, which a report does not have. This is its
-method: resample the sentences, centre the absolute differences, and count the larger ones.
+sacrebleu's test needs the translations themselves, which a report does not have. It also centres
+absolute differences, which finds about twice as many false gains and losses as its p says.
 """
 
 from collections.abc import Callable
@@ -37,7 +37,7 @@ def paired_bootstrap(system: Statistics, base: Statistics, metric: Metric = bleu
     size = system.shape[1]
     draws = np.random.default_rng(12345).multinomial(size, np.full(size, 1 / size), RESAMPLES)
     sums = [(draws.astype(float) @ each).astype(np.int64).swapaxes(0, 1) for each in (system, base)]
-    resampled = np.abs([metric(one) - metric(other) for one, other in zip(*sums, strict=True)])
+    resampled = np.array([metric(one) - metric(other) for one, other in zip(*sums, strict=True)])
     value = metric(system.sum(1)) - metric(base.sum(1))
-    larger = np.sum(resampled - resampled.mean() >= abs(value))
+    larger = np.sum(np.abs(resampled - resampled.mean()) >= abs(value))  # two-sided
     return Difference(value, float((larger + 1) / (RESAMPLES + 1)))

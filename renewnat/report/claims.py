@@ -12,6 +12,7 @@ from renewnat.study.artifacts import BASE_MODELS, Row
 
 Verdict = Literal["supported", "contradicted", "not significant", "not tested"]
 
+MIN_SENTENCES = 30  # with fewer, the bootstrap finds differences that are not there
 SAME_SPEED = 1.15  # the paper's own RenewNAT models are up to 8% slower than their bases
 
 
@@ -28,19 +29,27 @@ class Claim(NamedTuple):
     findings: list[Finding]
 
 
-def _judge(row: Row, subject: str, difference: Difference | None, sign: int = 1) -> Finding:
+def _finding(results: Results, row: Row, subject: str, result: str, verdict: Verdict) -> Finding:
+    if results.renews_nothing(row):  # a draft alone is no evidence for renewal
+        result += ", but it renews nothing"
+        verdict = "not tested" if verdict == "supported" else verdict
+    return Finding(row.direction, subject, result, verdict)
+
+
+def _judge(
+    results: Results, row: Row, subject: str, difference: Difference | None, sign: int = 1
+) -> Finding:
     if difference is None:
         return Finding(row.direction, subject, "a run is missing", "not tested")
     verdict: Verdict = "supported" if sign * difference.value > 0 else "contradicted"
+    verdict = verdict if difference.p < LEVEL else "not significant"
     result = f"{difference.value:+.2f} (p = {difference.p:.3f})"
-    return Finding(
-        row.direction, subject, result, verdict if difference.p < LEVEL else "not significant"
-    )
+    return _finding(results, row, subject, result, verdict)
 
 
-def _compare(results: Results, row: Row, other: Row | None) -> Finding:
-    subject = f"BLEU of {row.label} against {other.label if other else 'its base'}"
-    return _judge(row, subject, results.difference(row, other))
+def _compare(results: Results, row: Row, other: Row) -> Finding:
+    subject = f"BLEU of {row.label} against {other.label}"
+    return _judge(results, row, subject, results.difference(row, other))
 
 
 def _with_bases(results: Results, artifact: str) -> Iterator[tuple[Row, Row]]:
@@ -58,15 +67,16 @@ def _gain(artifact: str, base_label: str | None = None) -> Callable[[Results], I
 
 
 def _beats(artifact: str, winner: str, *losers: str) -> Callable[[Results], Iterator[Finding]]:
-    """Rows are picked by a part of their labels."""
+    """Rows are named by the ends of their labels."""
 
     def findings(results: Results) -> Iterator[Finding]:
-        rows = [row for row, _ in _with_bases(results, artifact)]
-        for row in (row for row in rows if winner in row.label):
-            for other in rows:
-                named = any(loser in other.label for loser in losers)
-                if named and other.direction == row.direction and other != row:
+        for row, _ in _with_bases(results, artifact):
+            for loser in losers if row.label.endswith(winner) else ():
+                label = row.label.removesuffix(winner) + loser
+                if other := results.row(artifact, row.direction, label):
                     yield _compare(results, row, other)
+                else:
+                    yield _judge(results, row, f"BLEU of {row.label} against {label}", None)
 
     return findings
 
@@ -76,12 +86,12 @@ def _same_cost(results: Results) -> Iterator[Finding]:
         subject = f"Cost of {row.label} against {base.label}"
         ours, theirs = (results.milliseconds(r.direction, r.runs[0], r.system) for r in (row, base))
         if np.isnan(slower := ours / theirs):
-            yield _judge(row, subject, None)
+            yield _judge(results, row, subject, None)
             continue
         ours, theirs = (results.runs[each.runs[0]]["parameters"] for each in (row, base))
         result = f"{slower:.2f}x the latency, {ours / theirs:.2f}x the parameters"
         holds = slower <= SAME_SPEED and ours <= theirs
-        yield Finding(row.direction, subject, result, "supported" if holds else "contradicted")
+        yield _finding(results, row, subject, result, "supported" if holds else "contradicted")
 
 
 def _npd_gain(results: Results) -> Iterator[Finding]:
@@ -96,7 +106,7 @@ def _fewer_repeats(results: Results) -> Iterator[Finding]:
         draft = results.row("table4", row.direction, f"{row.label} w/o MLM")
         for other in filter(None, (base, draft)):
             subject = f"Repetition of {row.label} against {other.label}"
-            yield _judge(row, subject, results.difference(row, other, repetition), sign=-1)
+            yield _judge(results, row, subject, results.difference(row, other, repetition), sign=-1)
 
 
 def _gain_by_length(results: Results) -> Iterator[Finding]:
@@ -107,15 +117,20 @@ def _gain_by_length(results: Results) -> Iterator[Finding]:
         ours, theirs = results.statistics(row), results.statistics(base)
         for name, inside in length_bins(results, row).items():
             subject = f"BLEU of {row.label} against {base.label}, {name} subwords"
-            if inside.sum() > 1:  # resampling one sentence would make any difference significant
-                yield _judge(row, subject, paired_bootstrap(ours[:, inside], theirs[:, inside]))
+            if inside.sum() >= MIN_SENTENCES:
+                difference = paired_bootstrap(ours[:, inside], theirs[:, inside])
+                yield _judge(results, row, subject, difference)
+            elif inside.any():
+                yield Finding(row.direction, subject, "too few sentences", "not significant")
 
 
 CLAIMS: dict[str, Callable[[Results], Iterator[Finding]]] = {
     **{f"RenewNAT improves on {name}.": _gain("table1", name) for name in BASE_MODELS.values()},
     "It has about the speed and the size of its base model.": _same_cost,
     "NPD improves it further.": _npd_gain,
-    "Of six decoder layers, two should renew.": _beats("table2", "(N=6, K=2)", "(N=6,"),
+    "Of six decoder layers, two should renew.": _beats(
+        "table2", "(N=6, K=2)", "(N=6, K=3)", "(N=6, K=4)"
+    ),
     "Masking is better than renewing everything.": _beats(
         "table3", "target tokens", "renew completely", "cmlmc"
     ),

@@ -22,7 +22,7 @@ def _tables(results: Results) -> Iterator[dict[str, Any]]:
             "name": name,
             "measured": measured,
             "published": published,
-            "comparison": paper.comparison(measured, published),
+            "comparison": paper.comparison(results, measured, published),
             "curves": learning_curves(results, name),
         }
 

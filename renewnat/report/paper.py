@@ -6,10 +6,13 @@ from importlib.resources import files
 import pandas as pd
 
 from renewnat.report.render import Table
-from renewnat.report.results import direction_label
+from renewnat.report.results import Results, direction_label
 from renewnat.report.tables import HEADINGS, TABLES
 
 TITLE = "RenewNAT: Renewing Potential Translation for Non-Autoregressive Transformer"
+
+# The shipped recipes. A changed one, say with diacritics kept, gives scores on other text.
+CORPUS_IDS = {"wmt14-526f527b7f", "wmt16-1f568f933a", "iwslt14-d2f9e70a79"}
 
 # The paper's figures print no values. This is all that its text says of them.
 FIGURES = {
@@ -42,9 +45,10 @@ def published_table(artifact: str) -> Table:
     return Table(caption, cells.fillna("-"), notes, data)
 
 
-def comparison(measured: Table, published: Table) -> pd.DataFrame:
+def comparison(results: Results, measured: Table, published: Table) -> pd.DataFrame:
     """The cells that both tables have: the same model, on the same corpus and direction."""
-    ours = measured.data[~measured.data["generated_corpus"]].set_index(["model", "direction"])
+    same = [name for name, d in results.manifest.directions.items() if d.corpus_id in CORPUS_IDS]
+    ours = measured.data[measured.data["direction"].isin(same)].set_index(["model", "direction"])
     own = published.data[published.data["published_by"] == "RenewNAT paper"]
     rows = []
     for column, (direction, metric) in _score_columns(own).items():

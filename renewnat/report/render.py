@@ -20,6 +20,7 @@ LATEX = str.maketrans(
         "[": "{[}",
         "→": r"$\rightarrow$",
         "±": r"$\pm$",
+        "‡": r"$^\ddagger$",
         "†": r"$^\dagger$",
     }
 )

@@ -36,23 +36,23 @@ class Results:
         self.manifest = Manifest.checked(_read(folder / "study.json"), folder / "study.json")
         self.config, self.artifacts = self.manifest.config, self.manifest.artifacts
 
-        def files(kind: str) -> list[tuple[str, Json]]:
-            return [(file.stem, _read(file)) for file in sorted(folder.glob(f"{kind}/*.json"))]
+        def files(kind: str, *settings: str) -> list[tuple[str, Json]]:
+            """Those that were made with the config's present settings."""
+            found = [(file.stem, _read(file)) for file in sorted(folder.glob(f"{kind}/*.json"))]
+            return [(n, c) for n, c in found if all(c[key] == self.config[key] for key in settings)]
 
         ids = self.manifest.run_ids
+        corpus_ids = {direction.corpus_id for direction in self.manifest.directions.values()}
         self.runs = {
-            name: run
-            for name, run in files("runs")
-            if run["id"] == ids.get(name) and run["decoding"] == self.config["decoding"]
+            name: run for name, run in files("runs", "decoding") if run["id"] == ids.get(name)
         }
+        self.corpora = {name: c for name, c in files("corpora") if c["id"] in corpus_ids}
+        self._comet = dict(files("comet", "comet", "decoding"))
         self.timings = {
             name: timing
-            for name, timing in files("timing")
+            for name, timing in files("timing", "timing", "decoding")
             if timing["run_ids"].items() <= ids.items()
         }
-        corpus_ids = {direction.corpus_id for direction in self.manifest.directions.values()}
-        self.corpora = {name: c for name, c in files("corpora") if c["id"] in corpus_ids}
-        self._comet = {name: c for name, c in files("comet") if c["model"] == self.config["comet"]}
         self.difference = cache(self._difference)
 
     def row(self, artifact: str, direction: str, label: str | None) -> Row | None:
@@ -65,6 +65,15 @@ class Results:
 
     def generated(self, direction: str) -> bool:
         return self.manifest.directions[direction].generated
+
+    def maskings(self, row: Row) -> list[Json]:
+        """What the validation set chose for each seed, if the row is meant to renew."""
+        runs = [self.runs[run] for run in row.runs] if self.complete(row) else []
+        renewing = [run for run in runs if run["run"]["network"].get("renew_layers")]
+        return [run["masking"] for run in renewing] if row.system != "torch-draft" else []
+
+    def renews_nothing(self, row: Row) -> bool:
+        return any(not any(masking.values()) for masking in self.maskings(row))
 
     def values(self, row: Row, metric: str) -> list[float]:
         """One for each seed."""

@@ -48,6 +48,9 @@ def _record(results: Results, artifact: str, row: Row) -> dict[str, Any]:
         values = pd.Series(found, dtype=float)
         record |= {metric: values.mean(), f"{metric}_sd": values.std()}
     difference = results.difference(row, results.row(artifact, row.direction, row.base))
+    rule = results.config["decoding"]["mask_by"]
+    record[rule] = " ".join(f"{masking[rule]:g}" for masking in results.maskings(row))
+    record["renews_nothing"] = results.renews_nothing(row)
     record["base"] = row.base
     record["gain"], record["p"] = difference or (np.nan, np.nan)
     if artifact == "table1":
@@ -64,8 +67,8 @@ def _cell(results: Results, record: dict[str, Any], metric: str) -> str:
     if np.isnan(record[metric]):
         return "missing"
     deviation = "" if np.isnan(record[f"{metric}_sd"]) else f" ± {record[f'{metric}_sd']:.2f}"
-    mark = "†" if metric == "tokenized_bleu" and record["p"] < LEVEL else ""
-    return f"{record[metric]:.2f}{deviation}{mark}"
+    marks = "†" * bool(record["p"] < LEVEL) + "‡" * record["renews_nothing"]
+    return f"{record[metric]:.2f}{deviation}{marks if metric == 'tokenized_bleu' else ''}"
 
 
 def _references_lack(results: Results, rows: tuple[Row, ...]) -> dict[str, str]:
@@ -96,6 +99,8 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
     notes.append(
         f"† differs from its base model at p < {LEVEL} (paired bootstrap, {RESAMPLES} samples)."
     )
+    if data["renews_nothing"].any():
+        notes.append("‡ is the draft alone: on the validation set, renewing nothing scored best.")
     if data["seeds"].max() > 1:
         notes.append(f"± is the standard deviation over {data['seeds'].max()} seeds.")
     if "comet" in metrics:
@@ -106,6 +111,8 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
             "fairseq's beam search, as the mean over the directions. Both sides run eager torch in "
             "fp32, except in the onnx column, which is timed on CPUs only."
         )
+        if results.config["decoding"]["ranker"] == "teacher":
+            notes.append("NPD's time includes the teacher, on CTranslate2 on the CPU.")
         setups = {(each["sentences"], each["hardware"]) for each in results.timings.values()}
         notes += [f"Timed on {n} test sentences. Hardware: {name}." for n, name in sorted(setups)]
     return notes
@@ -125,7 +132,7 @@ def measured_table(results: Results, artifact: str) -> Table:
                 cells[row.label][f"{direction} {HEADINGS[metric]}"] = _cell(results, record, metric)
     data, text = pd.DataFrame(records), pd.DataFrame(cells.values())
     if artifact == "table1":
-        speedups = data.groupby("model", sort=False)[["speedup", "onnx_speedup"]].mean()
+        speedups = data.groupby("model", sort=False)[["speedup", "onnx_speedup"]].mean(skipna=False)
         for column, absent in (("speedup", "missing"), ("onnx_speedup", "-")):
             ratios = speedups[column]
             text[HEADINGS[column]] = [absent if np.isnan(r) else f"{r:.1f}x" for r in ratios]

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from renewnat.config.base import Settings
+from renewnat.config.models import BaseModelName
+from renewnat.errors import RenewNATError
 from renewnat.study.grid import Grid
 from renewnat.study.runs import Direction, Run
 
@@ -44,6 +46,17 @@ def table1(grid: Grid, direction: Direction) -> Iterator[Row]:
             yield _row(f"{base} + RenewNAT{npd}", renewing, "torch-npd", base=base + npd)
 
 
+def _renewing(grid: Grid, direction: Direction, name: BaseModelName, **variant: Any) -> list[Run]:
+    runs = grid.nat(direction, name, **variant)
+    if not runs[0].renews:
+        preset = grid.config.corpora[direction.corpus].preset
+        raise RenewNATError(
+            f"presets.{preset}.nat.network.renew_layers: Tables 3-5 and the figures need K > 0. "
+            "Raise it, or set those artifacts to null."
+        )
+    return runs
+
+
 def _ablation(
     grid: Grid, direction: Direction, variants: dict[str, dict[str, Any]], raw: bool = False
 ) -> Iterator[Row]:
@@ -52,7 +65,7 @@ def _ablation(
     base = BASE_MODELS[name]
     yield _row(base, grid.nat(direction, name, k=0, raw=raw))
     for suffix, variant in variants.items():
-        runs = grid.nat(direction, name, raw=raw, **variant)
+        runs = _renewing(grid, direction, name, raw=raw, **variant)
         yield _row(f"{base} + RenewNAT{suffix}", runs, base=base)
 
 
@@ -82,7 +95,7 @@ def table5(grid: Grid, direction: Direction) -> Iterator[Row]:
 
 def figure2(grid: Grid, direction: Direction) -> Iterator[Row]:
     for name in grid.config.ablations.swept:
-        yield _row(f"{BASE_MODELS[name]} + RenewNAT", grid.nat(direction, name))
+        yield _row(f"{BASE_MODELS[name]} + RenewNAT", _renewing(grid, direction, name))
 
 
 def figure3(grid: Grid, direction: Direction) -> Iterator[Row]:

@@ -15,17 +15,24 @@ class Grid:
         self.corpora: dict[str, Corpus] = {}  # all four by id
         self.datasets: dict[str, Dataset] = {}
         self.runs: dict[str, Run] = {}
-        self.downloads: dict[str, tuple[str, Download]] = {}  # with the corpus's name
+        self.downloads: dict[str, Download] = {}
         self._file_hash = cache(file_hash)
 
     def preset(self, direction: Direction) -> Preset:
         return self.config.presets[self.config.corpora[direction.corpus].preset]
 
+    def users_of(self, download: str) -> list[str]:
+        """The corpora that have this file. A mirror may hold it under any of them."""
+        corpora = self.config.corpora.items()
+        return [
+            name for name, corpus in corpora if download in map(download_id, corpus.downloads())
+        ]
+
     def direction(self, direction: str) -> Direction:
         name, languages = direction.split(".")
         corpus = self.config.corpora[name]
         self.corpora[corpus_id(name, corpus)] = corpus
-        self.downloads |= {download_id(file): (name, file) for file in corpus.downloads()}
+        self.downloads |= {download_id(file): file for file in corpus.downloads()}
         return Direction(
             corpus=name,
             corpus_id=corpus_id(name, corpus),

@@ -13,7 +13,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from renewnat.config.base import Settings
-from renewnat.config.corpus import SPLITS, Corpus, Distilled, Download, Text
+from renewnat.config.corpus import Corpus, Distilled, Download, Text
 from renewnat.config.models import (
     Architecture,
     BaseModelName,
@@ -40,22 +40,21 @@ def identify(name: str, *determinants: Any) -> str:
 
 
 def download_id(file: Download) -> str:
-    """Keyed by address, because corpora share file names. The suffix tells the compression."""
+    """Not by file name, which corpora share. The suffix tells the compression."""
     suffix = next((s for s in (".gz", ".bz2", ".xz") if file.file_name.endswith(s)), "")
-    return identify("file", file.url, file.sha256 and file.sha256.lower()) + suffix
+    return identify("file", file.identity) + suffix
 
 
 def corpus_id(name: str, corpus: Corpus) -> str:
-    def content(file: Download) -> str:
-        return file.sha256.lower() if file.sha256 else file.url
-
-    origin: Any = corpus.generator or [corpus.members, *map(content, corpus.downloads())]
+    origin: Any = corpus.generator or [
+        corpus.members,
+        *(file.identity for file in corpus.downloads()),
+    ]
     if corpus.files:
-        files = [sorted(getattr(corpus.files, split).items()) for split in SPLITS]
         origin = [
-            [s, each, content(file)]
-            for s, both in zip(SPLITS, files, strict=True)
-            for each, file in both
+            [split, language, file.identity]
+            for split, files in corpus.files
+            for language, file in sorted(files.items())
         ]
     processing = [corpus.subwords, corpus.max_length, *filter(None, [corpus.moses])]
     return identify(name, REVISIONS["data"], corpus.languages, origin, *processing)

@@ -34,7 +34,6 @@ class Study(Grid):
             if (directions := config.directions_of(name))
         }
         self.named = {run.name: run for run in self.runs.values()}
-        self.teachers = {r.direction.name: r for r in self.runs.values() if r.role == "teacher"}
 
     def runs_of(self, artifact: str) -> list[str]:
         return list(
