@@ -36,7 +36,7 @@ def markdown(text: str) -> str:
 
 @dataclass
 class Table:
-    caption: str
+    caption: str  # "Table 1: ..."
     cells: pd.DataFrame  # text, as a reader sees it; the first column names the row
     notes: list[str]
     data: pd.DataFrame  # numbers, for the CSV file
@@ -54,13 +54,17 @@ class Table:
         return [f"**{markdown(self.caption)}**", "", body, "", *notes]
 
     def _latex(self) -> list[str]:
-        cells = self.cells.map(latex).rename(columns=latex)
-        header, *rows = [" & ".join(row) + r" \\" for row in [cells.columns, *cells.to_numpy()]]
+        cells = self.cells.map(latex)
+        stacked = [
+            r"\shortstack{" + r"\\".join(latex(name).split()) + "}" for name in cells.columns
+        ]
+        header, *rows = [" & ".join(row) + r" \\" for row in [stacked, *cells.to_numpy()]]
+        caption = self.caption.partition(": ")[2]  # LaTeX numbers its tables itself
         return [
             r"% Needs \usepackage{booktabs,graphicx}.",
             r"\begin{table*}",
             r"\centering",
-            rf"\caption{{{latex(self.caption)}}}",
+            rf"\caption{{{latex(caption[0].upper() + caption[1:])}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{l{'r' * (cells.shape[1] - 1)}}}",
             r"\toprule",
