@@ -18,6 +18,8 @@ from renewnat.errors import RenewNATError
 def decode_lines(stream: Iterable[bytes], name: object) -> Iterator[str]:
     """Only a line feed ends a line: real corpora hold bare CRs and U+2028 inside sentences."""
     for number, line in enumerate(stream, start=1):
+        if number == 1 and not line.endswith(b"\n") and b"\r" in line.rstrip():
+            raise RenewNATError(f"{name} ends its lines with CR alone. Save it with LF or CRLF.")
         try:
             yield line.decode("utf-8-sig").rstrip("\r\n")
         except UnicodeDecodeError:
@@ -33,12 +35,13 @@ def read_lines(path: Path) -> Iterator[str]:
 
 
 def read_aligned(*paths: Path) -> Iterator[tuple[str, ...]]:
-    """Line n of each file, together. Files of unequal length are refused."""
+    """Line n of each file, together. Unequal lengths are refused, but for blank last lines."""
     for lines in zip_longest(*map(read_lines, paths)):
-        if None in lines:
+        if None not in lines:
+            yield lines
+        elif any(line and line.strip() for line in lines):
             counts = ", ".join(f"{path} has {sum(1 for _ in read_lines(path))}" for path in paths)
             raise RenewNATError(f"The files must have the same number of lines, but {counts}.")
-        yield lines
 
 
 @contextmanager
@@ -76,6 +79,20 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    """A JSON file that users keep from one release to the next."""
+    try:
+        content = read_json(path)
+        found = content["format_version"]
+    except (ValueError, KeyError, TypeError):
+        raise RenewNATError(f"{path} is damaged, or not RenewNAT's.") from None
+    if found != version:
+        raise RenewNATError(
+            f"{path} has the format version {found}, not {version}. Upgrade RenewNAT."
+        )
+    return content
 
 
 def write_json(path: Path, content: Any) -> None:

@@ -22,6 +22,18 @@ def test_only_a_line_feed_ends_a_line(tmp_path):
     assert list(read_lines(tmp_path / "file")) == [line]
 
 
+def test_a_file_with_cr_alone_is_not_read_as_one_line(tmp_path):
+    (tmp_path / "file").write_bytes(b"a\rb\r")
+    with pytest.raises(RenewNATError, match="CR alone"):
+        list(read_lines(tmp_path / "file"))
+
+
+def test_blank_lines_past_the_other_files_end_are_ignored(tmp_path):
+    write_lines(tmp_path / "a", ["1", "", " ", ""])
+    write_lines(tmp_path / "b", ["1", "2"])
+    assert list(read_aligned(tmp_path / "a", tmp_path / "b")) == [("1", "1"), ("", "2")]
+
+
 def test_another_encoding_is_refused_by_line(tmp_path):
     (tmp_path / "file").write_bytes("gut\nschön\n".encode("cp1252"))
     with pytest.raises(RenewNATError, match="file, line 2: not UTF-8"):

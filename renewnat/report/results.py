@@ -8,7 +8,7 @@ import numpy as np
 
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.significance import Difference, Metric, Statistics, bleu, paired_bootstrap
-from renewnat.files import read_json
+from renewnat.files import read_versioned
 from renewnat.study.artifacts import BASELINE, Row
 from renewnat.study.study import SCORES_FORMAT_VERSION, Manifest
 
@@ -16,14 +16,7 @@ Json = dict[str, Any]
 
 
 def _read(file: Path) -> Json:
-    try:
-        content = read_json(file)
-        version = content["format_version"]
-    except (ValueError, KeyError, TypeError):
-        raise RenewNATError(f"{file} is damaged. Delete it, and run the workflow again.") from None
-    if version != SCORES_FORMAT_VERSION:
-        raise RenewNATError(f"{file} has the format version {version}. Upgrade RenewNAT.")
-    return content
+    return read_versioned(file, SCORES_FORMAT_VERSION)
 
 
 class Results:

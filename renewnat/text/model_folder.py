@@ -9,7 +9,7 @@ from renewnat.config.base import Settings
 from renewnat.config.corpus import Text
 from renewnat.config.models import Architecture, Masking
 from renewnat.errors import RenewNATError
-from renewnat.files import read_json, write_json
+from renewnat.files import read_versioned, write_json
 from renewnat.text.segmenter import vocabulary_hash
 
 FORMAT_VERSION = 1
@@ -48,17 +48,7 @@ class ModelConfig(Settings):
         file = folder / CONFIG_FILE
         if not file.is_file():
             raise RenewNATError(f"{folder} is not a MODEL folder: it has no {CONFIG_FILE}.")
-        try:
-            content = read_json(file)
-            version = content["format_version"]
-        except (ValueError, KeyError, TypeError):
-            raise RenewNATError(f"{file} is damaged, or not RenewNAT's.") from None
-        if version != FORMAT_VERSION:
-            raise RenewNATError(
-                f"{folder} has the format version {version}, and this RenewNAT reads "
-                f"{FORMAT_VERSION}. Upgrade RenewNAT."
-            )
-        config = cls.checked(content, file)
+        config = cls.checked(read_versioned(file, FORMAT_VERSION), file)
         if vocabulary_hash(folder) != config.vocabulary_hash:
             raise RenewNATError(
                 f"The vocabulary in {folder} is not the one that the model was trained with: "
