@@ -218,7 +218,7 @@ presets: # model sizes and training budgets; each corpus names one
         norm: pre # LayerNorm before (pre) or after (post) each sublayer
         dropout: 0
       training: &tiny_training
-        updates: 500
+        updates: 400
         batch_tokens: 600 # of the longer side, padding included
         learning_rate: 0.005 # the peak, reached after the warm-up
         warmup: 100
@@ -244,7 +244,7 @@ presets: # model sizes and training budgets; each corpus names one
         max_length_offset: 24 # the length classifier covers T - S within plus or minus this
       training:
         <<: *tiny_training
-        updates: 300
+        updates: 240
         warmup: 40
         validate_every: 20
         label_smoothing: 0

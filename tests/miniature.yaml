@@ -12,9 +12,9 @@ presets:
   tiny:
     teacher:
       min_bleu: 15
-      training: {updates: 400}
     baseline:
       network: {norm: post}
       training: {updates: 300, learning_rate: 0.003, schedule: inverse_sqrt}
     nat:
       network: {decoder_layers: 3, renew_layers: 1}
+      training: {updates: 300}

@@ -71,6 +71,13 @@ def test_the_length_comes_from_the_length_token():
     assert encoded.memory.shape[:2] == source.shape
 
 
+def test_dslp_starts_as_the_plain_decoder():
+    dslp, plain, source, valid = make_model("glat_dslp"), make_model(), random_batch(5), first(4)
+    plain.load_state_dict(dslp.state_dict(), strict=False)
+    one, other = (steps.draft(m, source, m.encode(source)[0].memory, valid) for m in (dslp, plain))
+    torch.testing.assert_close(one, other)
+
+
 def test_dslp_predicts_at_every_draft_layer():
     source, valid = random_batch(5), first(4)
     for base_model, layers in [("glat", 1), ("glat_dslp", 3)]:

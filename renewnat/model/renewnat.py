@@ -1,6 +1,6 @@
 """One encoder, and one decoder whose first N-K layers draft and whose last K renew."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -44,6 +44,8 @@ class RenewNAT(nn.Module):
         self.joins = nn.ModuleList(nn.Linear(2 * width, width) for _ in range(joins))
 
         self.apply(self._initialize)
+        for join in self.joins:  # starts by passing the state on: a random map would scramble it
+            nn.init.eye_(cast(Tensor, join.weight))
 
     def embed(self, tokens: Tensor) -> Tensor:
         return self.embedding(tokens) * self.network.width**0.5
