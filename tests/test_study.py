@@ -22,7 +22,7 @@ NAT = "presets: {tiny: {nat: {%s}}}"
     ("overlay", "models"),
     [
         ("decoding: {alphas: [0.3], length_beam: 3, ranker: teacher, beam: 2}", set()),
-        ("{study: other, mirror: there, device: cpu, tokens_per_device: 200}", set()),
+        ("{study: other, mirror: there, device: cpu, tokens_per_device: 600}", set()),
         ("presets: {tiny: {teacher: {min_bleu: 1, shards: 7}}}", set()),
         (NAT % "network: {renew_layers: 3}", RENEWING),
         (NAT % "training: {validation_alpha: 0.2}", RENEWING),
