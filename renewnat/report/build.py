@@ -42,4 +42,4 @@ def write_all(study: Path) -> list[str]:
     for artifact in (*results.artifacts, "report"):
         _write(results, study, artifact)
     _write_summary(results, study)
-    return [run for run in results.manifest.run_ids if run not in results.runs]
+    return results.missing

@@ -60,7 +60,7 @@ def page(results: Results) -> str:
         study=results.config["study"],
         paper=paper.TITLE,
         generated=any(direction.generated for direction in results.manifest.directions.values()),
-        missing=[run for run in results.manifest.run_ids if run not in results.runs],
+        missing=results.missing,
         claims=claims(results),
         level=LEVEL,
         same_speed=SAME_SPEED,

@@ -48,6 +48,10 @@ class Results:
         }
         self.difference = cache(self._difference)
 
+    @property
+    def missing(self) -> list[str]:
+        return [run for run in self.manifest.run_ids if run not in self.runs]
+
     def row(self, artifact: str, direction: str, label: str | None) -> Row | None:
         rows = self.artifacts.get(artifact, ())
         return next((r for r in rows if (r.direction, r.label) == (direction, label)), None)

@@ -72,6 +72,13 @@ def translate_shard(
     write_lines(output, (f"{n}\t{line}" for n, line in enumerate(translations(), start + 1)))
 
 
+def _kind(translation: str, max_length: int) -> str:
+    length = len(translation.split())
+    if length > max_length:
+        return "unfinished"
+    return "distilled" if length else "empty"
+
+
 def merge_shards(direction: Direction, pieces: Path, shards: list[Path], output: Path) -> None:
     """Every line stays, in order. An empty or unfinished translation keeps its raw target."""
     names = f"train.{direction.text.source}", f"train.{direction.text.target}"
@@ -87,14 +94,7 @@ def merge_shards(direction: Direction, pieces: Path, shards: list[Path], output:
                     f"The distilled text and its source part ways at line {number}. "
                     f"Delete {shards[0].parent} to distill again."
                 )
-            length = len(translation.split())
-            kind = (
-                "unfinished"
-                if length > direction.max_length
-                else "distilled"
-                if length
-                else "empty"
-            )
+            kind = _kind(translation, direction.max_length)
             counts[kind] += 1
             yield pair[0], translation if kind == "distilled" else pair[1]
 
