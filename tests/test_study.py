@@ -40,8 +40,8 @@ def test_a_setting_retrains_just_the_runs_that_use_it(overlay, models):
 
 def test_ids_stay_the_same_so_that_unfinished_runs_resume():
     study = study_with(ROOT / "configs/multi30k.yaml")
-    assert study.named["multi30k.de-en.teacher"].id == "multi30k.de-en.teacher-06937c9f6f"
-    assert "multi30k.de-en.vanilla-renewnat.N6-K2.seed1-92d5cae88a" in study.runs
+    assert study.named["multi30k.de-en.teacher"].id == "multi30k.de-en.teacher-64852e7088"
+    assert "multi30k.de-en.vanilla-renewnat.N6-K2.seed1-5fea9b77cd" in study.runs
 
 
 def test_k_zero_is_the_base_model_and_trains_once():

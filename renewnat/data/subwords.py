@@ -55,6 +55,7 @@ def _learn_sentencepiece(sentences: Iterable[list[str]], size: int, output: Path
             model_type="bpe",
             vocab_size=size,
             byte_fallback=True,
+            normalization_rule_name="identity",  # its NFKC would rewrite ², … and CJK punctuation
             bos_id=vocabulary.BOS,
             pad_id=vocabulary.PAD,
             eos_id=vocabulary.EOS,

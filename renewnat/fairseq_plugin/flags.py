@@ -68,7 +68,7 @@ def training_flags(run: Run, processes: int, tokens_per_device: int) -> dict[str
         "max-tokens": training.batch_tokens // (processes * accumulated),
         "update-freq": accumulated,
         "required-batch-size-multiple": 1,
-        "optimizer": "adam",
+        "optimizer": "fused_adamw",
         "adam-betas": training.adam_betas,
         "adam-eps": training.adam_eps,
         "weight-decay": training.weight_decay,

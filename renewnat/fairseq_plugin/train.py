@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from renewnat.config.models import Device
 from renewnat.devices import choose_device, describe_hardware
-from renewnat.fairseq_plugin import flags, nat, transformer  # noqa: F401 (they register tasks)
+from renewnat.fairseq_plugin import flags, nat, optimizer, transformer  # noqa: F401 (they register)
 from renewnat.files import write_json
 from renewnat.study.runs import Run, newest_update, state_file
 from renewnat.training.checkpoints import BestCheckpoints

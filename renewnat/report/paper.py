@@ -12,7 +12,7 @@ from renewnat.report.tables import HEADINGS, TABLES
 TITLE = "RenewNAT: Renewing Potential Translation for Non-Autoregressive Transformer"
 
 # The shipped recipes. A changed one, say with diacritics kept, gives scores on other text.
-CORPUS_IDS = {"wmt14-526f527b7f", "wmt16-1f568f933a", "iwslt14-d2f9e70a79"}
+CORPUS_IDS = {"wmt14-6c1d7484d3", "wmt16-776b7fed21", "iwslt14-7b0ecacc61"}
 
 # The paper's figures print no values. This is all that its text says of them.
 FIGURES = {

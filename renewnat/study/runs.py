@@ -27,7 +27,7 @@ from renewnat.errors import RenewNATError
 from renewnat.files import read_lines
 
 # Raise a number when a change of the code alters that stage's results. The stage then runs again.
-REVISIONS = {"data": 1, "transformer": 1, "nat": 1, "decoding": 1, "scoring": 1}
+REVISIONS = {"data": 2, "transformer": 2, "nat": 2, "decoding": 1, "scoring": 1}
 
 
 def identify(name: str, *determinants: Any) -> str:
