@@ -1,0 +1,84 @@
+"""A user's own sentence pairs: which files hold them, and how they are laid out."""
+
+from pathlib import PurePosixPath
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator, model_validator
+
+from renewnat.config.base import Settings
+
+Format = Literal["text", "tsv", "csv", "jsonl", "parquet", "tmx"]
+
+COMPRESSIONS = (".gz", ".bz2", ".xz")
+FORMATS: dict[str, Format] = {
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".txt": "tsv",
+    ".csv": "csv",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".parquet": "parquet",
+    ".tmx": "tmx",
+}
+
+
+def _suffix(file: str) -> str:
+    file = file.lower()
+    path = PurePosixPath(urlsplit(file).path if file.startswith(("http://", "https://")) else file)
+    return PurePosixPath(path.stem).suffix if path.suffix in COMPRESSIONS else path.suffix
+
+
+class Source(Settings):
+    """One source of pairs."""
+
+    files: tuple[str, ...]
+    format: Format | None = None
+    columns: dict[str, str | int] = Field(default_factory=dict)
+    encoding: str = "utf-8"
+
+    @property
+    def kind(self) -> Format:
+        return self.format or ("text" if len(self.files) == 2 else FORMATS[_suffix(self.files[0])])
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_one_file(cls, given: Any) -> Any:
+        return {"files": given} if isinstance(given, str) else given
+
+    @field_validator("files", mode="before")
+    @classmethod
+    def _listed(cls, files: Any) -> Any:
+        return [files] if isinstance(files, str) else files
+
+    @field_validator("encoding")
+    @classmethod
+    def _text_encoding(cls, encoding: str) -> str:
+        try:
+            "".encode(encoding)  # unlike codecs.lookup alone, it refuses base64 and the like
+        except (LookupError, ValueError):
+            raise ValueError(
+                f"{encoding!r} is not a text encoding: use one such as utf-8, utf-16 or cp1252"
+            ) from None
+        return encoding
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len(self.files) == 1 and not self.format and _suffix(self.files[0]) not in FORMATS:
+            raise ValueError(
+                f"the name {self.files[0]!r} does not tell its format: set `format` to tsv, csv, "
+                "jsonl, parquet or tmx, or list two aligned text files"
+            )
+        if len(self.files) not in (1, 2) or (len(self.files) == 2) != (self.kind == "text"):
+            raise ValueError("`files` takes one table or TMX file, or two aligned text files")
+        if self.columns and self.kind == "text":
+            raise ValueError("aligned text files have no `columns`: remove it")
+        numbers = [column for column in self.columns.values() if isinstance(column, int)]
+        if numbers and self.kind in ("jsonl", "tmx"):
+            raise ValueError(f"`columns` takes names for {self.kind}, not numbers")
+        if any(number < 1 for number in numbers):
+            raise ValueError("`columns` counts from 1")
+        if len(set(self.columns.values())) < len(self.columns):
+            raise ValueError("`columns` needs a different column for each language")
+        return self
