@@ -5,11 +5,12 @@ import shlex
 import sys
 from pathlib import Path
 
+from renewnat.cluster.site import Site
+from renewnat.cluster.start import link_scratch, start
 from renewnat.config.corpus import SPLITS
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
-from renewnat.evaluation import comet
-from renewnat.overlay import build_overlay, overlay_folder
+from renewnat.overlay import overlay_folder
 from renewnat.study.artifacts import WITH_COMET
 from renewnat.study.runs import REVISIONS, download_id
 from renewnat.study.study import Study
@@ -23,19 +24,16 @@ configfile: ROOT / "config.yaml"
 try:
     settings = Config.checked(config, "The config")
     study = Study(settings)
+    site = Site(study, workflow)
+    if settings.cluster.scratch:
+        link_scratch(settings.cluster.scratch)
 except RenewNATError as error:
     sys.exit(str(error))
 
 
 onstart:
     try:
-        if settings.device == "cuda":
-            from renewnat.devices import choose_device
-
-            choose_device("cuda")
-        build_overlay(ROOT / "envs/fairseq.txt", Path("work/envs"))
-        if settings.comet and set(WITH_COMET) & set(study.artifacts):
-            comet.prepare(settings.comet, ROOT / "envs/comet.txt", Path("work"))
+        start(site, ROOT)
     except RenewNATError as error:
         raise WorkflowError(str(error)) from None
 

@@ -6,10 +6,27 @@ directions: [generated.de-en] # <corpus>.<source>-<target>
 base_models: [vanilla, glat, glat_dslp] # each trains with and without RenewNAT
 seeds: [1] # of the students; tables give their mean and deviation
 mirror: null # a folder to look in before downloading, as <mirror>/<corpus>/<file name>
-device: auto # auto, cpu or cuda
-tokens_per_device: 8192 # a larger batch is accumulated from parts; lower it if memory runs out
+train_baseline: true # Table 1's Transformer w/ KD. Without it, speed-ups are over the teacher.
 comet: null # a COMET model's Hub name, or the path of its .ckpt file
 examples: 5 # test sentences of each model that the scores and the report quote
+
+# The machines. None of these settings retrains anything.
+device: auto # cpu, cuda or auto, which is cuda on a cluster, and elsewhere if there is a GPU
+tokens_per_device: 8192 # a larger batch is accumulated from parts; lower it if memory runs out
+save_minutes: 30 # the longest time between two checkpoints
+check: true # on a cluster or a GPU, first run a study of a few updates there, once
+gpus:
+  per_job: 1 # the most that one training takes, all on one node
+  total: null # the most in use at once; null is no limit
+  stand_ins: false # for tests: jobs are granted devices, but hide them from torch
+cluster: # for --profile profiles/slurm. null leaves the choice to SLURM.
+  account: null
+  partition: null
+  max_hours: 24 # the longest job that the site allows
+  gpu_partition: null # for the jobs that need a GPU, if it is another
+  gpu_type: null # such as a100
+  qos: null
+  scratch: null # a folder that all nodes share; work/ becomes a link to it
 
 # The directions that feed each artifact; null leaves it out. Besides names, a list takes "all"
 # (of directions), "first" (of them), and "reverse" (the first, the other way round).
@@ -29,6 +46,10 @@ ablations:
   swept: [vanilla, glat] # Figure 2's base models
   length_edges: null # where Figure 3's bins start, in source subwords; null takes quintiles
 
+# Runs with settings of their own, and tables of any runs: see docs/extending.md.
+variants: {}
+tables: {}
+
 distilled: {} # your own distilled text in place of a teacher's: see docs/corpora.md
 distillation:
   beam: 5
@@ -37,14 +58,31 @@ decoding: # changing these retrains nothing
   mask_by: alpha # alpha: a confidence threshold. delta: a fixed share of each sentence.
   alphas: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1] # the validation set chooses one
   deltas: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
+  blank_penalties: [0, 0.5, 1, 1.5, 2, 2.5, 3, 4] # of CTC; the validation set chooses one, before alpha
   length_beam: 5 # m, the lengths that NPD tries
   ranker: model # who picks NPD's best candidate: model, or teacher (of distilled runs)
   beam: 5 # of the autoregressive models
 
-timing: # at batch size 1
+timing:
   sentences: 100 # spread evenly over the test set
+  batch: 32 # of the speed figure's second panel; all other speeds are at batch size 1
   warmup: 5 # sentences translated before the clock starts
   threads: 2
+
+own_corpus: # what a corpus with `train` files gets, unless it says otherwise: see docs/own-corpus.md
+  valid: [] # files like train's. Without them, sentences are held out of training.
+  test: []
+  split:
+    seed: 1
+    valid: 2000 # source sentences, but at most a tenth of them
+    test: 2000
+    by: null # the source language; null takes it from the corpus's first direction
+  max_dropped: 0.2 # if cleaning drops a greater share of the training pairs, the workflow stops
+  max_ratio: 9 # of the two sides' subwords
+  tokenizers: {} # sacreBLEU's, by language, in place of the one that suits it
+  subwords: {kind: sentencepiece, size: 8000}
+  max_length: 256
+  preset: own
 
 corpora:
   generated: # sentences from a small grammar: a check of the pipeline, not of the method
@@ -242,6 +280,7 @@ presets: # model sizes and training budgets; each corpus names one
         copy_temperature: 0.3 # of the soft copy
         positions_every_layer: false # add the positions again before each draft layer
         max_length_offset: 24 # the length classifier covers T - S within plus or minus this
+        upsampling: 2 # CTC's draft positions for each source subword
       training:
         <<: *tiny_training
         updates: 240
@@ -386,5 +425,20 @@ presets: # model sizes and training budgets; each corpus names one
       training: *iwslt_training
     nat:
       <<: *wmt_nat
-      network: {<<: *nat_network, feed_forward: 1024, dropout: 0.3}
+      network: &iwslt_network {<<: *nat_network, feed_forward: 1024, dropout: 0.3}
       training: {<<: *nat_training, batch_tokens: 8000, glancing: [0.5, 0.5]}
+
+  own: # IWSLT's size, with a shorter budget that can be raised later
+    teacher:
+      seed: 1
+      min_bleu: 5
+      shards: 4
+      network: &own_network {<<: *regularized_network, feed_forward: 1024}
+      training: &own_training {<<: *iwslt_training, updates: 30000}
+    baseline:
+      network: *own_network
+      training: *own_training
+    nat:
+      <<: *wmt_nat
+      network: *iwslt_network
+      training: {<<: *nat_training, updates: 60000, batch_tokens: 8000, glancing: [0.5, 0.5]}

@@ -1,6 +1,7 @@
 """The `renewnat` command. Each command imports what it needs when it runs."""
 
 import json
+import os
 import sys
 import warnings
 from pathlib import Path
@@ -11,7 +12,7 @@ import typer
 from renewnat.errors import RenewNATError
 
 app = typer.Typer(
-    help="Translate with RenewNAT models, score translations, and plan and report studies.",
+    help="Train RenewNAT models and translate with them.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -31,21 +32,54 @@ def translate(
     device: Annotated[
         Literal["auto", "cpu", "cuda"], typer.Option(help="auto takes a GPU if there is one.")
     ] = "auto",
+    threads: Annotated[int | None, typer.Option(help="Default: all cores.")] = None,
+    shortlist: Annotated[
+        bool, typer.Option("--shortlist", help="Predict among the source's likely words only.")
+    ] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show each draft and what was renewed, on stderr.")
+    ] = False,
 ) -> None:
     """Translate raw text: one line out for each line in."""
-    from renewnat.decoding.translator import BATCHES_AHEAD, Translator
-    from renewnat.files import decode_lines, read_lines, write_lines
+    from renewnat.decoding.console import translations
+    from renewnat.decoding.translator import Translator
+    from renewnat.files import write_lines
 
-    translator = Translator.load(model, engine, device=device)
-    lines = read_lines(input) if input else decode_lines(sys.stdin.buffer, "Standard input")
-    typed = not input and sys.stdin.isatty()
-    read_ahead = 1 if typed else batch_size * BATCHES_AHEAD
-    translations = translator.stream(lines, length_beam, batch_size, read_ahead)
+    translator = Translator.load(model, engine, device=device, threads=threads, shortlist=shortlist)
+    lines = translations(translator, input, length_beam, batch_size, explain)
     if output:
-        write_lines(output, translations)
+        write_lines(output, lines)
     else:
-        for translation in translations:
-            typer.echo(translation.encode())
+        for line in lines:
+            typer.echo(line.encode())
+
+
+@app.command(
+    add_help_option=False,
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+)
+def run(context: typer.Context) -> None:
+    """Run the workflow in the current folder. Takes Snakemake's arguments."""
+    from renewnat.launch import snakemake_command
+
+    os.execv(sys.executable, snakemake_command(context.args))
+
+
+@app.command()
+def corpus(
+    files: Annotated[list[str], typer.Argument(help="A table or TMX, or two aligned text files.")],
+    source: Annotated[str, typer.Option(help="The first language, such as de.")],
+    target: Annotated[str, typer.Option(help="The second language.")],
+    format: Annotated[str | None, typer.Option(help="Default: by the file's name.")] = None,
+    column: Annotated[
+        list[str] | None, typer.Option(help="LANGUAGE=NAME or LANGUAGE=NUMBER. May be repeated.")
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="Such as utf-16 or cp1252.")] = "utf-8",
+) -> None:
+    """Print the pairs as the workflow reads them, as TSV, and count the dropped ones on stderr."""
+    from renewnat.data.preview import preview
+
+    preview(files, (source, target), format, column or [], encoding)
 
 
 @app.command()
@@ -53,12 +87,14 @@ def score(
     hyp: Annotated[Path, typer.Option(help="Detokenized translations, one a line.")],
     ref: Annotated[Path, typer.Option(help="Their references.")],
     src: Annotated[Path | None, typer.Option(help="Their sources: checked for length.")] = None,
+    target: Annotated[str, typer.Option(help="Their language, which sets the tokenizer.")] = "en",
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Print sacreBLEU, chrF and the share of repeated words."""
+    from renewnat.config.tokenizers import tokenizer_for
     from renewnat.evaluation.metrics import score_files
 
-    scores = score_files(hyp, ref, src)
+    scores = score_files(hyp, ref, src, tokenizer_for(target))
     if as_json:
         print(json.dumps(scores))
     else:
@@ -80,6 +116,29 @@ def plan(
     from renewnat.study.study import Study
 
     print(planning.plan(Study(load_config(configfile or [], config or [])), Path("work")))
+
+
+@app.command()
+def status() -> None:
+    """Print how the trainings and distillations in ./work stand."""
+    from renewnat.study.status import status
+
+    print(status(Path("work")))
+
+
+@app.command()
+def bench(
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+    threads: Annotated[int, typer.Option(min=1, help="For every system.")] = 2,
+    rounds: Annotated[int, typer.Option(min=1, help="Turns that each system gets.")] = 5,
+    training: Annotated[
+        bool, typer.Option("--training", help="Time training in place of translating.")
+    ] = False,
+) -> None:
+    """Time RenewNAT beside its peers on this CPU, at the paper's size and with random weights."""
+    from renewnat.bench.run import bench
+
+    print(bench(threads, rounds, training, as_json))
 
 
 @app.command()

@@ -3,17 +3,25 @@
 import platform
 import re
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 
 from renewnat.config.models import Device
 from renewnat.errors import RenewNATError
 
+Model = TypeVar("Model", bound=torch.nn.Module)
+
 
 def choose_device(device: Device) -> torch.device:
     if device == "cuda" and not torch.cuda.is_available():
         raise RenewNATError("The device is cuda, but torch finds no GPU. Use cpu or auto.")
     return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def for_inference(model: Model, device: torch.device) -> Model:
+    """Half precision on a GPU, where attention is then fused too."""
+    return model.to(device, torch.float16 if device.type == "cuda" else torch.float32)
 
 
 def describe_hardware(device: torch.device, threads: int) -> str:

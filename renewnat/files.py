@@ -1,35 +1,45 @@
 """Reading lines as people save them, and writing files whole or not at all."""
 
+import hashlib
 import json
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import zip_longest
 from lzma import LZMAError
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import smart_open
 
 from renewnat.errors import RenewNATError
 
 
-def decode_lines(stream: Iterable[bytes], name: object) -> Iterator[str]:
+def decode_lines(stream: IO[bytes], name: object, max_characters: int = 2**30) -> Iterator[str]:
     """Only a line feed ends a line: real corpora hold bare CRs and U+2028 inside sentences."""
-    for number, line in enumerate(stream, start=1):
+    max_bytes = 4 * max_characters + 8  # an endless line is refused before it fills the memory
+    for number, line in enumerate(iter(partial(stream.readline, max_bytes), b""), start=1):
         if number == 1 and not line.endswith(b"\n") and b"\r" in line.rstrip():
             raise RenewNATError(f"{name} ends its lines with CR alone. Save it with LF or CRLF.")
         try:
-            yield line.decode("utf-8-sig").rstrip("\r\n")
-        except UnicodeDecodeError:
+            text = line.decode("utf-8-sig").rstrip("\r\n") if len(line) < max_bytes else None
+            if number == 1 and b"\0" in line:  # UTF-16 without a BOM can pass for UTF-8
+                raise UnicodeError
+        except UnicodeError:
             raise RenewNATError(f"{name}, line {number}: not UTF-8. Save it as UTF-8.") from None
+        if text is None or len(text) > max_characters:
+            raise RenewNATError(
+                f"{name}, line {number}: over {max_characters:,} characters. Split it up."
+            )
+        yield text
 
 
-def read_lines(path: Path) -> Iterator[str]:
+def read_lines(path: Path, max_characters: int = 2**30) -> Iterator[str]:
     with smart_open.open(path, "rb") as stream:  # decompresses by file name
         try:
-            yield from decode_lines(stream, path)
+            yield from decode_lines(stream, path, max_characters)
         except (OSError, EOFError, LZMAError, zlib.error) as error:
             raise RenewNATError(f"{path} is damaged: {error}") from error
 
@@ -52,12 +62,14 @@ def replacing(path: Path) -> Iterator[Path]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        yield partial
-        partial.replace(path)
+        yield scratch
+        with scratch.open("rb") as written:  # or a crash of the machine could leave it empty
+            os.fsync(written.fileno())
+        scratch.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        scratch.unlink(missing_ok=True)
 
 
 def write_aligned(paths: Sequence[Path], rows: Iterable[Sequence[str]]) -> int:
@@ -75,6 +87,11 @@ def write_aligned(paths: Sequence[Path], rows: Iterable[Sequence[str]]) -> int:
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     write_aligned([path], ([line] for line in lines))
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def read_json(path: Path) -> Any:

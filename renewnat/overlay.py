@@ -49,5 +49,5 @@ def _install(pins: Path, target: Path) -> None:
     if result.returncode:
         raise RenewNATError(
             f"{result.stderr[-2000:]}\nCould not install {pins}. "
-            "It needs access to the package index, a C++ compiler and Python's headers."
+            "It needs the package index, and fairseq needs a C++ compiler and Python's headers."
         )

@@ -1,14 +1,17 @@
 # How jobs start, and the way from a job's wildcards to its run and that run's files.
 
 
-def job_in(overlay):
-    folder = overlay_folder(ROOT / f"envs/{overlay}.txt", Path("work/envs"))
-    return f"PYTHONPATH={shlex.quote(str(folder))} {JOB}"
+def overlay(name):
+    return shlex.quote(str(overlay_folder(ROOT / f"envs/{name}.txt", Path("work/envs"))))
 
 
 # Written into commands, not params: another interpreter or overlay must rerun nothing.
 JOB = f"{shlex.quote(sys.executable)} -m renewnat.job"
-FAIRSEQ_JOB, COMET_JOB = job_in("fairseq"), job_in("comet")
+FAIRSEQ_JOB = f"PYTHONPATH={overlay('fairseq')} {JOB}"
+COMET_JOB = f"HF_HUB_OFFLINE=1 PYTHONPATH={overlay('comet')} {JOB}"
+CUBLAS = (
+    f"LD_LIBRARY_PATH=${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}{overlay('cublas')}/nvidia/cublas/lib"
+)
 RESULTS, LOGS = f"results/{settings.study}", f"work/logs/studies/{settings.study}"
 
 
@@ -24,7 +27,30 @@ def run_of(wildcards):
         return study.named[wildcards.run]
     if "dataset" in wildcards.keys():
         return study.datasets[wildcards.dataset].teacher
-    return study.timed(wildcards.direction, "baseline")[0]
+    return study.timed(wildcards.direction, "baseline", "nat")[0]
+
+
+def size_of(wildcards):
+    """The run that sets a job's needs. For a job that serves several, the largest."""
+    if {"id", "run"} & set(wildcards.keys()):
+        return run_of(wildcards)
+    served = [
+        run
+        for run in study.runs.values()
+        if {run.dataset_id, run.direction.corpus_id, run.direction.name} & set(wildcards)
+    ]
+    return max(served or study.runs.values(), key=study.parameters)
+
+
+def cores(rule):
+    return lambda w: site.threads(rule, size_of(w))
+
+
+def needs(rule):
+    def resource(name):
+        return lambda w, attempt: site.resources(rule, size_of(w), attempt).get(name)
+
+    return {name: resource(name) for name in site.resource_names()}
 
 
 def untracked(settings_of):

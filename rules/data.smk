@@ -18,11 +18,17 @@ def raw_files(wildcards):
     return [ancient(f"work/downloads/{download_id(file)}") for file in corpus.downloads()]
 
 
+def training_text(dataset):
+    if dataset.distilled:
+        return f"work/datasets/{dataset.id}/pieces"
+    return f"work/corpora/{dataset.direction.corpus_id}/pieces"
+
+
 def dataset_files(wildcards):
     dataset = study.datasets[wildcards.dataset]
     corpus = f"work/corpora/{dataset.direction.corpus_id}"
     return {
-        "train": f"work/datasets/{dataset.id}/pieces" if dataset.distilled else f"{corpus}/pieces",
+        "train": training_text(dataset),
         "pieces": f"{corpus}/pieces",
         "subwords": f"{corpus}/subwords",
     }
@@ -34,6 +40,7 @@ rule download:
         record="work/checksums/{file}.json",
     log:
         "work/logs/download/{file}.log",
+    localrule: True
     params:
         file=untracked(lambda w: study.downloads[w.file]),
         corpora=lambda w, output: study.users_of(w.file),
@@ -47,6 +54,7 @@ rule generate:
         expand("work/corpora/{{corpus}}/generated/{split}.{l}", split=SPLITS, l=["de", "en"]),
     log:
         "work/logs/generate/{corpus}.log",
+    localrule: True
     params:
         generator=lambda w: corpus_of(w).generator.model_dump_json(),
         folder=subpath(output[0], parent=True),
@@ -62,12 +70,14 @@ rule clean:
         directory("work/corpora/{corpus}/text"),
     log:
         "work/logs/clean/{corpus}.log",
-    threads: 8
+    threads: cores("clean")
+    resources:
+        **needs("clean"),
     params:
         corpus=corpus_json,
     shell:
         "{JOB} data.clean.clean --log {log:q} --corpus {params.corpus:q} --files {input:q}"
-        " --threads {threads} --output {output:q}"
+        " --threads {threads} --folder {output:q}"
 
 
 rule learn_bpe:
@@ -77,11 +87,14 @@ rule learn_bpe:
         directory("work/corpora/{corpus}/subwords"),
     log:
         "work/logs/learn_bpe/{corpus}.log",
+    threads: cores("learn_bpe")
+    resources:
+        **needs("learn_bpe"),
     params:
         corpus=corpus_json,
     shell:
         "{JOB} data.subwords.learn --log {log:q} --corpus {params.corpus:q} --text {input.text:q}"
-        " --output {output:q}"
+        " --folder {output:q}"
 
 
 rule apply_bpe:
@@ -92,12 +105,14 @@ rule apply_bpe:
         directory("work/corpora/{corpus}/pieces"),
     log:
         "work/logs/apply_bpe/{corpus}.log",
-    threads: 8
+    threads: cores("apply_bpe")
+    resources:
+        **needs("apply_bpe"),
     params:
         corpus=corpus_json,
     shell:
         "{JOB} data.segment.segment --log {log:q} --corpus {params.corpus:q} --text {input.text:q}"
-        " --subwords {input.subwords:q} --threads {threads} --output {output:q}"
+        " --subwords {input.subwords:q} --threads {threads} --folder {output:q}"
 
 
 rule import_distilled:
@@ -110,7 +125,9 @@ rule import_distilled:
         "work/logs/import_distilled/{dataset}.log",
     wildcard_constraints:
         dataset=one_of(id for id, dataset in study.datasets.items() if dataset.given),
-    threads: 8
+    threads: cores("import_distilled")
+    resources:
+        **needs("import_distilled"),
     params:
         tokenized=lambda w: study.datasets[w.dataset].given.tokenized,
         text=lambda w: study.datasets[w.dataset].direction.text.model_dump_json(),
@@ -118,7 +135,7 @@ rule import_distilled:
     shell:
         "{JOB} data.segment.segment_pairs --log {log:q} --files {input.files:q}"
         " --tokenized {params.tokenized} --text {params.text:q} --subwords {input.subwords:q}"
-        " --max-length {params.max_length} --threads {threads} --prefix {output:q}/train"
+        " --max-length {params.max_length} --threads {threads} --folder {output:q}"
 
 
 rule binarize:
@@ -128,10 +145,12 @@ rule binarize:
         directory("work/datasets/{dataset}/binarized"),
     log:
         "work/logs/binarize/{dataset}.log",
-    threads: 8
+    threads: cores("binarize")
+    resources:
+        **needs("binarize"),
     params:
         direction=untracked(lambda w: study.datasets[w.dataset].direction),
     shell:
         "{FAIRSEQ_JOB} fairseq_plugin.binarize.binarize --log {log:q}"
         " --direction {params.direction:q} --train {input.train:q} --pieces {input.pieces:q}"
-        " --subwords {input.subwords:q} --threads {threads} --output {output:q}"
+        " --subwords {input.subwords:q} --threads {threads} --folder {output:q}"

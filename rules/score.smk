@@ -9,7 +9,7 @@ def facts(wildcards):
         "teacher": [f"work/runs/{run.id}/approved.json"],
         "baseline": [],
         "nat": expand(rules.tune.output, run=run.name),
-    }[run.role]
+    }[run.role] + [f"work/runs/{run.id}/unalignable.json"] * run.blanks
 
 
 def timed(pattern, *roles):
@@ -23,6 +23,7 @@ rule describe:
     log:
         f"{LOGS}/describe.log",
     priority: 1  # first, so that a study with failed runs can still be reported
+    localrule: True
     params:
         config=settings.model_dump_json(),
         runs=list(study.runs),
@@ -33,7 +34,7 @@ rule describe:
 
 rule describe_corpus:
     input:
-        text="work/corpora/{corpus}/text",
+        pieces="work/corpora/{corpus}/pieces",
         downloads=lambda w: [
             f"work/checksums/{download_id(file)}.json" for file in corpus_of(w).downloads()
         ],
@@ -41,9 +42,25 @@ rule describe_corpus:
         f"{RESULTS}/scores/corpora/{{corpus}}.json",
     log:
         f"{LOGS}/describe_corpus/{{corpus}}.log",
+    localrule: True
     shell:
         "{JOB} evaluation.scores.record_corpus --log {log:q} --corpus-id {wildcards.corpus:q}"
-        " --text {input.text:q} --downloads {input.downloads:q} --output {output:q}"
+        " --pieces {input.pieces:q} --downloads {input.downloads:q} --output {output:q}"
+
+
+rule count_unalignable:
+    input:
+        pieces=lambda w: training_text(study.datasets[run_of(w).dataset_id]),
+    output:
+        "work/runs/{id}/unalignable.json",
+    log:
+        "work/logs/count_unalignable/{id}.log",
+    localrule: True
+    params:
+        run=run_json,
+    shell:
+        "{JOB} evaluation.scores.count_unalignable --log {log:q} --run {params.run:q}"
+        " --pieces {input.pieces:q} --output {output:q}"
 
 
 rule score:
@@ -57,6 +74,7 @@ rule score:
         f"{RESULTS}/scores/runs/{{run}}.json",
     log:
         f"{LOGS}/score/{{run}}.log",
+    localrule: True
     params:
         run=run_json,
         decoding=settings.decoding.model_dump_json(),
@@ -71,6 +89,7 @@ rule score:
 rule time:
     input:
         weights=timed("work/runs/{run.id}/average.safetensors", *TRANSFORMERS),
+        converted=timed("work/runs/{run.id}/ctranslate2", *TRANSFORMERS),
         models=timed(RESULTS + "/models/{run.name}", "nat"),
         teacher=ranking_teacher,
         data=binarized,
@@ -79,20 +98,24 @@ rule time:
         f"{RESULTS}/scores/timing/{{direction}}.json",
     log:
         f"{LOGS}/time/{{direction}}.log",
-    threads: workflow.cores  # all of them, so that no other job runs meanwhile
+    threads: cores("time")
+    resources:
+        **needs("time"),
     params:
         runs=lambda w: [
             run.model_dump_json() for run in study.timed(w.direction, *TRANSFORMERS, "nat")
         ],
+        transformers=timed("work/runs/{run.id}", *TRANSFORMERS),
         timing=settings.timing.model_dump_json(),
         decoding=settings.decoding.model_dump_json(),
-        device=settings.device,
+        device=settings.device,  # another device is timed again
     shell:
-        "{FAIRSEQ_JOB} bench.latency.time_direction --log {log:q}"
-        " --runs {params.runs:q} --transformer-weights {input.weights:q}"
+        "{CUBLAS} {FAIRSEQ_JOB} bench.latency.time_direction --log {log:q}"
+        " --gpus {resources.gpu}"
+        " --runs {params.runs:q} --transformers {params.transformers:q}"
         " --models {input.models:q} --teacher {input.teacher:q} --data {input.data:q}"
         " --text {input.text:q} --timing {params.timing:q} --decoding {params.decoding:q}"
-        " --device {params.device} --cores {threads}"
+        " --device {site.device} --cores {threads}"
         " --output {output:q}"
 
 
@@ -104,12 +127,15 @@ rule comet:
         f"{RESULTS}/scores/comet/{{artifact}}.json",
     log:
         f"{LOGS}/comet/{{artifact}}.log",
-    threads: 8
+    threads: cores("comet")
+    resources:
+        **needs("comet"),
     params:
         model=settings.comet,
         decoding=settings.decoding.model_dump_json(),
         revision=REVISIONS["scoring"],
     shell:
-        "{COMET_JOB} evaluation.comet.score_systems --log {log:q} --model={params.model:q}"
+        "{COMET_JOB} evaluation.comet.score_systems --log {log:q}"
+        " --gpus {resources.gpu} --model={params.model:q}"
         " --artifact {wildcards.artifact} --results {RESULTS:q} --work work"
-        " --device {settings.device} --threads {threads} --output {output:q}"
+        " --device {site.device} --threads {threads} --output {output:q}"

@@ -15,11 +15,14 @@ rule convert:
         directory("work/runs/{id}/ctranslate2"),
     log:
         "work/logs/convert/{id}.log",
+    threads: cores("convert")
+    resources:
+        **needs("convert"),
     params:
         run=run_json,
     shell:
         "{FAIRSEQ_JOB} fairseq_plugin.transformer.convert --log {log:q} --run {params.run:q}"
-        " --data {input.data:q} --weights {input.weights:q} --output {output:q}"
+        " --data {input.data:q} --weights {input.weights:q} --folder {output:q}"
 
 
 rule approve_teacher:
@@ -31,15 +34,18 @@ rule approve_teacher:
         "work/runs/{id}/approved.json",
     log:
         "work/logs/approve_teacher/{id}.log",
-    threads: 8
+    threads: cores("approve_teacher")
+    resources:
+        **needs("approve_teacher"),
     params:
         direction=direction_json,
         beam=settings.distillation.beam,
         min_bleu=lambda w: study.preset(run_of(w).direction).teacher.min_bleu,
     shell:
-        "{JOB} training.distillation.approve_teacher --log {log:q} --direction {params.direction:q}"
+        "{CUBLAS} {JOB} training.distillation.approve_teacher --log {log:q}"
+        " --gpus {resources.gpu} --direction {params.direction:q}"
         " --teacher {input.teacher:q} --subwords {input.subwords:q} --text {input.text:q}"
-        " --beam {params.beam} --min-bleu {params.min_bleu} --threads {threads} --output {output:q}"
+        " --beam {params.beam} --min-bleu {params.min_bleu} --device {site.device} --threads {threads} --output {output:q}"
 
 
 rule distill_shard:
@@ -52,15 +58,18 @@ rule distill_shard:
         "work/datasets/{dataset}/shards/{shard}-of-{shards}.tsv",
     log:
         "work/logs/distill_shard/{dataset}.{shard}-of-{shards}.log",
-    threads: lambda w: max(1, workflow.cores // int(w.shards))
+    threads: cores("distill_shard")
+    resources:
+        **needs("distill_shard"),
     params:
         direction=direction_json,
         beam=settings.distillation.beam,
     shell:
-        "{JOB} training.distillation.translate_shard --log {log:q} --direction {params.direction:q}"
+        "{CUBLAS} {JOB} training.distillation.translate_shard --log {log:q}"
+        " --gpus {resources.gpu} --direction {params.direction:q}"
         " --teacher {input.teacher:q} --subwords {input.subwords:q} --pieces {input.pieces:q}"
         " --beam {params.beam} --shard {wildcards.shard} --shards {wildcards.shards}"
-        " --threads {threads} --output {output:q}"
+        " --device {site.device} --threads {threads} --output {output:q}"
 
 
 rule distill:
@@ -73,8 +82,9 @@ rule distill:
         "work/logs/distill/{dataset}.log",
     wildcard_constraints:
         dataset=one_of(id for id, dataset in study.datasets.items() if dataset.teacher),
+    localrule: True
     params:
         direction=direction_json,
     shell:
         "{JOB} training.distillation.merge_shards --log {log:q} --direction {params.direction:q}"
-        " --pieces {input.pieces:q} --shards {input.shards:q} --output {output:q}"
+        " --pieces {input.pieces:q} --shards {input.shards:q} --folder {output:q}"

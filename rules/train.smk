@@ -12,29 +12,33 @@ rule train:
         "work/runs/{id}/trained.json",
     log:
         "work/logs/train/{id}.log",
-    threads: lambda w: study.threads(run_of(w), workflow.cores)
+    threads: cores("train")
     resources:
-        gpu=1,  # counts only under a limit, such as --resources gpu=1
+        **needs("train"),
     params:
         run=run_json,
     shell:
         "{KEEP_MEMORY} {FAIRSEQ_JOB} fairseq_plugin.train.train --log {log:q}"
+        " --gpus {resources.gpu}"
         " --run {params.run:q} --data {input.data:q} --checkpoints work/runs/{wildcards.id}/checkpoints"
-        " --device {settings.device} --tokens-per-device {settings.tokens_per_device}"
+        " --device {site.device} --tokens-per-device {settings.tokens_per_device}"
+        " --processes {resources.gpu} --save-minutes {site.save_minutes}"
         " --threads {threads} --output {output:q}"
 
 
 rule average:
     input:
-        trained="work/runs/{id}/trained.json",
-        subwords=corpus_folder("subwords"),
+        "work/runs/{id}/trained.json",
     output:
         "work/runs/{id}/average.safetensors",
     log:
         "work/logs/average/{id}.log",
+    threads: cores("average")
+    resources:
+        **needs("average"),
     params:
         best=lambda w: run_of(w).training.average_best,
     shell:
         "{JOB} training.checkpoints.average --log {log:q}"
         " --checkpoints work/runs/{wildcards.id}/checkpoints --count {params.best}"
-        " --subwords {input.subwords:q} --output {output:q}"
+        " --output {output:q}"

@@ -1,6 +1,6 @@
-"""Latency at batch size 1, from raw text to raw text: the source of Table 1's speed-ups."""
+"""A study's speeds, from raw text to raw text: Table 1's speed-ups and the speed figure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -10,9 +10,11 @@ import torch
 
 from renewnat.config.models import Decoding, Device
 from renewnat.config.workflow import Timing
+from renewnat.decoding.autoregressive import Autoregressive
 from renewnat.decoding.lines import search_lines
-from renewnat.decoding.translator import EngineName, Translator
+from renewnat.decoding.translator import EngineName
 from renewnat.devices import choose_device, describe_hardware
+from renewnat.evaluation.metrics import bleu_with
 from renewnat.evaluation.scores import provenance
 from renewnat.evaluation.systems import System, nat_systems
 from renewnat.fairseq_plugin.transformer import BeamSearch
@@ -21,39 +23,31 @@ from renewnat.study.runs import Run
 from renewnat.study.study import SCORES_FORMAT_VERSION
 from renewnat.text.segmenter import Segmenter
 
-Timed = Callable[[str], object]
-
-TURN = 10  # sentences
+TURN = 10  # batches
 
 
-def mean_milliseconds(
-    systems: Sequence[Timed], lines: Sequence[str], warmup: int, device: torch.device
-) -> list[float]:
-    """The systems take turns, so that a slow spell of the machine hits them all."""
+def take_turns(
+    systems: Sequence[System], lines: Sequence[str], segmenter: Segmenter, batch: int, warmup: int
+) -> Iterator[tuple[float, list[str]]]:
+    """Each system's milliseconds a sentence, and its output. A slow spell hits them all alike.
 
-    def clock() -> float:
-        if device.type == "cuda":
-            torch.cuda.synchronize(device)
-        return perf_counter()
-
-    def seconds(system: Timed, sentences: Sequence[str]) -> float:
-        start = clock()
-        for sentence in sentences:
-            system(sentence)
-        return clock() - start
-
+    A GPU has finished when the clock stops, as its results are text by then.
+    """
+    seconds, outputs = [0.0] * len(systems), [list[str]() for _ in systems]
     for system in systems:
-        seconds(system, lines[:warmup])
-    totals = [0.0] * len(systems)
-    for start in range(0, len(lines), TURN):
+        system(lines[:warmup], batch_size=batch)
+    for first in range(0, len(lines), TURN * batch):
         for index, system in enumerate(systems):
-            totals[index] += seconds(system, lines[start : start + TURN])
-    return [1000 * total / len(lines) for total in totals]
+            start = perf_counter()
+            found = system(lines[first : first + TURN * batch], batch_size=batch)
+            outputs[index] += map(segmenter.decode, found)
+            seconds[index] += perf_counter() - start
+    return zip((1000 * total / len(lines) for total in seconds), outputs, strict=True)
 
 
 def time_direction(
     runs: list[Run],
-    transformer_weights: list[Path],
+    transformers: list[Path],
     models: list[Path],
     teacher: list[Path],
     data: Path,
@@ -64,33 +58,47 @@ def time_direction(
     cores: int,
     output: Path,
 ) -> None:
+    """`transformers` are the work folders of the runs that are not NAT."""
     place, threads = choose_device(device), min(timing.threads, cores)
     torch.set_num_threads(threads)
-    direction = runs[0].direction
-    segmenter = Segmenter(data, direction.text)
+    direction, on_cpu = runs[0].direction, place.type == "cpu"
+    segmenter, max_length = Segmenter(data, direction.text), direction.max_length
 
     systems: dict[tuple[str, str], System] = {}
-    for run, weights in zip(
-        (run for run in runs if run.role != "nat"), transformer_weights, strict=True
-    ):
-        search = BeamSearch(run, data, weights, decoding.beam, place)
-        systems[run.name, "beam"] = partial(
-            search_lines, search=search, segmenter=segmenter, max_length=direction.max_length
+    for run, folder in zip((run for run in runs if run.role != "nat"), transformers, strict=True):
+        eager = BeamSearch.load(run, data, folder / "average.safetensors", decoding.beam, place)
+        ct2 = Autoregressive(
+            folder / "ctranslate2", segmenter, max_length, threads, place.type, on_cpu
         )
+        searches = {
+            "beam": eager,
+            "ct2-beam": partial(ct2.search, beam=decoding.beam),
+            "ct2-greedy": partial(ct2.search, beam=1),
+        }
+        for name, search in searches.items():
+            systems[run.name, name] = partial(
+                search_lines, search=search, segmenter=segmenter, max_length=max_length
+            )
     # All systems run on one device, and the onnx engine has no GPU.
-    engines: list[EngineName] = ["torch", "onnx"] if place.type == "cpu" else ["torch"]
+    engines: list[EngineName] = ["torch", "onnx"] if on_cpu else ["torch"]
     for model, engine in product(models, engines):
-        translator = Translator.load(model, engine, device=device, threads=threads)
-        found = nat_systems(translator, engine, decoding.length_beam, teacher, threads)
-        systems |= {(model.name, name): system for name, system in found.items()}
+        _, found = nat_systems(model, engine, decoding.length_beam, teacher, device, threads)
+        systems |= {(model.name, name): found[name] for name in found if "shortlist" not in name}
 
-    def to_text(system: System) -> Timed:
-        return lambda line: segmenter.decode(system([line])[0])
-
-    sources, _ = direction.read(text, "test")
+    sources, references = direction.read(text, "test")
     count = min(timing.sentences, len(sources))
-    lines = [sources[index * len(sources) // count] for index in range(count)]
-    latencies = mean_milliseconds([*map(to_text, systems.values())], lines, timing.warmup, place)
+    chosen = [index * len(sources) // count for index in range(count)]
+    lines = [sources[index] for index in chosen]
+    comparable = [segmenter.target.comparable(references[index]) for index in chosen]
+    bleu = bleu_with(direction.text.bleu_tokenizer, references=[comparable])
+
+    def measured(batch: int) -> list[dict[str, object]]:
+        results = take_turns([*systems.values()], lines, segmenter, batch, timing.warmup)
+        return [
+            {"run": run, "system": name, "mean_ms": ms, "bleu": bleu.corpus_score(out, None).score}
+            for (run, name), (ms, out) in zip(systems, results, strict=True)
+        ]
+
     write_json(
         output,
         {
@@ -101,10 +109,8 @@ def time_direction(
             "timing": timing.model_dump(mode="json"),
             "hardware": describe_hardware(place, threads),
             "sentences": count,
-            "latencies": [
-                {"run": run, "system": name, "mean_ms": latency}
-                for (run, name), latency in zip(systems, latencies, strict=True)
-            ],
+            "latencies": measured(1),
+            "batched": measured(timing.batch),
             "provenance": provenance(),
         },
     )

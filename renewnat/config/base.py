@@ -1,5 +1,6 @@
 """What all settings share: no unknown keys, and errors that name the key and the fix."""
 
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
@@ -53,6 +54,15 @@ def choices(wrong: str, known: Any) -> str:
     """The fix for a name that does not exist."""
     close = get_close_matches(wrong, list(known), n=1)
     return f"did you mean {close[0]!r}?" if close else f"use one of: {', '.join(known)}"
+
+
+def one_of(known: Collection[str]) -> Callable[[str], str]:
+    def check(name: str) -> str:
+        if name not in known:
+            raise ValueError(f"unknown {name!r}: {choices(name, known)}")
+        return name
+
+    return check
 
 
 class Settings(BaseModel):

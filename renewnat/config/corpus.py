@@ -1,16 +1,35 @@
 """Where a corpus comes from, and how it is cut into subwords."""
 
+import re
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from renewnat.config.base import Distinct, Name, Positive, Seed, Settings, Size, choices
+from renewnat.config.base import Distinct, Name, Positive, Seed, Settings, Share, Size, choices
+from renewnat.config.source import Source
+from renewnat.config.tokenizers import Tokenizer, tokenizer_for
 
 SPLITS = ("train", "valid", "test")
 
-Language = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
+
+def _language(code: object) -> object:
+    if code is False:
+        raise ValueError('YAML reads no as false: write "no" in quotes')
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", str(code)):
+        raise ValueError(f"{code!r} is no language code: write one like de or pt_BR")
+    return code
+
+
+def is_address(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
+
+
+Language = Annotated[str, BeforeValidator(_language)]
+Sources = Annotated[
+    tuple[Source, ...], BeforeValidator(lambda one: [one] if isinstance(one, str | dict) else one)
+]
 
 
 class Download(Settings):
@@ -88,6 +107,18 @@ class Text(Settings):
     target: Language
     subwords: SubwordKind
     moses: Moses | None = None
+    tokenizer: Tokenizer | None = None
+
+    @property
+    def bleu_tokenizer(self) -> Tokenizer:
+        return self.tokenizer or tokenizer_for(self.target)
+
+
+class Split(Settings):
+    seed: Seed
+    valid: Annotated[Size, Field(le=100_000)]
+    test: Annotated[Size, Field(le=100_000)]
+    by: Language | None
 
 
 class Corpus(Settings):
@@ -96,6 +127,13 @@ class Corpus(Settings):
     generator: Generator | None = None
     archives: dict[Name, Download] = Field(default_factory=dict)
     members: Members | None = None
+    train: Sources = ()
+    valid: Sources = ()
+    test: Sources = ()
+    split: Split | None = None
+    max_dropped: Share = 1
+    max_ratio: Annotated[Positive, Field(ge=1)] | None = None
+    tokenizers: dict[Language, Tokenizer] = Field(default_factory=dict)
     moses: Moses | None = None
     subwords: Subwords
     max_length: Annotated[Size, Field(ge=8, le=1000)]  # fairseq's Transformer has 1,024 positions
@@ -104,20 +142,43 @@ class Corpus(Settings):
     def parts(self, split: str) -> tuple[Member, ...]:
         return getattr(self.members, split, ())
 
+    def sources(self) -> list[tuple[str, Source]]:
+        return [(split, source) for split in SPLITS for source in getattr(self, split)]
+
     def downloads(self) -> list[Download]:
         """In the order in which the corpus is read."""
+        if self.train:
+            names = (name for _, source in self.sources() for name in source.files)
+            return [Download(url=name, sha256=None) for name in names if is_address(name)]
         if self.files:
             return [files[language] for _, files in self.files for language in self.languages]
         return [self.archives[part.archive] for split in SPLITS for part in self.parts(split)]
 
     def text(self, source: str, target: str) -> Text:
-        return Text(source=source, target=target, subwords=self.subwords.kind, moses=self.moses)
+        return Text(
+            source=source,
+            target=target,
+            subwords=self.subwords.kind,
+            moses=self.moses,
+            tokenizer=self.tokenizers.get(target),
+        )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         languages = set(self.languages)
-        if sum(origin is not None for origin in (self.files, self.members, self.generator)) != 1:
-            raise ValueError("give one of members, files or generator, and set the others to null")
+        if sum(map(bool, (self.train, self.files, self.members, self.generator))) != 1:
+            raise ValueError(
+                "give one of train, members, files or generator, and set the others to null"
+            )
+        if (self.valid or self.test) and not self.train:
+            raise ValueError("valid and test go with train: give your corpus a name of its own")
+        named = {*self.tokenizers, *(key for _, source in self.sources() for key in source.columns)}
+        for language in sorted(named | {self.split and self.split.by or self.languages[0]}):
+            if language not in languages:
+                raise ValueError(
+                    f"unknown language {language!r}: {choices(language, self.languages)}"
+                )
+        self.downloads()  # checks the addresses
         if self.generator and languages != {"de", "en"}:
             raise ValueError("the generator writes German and English: set languages to [de, en]")
         if (self.subwords.kind == "subword-nmt") != (self.moses is not None):

@@ -10,12 +10,19 @@ from snakemake.utils import update_config
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 
-DEFAULTS = Path(__file__).parents[2] / "config.yaml"
+# A wheel carries the workflow inside the package. In a checkout it is the package's parent.
+_PACKAGED = Path(__file__).parents[1] / "workflow"
+WORKFLOW = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[2]
+
+
+def shipped(path: Path) -> Path:
+    """Outside a checkout, configs/paper.yaml and the like stand for the package's own."""
+    return WORKFLOW / path if not path.exists() and (WORKFLOW / path).exists() else path
 
 
 def load_config(files: list[Path], pairs: list[str]) -> Config:
     merged: dict[str, Any] = {}
-    for file in (DEFAULTS, *files):
+    for file in (WORKFLOW / "config.yaml", *map(shipped, files)):
         try:
             overlay = yaml.safe_load(file.read_bytes())
         except yaml.YAMLError as error:

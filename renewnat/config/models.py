@@ -5,9 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from renewnat.config.base import Amount, Count, Distinct, Positive, Rate, Settings, Share, Size
+from renewnat.config.methods import BASE_MODELS, STRATEGIES, BaseModelName, StrategyName
 
-BaseModelName = Literal["vanilla", "glat", "glat_dslp"]
-Strategy = Literal["target_tokens", "output_tokens", "mixed_tokens", "renew_completely", "cmlmc"]
 Device = Literal["auto", "cpu", "cuda"]
 
 MAX_LENGTH_BEAM = 64
@@ -35,6 +34,7 @@ class NatNetwork(Network):
     copy_temperature: Positive
     positions_every_layer: bool
     max_length_offset: Size
+    upsampling: Annotated[Size, Field(le=8)] = 2
 
     @model_validator(mode="after")
     def _leaves_a_draft_layer(self) -> Self:
@@ -54,6 +54,14 @@ class Architecture(Settings):
     vocabulary_size: Size
     max_length: Size
 
+    @property
+    def blanks(self) -> bool:
+        return BASE_MODELS[self.base_model].blanks
+
+    @property
+    def max_draft_length(self) -> int:
+        return self.max_length * (self.network.upsampling if self.blanks else 1)
+
 
 class Training(Settings):
     updates: Size
@@ -69,20 +77,28 @@ class Training(Settings):
     validate_every: Size
     average_best: Size
 
+    @property
+    def ignores_budget(self) -> bool:
+        """Whether a longer run takes the same steps, and so can continue this one."""
+        return self.schedule == "inverse_sqrt"
+
 
 class NatTraining(Training):
     length_weight: Positive
     glancing: tuple[Share, Share]
     validation_alpha: Share
-    strategy: Strategy = "target_tokens"
+    strategy: StrategyName = "target_tokens"
     mixed_share: Share = 0.5
     cmlmc_share: Share = 0.3
 
+    @property
+    def ignores_budget(self) -> bool:
+        return super().ignores_budget and self.glancing[0] == self.glancing[1]
+
     def masking(self, **rule: float) -> "Masking":
         """How a model that was trained this way must renew (Table 3)."""
-        if self.strategy == "renew_completely":
-            return Masking(renew_all=True)
-        return Masking.model_validate({**rule, "renew_all": self.strategy == "cmlmc"})
+        strategy = STRATEGIES[self.strategy]
+        return Masking(**(rule if strategy.masks else {}), renew_all=strategy.renews_all)
 
 
 class Masking(Settings):
@@ -97,6 +113,7 @@ class Decoding(Settings):
     mask_by: Literal["alpha", "delta"]
     alphas: Annotated[tuple[Share, ...], Distinct]
     deltas: Annotated[tuple[Share, ...], Distinct]
+    blank_penalties: Annotated[tuple[float, ...], Distinct]
     length_beam: Annotated[Size, Field(le=MAX_LENGTH_BEAM)]
     ranker: Literal["model", "teacher"]
     beam: Size

@@ -5,18 +5,30 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from renewnat.config.base import Amount, Count, Distinct, Name, Rate, Seed, Settings, Size, choices
+from renewnat.config.base import (
+    Amount,
+    Count,
+    Distinct,
+    Name,
+    Positive,
+    Rate,
+    Seed,
+    Settings,
+    Size,
+    choices,
+)
+from renewnat.config.comparisons import Comparison, Directions, Variant
 from renewnat.config.corpus import Corpus, Distilled
+from renewnat.config.methods import BASE_MODELS, BaseModelName, StrategyName
 from renewnat.config.models import (
-    BaseModelName,
     Decoding,
     Device,
     NatNetwork,
     NatTraining,
     Network,
-    Strategy,
     Training,
 )
+from renewnat.config.site import Cluster, Gpus
 
 
 class Transformer(Settings):
@@ -48,11 +60,9 @@ class Distillation(Settings):
 
 class Timing(Settings):
     sentences: Size
+    batch: Size
     warmup: Count
     threads: Size
-
-
-Directions = Annotated[tuple[str, ...], Distinct]
 
 
 class Artifacts(Settings):
@@ -68,7 +78,7 @@ class Artifacts(Settings):
 class Ablations(Settings):
     base_model: BaseModelName
     layers: Annotated[tuple[tuple[Size, Size], ...], Distinct]
-    strategies: Annotated[tuple[Strategy, ...], Distinct]
+    strategies: Annotated[tuple[StrategyName, ...], Distinct]
     swept: Annotated[tuple[BaseModelName, ...], Distinct]
     length_edges: Annotated[tuple[Size, ...], Distinct] | None
 
@@ -80,31 +90,71 @@ class Ablations(Settings):
         return self
 
 
+def _merged(defaults: Any, overlay: Any) -> Any:
+    if not (isinstance(defaults, dict) and isinstance(overlay, dict)):
+        return overlay
+    return defaults | {key: _merged(defaults.get(key), value) for key, value in overlay.items()}
+
+
 class Config(Settings):
     study: Name
     directions: Directions
     base_models: Annotated[tuple[BaseModelName, ...], Distinct]
     seeds: Annotated[tuple[Seed, ...], Distinct]
     mirror: Path | None
+    train_baseline: bool
     device: Device
     tokens_per_device: Size
+    save_minutes: Annotated[Positive, Field(le=30)]
+    check: bool
+    gpus: Gpus
+    cluster: Cluster
     comet: Annotated[str, Field(min_length=1)] | None
     examples: Count
     artifacts: Artifacts
     ablations: Ablations
+    variants: dict[Name, Variant]
+    tables: dict[Name, Comparison]
     distilled: dict[str, Distilled]
     distillation: Distillation
     decoding: Decoding
     timing: Timing
+    own_corpus: dict[str, Any]
     corpora: dict[Name, Corpus]
     presets: dict[Name, Preset]
+
+    def corpus(self, name: str) -> Corpus:
+        """With the language that it is split by, which may depend on the study's directions."""
+        corpus = self.corpora[name]
+        if not corpus.split or corpus.split.by:
+            return corpus
+        used = [each.split(".")[1] for each in self.directions if each.split(".")[0] == name]
+        source = used[0].split("-")[0] if used else corpus.languages[0]
+        return corpus.but(split=corpus.split.but(by=source))
 
     def directions_of(self, artifact: str) -> list[str]:
         corpus, languages = self.directions[0].split(".")
         reverse = f"{corpus}.{'-'.join(languages.split('-')[::-1])}"
         words = {"all": self.directions, "first": self.directions[:1], "reverse": (reverse,)}
-        listed = getattr(self.artifacts, artifact) or ()
+        listed = self._listed()[artifact]
         return list(dict.fromkeys(name for word in listed for name in words.get(word, (word,))))
+
+    def _listed(self) -> dict[str, tuple[str, ...]]:
+        own = {f"table-{name}": table.directions for name, table in self.tables.items()}
+        return {name: directions or () for name, directions in self.artifacts} | own
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete_own_corpora(cls, given: Any) -> Any:
+        if not isinstance(given.get("corpora"), dict):
+            return given
+        corpora = dict(given["corpora"])
+        for name, corpus in corpora.items():
+            if isinstance(corpus, dict) and not any(
+                map(corpus.get, ("files", "members", "generator"))
+            ):
+                corpora[name] = _merged(given["own_corpus"], corpus)
+        return given | {"corpora": corpora}
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
@@ -120,6 +170,15 @@ class Config(Settings):
         uses += [
             (f"artifacts.{k}", v, [*known, "all", "first", "reverse"]) for k, v in self.artifacts
         ]
+        bases = [name + suffix for name in BASE_MODELS for suffix in ("", "+renewnat")]
+        shipped = ["teacher", "transformer", *bases]
+        for name, table in self.tables.items():
+            uses.append((f"tables.{name}.rows", table.rows, [*shipped, *self.variants]))
+            uses.append(
+                (f"tables.{name}.directions", table.directions, [*known, "all", "first", "reverse"])
+            )
+        if taken := sorted(set(shipped) & set(self.variants)):
+            raise ValueError(f"variants: {taken[0]!r} names a model already: choose another name")
         for key, directions, allowed in uses:
             for direction in directions or ():
                 if direction not in allowed:
@@ -132,7 +191,8 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _batches_hold_the_longest_sentence(self) -> Self:
-        for name, corpus in self.corpora.items():
+        used = {each.split(".")[0] for name in self._listed() for each in self.directions_of(name)}
+        for name, corpus in ((name, self.corpora[name]) for name in sorted(used)):
             for model, settings in self.presets[corpus.preset]:
                 if settings.training.batch_tokens <= corpus.max_length:
                     raise ValueError(
@@ -148,8 +208,10 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
-        if not any(directions for _, directions in self.artifacts):
+        if not any(self._listed().values()):
             raise ValueError("artifacts: all are null: give at least one its directions")
+        if self.distilled and not self.train_baseline:
+            raise ValueError("train_baseline: with distilled text there is no teacher to time")
         if self.distilled and self.decoding.ranker == "teacher":
             raise ValueError("decoding.ranker: with distilled text there is no teacher: use model")
         return self

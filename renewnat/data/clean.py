@@ -5,12 +5,13 @@ translate and are scored against.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
 from renewnat.config.corpus import SPLITS, Corpus, Moses
 from renewnat.data.archives import member_pairs
+from renewnat.data.own import own_splits
 from renewnat.data.parallel import parallel_map
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, write_aligned, write_json
@@ -21,6 +22,8 @@ Pair = Sequence[str]
 
 def read_splits(corpus: Corpus, files: list[Path]) -> dict[str, Iterable[Pair]]:
     """`files` are in the order of `Corpus.downloads`."""
+    if corpus.train:
+        return {**own_splits(corpus, files)}
     remaining = iter(files)
     if not corpus.members:
         return {split: read_aligned(next(remaining), next(remaining)) for split in SPLITS}
@@ -42,12 +45,26 @@ def verdict(lengths: Sequence[int], moses: Moses | None) -> str:
     return "kept"
 
 
+def check_dropped(counts: Mapping[str, int], limit: float) -> None:
+    """`counts` are the training pairs, by their fate."""
+    dropped = {fate: count for fate, count in counts.items() if fate != "kept" and count}
+    share = sum(dropped.values()) / max(1, sum(counts.values()))
+    if share > limit:
+        reasons = "; ".join(f"{count:,} {fate}" for fate, count in dropped.items())
+        raise RenewNATError(
+            f"Cleaning drops {share:.1%} of the training pairs ({reasons}). Look at the files "
+            f"with `renewnat corpus`, or raise the corpus's max_dropped from {limit:g}."
+        )
+
+
 def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None:
     splits = read_splits(corpus, files)
     tokenizers = [words_for(language, corpus.moses) for language in corpus.languages]
     valid_every = corpus.members and corpus.members.valid_every
     counts: Counter[str] = Counter()
     held_out: list[Pair] = []
+    splits["test"] = test = [[*map(normalize, pair)] for pair in splits["test"]]
+    unseen = [{pair[side] for pair in test} for side in (0, 1)]
 
     def judge(pair: Pair) -> tuple[Pair, Pair, str]:
         sides = [words.tokenize(side) for words, side in zip(tokenizers, pair, strict=True)]
@@ -59,6 +76,8 @@ def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None
             if fate == "kept" and valid_every and counts["kept"] % valid_every == 0:
                 held_out.append(raw)
             elif fate == "kept":
+                for sentences, sentence in zip(unseen, raw, strict=True):
+                    sentences.discard(normalize(sentence))
                 yield tokenized
 
     sizes = {}
@@ -68,6 +87,11 @@ def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None
         sizes[split] = write_aligned(
             [output / f"{split}.{each}" for each in corpus.languages], pairs
         )
+        check_dropped(counts, corpus.max_dropped)
         if not sizes[split]:
             raise RenewNATError(f"The corpus's {split} set has no sentence pair: {dict(counts)}.")
-    write_json(output / "counts.json", {"pairs": sizes, "cleaning": counts})
+    overlap = {
+        language: sum(pair[side] not in unseen[side] for pair in test)
+        for side, language in enumerate(corpus.languages)
+    }
+    write_json(output / "counts.json", {"pairs": sizes, "cleaning": counts, "overlap": overlap})

@@ -1,6 +1,5 @@
 """Downloads that resume, retry and are verified."""
 
-import hashlib
 import shutil
 import sys
 import time
@@ -12,7 +11,7 @@ from tqdm import tqdm
 
 from renewnat.config.corpus import Download
 from renewnat.errors import RenewNATError
-from renewnat.files import write_json
+from renewnat.files import sha256, write_json
 
 PAUSES = (1, 5, 20, 60)  # seconds between tries that brought no new byte
 
@@ -35,8 +34,7 @@ def fetch(
             raise RenewNATError(
                 f"Could not download {file.url} ({error}). Run again, or put a copy at {place}."
             ) from error
-    with partial.open("rb") as content:
-        found = hashlib.file_digest(content, "sha256").hexdigest()
+    found = sha256(partial)
     if file.sha256 and found != file.sha256.lower():
         partial.unlink()
         raise RenewNATError(

@@ -5,10 +5,19 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from renewnat.config.corpus import Corpus, Text
+from renewnat.data.clean import check_dropped
 from renewnat.data.parallel import parallel_map
 from renewnat.errors import RenewNATError
-from renewnat.files import read_aligned, write_aligned
+from renewnat.files import read_aligned, read_json, write_aligned, write_json
 from renewnat.text.segmenter import Segmenter
+
+
+def _verdict(shorter: int, longer: int, max_length: int, max_ratio: float | None) -> str:
+    if not shorter:
+        return "dropped: an empty side"
+    if longer > max_length:
+        return "dropped: too many subwords"
+    return "dropped: unequal lengths" if longer > shorter * (max_ratio or longer) else "kept"
 
 
 def segment_pairs(
@@ -18,9 +27,11 @@ def segment_pairs(
     subwords: Path,
     max_length: int,
     threads: int,
-    prefix: Path,
-) -> None:
-    """Keeps the pairs with 1 to max_length pieces a side."""
+    output: Path,
+    name: str = "train",
+    max_ratio: float | None = None,
+) -> Counter[str]:
+    """Keeps the pairs with 1 to max_length pieces a side, and counts each pair's fate."""
     segmenter = Segmenter(subwords, text)
     counts: Counter[str] = Counter()
 
@@ -36,21 +47,27 @@ def segment_pairs(
 
     def kept() -> Iterator[list[str]]:
         for sides in parallel_map(split, read_aligned(*files), threads):
-            fits = all(0 < len(side) <= max_length for side in sides)
-            counts["kept" if fits else "dropped for their length"] += 1
-            if fits:
+            fate = _verdict(*sorted(map(len, sides)), max_length, max_ratio)
+            counts[fate] += 1
+            if fate == "kept":
                 yield [" ".join(side) for side in sides]
 
-    outputs = [prefix.with_suffix(f".{language}") for language in (text.source, text.target)]
+    outputs = [output / f"{name}.{language}" for language in (text.source, text.target)]
     if not write_aligned(outputs, kept()):
         raise RenewNATError(f"No pair in {files[0]} has 1 to {max_length} subwords a side.")
-    print(prefix.name, dict(counts))
+    print(name, dict(counts))
+    return counts
 
 
 def segment(corpus: Corpus, text: Path, subwords: Path, threads: int, output: Path) -> None:
-    for split in ("train", "valid"):
+    def write(split: str, max_ratio: float | None) -> Counter[str]:
         files = [text / f"{split}.{language}" for language in corpus.languages]
-        processing, tokenized = corpus.text(*corpus.languages), split == "train"
-        segment_pairs(
-            files, tokenized, processing, subwords, corpus.max_length, threads, output / split
-        )
+        how = split == "train", corpus.text(*corpus.languages), subwords, corpus.max_length
+        return segment_pairs(files, *how, threads, output, split, max_ratio)
+
+    write("valid", None)
+    fates, record = write("train", corpus.max_ratio), read_json(text / "counts.json")
+    cleaning = Counter(record["cleaning"] | {"kept": 0}) + fates
+    check_dropped(cleaning, corpus.max_dropped)
+    record["pairs"]["train"] = fates["kept"]
+    write_json(output / "counts.json", record | {"cleaning": cleaning})

@@ -1,11 +1,12 @@
 """Learning a joint BPE from the cleaned training text."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
 
-from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer, set_random_generator_seed
 from subword_nmt.learn_bpe import learn_bpe
 
 from renewnat.config.corpus import Corpus
@@ -17,6 +18,7 @@ from renewnat.text.words import truecase_file, usual_forms, words_for
 
 # subword-nmt holds kilobytes for each distinct word, and WMT14 has millions, most seen once.
 MAX_WORD_TYPES = 300_000
+MAX_SENTENCES = 2_000_000  # SentencePiece holds them all in memory, so it gets a sample
 
 
 def learn(corpus: Corpus, text: Path, output: Path) -> None:
@@ -48,6 +50,7 @@ def _learn_subword_nmt(sentences: Iterable[list[str]], merges: int, output: Path
 
 def _learn_sentencepiece(sentences: Iterable[list[str]], size: int, output: Path) -> list[str]:
     model = BytesIO()
+    set_random_generator_seed(1)
     try:
         SentencePieceTrainer.train(
             sentence_iterator=(" ".join(words) for words in sentences),
@@ -61,12 +64,20 @@ def _learn_sentencepiece(sentences: Iterable[list[str]], size: int, output: Path
             eos_id=vocabulary.EOS,
             unk_id=vocabulary.UNK,
             control_symbols=list(vocabulary.SPECIALS[vocabulary.MASK :]),
+            input_sentence_size=MAX_SENTENCES,
             num_threads=1,
             minloglevel=1,
         )
     except RuntimeError as error:
-        reason = str(error).rpartition("] ")[2]
-        raise RenewNATError(f"subwords.size {size} does not fit: {reason}") from error
+        raise RenewNATError(f"subwords.size {size:,} does not fit: {_why(str(error))}") from error
     (output / SENTENCEPIECE_FILE).write_bytes(model.getvalue())
     learnt = SentencePieceProcessor(model_proto=model.getvalue())
     return [learnt.id_to_piece(id_) for id_ in range(vocabulary.FIRST_WORD, len(learnt))]
+
+
+def _why(error: str) -> str:
+    if most := re.search(r"too high .* <= (\d+)", error):
+        return f"the training text yields only {most[1]} subwords. Set it to that or less."
+    if least := re.search(r"smaller than required_chars. \d+ vs (\d+)", error):
+        return f"the text's characters and the 256 bytes alone take {least[1]}. Set it higher."
+    return error.rpartition("] ")[2]

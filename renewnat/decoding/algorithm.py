@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from renewnat.config.models import Masking
+from renewnat.decoding.blanks import collapse
 from renewnat.decoding.engine import Encoded, Engine, Ids, Mask, Probabilities
 from renewnat.text.vocabulary import MASK, PAD
 
@@ -17,6 +18,14 @@ Ranker = Callable[[Sequence[Sentence], Sequence[Sentence]], Sequence[float]]
 class Hypothesis(NamedTuple):
     tokens: Ids  # (batch, T), padded on the right
     confidence: Probabilities  # (batch, T), 1 at padding
+
+    @classmethod
+    def of(cls, tokens: Ids, confidence: Probabilities, lengths: Ids) -> "Hypothesis":
+        """From the sentences' entries, one after the other."""
+        valid = _first(lengths)
+        padded = cls(np.full(valid.shape, PAD), np.ones(valid.shape, np.float32))
+        padded.tokens[valid], padded.confidence[valid] = tokens, confidence
+        return padded
 
     @property
     def valid(self) -> Mask:
@@ -35,31 +44,32 @@ def decode(
     masking: Masking,
     length_beam: int = 1,
     ranker: Ranker | None = None,
+    blank_penalty: float = 0.0,
+    words: Ids | None = None,
 ) -> list[Sentence]:
     """One pass over sentences of 1 to max_length ids. A length beam m > 1 is NPD."""
-    encoded, lengths = encode(engine, sources)
-    lengths = candidate_lengths(lengths, length_beam, engine.max_length)  # (batch, m)
-    rows = np.arange(len(sources)).repeat(length_beam)
-    if length_beam > 1:
-        encoded = encoded.rows(rows)
-    result = renew(engine, encoded, draft(engine, encoded, lengths.ravel()), masking)
+    encoded, lengths = encode(engine, sources, words)
+    lengths = candidate_lengths(lengths, length_beam, engine.architecture.max_draft_length)
+    result = renew(engine, encoded, draft(engine, encoded, lengths.ravel(), blank_penalty), masking)
 
     candidates = result.sentences()
     if length_beam == 1:
         return candidates
-    repeated = [sources[row] for row in rows.tolist()]
+    repeated = [source for source in sources for _ in range(length_beam)]
     scores = ranker(repeated, candidates) if ranker else result.mean_log_probability()
     best = np.reshape(scores, (-1, length_beam)).argmax(1)
     return [candidates[row * length_beam + choice] for row, choice in enumerate(best)]
 
 
-def encode(engine: Engine, sources: Sequence[Sentence]) -> tuple[Encoded, Ids]:
-    """E_X (Eq. 3) and the predicted target lengths."""
+def encode(
+    engine: Engine, sources: Sequence[Sentence], words: Ids | None = None
+) -> tuple[Encoded, Ids]:
+    """E_X (Eq. 3) and the lengths of the drafts."""
     lengths = np.array([len(sentence) for sentence in sources])
     source = np.full((len(sources), lengths.max()), PAD)
     source[_first(lengths)] = np.concatenate(sources)
-    encoded, offsets = engine.encode(source)
-    return encoded, (lengths + offsets).clip(1, engine.max_length)
+    encoded, predicted = engine.encode(source, words)
+    return encoded, predicted.clip(1, engine.architecture.max_draft_length)
 
 
 def candidate_lengths(predicted: Ids, length_beam: int, max_length: int) -> Ids:
@@ -68,11 +78,12 @@ def candidate_lengths(predicted: Ids, length_beam: int, max_length: int) -> Ids:
     return (predicted[:, None] + offsets).clip(1, max_length)
 
 
-def draft(engine: Engine, encoded: Encoded, lengths: Ids) -> Hypothesis:
+def draft(engine: Engine, encoded: Encoded, lengths: Ids, blank_penalty: float = 0.0) -> Hypothesis:
     """The potential translation Y_pot (Eq. 4-6)."""
-    valid = _first(lengths)
-    tokens, confidence = engine.draft(encoded, valid)
-    return Hypothesis(np.where(valid, tokens, PAD), np.where(valid, confidence, 1))
+    found = engine.draft(encoded, _first(lengths))
+    if found.blank is None:
+        return Hypothesis.of(found.tokens, found.confidence, lengths)
+    return Hypothesis.of(*collapse(found, _first(lengths), blank_penalty))
 
 
 def unsure(draft: Hypothesis, masking: Masking) -> Mask:
@@ -91,10 +102,13 @@ def renew(engine: Engine, encoded: Encoded, draft: Hypothesis, masking: Masking)
     wanted = draft.valid if masking.renew_all else masked
     if not wanted.any():
         return draft
+    # A source with nothing to renew, in any of its candidates, takes no second pass.
+    sources = wanted.reshape(len(encoded.source), -1).any(1)
+    rows = sources.repeat(len(wanted) // len(sources))
+    inputs = np.where(masked, MASK, draft.tokens)[rows]
+    found = engine.fill(encoded.rows(np.flatnonzero(sources)), inputs, wanted[rows])
     tokens, confidence = draft.tokens.copy(), draft.confidence.copy()
-    tokens[wanted], confidence[wanted] = engine.fill(
-        encoded, np.where(masked, MASK, tokens), wanted
-    )
+    tokens[wanted], confidence[wanted] = found.tokens, found.confidence
     return Hypothesis(tokens, confidence)
 
 

@@ -1,4 +1,4 @@
-"""A teacher or baseline on CTranslate2, in fp32 on the CPU: beam search, and ranking for NPD."""
+"""A teacher or baseline on CTranslate2: beam search, and ranking for NPD."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -17,16 +17,30 @@ BATCHING = {"max_batch_size": 1024, "batch_type": "tokens", "max_input_length": 
 
 
 class Autoregressive:
-    def __init__(self, model: Path, segmenter: Segmenter, max_length: int, threads: int) -> None:
-        self.model = ctranslate2.Translator(str(model), intra_threads=threads)
+    def __init__(
+        self,
+        model: Path,
+        segmenter: Segmenter,
+        max_length: int,
+        threads: int,
+        device: str = "cpu",
+        int8: bool = False,
+    ) -> None:
+        precision = "int8" if int8 else "float16" if device == "cuda" else "float32"
+        self.model = ctranslate2.Translator(
+            str(model), device, compute_type=precision, intra_threads=threads
+        )
         self.segmenter = segmenter
         self.max_length = max_length
 
-    def search(self, sources: Sequence[Sentence], beam: int) -> list[Sentence]:
+    def search(
+        self, sources: Sequence[Sentence], beam: int, shortlist: bool = False
+    ) -> list[Sentence]:
         """An output longer than max_length is one that did not finish."""
         results = self.model.translate_batch(
             self._symbols(sources),
             beam_size=beam,
+            use_vmap=shortlist,
             max_decoding_length=self.max_length + 1,
             suppress_sequences=[[SPECIALS[id_]] for id_ in (BOS, UNK, MASK, LENGTH)],
             **BATCHING,

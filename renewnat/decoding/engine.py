@@ -5,29 +5,42 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from renewnat.config.models import Architecture
+
 Ids = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Probabilities = NDArray[np.float32]
 
 
 class Encoded(NamedTuple):
-    """The source and E_X, a row for each sentence, in the engine's own kind of array."""
+    """A batch of sources, in the engine's own kind of array."""
 
     source: Any
-    memory: Any
+    memory: Any  # E_X
+    words: Any = None  # the shortlist: the only ids that may be predicted
 
     def rows(self, rows: Ids) -> "Encoded":
-        return Encoded(self.source[rows], self.memory[rows])
+        return self._replace(source=self.source[rows], memory=self.memory[rows])
+
+
+class Prediction(NamedTuple):
+    """An entry for each position that was asked for, in reading order."""
+
+    tokens: Ids  # the likeliest
+    confidence: Probabilities  # its probability
+    blank: NDArray[np.float32] | None = None  # the log-odds of a blank, for base models with one
 
 
 class Engine(Protocol):
-    max_length: int
+    """A target batch has m rows for each source, one after the other."""
 
-    def encode(self, source: Ids) -> tuple[Encoded, Ids]:
-        """Also the predicted length offset T - S of each sentence."""
+    architecture: Architecture
 
-    def draft(self, encoded: Encoded, valid: Mask) -> tuple[Ids, Probabilities]:
-        """The likeliest token at each position, and its probability: both (batch, T)."""
+    def encode(self, source: Ids, words: Ids | None) -> tuple[Encoded, Ids]:
+        """Also the length of each sentence's draft."""
 
-    def fill(self, encoded: Encoded, tokens: Ids, wanted: Mask) -> tuple[Ids, Probabilities]:
-        """The same from the last K layers, for the wanted positions only, in reading order."""
+    def draft(self, encoded: Encoded, valid: Mask) -> Prediction:
+        """From the first N-K layers, for the valid positions."""
+
+    def fill(self, encoded: Encoded, tokens: Ids, wanted: Mask) -> Prediction:
+        """From the last K layers, for the wanted positions."""

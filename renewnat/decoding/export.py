@@ -1,42 +1,56 @@
 """Writing the onnx engine's graphs."""
 
 import warnings
+from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import onnx
 import torch
+from onnx.external_data_helper import set_external_data
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
+from renewnat.decoding.fusing import fuse
 from renewnat.decoding.torch_engine import load_model
 from renewnat.model import steps
 from renewnat.model.renewnat import RenewNAT
 from renewnat.study.runs import Run
-from renewnat.text import model_folder
-from renewnat.text.segmenter import vocabulary_hash
+from renewnat.text.model_folder import EMBEDDING_FILE, graph_files
 from renewnat.text.vocabulary import FIRST_WORD, MASK, Vocabulary
+
+AXES = {  # those that vary
+    "source": ["sources", "S"],
+    "memory": ["sources", "S"],
+    "valid": ["batch", "T"],
+    "tokens": ["batch", "T"],
+    "places": ["places"],
+    "states": ["places"],
+    "words": ["words"],
+}
 
 
 class Step(nn.Module):
-    def __init__(self, model: RenewNAT, step: str) -> None:
+    def __init__(self, model: RenewNAT, step: Callable[..., Any]) -> None:
         super().__init__()
-        self.model = model
-        self.step = getattr(steps, step)
+        self.model, self.step = model, step
 
     def forward(self, *inputs: Tensor) -> Any:
         return self.step(self.model, *inputs)
 
 
-def trace(model: RenewNAT, step: str) -> onnx.ModelProto:
-    source, everywhere = torch.full((2, 3), FIRST_WORD), torch.full((2, 4), True)
-    encoded = {"source": source, "memory": torch.zeros(2, 3, model.network.width)}
-    examples = {
-        "encode": {"source": source},
-        "draft": encoded | {"valid": everywhere},
-        "fill": encoded | {"tokens": torch.full((2, 4), MASK), "wanted": everywhere},
-    }[step]
+def trace(model: RenewNAT, name: str) -> onnx.ModelProto:
+    width, source, places = model.network.width, torch.full((2, 3), FIRST_WORD), torch.arange(5)
+    encoded, states = {"source": source, "memory": torch.zeros(2, 3, width)}, torch.zeros(5, width)
+    graphs: dict[str, tuple[Callable[..., Any], dict[str, Tensor]]] = {
+        "encode": (steps.encode, {"source": source}),
+        "draft": (steps.draft, encoded | {"valid": torch.full((4, 5), True), "places": places}),
+        "fill": (steps.fill, encoded | {"tokens": torch.full((4, 5), MASK), "places": places}),
+        "predict": (type(model).predict, {"states": states}),
+        "predict_among": (type(model).predict, {"states": states, "words": torch.arange(7)}),
+    }
+    step, examples = graphs[name]
     graph = BytesIO()
     with warnings.catch_warnings(category=DeprecationWarning, action="ignore"):
         torch.onnx.export(
@@ -44,27 +58,37 @@ def trace(model: RenewNAT, step: str) -> onnx.ModelProto:
             tuple(examples.values()),
             graph,  # type: ignore[arg-type]
             input_names=list(examples),
-            dynamic_axes={
-                name: {0: "batch", 1: "S" if name in encoded else "T"} for name in examples
-            },
+            dynamic_axes={key: dict(enumerate(AXES[key])) for key in examples},
             opset_version=18,
+            custom_opsets={"com.microsoft": 1},
             dynamo=False,  # the tracer is many times quicker than its successor
         )
     return onnx.load_from_string(graph.getvalue())
 
 
-def export(run: Run, weights: Path, subwords: Path, output: Path) -> None:
-    architecture = run.architecture(len(Vocabulary.load(subwords)))
-    model = load_model(architecture, weights)
-    output.mkdir(parents=True, exist_ok=True)
-    for step, name in model_folder.graph_files(architecture).items():
-        graph = trace(model, step)
-        onnx.helper.set_model_props(graph, {"vocabulary_hash": vocabulary_hash(subwords)})
+def write_graphs(model: RenewNAT, folder: Path) -> None:
+    """The graphs share one file of embeddings, which the engine maps and does not load."""
+    folder.mkdir(parents=True, exist_ok=True)
+    embedding = model.embedding.weight.numpy(force=True).tobytes()
+    (folder / EMBEDDING_FILE).write_bytes(embedding)
+    fused = fuse(model)
+    for name, file in graph_files(model.architecture).items():
         quantize_dynamic(
-            graph,
-            output / name,
+            trace(fused, name),
+            folder / file,
             op_types_to_quantize=["MatMul"],
             weight_type=QuantType.QInt8,
             per_channel=True,
             reduce_range=True,  # with all 8 bits, the products saturate on AVX2
+            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
         )
+        graph = onnx.load(folder / file)
+        for tensor in graph.graph.initializer:
+            if tensor.raw_data == embedding:
+                set_external_data(tensor, EMBEDDING_FILE, 0, len(embedding))
+                tensor.ClearField("raw_data")
+        (folder / file).write_bytes(graph.SerializeToString())
+
+
+def export(run: Run, weights: Path, subwords: Path, output: Path) -> None:
+    write_graphs(load_model(run.architecture(len(Vocabulary.load(subwords))), weights), output)

@@ -1,7 +1,8 @@
 """Around any model: lines of raw text in, and the ids of a translation out for each, in order."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, count, islice
 
 from renewnat.decoding.algorithm import Sentence
 from renewnat.errors import RenewNATError
@@ -12,6 +13,12 @@ MAX_CHARACTERS = 100_000
 Search = Callable[[Sequence[Sentence]], list[Sentence]]
 
 
+def blocks(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]:
+    """Each with the number of its first line."""
+    remaining = iter(lines)
+    return zip(count(1, size), iter(lambda: list(islice(remaining, size)), []), strict=False)
+
+
 def search_lines(
     lines: Sequence[str],
     search: Search,
@@ -20,31 +27,36 @@ def search_lines(
     batch_size: int = 32,
     first_number: int = 1,
 ) -> list[Sentence]:
-    """An empty line stays empty, and one longer than the model is translated in parts."""
-    parts: list[tuple[int, Sentence]] = []
-    for index, line in enumerate(lines):
-        name = f"Line {first_number + index}"
+    """An empty line stays empty. One too long for the model, on either side, goes in parts."""
+    for number, line in enumerate(lines, first_number):
+        if not isinstance(line, str):
+            raise RenewNATError(f"Line {number} is no text, but {line!r:.40}.")
         if len(line) > MAX_CHARACTERS:
-            raise RenewNATError(f"{name} has over {MAX_CHARACTERS:,} characters. Split it up.")
-        ids = segmenter.encode(line)
-        if len(ids) > max_length:
-            message = f"{name} has over {max_length} subwords, and is translated in parts."
+            raise RenewNATError(
+                f"Line {number} has over {MAX_CHARACTERS:,} characters. Split it up."
+            )
+    sources = [segmenter.encode(line) for line in lines]
+    outputs = _by_length([ids * (len(ids) <= max_length) for ids in sources], search, batch_size)
+    # Half the limit leaves room for a translation that is longer than its source.
+    half = max_length // 2
+    for index, ids in enumerate(sources):
+        if len(ids) > max_length or (len(ids) > half and len(outputs[index]) >= max_length):
+            problem = f"is too long for the model's {max_length} subwords"
+            message = f"Line {first_number + index} {problem}, and is translated in parts."
             warnings.warn(message, stacklevel=2)
-            # Half the limit, which leaves room for a translation that is longer than its source.
-            parts += [(index, part) for part in _cut(ids, max_length // 2, segmenter)]
-        elif ids:
-            parts.append((index, ids))
-
-    by_length = sorted(range(len(parts)), key=lambda part: len(parts[part][1]))
-    translated: dict[int, Sentence] = {}
-    for start in range(0, len(parts), batch_size):
-        batch = by_length[start : start + batch_size]
-        translated.update(zip(batch, search([parts[part][1] for part in batch]), strict=True))
-
-    outputs: list[Sentence] = [[] for _ in lines]
-    for part, (index, _) in enumerate(parts):
-        outputs[index] += translated[part]
+            parts = _by_length([*_cut(ids, half, segmenter)], search, batch_size)
+            outputs[index] = [*chain.from_iterable(parts)]
     return outputs
+
+
+def _by_length(sources: list[Sentence], search: Search, batch_size: int) -> list[Sentence]:
+    """Batches of like lengths waste little on padding."""
+    order = sorted((i for i, ids in enumerate(sources) if ids), key=lambda i: len(sources[i]))
+    found: dict[int, Sentence] = {}
+    for start in range(0, len(order), batch_size):
+        batch = order[start : start + batch_size]
+        found.update(zip(batch, search([sources[index] for index in batch]), strict=True))
+    return [found.get(index, []) for index in range(len(sources))]
 
 
 def _cut(ids: Sentence, size: int, segmenter: Segmenter) -> Iterator[Sentence]:

@@ -3,25 +3,35 @@
 import shutil
 from pathlib import Path
 
-from renewnat.config.models import Masking
-from renewnat.files import read_json
+from renewnat.files import read_json, sha256
 from renewnat.study.runs import Run
 from renewnat.text import model_folder
-from renewnat.text.segmenter import vocabulary_hash
+from renewnat.text.segmenter import subword_files, vocabulary_hash
 from renewnat.text.vocabulary import Vocabulary
 
 
 def package(
-    run: Run, weights: Path, graphs: Path, subwords: Path, tuning: Path, output: Path
+    run: Run,
+    weights: Path,
+    graphs: Path,
+    shortlist: Path,
+    subwords: Path,
+    tuning: Path,
+    output: Path,
 ) -> None:
-    shutil.copytree(graphs, output, dirs_exist_ok=True)
-    shutil.copyfile(weights, output / model_folder.WEIGHTS_FILE)
-    shutil.copytree(subwords, output, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))
+    parts = {file.name: file for file in sorted(graphs.glob("*.onnx*"))}
+    parts |= {model_folder.WEIGHTS_FILE: weights, model_folder.SHORTLIST_FILE: shortlist}
+    output.mkdir(parents=True, exist_ok=True)
+    for name, file in (parts | {file.name: file for file in subword_files(subwords)}).items():
+        shutil.copyfile(file, output / name)
+    tuned = read_json(tuning)
     model_folder.ModelConfig(
         format_version=model_folder.FORMAT_VERSION,
         run=run.name,
         text=run.direction.text,
         vocabulary_hash=vocabulary_hash(subwords),
         architecture=run.architecture(len(Vocabulary.load(subwords))),
-        masking=Masking(**read_json(tuning)["masking"]),
+        masking=tuned["masking"],
+        blank_penalty=tuned["blank_penalty"],
+        sha256={name: sha256(output / name) for name in parts},
     ).save(output)

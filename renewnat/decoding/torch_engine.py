@@ -2,46 +2,56 @@
 
 from pathlib import Path
 
+import numpy as np
 import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from renewnat.config.models import Architecture, Device
-from renewnat.decoding.engine import Encoded, Engine, Ids, Mask, Probabilities
-from renewnat.devices import choose_device
+from renewnat.decoding.engine import Encoded, Engine, Ids, Mask, Prediction
+from renewnat.devices import choose_device, for_inference
 from renewnat.errors import RenewNATError
 from renewnat.model import steps
-from renewnat.model.renewnat import RenewNAT
+from renewnat.model.renewnat import RenewNAT, build
 from renewnat.text.model_folder import WEIGHTS_FILE, ModelConfig
 
 
 class TorchEngine:
+    """Each step waits for the device once, when the algorithm needs its result."""
+
     def __init__(self, model: RenewNAT) -> None:
         self.model = model
-        self.max_length = model.max_length
+        self.architecture = model.architecture
         self.device = model.embedding.weight.device
 
     @torch.inference_mode()
-    def encode(self, source: Ids) -> tuple[Encoded, Ids]:
-        ids = torch.as_tensor(source, device=self.device)
-        memory, offsets = steps.encode(self.model, ids)
-        return Encoded(ids, memory), offsets.cpu().numpy()
+    def encode(self, source: Ids, words: Ids | None) -> tuple[Encoded, Ids]:
+        ids, shortlist = self._tensor(source), None if words is None else self._tensor(words)
+        memory, lengths = steps.encode(self.model, ids)
+        return Encoded(ids, memory, shortlist), lengths.numpy(force=True)
 
     @torch.inference_mode()
-    def draft(self, encoded: Encoded, valid: Mask) -> tuple[Ids, Probabilities]:
-        mask = torch.as_tensor(valid, device=self.device)
-        ids, confidence = steps.draft(self.model, *encoded, mask)
-        return ids.cpu().numpy(), confidence.cpu().numpy()
+    def draft(self, encoded: Encoded, valid: Mask) -> Prediction:
+        inputs = map(self._tensor, (valid, np.flatnonzero(valid)))
+        states, *blank = steps.draft(self.model, encoded.source, encoded.memory, *inputs)
+        return _prediction(*self.model.predict(states, encoded.words), *blank)
 
     @torch.inference_mode()
-    def fill(self, encoded: Encoded, tokens: Ids, wanted: Mask) -> tuple[Ids, Probabilities]:
-        inputs = [torch.as_tensor(array, device=self.device) for array in (tokens, wanted)]
-        ids, confidence = steps.fill(self.model, *encoded, *inputs)
-        return ids.cpu().numpy(), confidence.cpu().numpy()
+    def fill(self, encoded: Encoded, tokens: Ids, wanted: Mask) -> Prediction:
+        inputs = map(self._tensor, (tokens, np.flatnonzero(wanted)))
+        states = steps.fill(self.model, encoded.source, encoded.memory, *inputs)
+        return _prediction(*self.model.predict(states, encoded.words))
+
+    def _tensor(self, array: Ids | Mask) -> torch.Tensor:
+        return torch.from_numpy(array).to(self.device, non_blocking=True)
+
+
+def _prediction(*tensors: torch.Tensor) -> Prediction:
+    return Prediction(*(tensor.numpy(force=True) for tensor in tensors))
 
 
 def load_model(architecture: Architecture, weights: Path) -> RenewNAT:
-    model = RenewNAT(architecture)
+    model = build(architecture)
     try:
         model.load_state_dict(load_file(weights))
     except (OSError, RuntimeError, SafetensorError) as error:
@@ -52,8 +62,6 @@ def load_model(architecture: Architecture, weights: Path) -> RenewNAT:
 def open_engine(folder: Path, config: ModelConfig, device: Device, threads: int | None) -> Engine:
     if threads:
         torch.set_num_threads(threads)
-    weights = folder / WEIGHTS_FILE
-    model = load_model(config.architecture, weights)
-    with safe_open(weights, "pt") as file:
-        config.check_weights(weights, file.metadata())
-    return TorchEngine(model.to(choose_device(device)))
+    config.verify(folder, WEIGHTS_FILE)
+    model = load_model(config.architecture, folder / WEIGHTS_FILE)
+    return TorchEngine(for_inference(model, choose_device(device)))

@@ -2,8 +2,8 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from itertools import count, islice
 from os import PathLike
 from pathlib import Path
 from typing import Literal, Self, get_args
@@ -11,24 +11,25 @@ from typing import Literal, Self, get_args
 from renewnat.config.models import MAX_LENGTH_BEAM, Device, Masking
 from renewnat.decoding.algorithm import Ranker, Sentence, decode
 from renewnat.decoding.engine import Engine
-from renewnat.decoding.lines import search_lines
+from renewnat.decoding.lines import blocks, search_lines
 from renewnat.errors import RenewNATError
-from renewnat.text.model_folder import ModelConfig
+from renewnat.text.model_folder import SHORTLIST_FILE, ModelConfig
 from renewnat.text.segmenter import Segmenter
+from renewnat.text.shortlist import Shortlist
 
 EngineName = Literal["torch", "onnx"]
 
 BATCHES_AHEAD = 32  # a stream is sorted by length within this many batches
 
 
+@dataclass
 class Translator:
-    def __init__(
-        self, engine: Engine, segmenter: Segmenter, masking: Masking, ranker: Ranker | None = None
-    ) -> None:
-        self.engine = engine
-        self.segmenter = segmenter
-        self.masking = masking
-        self.ranker = ranker
+    engine: Engine
+    segmenter: Segmenter
+    masking: Masking
+    blank_penalty: float = 0.0
+    shortlist: Shortlist | None = None
+    ranker: Ranker | None = None
 
     @classmethod
     def load(
@@ -38,6 +39,7 @@ class Translator:
         *,
         device: Device = "auto",
         threads: int | None = None,
+        shortlist: bool = False,
     ) -> Self:
         """Open a MODEL folder. For the torch engine, `threads` holds for the whole process."""
         if engine not in get_args(EngineName):
@@ -56,30 +58,41 @@ class Translator:
         segmenter = Segmenter(folder, config.text)
         if lost := segmenter.target.lost():
             warnings.warn(f"This model writes no {lost}: it was trained without.", stacklevel=2)
-        return cls(open_engine(folder, config, device, threads), segmenter, config.masking)
+        opened = open_engine(folder, config, device, threads)
+        translator = cls(opened, segmenter, config.masking, config.blank_penalty)
+        if shortlist:
+            config.verify(folder, SHORTLIST_FILE)
+            translator.shortlist = Shortlist.load(folder / SHORTLIST_FILE)
+        return translator
 
     def translate(
         self, lines: Iterable[str], *, length_beam: int = 1, batch_size: int = 32
     ) -> list[str]:
         """One translation for each line, in order. A length beam above 1 is NPD."""
-        if isinstance(lines, str):
-            raise RenewNATError("Give translate a list of sentences, not one string.")
-        return list(self.stream(lines, length_beam, batch_size, batch_size * BATCHES_AHEAD))
+        return list(self.stream(lines, length_beam=length_beam, batch_size=batch_size))
 
     def stream(
-        self, lines: Iterable[str], length_beam: int, batch_size: int, read_ahead: int
+        self, lines: Iterable[str], *, length_beam: int = 1, batch_size: int = 32
     ) -> Iterator[str]:
+        """The same, in bounded memory."""
+        if isinstance(lines, str):
+            raise RenewNATError("Give translate a list of sentences, not one string.")
+        self.check(length_beam, batch_size)
+        return (
+            self.segmenter.decode(ids)
+            for number, block in blocks(lines, batch_size * BATCHES_AHEAD)
+            for ids in self.ids(block, length_beam, batch_size, number)
+        )
+
+    def check(self, length_beam: int, batch_size: int) -> None:
         if not 1 <= length_beam <= MAX_LENGTH_BEAM:
             raise RenewNATError(
                 f"The length beam must be 1 to {MAX_LENGTH_BEAM}, not {length_beam}."
             )
+        if length_beam > 1 and self.engine.architecture.blanks:
+            raise RenewNATError("This model predicts no length, so its length beam must be 1.")
         if batch_size < 1:
             raise RenewNATError(f"The batch size must be at least 1, not {batch_size}.")
-        remaining = iter(lines)
-        for number in count(1, read_ahead):
-            if not (block := list(islice(remaining, read_ahead))):
-                return
-            yield from map(self.segmenter.decode, self.ids(block, length_beam, batch_size, number))
 
     def ids(
         self,
@@ -88,8 +101,12 @@ class Translator:
         batch_size: int = 32,
         first_number: int = 1,
     ) -> list[Sentence]:
-        search = partial(
-            decode, self.engine, masking=self.masking, length_beam=length_beam, ranker=self.ranker
-        )
-        max_length = self.engine.max_length
+        search = partial(self.search, length_beam=length_beam)
+        max_length = self.engine.architecture.max_length
         return search_lines(lines, search, self.segmenter, max_length, batch_size, first_number)
+
+    def search(self, sources: Sequence[Sentence], length_beam: int = 1) -> list[Sentence]:
+        words = self.shortlist.words(sources) if self.shortlist else None
+        return decode(
+            self.engine, sources, self.masking, length_beam, self.ranker, self.blank_penalty, words
+        )

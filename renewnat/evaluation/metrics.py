@@ -1,6 +1,7 @@
 """Scores of detokenized translations against the reference text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -8,20 +9,40 @@ from typing import Any
 from sacrebleu import BLEU, CHRF
 from sacrebleu.metrics.bleu import BLEUScore
 
+from renewnat.config.tokenizers import Tokenizer
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned
 from renewnat.text.words import normalize
 
 
-def repeats(line: str) -> tuple[int, int]:
+def bleu_with(tokenizer: Tokenizer, **options: Any) -> BLEU:
+    try:
+        return BLEU(tokenize=tokenizer, **options)
+    except RuntimeError:
+        raise RenewNATError(
+            f"BLEU needs the tokenizer {tokenizer}, which is not installed. "
+            f"Run pip install 'sacrebleu[{tokenizer[:2]}]', or choose the tokenizer char."
+        ) from None
+
+
+@cache
+def word_splitter(tokenizer: Tokenizer) -> Callable[[str], list[str]]:
+    """Spaces part the words, unless the language needs a tokenizer to find them."""
+    if tokenizer in ("13a", "intl"):
+        return str.split
+    tokenize = bleu_with(tokenizer).tokenizer
+    return lambda line: tokenize(line).split()
+
+
+def repeats(line: str, tokenizer: Tokenizer = "13a") -> tuple[int, int]:
     """How many words equal their left neighbour, and how many words there are."""
-    words = line.split()
+    words = word_splitter(tokenizer)(line)
     return sum(left == right for left, right in pairwise(words)), len(words)
 
 
-def repetition(lines: Sequence[str]) -> float:
+def repetition(lines: Sequence[str], tokenizer: Tokenizer = "13a") -> float:
     """Repeats as a percentage of all words."""
-    repeated, words = map(sum, zip(*map(repeats, lines), strict=True))
+    repeated, words = map(sum, zip(*(repeats(line, tokenizer) for line in lines), strict=True))
     return 100 * repeated / max(1, words)
 
 
@@ -35,19 +56,25 @@ def bleu_from(statistics: Sequence[int]) -> float:
     return BLEU.compute_bleu(ngrams[:4], ngrams[4:], length, reference_length, "exp").score
 
 
-def score(hypotheses: Sequence[str], references: Sequence[str]) -> dict[str, Any]:
-    bleu, chrf = BLEU(), CHRF()
+def score(
+    hypotheses: Sequence[str], references: Sequence[str], tokenizer: Tokenizer = "13a"
+) -> dict[str, Any]:
+    bleu, chrf = bleu_with(tokenizer), CHRF()
     return {
         "bleu": bleu.corpus_score(hypotheses, [references]).score,
         "chrf": chrf.corpus_score(hypotheses, [references]).score,
-        "repetition": repetition(hypotheses),
+        "repetition": repetition(hypotheses, tokenizer),
         "signature": str(bleu.get_signature()),
         "chrf_signature": str(chrf.get_signature()),
     }
 
 
-def score_files(hypotheses: Path, references: Path, sources: Path | None) -> dict[str, Any]:
+def score_files(
+    hypotheses: Path, references: Path, sources: Path | None, tokenizer: Tokenizer = "13a"
+) -> dict[str, Any]:
     rows = list(read_aligned(hypotheses, references, *([sources] if sources else [])))
     if not rows:
         raise RenewNATError(f"{hypotheses} and {references} are empty.")
-    return score([normalize(row[0]) for row in rows], [normalize(row[1]) for row in rows])
+    return score(
+        [normalize(row[0]) for row in rows], [normalize(row[1]) for row in rows], tokenizer
+    )

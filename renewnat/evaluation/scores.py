@@ -2,6 +2,7 @@
 
 import platform
 import subprocess
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
@@ -11,8 +12,8 @@ from typing import Any
 from sacrebleu import BLEU
 
 from renewnat.config.corpus import Moses
-from renewnat.config.models import Decoding
-from renewnat.evaluation.metrics import bleu_from, bleu_statistics, repeats, score
+from renewnat.config.models import Decoding, NatNetwork
+from renewnat.evaluation.metrics import bleu_from, bleu_statistics, bleu_with, repeats, score
 from renewnat.files import read_aligned, read_json, write_json
 from renewnat.study.runs import Run
 from renewnat.study.study import SCORES_FORMAT_VERSION
@@ -46,12 +47,15 @@ class Scorer:
         self.segmenter, self.text = segmenter, run.direction.text
         self.real_references = references
         self.references = [segmenter.target.comparable(line) for line in references]
-        words = (
-            segmenter.target if self.text.moses else MosesWords(self.text.target, CASED_MOSES, None)
-        )
-        self.tokenize: Callable[[str], str] = cache(
-            lambda line: " ".join(words.recase(words.tokenize(line)))
-        )
+        self.tokenize = cache(self._tokenizer())
+
+    def _tokenizer(self) -> Callable[[str], str]:
+        """For tokenized BLEU."""
+        text = self.text
+        if text.bleu_tokenizer != "13a" and not text.moses:
+            return bleu_with(text.bleu_tokenizer).tokenizer
+        words = self.segmenter.target if text.moses else MosesWords(text.target, CASED_MOSES, None)
+        return lambda line: " ".join(words.recase(words.tokenize(line)))
 
     def __call__(self, lines: list[str], pieces: list[str]) -> dict[str, Any]:
         if self.text.moses:
@@ -63,12 +67,14 @@ class Scorer:
             bleu_statistics(bleu.corpus_score([tokens], [[self.tokenize(reference)]]))
             for tokens, reference in zip(tokenized, self.real_references, strict=True)
         ]
-        return score(lines, self.references) | {
-            "bleu_real_reference": BLEU().corpus_score(lines, [self.real_references]).score,
+        tokenizer = self.text.bleu_tokenizer
+        real = bleu_with(tokenizer).corpus_score(lines, [self.real_references])
+        return score(lines, self.references, tokenizer) | {
+            "bleu_real_reference": real.score,
             "tokenized_bleu": bleu_from([*map(sum, zip(*statistics, strict=True))]),
             # For each sentence: tokenized BLEU's ten statistics, its repeats, and its words.
             "sentences": [
-                " ".join(map(str, (*numbers, *repeats(line))))
+                " ".join(map(str, (*numbers, *repeats(line, tokenizer))))
                 for numbers, line in zip(statistics, lines, strict=True)
             ],
         }
@@ -113,7 +119,18 @@ def score_run(
     )
 
 
-def record_corpus(corpus_id: str, text: Path, downloads: list[Path], output: Path) -> None:
+def count_unalignable(run: Run, pieces: Path, output: Path) -> None:
+    """Training pairs whose target, with a blank between repeats, is longer than their draft."""
+    assert isinstance(run.network, NatNetwork)
+    languages = run.direction.text.source, run.direction.text.target
+    too_long = Counter(
+        sum(repeats(target)) > run.network.upsampling * len(source.split())
+        for source, target in read_aligned(*(pieces / f"train.{each}" for each in languages))
+    )
+    write_json(output, {"unalignable": too_long[True], "training_pairs": too_long.total()})
+
+
+def record_corpus(corpus_id: str, pieces: Path, downloads: list[Path], output: Path) -> None:
     files = [read_json(record) for record in dict.fromkeys(downloads)]
     content = {"format_version": SCORES_FORMAT_VERSION, "id": corpus_id, "files": files}
-    write_json(output, content | read_json(text / "counts.json"))
+    write_json(output, content | read_json(pieces / "counts.json"))

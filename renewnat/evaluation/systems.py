@@ -1,6 +1,7 @@
 """A system is a run with one way of decoding. Here each translates the test set."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,17 +16,33 @@ from renewnat.files import write_aligned, write_json
 from renewnat.study.runs import Direction
 from renewnat.text.segmenter import Segmenter
 
-System = Callable[[Sequence[str]], list[Sentence]]
+System = Callable[..., list[Sentence]]  # of lines, and optionally of a batch_size
 
 
 def nat_systems(
-    translator: Translator, name: EngineName, length_beam: int, teacher: list[Path], threads: int
-) -> dict[str, System]:
-    """Without and with NPD, which the teacher ranks if there is one."""
-    for model in teacher:
-        max_length = translator.engine.max_length
-        translator.ranker = Autoregressive(model, translator.segmenter, max_length, threads).rank
-    return {name: translator.ids, f"{name}-npd": partial(translator.ids, length_beam=length_beam)}
+    model: Path,
+    engine: EngineName,
+    length_beam: int,
+    teacher: list[Path],
+    device: Device,
+    threads: int,
+) -> tuple[Translator, dict[str, System]]:
+    """Plain, with NPD, which the teacher ranks if there is one, and on onnx with the shortlist."""
+    device = device if engine == "torch" else "cpu"
+    listed = Translator.load(model, engine, device=device, threads=threads, shortlist=True)
+    translator, architecture = replace(listed, shortlist=None), listed.engine.architecture
+    for folder in teacher:
+        ranking = Autoregressive(
+            folder, translator.segmenter, architecture.max_length, threads, device
+        )
+        translator.ranker = ranking.rank
+    systems: dict[str, System] = {engine: translator.ids}
+    if not architecture.blanks:
+        systems[f"{engine}-npd"] = partial(translator.ids, length_beam=length_beam)
+    if engine == "onnx":
+        # Each sentence gets only its own list, which is the hardest case.
+        systems["onnx-shortlist"] = partial(listed.ids, batch_size=1)
+    return translator, systems
 
 
 def _write(
@@ -49,11 +66,10 @@ def decode_nat(
     threads: int,
     output: Path,
 ) -> None:
-    exact = Translator.load(model, "torch", device=device, threads=threads)
-    int8 = Translator.load(model, "onnx", threads=threads)
-    systems = nat_systems(exact, "torch", length_beam, teacher, threads)
-    systems |= nat_systems(int8, "onnx", length_beam, teacher, threads)
-    systems["torch-draft"] = Translator(exact.engine, exact.segmenter, Masking()).ids
+    exact, systems = nat_systems(model, "torch", length_beam, teacher, device, threads)
+    systems |= nat_systems(model, "onnx", length_beam, teacher, device, threads)[1]
+    if exact.engine.architecture.network.renew_layers:
+        systems["torch-draft"] = replace(exact, masking=Masking()).ids
     sources, references = direction.read(text, "test")
     _write(systems, sources, exact.segmenter, output)
 
@@ -78,10 +94,11 @@ def decode_transformer(
     subwords: Path,
     text: Path,
     beam: int,
+    device: Device,
     threads: int,
     output: Path,
 ) -> None:
     segmenter = Segmenter(subwords, direction.text)
-    transformer = Autoregressive(model, segmenter, direction.max_length, threads)
+    transformer = Autoregressive(model, segmenter, direction.max_length, threads, device)
     sources, _ = direction.read(text, "test")
     _write({"beam": partial(transformer.ids, beam=beam)}, sources, segmenter, output)

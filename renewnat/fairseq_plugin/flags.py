@@ -40,6 +40,7 @@ def transformer_flags(run: Run) -> dict[str, Any]:
         "eval-bleu-args": json.dumps({"beam": 1, "max_len_a": 2, "max_len_b": 10}),
         "eval-bleu-remove-bpe": run.direction.text.subwords.replace("-", "_"),
         "eval-tokenized-bleu": run.direction.text.moses is not None,
+        "bleu-tokenizer": run.direction.text.bleu_tokenizer,
     }
     for stack in ("encoder", "decoder"):
         flags[f"{stack}-embed-dim"] = network.width
@@ -49,15 +50,19 @@ def transformer_flags(run: Run) -> dict[str, Any]:
     return language_flags(run) | flags
 
 
-def nat_flags(run: Run, run_file: Path) -> dict[str, Any]:
-    plugin = {"task": "renewnat", "arch": "renewnat", "criterion": "renewnat", "run-file": run_file}
-    return language_flags(run) | plugin
+def run_flags(run: Run, run_file: Path, on_gpu: bool) -> dict[str, Any]:
+    nat = {"task": "renewnat", "arch": "renewnat", "criterion": "renewnat", "run-file": run_file}
+    model = language_flags(run) | nat if run.role == "nat" else transformer_flags(run)
+    return model | {
+        "cpu": not on_gpu,
+        "fp16": on_gpu,  # mixed precision: the optimizer keeps fp32 weights, and scales the loss
+        "distributed-backend": "nccl" if on_gpu else "gloo",
+    }
 
 
 def training_flags(run: Run, processes: int, tokens_per_device: int) -> dict[str, Any]:
     training = run.training
     accumulated = math.ceil(training.batch_tokens / (processes * tokens_per_device))
-    never = 10**9  # fairseq would also validate and save after each epoch
     schedules: dict[str, dict[str, Any]] = {
         "inverse_sqrt": {"lr-scheduler": "inverse_sqrt", "warmup-init-lr": 1e-7},
         "linear": {"lr-scheduler": "polynomial_decay", "total-num-update": training.updates},
@@ -75,15 +80,8 @@ def training_flags(run: Run, processes: int, tokens_per_device: int) -> dict[str
         "clip-norm": training.clip_norm,
         "lr": training.learning_rate,
         "warmup-updates": training.warmup,
-        "validate-interval-updates": training.validate_every,
-        "save-interval-updates": training.validate_every,
-        "validate-interval": never,
-        "save-interval": never,
-        "best-checkpoint-metric": "bleu",
-        "maximize-best-checkpoint-metric": True,
         "distributed-world-size": processes,
         "ddp-backend": "legacy_ddp",  # fairseq's encoder has parameters that get no gradient
         "num-workers": 0,
-        "log-format": "simple",
-        "log-interval": 50,
+        "load-checkpoint-on-all-dp-ranks": True,
     }

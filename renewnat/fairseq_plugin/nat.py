@@ -8,14 +8,13 @@ import torch
 from fairseq import criterions, metrics, models, tasks
 from fairseq.dataclass import FairseqDataclass
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
-from sacrebleu import BLEU
 
 from renewnat.config.models import NatTraining
 from renewnat.decoding.algorithm import decode
 from renewnat.decoding.torch_engine import TorchEngine
-from renewnat.evaluation.metrics import bleu_from, bleu_statistics
+from renewnat.evaluation.metrics import bleu_from, bleu_statistics, bleu_with
 from renewnat.files import read_lines
-from renewnat.model.renewnat import RenewNAT
+from renewnat.model.renewnat import build
 from renewnat.study.runs import Run
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import EOS, PAD
@@ -58,7 +57,7 @@ class NatTask(TranslationTask):
         masking = self.training.masking(alpha=self.training.validation_alpha)
         outputs = decode(TorchEngine(model.network), sources, masking)
         references = [self.references[line].split() for line in sample["id"].tolist()]
-        bleu = BLEU().corpus_score(
+        bleu = bleu_with(self.run.direction.text.bleu_tokenizer).corpus_score(
             [self.segmenter.decode(output) for output in outputs],
             [[self.segmenter.join(pieces) for pieces in references]],
         )
@@ -76,7 +75,7 @@ class NatTask(TranslationTask):
 class NatModel(models.BaseFairseqModel):
     def __init__(self, task: NatTask) -> None:
         super().__init__()
-        self.network = RenewNAT(task.run.architecture(len(task.segmenter.vocabulary)))
+        self.network = build(task.run.architecture(len(task.segmenter.vocabulary)))
         self.settings = task.training
         self.update = 0
 

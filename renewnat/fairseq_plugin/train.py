@@ -1,22 +1,24 @@
-"""Training any run with fairseq's trainer, from where it last stopped."""
+"""Training any run from where it last stopped, with a process for each GPU."""
 
 import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
-from unittest.mock import patch
 
 import torch
 from fairseq import distributed_utils
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
-from fairseq_cli import train as fairseq_train
-from filelock import FileLock
 
 from renewnat.config.models import Device
 from renewnat.devices import choose_device, describe_hardware
+from renewnat.errors import RenewNATError
 from renewnat.fairseq_plugin import flags, nat, optimizer, transformer  # noqa: F401 (they register)
+from renewnat.fairseq_plugin.loop import Loop
 from renewnat.files import write_json
-from renewnat.study.runs import Run, newest_update, state_file
+from renewnat.study.checkpoints import RUN_FILE, curve, lock, newest_update, predecessor
+from renewnat.study.runs import Run
 from renewnat.training.checkpoints import BestCheckpoints
+from renewnat.training.states import discard_damaged, keep_newest, take_over
 
 
 def train(
@@ -27,61 +29,63 @@ def train(
     tokens_per_device: int,
     threads: int,
     output: Path,
+    processes: int = 1,
+    save_minutes: float = 30,
 ) -> None:
     """Snakemake deletes a failed job's outputs, so `checkpoints` must not be one of them."""
-    torch.set_num_threads(threads)
-    rank = int(os.environ.get("RANK", 0))  # set by torchrun
-    checkpoints.mkdir(parents=True, exist_ok=True)
-    best = BestCheckpoints(checkpoints, run.training.average_best)
-    with FileLock(checkpoints / f"rank{rank}.lock"):
-        # fairseq takes a step before it checks its budget, so a finished run must not start.
+    place, processes = choose_device(device), max(1, processes)
+    with lock(checkpoints):
+        write_json(checkpoints / RUN_FILE, run.model_dump(mode="json"))
+        if not newest_update(checkpoints) and (earlier := predecessor(run, checkpoints.parents[1])):
+            take_over(earlier, checkpoints)
         if newest_update(checkpoints) < run.training.updates:
-            _run_fairseq(run, data, best, choose_device(device), tokens_per_device, rank)
-        if rank == 0:
-            hardware = describe_hardware(choose_device(device), threads)
-            write_json(
-                output, {"bleu": best.curve(), "averaged": best.best(), "hardware": hardware}
-            )
+            discard_damaged(checkpoints)
+            settings = flags.run_flags(run, checkpoints / RUN_FILE, place.type == "cuda")
+            settings |= flags.training_flags(run, processes, tokens_per_device)
+            job = run, data, checkpoints, settings, max(1, threads // processes), save_minutes
+            if processes == 1:
+                _work(0, *job)
+            else:
+                _spawn(processes, *job)
+        keep_newest(checkpoints, 1)
+        hardware = describe_hardware(place, threads) + f", processes: {processes}" * (processes > 1)
+        averaged = BestCheckpoints(checkpoints, run.training.average_best).best()
+        write_json(output, {"bleu": curve(checkpoints), "averaged": averaged, "hardware": hardware})
 
 
-def _run_fairseq(
+def _spawn(processes: int, *job: Any) -> None:
+    os.environ["GLOO_SOCKET_IFNAME"] = "lo"  # all are on one machine
+    with TemporaryDirectory() as meeting:
+        try:
+            torch.multiprocessing.spawn(_work, (*job, f"file://{meeting}/group"), processes)
+        except torch.multiprocessing.ProcessRaisedException as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise RenewNATError(cause.removeprefix("renewnat.errors.RenewNATError: ")) from error
+
+
+def _work(
+    rank: int,
     run: Run,
     data: Path,
-    best: BestCheckpoints,
-    device: torch.device,
-    tokens_per_device: int,
-    rank: int,
+    checkpoints: Path,
+    settings: dict[str, Any],
+    threads: int,
+    save_minutes: float,
+    group: str | None = None,
 ) -> None:
-    folder = best.folder
+    torch.set_num_threads(threads)
+    os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"  # states are pickles that the run wrote
+    if group:
+        settings = settings | {"distributed-init-method": group, "distributed-rank": rank}
+    cfg = convert_namespace_to_omegaconf(flags.parse(data, settings))
 
-    def save_checkpoint(_config: Any, trainer: Any, batches: Any, bleu: float) -> None:
-        trainer.consolidate_optimizer()
-        if rank != 0:
-            return
-        update, model = trainer.get_num_updates(), trainer.get_model()
-        weights = getattr(model, "network", model).state_dict()
-        best.record(update, float(bleu), {name: w.cpu().numpy() for name, w in weights.items()})
-        state = state_file(folder, update)
-        trainer.save_checkpoint(str(state), {"train_iterator": batches.state_dict()})  # atomic
-        for older in set(folder.glob("state-*.pt")) - {state}:
-            older.unlink()
+    def main(cfg: Any) -> None:
+        Loop(cfg, run.training, checkpoints).run(save_minutes)
 
-    run_file = folder / "run.json"
-    write_json(run_file, run.model_dump(mode="json"))
-    arguments = flags.parse(
-        data,
-        (flags.nat_flags(run, run_file) if run.role == "nat" else flags.transformer_flags(run))
-        | flags.training_flags(run, int(os.environ.get("WORLD_SIZE", 1)), tokens_per_device)
-        | {
-            "save-dir": folder,
-            "restore-file": state_file(folder, newest_update(folder)),  # absent at first
-            "cpu": device.type == "cpu",
-            "distributed-backend": "gloo" if device.type == "cpu" else "nccl",
-        },
-    )
-    with (
-        patch("fairseq.checkpoint_utils.save_checkpoint", save_checkpoint),
-        # The state file is a pickle, and this run wrote it.
-        patch.dict(os.environ, TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD="1"),
-    ):
-        distributed_utils.call_main(convert_namespace_to_omegaconf(arguments), fairseq_train.main)
+    try:
+        distributed_utils.distributed_main(rank, main, cfg, {}) if group else main(cfg)
+    except torch.OutOfMemoryError as error:
+        raise RenewNATError(
+            f"The GPU ran out of memory with {settings['max-tokens']:,} tokens. Set "
+            "tokens_per_device lower: the run then continues, with the same batch."
+        ) from error

@@ -1,9 +1,12 @@
 """fairseq's stock Transformer: the teacher and the autoregressive baseline."""
 
+from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, Self
 
 import torch
 from ctranslate2.converters import FairseqConverter
@@ -11,47 +14,72 @@ from fairseq import tasks
 from fairseq.dataclass.configs import GenerationConfig
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
 from safetensors.torch import load_file
+from torch.nn.utils.rnn import pad_sequence
 
+from renewnat.devices import for_inference
+from renewnat.evaluation.metrics import bleu_with
 from renewnat.fairseq_plugin import flags
 from renewnat.study.runs import Run
-from renewnat.text.vocabulary import EOS
+from renewnat.text.vocabulary import EOS, PAD
 
 
-@tasks.register_task("translation_with_bleu", dataclass=TranslationConfig)
+@dataclass
+class BleuConfig(TranslationConfig):
+    bleu_tokenizer: str = "13a"
+
+
+@tasks.register_task("translation_with_bleu", dataclass=BleuConfig)
 class TranslationWithBleu(TranslationTask):
-    def post_validate(self, _model: Any, statistics: dict[str, Any], _meters: Any) -> None:
-        statistics.setdefault("bleu", 0.0)  # fairseq has none when every output is empty
+    """fairseq's validation BLEU knows only 13a, which finds no words in unspaced scripts."""
+
+    def build_model(self, *arguments: Any, **options: Any) -> Any:
+        model = super().build_model(*arguments, **options)
+        if self.cfg.bleu_tokenizer != "13a":
+            self.tokenizer = SimpleNamespace(decode=bleu_with(self.cfg.bleu_tokenizer).tokenizer)
+        return model
 
 
 def convert(run: Run, data: Path, weights: Path, output: Path) -> None:
     """Write averaged weights as a CTranslate2 model."""
-    arguments = flags.parse(data, flags.transformer_flags(run))
+    to_ctranslate2(flags.parse(data, flags.transformer_flags(run)), load_file(weights), output)
+
+
+def to_ctranslate2(arguments: Namespace, weights: dict[str, torch.Tensor], output: Path) -> None:
     with TemporaryDirectory(dir=output.parent) as scratch:
         checkpoint = str(Path(scratch) / "checkpoint.pt")
-        torch.save({"args": arguments, "model": load_file(weights)}, checkpoint)
-        converter = FairseqConverter(checkpoint, str(data), unsafe_deserialization=True)
+        torch.save({"args": arguments, "model": weights}, checkpoint)
+        converter = FairseqConverter(checkpoint, arguments.data, unsafe_deserialization=True)
         converter.convert(str(output), force=True)
 
 
 class BeamSearch:
-    """fairseq's own generator in fp32, one sentence at a time: the 1.0x of the speed-ups."""
+    """fairseq's own generator: the 1.0x of the speed-ups."""
 
-    def __init__(
-        self, run: Run, data: Path, weights: Path, beam: int, device: torch.device
-    ) -> None:
-        arguments = flags.parse(data, flags.transformer_flags(run))
-        task = tasks.setup_task(arguments)
-        model = task.build_model(arguments)
-        model.load_state_dict(load_file(weights))
-        model.make_generation_fast_(beamable_mm_beam_size=beam)  # as fairseq-generate does
-        search = GenerationConfig(beam=beam, max_len_b=run.direction.max_length)
-        self._generator = task.build_generator([model.to(device)], search)
+    def __init__(self, task: Any, model: Any, device: torch.device, **search: Any) -> None:
+        model.make_generation_fast_(
+            beamable_mm_beam_size=search["beam"]
+        )  # as fairseq-generate does
+        models = [for_inference(model, device)]
+        self._generator = task.build_generator(models, GenerationConfig(**search))
         self._device = device
 
-    def __call__(self, sources: Sequence[list[int]]) -> list[list[int]]:
-        return [self._search(source) for source in sources]
+    @classmethod
+    def load(cls, run: Run, data: Path, weights: Path, beam: int, device: torch.device) -> Self:
+        task, model = build(flags.parse(data, flags.transformer_flags(run)))
+        model.load_state_dict(load_file(weights))
+        return cls(task, model, device, beam=beam, max_len_b=run.direction.max_length)
 
-    def _search(self, source: list[int]) -> list[int]:
-        tokens = torch.tensor([[*source, EOS]], device=self._device)
-        batch = {"src_tokens": tokens, "src_lengths": tokens.new_tensor([tokens.size(1)])}
-        return self._generator.generate(None, {"net_input": batch})[0][0]["tokens"].tolist()
+    def __call__(self, sources: Sequence[list[int]]) -> list[list[int]]:
+        batch = {"net_input": network_input(sources, self._device)}
+        return [found[0]["tokens"].tolist() for found in self._generator.generate(None, batch)]
+
+
+def build(arguments: Namespace) -> tuple[Any, Any]:
+    task = tasks.setup_task(arguments)
+    return task, task.build_model(arguments)
+
+
+def network_input(sources: Sequence[list[int]], device: torch.device) -> dict[str, torch.Tensor]:
+    rows = [torch.tensor([*source, EOS]) for source in sources]
+    tokens = pad_sequence(rows, batch_first=True, padding_value=PAD, padding_side="left").to(device)
+    return {"src_tokens": tokens, "src_lengths": (tokens != PAD).sum(1)}

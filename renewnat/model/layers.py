@@ -5,10 +5,24 @@ States are (batch, length, width). A `valid` tensor is (batch, length), and fals
 
 from collections.abc import Callable
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from renewnat.config.models import Network
+
+
+class Dropout(nn.Dropout):
+    """On the CPU torch draws a random number for each element. Here four share one."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        if states.is_cuda or not (self.training and self.p):
+            return super().forward(states)
+        count = states.numel()
+        bits = torch.empty(-(-count // 4), dtype=torch.int64).random_(-(2**63), None)
+        draws = bits.view(torch.int16)[:count].view(states.shape)
+        kept = draws >= int(self.p * 2**16) - 2**15
+        return states * kept.to(states.dtype).div_(1 - self.p)
 
 
 class Attention(nn.Module):
@@ -37,7 +51,7 @@ class Residual(nn.Module):
         super().__init__()
         self.pre_norm = network.norm == "pre"
         self.norm = nn.LayerNorm(network.width)
-        self.dropout = nn.Dropout(network.dropout)
+        self.dropout = Dropout(network.dropout)
 
     def forward(self, states: Tensor, sublayer: Callable[[Tensor], Tensor]) -> Tensor:
         if self.pre_norm:
@@ -72,9 +86,11 @@ class DecoderLayer(nn.Module):
         self, states: Tensor, valid: Tensor, memory: Tensor, source_valid: Tensor
     ) -> Tensor:
         states = self.around_self_attention(states, lambda x: self.self_attention(x, x, valid))
+        # NPD's candidates for one source attend as one long row, and share its keys and values.
+        rows = states.reshape(memory.size(0), -1, states.size(2))
         states = self.around_source_attention(
-            states, lambda x: self.source_attention(x, memory, source_valid)
-        )
+            rows, lambda x: self.source_attention(x, memory, source_valid)
+        ).reshape(states.shape)
         return self.around_feed_forward(states, self.feed_forward)
 
 

@@ -1,4 +1,7 @@
-"""The three steps of inference, as tensors in and tensors out. Both engines run these."""
+"""The steps of inference, as tensors in and tensors out. Both engines run these.
+
+`places` numbers positions through the whole batch. Only those go on to the vocabulary projection.
+"""
 
 from torch import Tensor
 
@@ -6,16 +9,19 @@ from renewnat.model.renewnat import Encoded, RenewNAT
 
 
 def encode(model: RenewNAT, source: Tensor) -> tuple[Tensor, Tensor]:
-    encoded, length_logits = model.encode(source)
-    return encoded.memory, length_logits.argmax(-1) - model.network.max_length_offset
+    encoded = model.encode(source)
+    return encoded.memory, model.draft_lengths(encoded)
 
 
-def draft(model: RenewNAT, source: Tensor, memory: Tensor, valid: Tensor) -> tuple[Tensor, Tensor]:
-    inputs = model.draft_input(source, valid)
-    return model.predict(model.draft(Encoded(source, memory), inputs, valid)[-1])
+def draft(
+    model: RenewNAT, source: Tensor, memory: Tensor, valid: Tensor, places: Tensor
+) -> tuple[Tensor, ...]:
+    """E_Ypot, and the logits of the blank if the base model has one."""
+    states = model.draft(Encoded(source, memory), model.draft_input(source, valid), valid)[-1]
+    states = states.flatten(0, 1).index_select(0, places)
+    blank = model.blank_logits(states)
+    return (states,) if blank is None else (states, blank)
 
 
-def fill(
-    model: RenewNAT, source: Tensor, memory: Tensor, tokens: Tensor, wanted: Tensor
-) -> tuple[Tensor, Tensor]:
-    return model.predict(model.renew(Encoded(source, memory), tokens)[wanted])
+def fill(model: RenewNAT, source: Tensor, memory: Tensor, tokens: Tensor, places: Tensor) -> Tensor:
+    return model.renew(Encoded(source, memory), tokens).flatten(0, 1).index_select(0, places)

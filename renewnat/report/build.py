@@ -11,15 +11,16 @@ from renewnat.report.tables import TABLES, measured_table
 
 def _write(results: Results, study: Path, artifact: str) -> None:
     # matplotlib is slow to import, and tables do without it.
-    if artifact in TABLES:
+    if artifact.startswith("table"):
         measured_table(results, artifact).write(study / "tables" / artifact)
-        published_table(artifact).write(study / "tables" / f"{artifact}-published")
+        if artifact in TABLES:
+            published_table(artifact).write(study / "tables" / f"{artifact}-published")
     elif artifact == "report":
         from renewnat.report.page import page
 
         write_lines(study / "report.html", [page(results)])
     else:
-        from renewnat.report.figures import FIGURES
+        from renewnat.report.page import FIGURES
 
         FIGURES[artifact](results).write(study / "figures" / artifact)
 
@@ -39,7 +40,7 @@ def write(study: Path, artifact: str) -> None:
 def write_all(study: Path) -> list[str]:
     """Returns the runs that have no scores."""
     results = Results(study)
-    for artifact in (*results.artifacts, "report"):
+    for artifact in (*results.shown, "report"):
         _write(results, study, artifact)
     _write_summary(results, study)
     return results.missing

@@ -5,10 +5,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from renewnat.config.methods import BASE_MODELS
 from renewnat.evaluation.significance import LEVEL, Difference, paired_bootstrap, repetition
 from renewnat.report.figures import length_bins
 from renewnat.report.results import Results, direction_label
-from renewnat.study.artifacts import BASE_MODELS, Row
+from renewnat.study.artifacts import Row
 
 Verdict = Literal["supported", "contradicted", "not significant", "not tested"]
 
@@ -125,7 +126,11 @@ def _gain_by_length(results: Results) -> Iterator[Finding]:
 
 
 CLAIMS: dict[str, Callable[[Results], Iterator[Finding]]] = {
-    **{f"RenewNAT improves on {name}.": _gain("table1", name) for name in BASE_MODELS.values()},
+    **{
+        f"RenewNAT improves on {model.label}.": _gain("table1", model.label)
+        for model in BASE_MODELS.values()
+        if model.in_paper
+    },
     "It has about the speed and the size of its base model.": _same_cost,
     "NPD improves it further.": _npd_gain,
     "Of six decoder layers, two should renew.": _beats(

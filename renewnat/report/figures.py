@@ -124,7 +124,4 @@ def learning_curves(results: Results, table: str) -> Plot:
             if row.system in ("beam", "torch"):
                 seeds = pd.DataFrame(results.runs[run]["checkpoints"]["bleu"] for run in row.runs)
                 axes.plot(seeds.mean().rename(int), marker=".", label=row.label)
-    return Plot(f"Learning curves of the runs in Table {table[-1]}.", figure, pd.DataFrame())
-
-
-FIGURES = {"figure2": figure2, "figure3": figure3}
+    return Plot("Learning curves of these runs.", figure, pd.DataFrame())

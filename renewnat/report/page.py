@@ -1,5 +1,6 @@
 """report.html: one file that needs no network."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterator
 from typing import Any
@@ -10,19 +11,28 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from renewnat.evaluation.significance import LEVEL
 from renewnat.report import paper
 from renewnat.report.claims import SAME_SPEED, claims
-from renewnat.report.figures import FIGURES, Plot, learning_curves
+from renewnat.report.figures import Plot, figure2, figure3, learning_curves
 from renewnat.report.results import Results, direction_label
+from renewnat.report.speed import speed
 from renewnat.report.tables import TABLES, measured_table
 
 
+FIGURES = {"figure2": figure2, "figure3": figure3, "speed": speed}
+
+
+def _heading(artifact: str) -> str:
+    return re.sub(r"^(table|figure)-?", r"\1 ", artifact).capitalize()
+
+
 def _tables(results: Results) -> Iterator[dict[str, Any]]:
-    for name in filter(results.artifacts.__contains__, TABLES):
-        measured, published = measured_table(results, name), paper.published_table(name)
+    for name in (name for name in results.artifacts if name.startswith("table")):
+        measured = measured_table(results, name)
+        published = paper.published_table(name) if name in TABLES else None
         yield {
             "name": name,
             "measured": measured,
             "published": published,
-            "comparison": paper.comparison(results, measured, published),
+            "comparison": published and paper.comparison(results, measured, published),
             "curves": learning_curves(results, name),
         }
 
@@ -56,6 +66,7 @@ def page(results: Results) -> str:
     loader = PackageLoader("renewnat.report", "templates")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     environment.filters["image"] = _image
+    environment.filters["heading"] = _heading
     return environment.get_template("report.html").render(
         study=results.config["study"],
         paper=paper.TITLE,
@@ -66,9 +77,9 @@ def page(results: Results) -> str:
         same_speed=SAME_SPEED,
         tables=list(_tables(results)),
         figures=[
-            (name, plot(results), paper.FIGURES[name])
+            (name, plot(results), paper.FIGURES.get(name))
             for name, plot in FIGURES.items()
-            if name in results.artifacts
+            if name in results.shown
         ],
         examples=_examples(results),
         teachers={

@@ -20,6 +20,7 @@ LATEX = str.maketrans(
         "[": "{[}",
         "→": r"$\rightarrow$",
         "±": r"$\pm$",
+        "§": r"\S{}",
         "‡": r"$^\ddagger$",
         "†": r"$^\dagger$",
     }
@@ -34,6 +35,11 @@ def markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", text)
 
 
+def spreadsheet(cell: object) -> object:
+    """A label that starts like a formula stays text."""
+    return f"'{cell}" if isinstance(cell, str) and re.match(r"[=+@-].", cell) else cell
+
+
 @dataclass
 class Table:
     caption: str  # "Table 1: ..."
@@ -44,7 +50,7 @@ class Table:
     def write(self, stem: Path) -> None:
         write_lines(stem.with_suffix(".md"), self._markdown())
         write_lines(stem.with_suffix(".tex"), self._latex())
-        self.data.to_csv(stem.with_suffix(".csv"), index=False)
+        self.data.map(spreadsheet).to_csv(stem.with_suffix(".csv"), index=False)
 
     def _markdown(self) -> list[str]:
         cells = self.cells.map(markdown).rename(columns=markdown)

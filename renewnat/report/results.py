@@ -9,7 +9,7 @@ import numpy as np
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.significance import Difference, Metric, Statistics, bleu, paired_bootstrap
 from renewnat.files import read_versioned
-from renewnat.study.artifacts import BASELINE, Row
+from renewnat.study.artifacts import BASELINE, TEACHER, Row
 from renewnat.study.study import SCORES_FORMAT_VERSION, Manifest
 
 Json = dict[str, Any]
@@ -51,6 +51,16 @@ class Results:
     @property
     def missing(self) -> list[str]:
         return [run for run in self.manifest.run_ids if run not in self.runs]
+
+    @property
+    def shown(self) -> list[str]:
+        """The speed figure comes with Table 1."""
+        return [*self.artifacts, *["speed"] * ("table1" in self.artifacts)]
+
+    @property
+    def reference(self) -> str:
+        """The row that speed-ups are measured against."""
+        return BASELINE if self.config.get("train_baseline", True) else TEACHER
 
     def row(self, artifact: str, direction: str, label: str | None) -> Row | None:
         rows = self.artifacts.get(artifact, ())
@@ -98,7 +108,7 @@ class Results:
         return next(found, np.nan)
 
     def speedup(self, direction: str, run: str, system: str) -> float:
-        baseline = self.row("table1", direction, BASELINE)
+        baseline = self.row("table1", direction, self.reference)
         reference = self.milliseconds(direction, baseline.runs[0], "beam") if baseline else np.nan
         return reference / self.milliseconds(direction, run, system)
 

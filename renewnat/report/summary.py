@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from renewnat.config.methods import BASE_MODELS
 from renewnat.report.results import Results
-from renewnat.study.artifacts import BASE_MODELS, BASELINE, TEACHER
+from renewnat.study.artifacts import BASELINE, TEACHER
 from renewnat.study.runs import Run
 
 COLUMNS = ["system", "direction", "generated_corpus", "family", "sacrebleu"]
@@ -17,6 +18,7 @@ DECODINGS = {
     "torch-draft": " w/o MLM",
     "onnx": ", onnx int8",
     "onnx-npd": " w/ NPD, onnx int8",
+    "onnx-shortlist": ", onnx int8 with the shortlist",
 }
 
 
@@ -24,7 +26,7 @@ def _model(run: Run) -> str:
     if not run.base_model:
         return TEACHER if run.role == "teacher" else BASELINE
     details = run.name.split(".")[3:-1]  # such as N6-K2 and raw
-    return f"{BASE_MODELS[run.base_model]}{' + RenewNAT' * run.renews} ({', '.join(details)})"
+    return f"{BASE_MODELS[run.base_model].label}{' + RenewNAT' * run.renews} ({', '.join(details)})"
 
 
 def _rows(results: Results) -> Iterator[dict[str, Any]]:
@@ -32,7 +34,7 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
         scores = results.runs[name]
         run, masking = Run(**scores["run"]), scores.get("masking", {})
         for system, suffix in DECODINGS.items():
-            if system not in scores["systems"] or (system == "torch-draft" and not run.renews):
+            if system not in scores["systems"]:
                 continue
             measured, direction = scores["systems"][system], run.direction.name
             yield {
@@ -47,6 +49,8 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
                 "speedup": results.speedup(direction, name, system),
                 "alpha": masking.get("alpha"),
                 "delta": masking.get("delta"),
+                "blank_penalty": scores.get("blank_penalty"),
+                "updates": run.training.updates,
                 "parameters": str(scores.get("parameters", "")),
                 "role": run.role,
                 "seed": run.seed,

@@ -1,10 +1,11 @@
-"""Tables 1-5, as measured."""
+"""Tables 1-5 and the config's own, as measured."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from renewnat.config.methods import BASE_MODELS
 from renewnat.evaluation.significance import LEVEL, RESAMPLES
 from renewnat.report.render import Table
 from renewnat.report.results import Results, direction_label
@@ -31,6 +32,23 @@ TABLES = {
 }
 
 
+def _title_and_metrics(results: Results, artifact: str) -> tuple[str, list[str]]:
+    if artifact in TABLES:
+        return TABLES[artifact]
+    name = artifact.removeprefix("table-")
+    title = results.config["tables"][name]["title"] or name
+    return f"Table {name}: {title}", [*QUALITY, "repetition"]
+
+
+def _settings(results: Results, row: Row) -> dict[str, Any]:
+    """The run of a row's first seed, as far as it is known."""
+    run = results.runs.get(row.runs[0], {}).get("run", {})
+    return {
+        "updates": run.get("training", {}).get("updates"),
+        "in_paper": not run.get("base_model") or BASE_MODELS[run["base_model"]].in_paper,
+    }
+
+
 def _record(results: Results, artifact: str, row: Row) -> dict[str, Any]:
     record: dict[str, Any] = {
         "model": row.label,
@@ -38,8 +56,9 @@ def _record(results: Results, artifact: str, row: Row) -> dict[str, Any]:
         "generated_corpus": results.generated(row.direction),
         "status": "measured" if results.complete(row) else "missing",
         "seeds": len(row.runs),
+        **_settings(results, row),
     }
-    for metric in dict.fromkeys([*QUALITY, *TABLES[artifact][1]]):
+    for metric in dict.fromkeys([*QUALITY, *_title_and_metrics(results, artifact)[1]]):
         found = (
             results.comet(artifact, row)
             if metric == "comet"
@@ -63,7 +82,7 @@ def _record(results: Results, artifact: str, row: Row) -> dict[str, Any]:
 
 def _cell(results: Results, record: dict[str, Any], metric: str) -> str:
     if metric == "comet" and not results.config["comet"]:
-        return "not configured"
+        return "not measured"
     if np.isnan(record[metric]):
         return "missing"
     deviation = "" if np.isnan(record[f"{metric}_sd"]) else f" ± {record[f'{metric}_sd']:.2f}"
@@ -78,7 +97,7 @@ def _references_lack(results: Results, rows: tuple[Row, ...]) -> dict[str, str]:
 
 
 def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
-    rows, metrics = results.artifacts[artifact], TABLES[artifact][1]
+    rows, metrics = results.artifacts[artifact], _title_and_metrics(results, artifact)[1]
     notes = []
     if data["generated_corpus"].any():
         notes.append("Scores on a generated corpus check the pipeline, not the method.")
@@ -86,6 +105,12 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
         "BLEU is on Moses tokens: the corpus recipe's, or else cased with hyphens split. "
         "Repeated words are not removed."
     )
+    texts = {row.direction: results.manifest.directions[row.direction].text for row in rows}
+    notes += [
+        f"{direction_label(direction)}: BLEU is on the tokens of sacreBLEU's {text.bleu_tokenizer}."
+        for direction, text in texts.items()
+        if text.bleu_tokenizer != "13a" and not text.moses
+    ]
     if "sacrebleu" in metrics:
         signatures = {signature for row in rows for signature in results.values(row, "signature")}
         notes.append(
@@ -96,8 +121,16 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
         "training text, for every metric but sacreBLEU (real reference)."
         for direction, lack in _references_lack(results, rows).items()
     ]
-    notes.append(
-        f"† differs from its base model at p < {LEVEL} (paired bootstrap, {RESAMPLES} samples)."
+    base = "its base model" if artifact in TABLES else next((r.base for r in rows if r.base), "-")
+    notes.append(f"† differs from {base} at p < {LEVEL} (paired bootstrap, {RESAMPLES} samples).")
+    if not data["in_paper"].all():
+        notes.append("§ is not in the paper.")
+    scored = ((row, results.runs.get(row.runs[0], {})) for row in rows)
+    notes += dict.fromkeys(
+        f"{direction_label(row.direction)}: {run['unalignable']:,} of {run['training_pairs']:,} "
+        "training pairs are too long for a draft with blanks, and take no draft loss."
+        for row, run in scored
+        if "unalignable" in run
     )
     if data["renews_nothing"].any():
         notes.append("‡ is the draft alone: on the validation set, renewing nothing scored best.")
@@ -107,26 +140,30 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
         notes.append(f"COMET model: {results.config['comet'] or 'none (see the setting comet)'}.")
     if artifact == "table1":
         notes.append(
-            "Speed-up is at batch size 1, from raw text to raw text, over Transformer w/ KD in "
-            "fairseq's beam search, as the mean over the directions. Both sides run eager torch in "
-            "fp32, except in the onnx column, which is timed on CPUs only."
+            f"Speed-up is at batch size 1, from raw text to raw text, over {results.reference} in "
+            "fairseq's beam search, as the mean over the directions. Both sides run eager torch "
+            "(fp32 on a CPU, fp16 on a GPU), except in the onnx column, which is for CPUs only."
         )
         if results.config["decoding"]["ranker"] == "teacher":
-            notes.append("NPD's time includes the teacher, on CTranslate2 on the CPU.")
+            notes.append("NPD's time includes the teacher, on CTranslate2.")
         setups = {(each["sentences"], each["hardware"]) for each in results.timings.values()}
         notes += [f"Timed on {n} test sentences. Hardware: {name}." for n, name in sorted(setups)]
     return notes
 
 
 def measured_table(results: Results, artifact: str) -> Table:
-    rows, (title, metrics) = results.artifacts[artifact], TABLES[artifact]
+    rows, (title, metrics) = results.artifacts[artifact], _title_and_metrics(results, artifact)
     records = [_record(results, artifact, row) for row in rows]
     normalized = _references_lack(results, rows)
     cells: dict[str, dict[str, str]] = {row.label: {"Model": row.label} for row in rows}
     for row, record in zip(rows, records, strict=True):
         direction = direction_label(row.direction, record["generated_corpus"])
+        if not record["in_paper"]:
+            cells[row.label]["Model"] = f"{row.label} §"
         if artifact == "table1":
             cells[row.label]["Passes"] = "T" if row.system == "beam" else "1"
+        if artifact not in TABLES and record["updates"]:
+            cells[row.label][f"{direction} Updates"] = f"{record['updates']:,}"
         for metric in metrics:
             if metric != "sacrebleu_real_reference" or row.direction in normalized:
                 cells[row.label][f"{direction} {HEADINGS[metric]}"] = _cell(results, record, metric)

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from renewnat.config.base import Settings
-from renewnat.config.models import BaseModelName
+from renewnat.config.methods import BASE_MODELS, BaseModelName
 from renewnat.errors import RenewNATError
 from renewnat.study.grid import Grid
 from renewnat.study.runs import Direction, Run
 
-BASE_MODELS = {"vanilla": "Vanilla NAT", "glat": "GLAT", "glat_dslp": "GLAT + DSLP"}
 TEACHER, BASELINE = "Transformer teacher (raw text)", "Transformer w/ KD"
 
 
@@ -32,18 +31,19 @@ def table1(grid: Grid, direction: Direction) -> Iterator[Row]:
     npd = f" w/ NPD (m={decoding.length_beam}{ranker})"
     if direction.name not in grid.config.distilled:
         yield _row(TEACHER, [grid.teacher(direction)], "beam")
-    yield _row(BASELINE, grid.baseline(direction), "beam")
+    if grid.config.train_baseline:
+        yield _row(BASELINE, grid.baseline(direction), "beam")
     for name in grid.config.base_models:
         base, plain, renewing = (
-            BASE_MODELS[name],
+            BASE_MODELS[name].label,
             grid.nat(direction, name, k=0),
             grid.nat(direction, name),
         )
-        yield _row(base, plain)
-        yield _row(base + npd, plain, "torch-npd")
-        if renewing != plain:
-            yield _row(f"{base} + RenewNAT", renewing, base=base)
-            yield _row(f"{base} + RenewNAT{npd}", renewing, "torch-npd", base=base + npd)
+        decodings = {"torch": ""} | ({} if BASE_MODELS[name].blanks else {"torch-npd": npd})
+        for system, suffix in decodings.items():
+            yield _row(base + suffix, plain, system)
+        for system, suffix in decodings.items() if renewing != plain else ():
+            yield _row(f"{base} + RenewNAT{suffix}", renewing, system, base=base + suffix)
 
 
 def _renewing(grid: Grid, direction: Direction, name: BaseModelName, **variant: Any) -> list[Run]:
@@ -62,7 +62,7 @@ def _ablation(
 ) -> Iterator[Row]:
     """The base model, and RenewNAT on it in each variant."""
     name = grid.config.ablations.base_model
-    base = BASE_MODELS[name]
+    base = BASE_MODELS[name].label
     yield _row(base, grid.nat(direction, name, k=0, raw=raw))
     for suffix, variant in variants.items():
         runs = _renewing(grid, direction, name, raw=raw, **variant)
@@ -95,11 +95,33 @@ def table5(grid: Grid, direction: Direction) -> Iterator[Row]:
 
 def figure2(grid: Grid, direction: Direction) -> Iterator[Row]:
     for name in grid.config.ablations.swept:
-        yield _row(f"{BASE_MODELS[name]} + RenewNAT", _renewing(grid, direction, name))
+        yield _row(f"{BASE_MODELS[name].label} + RenewNAT", _renewing(grid, direction, name))
 
 
 def figure3(grid: Grid, direction: Direction) -> Iterator[Row]:
     return _ablation(grid, direction, {"": {}})
+
+
+def _named(grid: Grid, direction: Direction, name: str) -> Row:
+    if name in grid.config.variants:
+        return _row(grid.config.variants[name].label or name, grid.variant(direction, name))
+    if name == "teacher":
+        return _row(TEACHER, [grid.teacher(direction)], "beam")
+    if name == "transformer":
+        return _row(BASELINE, grid.baseline(direction), "beam")
+    base = name.removesuffix("+renewnat")
+    if base == name:
+        return _row(BASE_MODELS[base].label, grid.nat(direction, base, k=0))
+    return _row(f"{BASE_MODELS[base].label} + RenewNAT", _renewing(grid, direction, base))
+
+
+def own_table(grid: Grid, direction: Direction, name: str) -> Iterator[Row]:
+    table = grid.config.tables[name]
+    rows = {key: _named(grid, direction, key) for key in table.rows}
+    if len({row.label for row in rows.values()}) < len(rows):
+        raise RenewNATError(f"tables.{name}: two rows have the same label.")
+    for key, row in rows.items():
+        yield row if key == table.baseline else row.but(base=rows[table.baseline].label)
 
 
 ARTIFACTS: dict[str, Callable[[Grid, Direction], Iterator[Row]]] = {

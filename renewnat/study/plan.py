@@ -7,24 +7,16 @@ from typing import Any
 from tabulate import tabulate
 
 from renewnat.files import read_json
-from renewnat.study.runs import Run, newest_update
+from renewnat.study.checkpoints import newest_update, predecessor
+from renewnat.study.runs import Run
 from renewnat.study.study import Study
 
 
-def parameters(run: Run, vocabulary_size: int) -> int:
-    """Close enough for disk space: the matrices only."""
-    width, network = run.network.width, run.network
-    encoder_layer = 4 * width**2 + 2 * width * network.feed_forward
-    decoder_layer = encoder_layer + 4 * width**2
-    layers = network.encoder_layers * encoder_layer + network.decoder_layers * decoder_layer
-    return layers + vocabulary_size * width
-
-
-def disk_bytes(run: Run, vocabulary_size: int) -> int:
-    # In copies of the fp32 weights: the best and the newest, the resumable state with Adam's two
+def disk_bytes(run: Run, parameters: int) -> int:
+    # In copies of the fp32 weights: the best and the newest, two resumable states with Adam's two
     # moments, the average, and about two for the exported models.
-    copies = run.training.average_best + 1 + 3 + 1 + 2
-    return 4 * copies * parameters(run, vocabulary_size)
+    copies = run.training.average_best + 1 + 2 * 3 + 1 + 2
+    return 4 * copies * parameters
 
 
 def _changes(old: Any, new: Any, key: str = "") -> Iterator[str]:
@@ -39,6 +31,8 @@ def state(run: Run, work: Path) -> str:
     done = newest_update(work / f"runs/{run.id}/checkpoints")
     if done:
         return "trained" if done >= run.training.updates else f"resumes at update {done:,}"
+    if earlier := predecessor(run, work / "runs"):
+        return f"continues a shorter run at update {newest_update(earlier):,}"
     others = [
         f for f in work.glob(f"runs/{run.name}-*/checkpoints/run.json") if run.id not in f.parts
     ]
@@ -52,7 +46,7 @@ def state(run: Run, work: Path) -> str:
 def plan(study: Study, work: Path) -> str:
     rows, tokens, disk = [], [], []
     for run in study.runs.values():
-        size = disk_bytes(run, study.corpora[run.direction.corpus_id].subwords.size)
+        size = disk_bytes(run, study.parameters(run))
         batch, updates = run.training.batch_tokens, run.training.updates
         rows.append(
             [run.name, f"{updates * batch / 1e6:,.1f}", f"{size / 1e9:,.2f}", state(run, work)]

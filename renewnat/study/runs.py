@@ -13,10 +13,10 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from renewnat.config.base import Settings
-from renewnat.config.corpus import Corpus, Distilled, Download, Text
+from renewnat.config.corpus import Corpus, Distilled, Download, Text, is_address
+from renewnat.config.methods import BASE_MODELS, BaseModelName
 from renewnat.config.models import (
     Architecture,
-    BaseModelName,
     Masking,
     NatNetwork,
     NatTraining,
@@ -24,10 +24,10 @@ from renewnat.config.models import (
     Training,
 )
 from renewnat.errors import RenewNATError
-from renewnat.files import read_lines
+from renewnat.files import read_lines, sha256
 
 # Raise a number when a change of the code alters that stage's results. The stage then runs again.
-REVISIONS = {"data": 2, "transformer": 2, "nat": 2, "decoding": 1, "scoring": 1}
+REVISIONS = {"data": 2, "transformer": 2, "nat": 2, "decoding": 2, "scoring": 1}
 
 
 def identify(name: str, *determinants: Any) -> str:
@@ -41,7 +41,7 @@ def identify(name: str, *determinants: Any) -> str:
 
 def download_id(file: Download) -> str:
     """Not by file name, which corpora share. The suffix tells the compression."""
-    suffix = next((s for s in (".gz", ".bz2", ".xz") if file.file_name.endswith(s)), "")
+    suffix = next((s for s in (".gz", ".bz2", ".xz") if file.file_name.lower().endswith(s)), "")
     return identify("file", file.identity) + suffix
 
 
@@ -56,16 +56,23 @@ def corpus_id(name: str, corpus: Corpus) -> str:
             for split, files in corpus.files
             for language, file in sorted(files.items())
         ]
-    processing = [corpus.subwords, corpus.max_length, *filter(None, [corpus.moses])]
+    key = f"corpora.{name}"
+    if corpus.train:  # by content, so that a moved file is the same corpus and an edited one is not
+        origin = [
+            [split, source.kind, source.columns, source.encoding]
+            + [file if is_address(file) else file_hash(Path(file), key) for file in source.files]
+            for split, source in corpus.sources()
+        ]
+    optional = corpus.moses, corpus.split, corpus.max_ratio, corpus.tokenizers
+    processing = [corpus.subwords, corpus.max_length, *filter(None, optional)]
     return identify(name, REVISIONS["data"], corpus.languages, origin, *processing)
 
 
-def file_hash(path: Path) -> str:
+def file_hash(path: Path, key: str = "distilled") -> str:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256(path.expanduser())
     except OSError as error:
-        raise RenewNATError(f"distilled: cannot read {path}: {error.strerror}.") from None
+        raise RenewNATError(f"{key}: cannot read {path}: {error.strerror}.") from None
 
 
 class Direction(Settings):
@@ -98,10 +105,17 @@ class Run(Settings):
     network: NatNetwork | Network
     training: NatTraining | Training
     seed: int
+    variant: str | None = (
+        None  # its name, if it departs from the preset in more than N, K and strategy
+    )
 
     @property
     def renews(self) -> bool:
         return isinstance(self.network, NatNetwork) and self.network.renew_layers > 0
+
+    @property
+    def blanks(self) -> bool:
+        return bool(self.base_model and BASE_MODELS[self.base_model].blanks)
 
     @property
     def name(self) -> str:
@@ -113,6 +127,7 @@ class Run(Settings):
             model = f"{self.base_model}-renewnat.N{n}-K{k}" if k else f"{self.base_model}.N{n}"
         if isinstance(self.training, NatTraining) and self.training.strategy != "target_tokens":
             model += f".{self.training.strategy}"
+        model += f".{self.variant}" if self.variant else ""
         return f"{self.direction.name}.{model}{'' if self.distilled else '.raw'}.seed{self.seed}"
 
     @property
@@ -147,13 +162,3 @@ class Dataset:
     @property
     def distilled(self) -> bool:
         return bool(self.teacher or self.given)
-
-
-def state_file(checkpoints: Path, update: int) -> Path:
-    """What fairseq resumes from."""
-    return checkpoints / f"state-{update}.pt"
-
-
-def newest_update(checkpoints: Path) -> int:
-    states = checkpoints.glob("state-*.pt")
-    return max((int(file.stem.removeprefix("state-")) for file in states), default=0)

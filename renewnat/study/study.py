@@ -1,5 +1,7 @@
 """A config's artifacts and runs, as the workflow and the reports ask about them."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ import yaml
 from renewnat.config.base import Settings
 from renewnat.config.workflow import Config
 from renewnat.files import write_json
-from renewnat.study.artifacts import ARTIFACTS, Row
+from renewnat.study.artifacts import ARTIFACTS, WITH_COMET, Row, own_table
 from renewnat.study.grid import Grid
 from renewnat.study.runs import Direction, Run
 
@@ -28,12 +30,15 @@ class Manifest(Settings):
 class Study(Grid):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
+        own = {f"table-{name}": partial(own_table, name=name) for name in config.tables}
+        makers: dict[str, Callable[..., Iterator[Row]]] = {**ARTIFACTS, **own}
         self.artifacts = {
             name: [row for each in directions for row in rows(self, self.direction(each))]
-            for name, rows in ARTIFACTS.items()
+            for name, rows in makers.items()
             if (directions := config.directions_of(name))
         }
         self.named = {run.name: run for run in self.runs.values()}
+        self.comet = config.comet if set(WITH_COMET) & set(self.artifacts) else None
 
     def runs_of(self, artifact: str) -> list[str]:
         return list(
@@ -42,15 +47,17 @@ class Study(Grid):
 
     def timed(self, direction: str, *roles: str) -> list[Run]:
         """Table 1's runs. Speed does not depend on the seed, so the first stands for all."""
-        names = dict.fromkeys(
-            r.runs[0] for r in self.artifacts["table1"] if r.direction == direction
-        )
+        rows = self.artifacts["table1"]
+        names = dict.fromkeys(row.runs[0] for row in rows if row.direction == direction)
         return [self.named[name] for name in names if self.named[name].role in roles]
 
-    def threads(self, run: Run, cores: int) -> int:
-        """Runs that can train side by side share the cores."""
-        peers = sum(other.distilled == run.distilled for other in self.runs.values())
-        return max(1, min(cores // peers, 8))
+    def parameters(self, run: Run) -> int:
+        """Close enough for disk space, memory and time: the matrices only."""
+        width, network = run.network.width, run.network
+        encoder_layer = 4 * width**2 + 2 * width * network.feed_forward
+        decoder_layer = encoder_layer + 4 * width**2
+        layers = network.encoder_layers * encoder_layer + network.decoder_layers * decoder_layer
+        return layers + self.corpora[run.direction.corpus_id].subwords.size * width
 
     def manifest(self) -> Manifest:
         return Manifest(

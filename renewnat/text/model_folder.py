@@ -9,19 +9,21 @@ from renewnat.config.base import Settings
 from renewnat.config.corpus import Text
 from renewnat.config.models import Architecture, Masking
 from renewnat.errors import RenewNATError
-from renewnat.files import read_versioned, write_json
+from renewnat.files import read_versioned, sha256, write_json
 from renewnat.text.segmenter import vocabulary_hash
 
 FORMAT_VERSION = 1
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "model.safetensors"
+EMBEDDING_FILE = "embedding.onnx.data"
+SHORTLIST_FILE = "shortlist.safetensors"
 
 
 def graph_files(architecture: Architecture) -> dict[str, str]:
-    steps = (
-        ["encode", "draft", "fill"] if architecture.network.renew_layers else ["encode", "draft"]
-    )
-    return {step: f"{step}.onnx" for step in steps}
+    renewing = ["fill"] if architecture.network.renew_layers else []
+    return {
+        name: f"{name}.onnx" for name in ("encode", "draft", *renewing, "predict", "predict_among")
+    }
 
 
 class ModelConfig(Settings):
@@ -31,6 +33,8 @@ class ModelConfig(Settings):
     vocabulary_hash: str
     architecture: Architecture
     masking: Masking
+    blank_penalty: float
+    sha256: dict[str, str]  # of the weights, the graphs and the shortlist
 
     @model_validator(mode="after")
     def _can_renew(self) -> Self:
@@ -48,7 +52,10 @@ class ModelConfig(Settings):
         file = folder / CONFIG_FILE
         if not file.is_file():
             raise RenewNATError(f"{folder} is not a MODEL folder: it has no {CONFIG_FILE}.")
-        config = cls.checked(read_versioned(file, FORMAT_VERSION), file)
+        try:
+            config = cls.checked(read_versioned(file, FORMAT_VERSION), file)
+        except RenewNATError as error:
+            raise RenewNATError(" ".join(str(error).split("\n  "))) from None
         if vocabulary_hash(folder) != config.vocabulary_hash:
             raise RenewNATError(
                 f"The vocabulary in {folder} is not the one that the model was trained with: "
@@ -56,7 +63,7 @@ class ModelConfig(Settings):
             )
         return config
 
-    def check_weights(self, file: Path, metadata: dict[str, str] | None) -> None:
-        """Weights and graphs carry the hash too, so one copied from another model is noticed."""
-        if (metadata or {}).get("vocabulary_hash") != self.vocabulary_hash:
-            raise RenewNATError(f"{file} was trained with another vocabulary than its folder's.")
+    def verify(self, folder: Path, *names: str) -> None:
+        for file in (folder / name for name in names):
+            if not file.is_file() or sha256(file) != self.sha256.get(file.name):
+                raise RenewNATError(f"{file} is missing, damaged, or another model's.")

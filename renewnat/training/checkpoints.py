@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
 from renewnat.errors import RenewNATError
-from renewnat.files import read_json, replacing, write_json
-from renewnat.text.segmenter import vocabulary_hash
+from renewnat.files import replacing, write_json
+from renewnat.study.checkpoints import CURVE_FILE, curve
 
 Weights = dict[str, NDArray[Any]]
 
 
-def save_weights(weights: Weights, path: Path, metadata: dict[str, str] | None = None) -> None:
+def save_weights(weights: Weights, path: Path) -> None:
     with replacing(path) as partial:
-        partial.write_bytes(save(weights, metadata))
+        partial.write_bytes(save(weights))
 
 
 class BestCheckpoints:
@@ -25,25 +25,19 @@ class BestCheckpoints:
     def __init__(self, folder: Path, count: int) -> None:
         self.folder = folder
         self.count = count
-        self._curve_file = folder / "validation.json"
-
-    def curve(self) -> dict[int, float]:
-        """Validation BLEU by update."""
-        saved = read_json(self._curve_file) if self._curve_file.exists() else {}
-        return {int(update): bleu for update, bleu in saved.items()}
 
     def record(self, update: int, bleu: float, weights: Weights) -> None:
         # A kill can make training repeat this update, with another score. So a checkpoint
         # displaces an older one only at the next validation, when it can no longer change.
-        earlier = {u: score for u, score in self.curve().items() if u < update}
+        earlier = {u: score for u, score in curve(self.folder).items() if u < update}
         save_weights(weights, self._file(update))
-        write_json(self._curve_file, {**earlier, update: bleu})
+        write_json(self.folder / CURVE_FILE, {**earlier, update: bleu})
         kept = {self._file(u) for u in (*self._best(earlier), update)}
         for file in set(self.folder.glob("weights-*.safetensors")) - kept:
             file.unlink()
 
     def best(self) -> list[int]:
-        return self._best(self.curve())
+        return self._best(curve(self.folder))
 
     def average(self) -> Weights:
         updates = self.best()
@@ -55,15 +49,16 @@ class BestCheckpoints:
                 total[name] = total.get(name, 0) + tensor.astype(np.float64)
         return {name: (tensor / len(updates)).astype(np.float32) for name, tensor in total.items()}
 
-    def _best(self, curve: dict[int, float]) -> list[int]:
-        """Of equal scores, the later checkpoint wins."""
-        return sorted(sorted(curve, key=lambda update: (curve[update], update))[-self.count :])
+    def _best(self, bleu: dict[int, float]) -> list[int]:
+        """Of equal scores, the later wins. Going back two saves can bring up a deleted one."""
+        kept = (update for update in bleu if self._file(update).exists())
+        return sorted(sorted(kept, key=lambda update: (bleu[update], update))[-self.count :])
 
     def _file(self, update: int) -> Path:
         return self.folder / f"weights-{update}.safetensors"
 
 
-def average(checkpoints: Path, count: int, subwords: Path, output: Path) -> None:
+def average(checkpoints: Path, count: int, output: Path) -> None:
     best = BestCheckpoints(checkpoints, count)
     print("Averaging the updates", best.best())
-    save_weights(best.average(), output, {"vocabulary_hash": vocabulary_hash(subwords)})
+    save_weights(best.average(), output)

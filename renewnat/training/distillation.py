@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from sacrebleu import BLEU
-
+from renewnat.config.models import Device
 from renewnat.decoding.autoregressive import Autoregressive
 from renewnat.errors import RenewNATError
+from renewnat.evaluation.metrics import bleu_with
 from renewnat.files import read_aligned, read_lines, write_aligned, write_json, write_lines
 from renewnat.study.runs import Direction
 from renewnat.text.segmenter import Segmenter
@@ -23,16 +23,17 @@ def approve_teacher(
     text: Path,
     beam: int,
     min_bleu: float,
+    device: Device,
     threads: int,
     output: Path,
 ) -> None:
     model = Autoregressive(
-        teacher, Segmenter(subwords, direction.text), direction.max_length, threads
+        teacher, Segmenter(subwords, direction.text), direction.max_length, threads, device
     )
     sources, references = direction.read(text, "valid")
     hypotheses = [model.segmenter.decode(ids) for ids in model.ids(sources, beam)]
     references = [model.segmenter.target.comparable(line) for line in references]
-    bleu = BLEU().corpus_score(hypotheses, [references]).score
+    bleu = bleu_with(direction.text.bleu_tokenizer).corpus_score(hypotheses, [references]).score
     if bleu < min_bleu:
         raise RenewNATError(
             f"The teacher for {direction.name} scores {bleu:.2f} sacreBLEU on the validation set, "
@@ -50,12 +51,13 @@ def translate_shard(
     beam: int,
     shard: int,
     shards: int,
+    device: Device,
     threads: int,
     output: Path,
 ) -> None:
     """Write `<line number> TAB <pieces>` for one run of consecutive lines. Shards count from 1."""
     model = Autoregressive(
-        teacher, Segmenter(subwords, direction.text), direction.max_length, threads
+        teacher, Segmenter(subwords, direction.text), direction.max_length, threads, device
     )
     vocabulary = model.segmenter.vocabulary
     file = pieces / f"train.{direction.text.source}"

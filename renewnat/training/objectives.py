@@ -3,33 +3,54 @@
 All chance comes from torch's global generator, which fairseq reseeds at each update.
 """
 
+from pkgutil import resolve_name
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from renewnat.config.methods import BASE_MODELS, STRATEGIES
 from renewnat.config.models import NatTraining
 from renewnat.model.renewnat import Encoded, RenewNAT
-from renewnat.text.vocabulary import FIRST_WORD, MASK, PAD
+from renewnat.text.vocabulary import FIRST_WORD, PAD
+
+
+class Drafted(NamedTuple):
+    terms: dict[str, Tensor]
+    guess: Tensor  # the draft's token for each target position, if that was asked for
 
 
 def losses(
     model: RenewNAT, source: Tensor, target: Tensor, training: NatTraining, update: int
 ) -> dict[str, Tensor]:
     """The named terms of Eq. 11. Their sum is minimized."""
-    encoded, length_logits = model.encode(source)
+    encoded = model.encode(source)
     ratio = glancing_ratio(training, update) if model.training else 0.0
-    guess, glanced = target, torch.zeros_like(target, dtype=torch.bool)
-    if ratio or training.strategy != "target_tokens":
-        guess = first_guess(model, encoded, target != PAD)
-    if ratio:
-        glanced = glance(guess, target, ratio)
-    terms = {
-        "pot": potential_loss(model, encoded, target, glanced, training.label_smoothing),
-        "len": training.length_weight * length_loss(length_logits, source, target),
-    }
+    objective = resolve_name(BASE_MODELS[model.architecture.base_model].objective)
+    reads_draft = STRATEGIES[training.strategy].reads_draft
+    terms, guess = objective(model, encoded, target, training, ratio, reads_draft)
     if model.renew_layers:
         terms["mlm"] = mlm_loss(model, encoded, target, guess, training)
     return terms
+
+
+def draft_losses(
+    model: RenewNAT,
+    encoded: Encoded,
+    target: Tensor,
+    training: NatTraining,
+    ratio: float,
+    guess: bool,
+) -> Drafted:
+    """L_pot and L_len, with glancing at this ratio."""
+    guessed = first_guess(model, encoded, target != PAD) if ratio or guess else target
+    glanced = glance(guessed, target, ratio)
+    terms = {
+        "pot": potential_loss(model, encoded, target, glanced, training.label_smoothing),
+        "len": training.length_weight * length_loss(encoded, target),
+    }
+    return Drafted(terms, guessed)
 
 
 def potential_loss(
@@ -48,35 +69,14 @@ def mlm_loss(
     model: RenewNAT, encoded: Encoded, target: Tensor, guess: Tensor, training: NatTraining
 ) -> Tensor:
     """L_mlm (Eq. 10)."""
-    inputs, counted = mlm_example(target, guess, training)
+    inputs, counted = resolve_name(STRATEGIES[training.strategy].example)(target, guess, training)
     return word_loss(model, model.renew(encoded, inputs), target, counted, training.label_smoothing)
 
 
-def mlm_example(target: Tensor, guess: Tensor, training: NatTraining) -> tuple[Tensor, Tensor]:
-    """Y' and the positions that take a loss, for each strategy of Table 3."""
-    valid = target != PAD
-    masked = uniform_mask(valid)
-
-    def swapped(share: float) -> Tensor:
-        return valid & (torch.rand(valid.shape, device=valid.device) < share)
-
-    match training.strategy:
-        case "target_tokens":
-            return target.masked_fill(masked, MASK), masked
-        case "output_tokens":
-            return guess.masked_fill(masked, MASK), masked
-        case "mixed_tokens":
-            mixed = torch.where(swapped(training.mixed_share), guess, target)
-            return mixed.masked_fill(masked, MASK), masked
-        case "renew_completely":
-            return guess, valid
-        case "cmlmc":
-            drafted = swapped(training.cmlmc_share)
-            return torch.where(drafted, guess, target).masked_fill(masked, MASK), masked | drafted
-
-
-def length_loss(logits: Tensor, source: Tensor, target: Tensor) -> Tensor:
+def length_loss(encoded: Encoded, target: Tensor) -> Tensor:
     """L_len: the classes are the offsets T - S, from -limit to +limit."""
+    source, _, logits = encoded
+    assert logits is not None
     limit = logits.size(1) // 2
     offset = (target != PAD).sum(1) - (source != PAD).sum(1)
     return functional.cross_entropy(logits.float(), offset.clamp(-limit, limit) + limit)
@@ -102,7 +102,7 @@ def glancing_ratio(training: NatTraining, update: int) -> float:
 def first_guess(model: RenewNAT, encoded: Encoded, valid: Tensor) -> Tensor:
     """The draft at the gold length, made without a glance at the target."""
     states = model.draft(encoded, model.draft_input(encoded.source, valid), valid)[-1]
-    return (model.logits(states).argmax(-1) + FIRST_WORD).masked_fill(~valid, PAD)
+    return model.likeliest(states).masked_fill(~valid, PAD)
 
 
 def glance(guess: Tensor, target: Tensor, ratio: float) -> Tensor:

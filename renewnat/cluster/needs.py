@@ -1,0 +1,48 @@
+"""The cores, memory and time that each rule asks a cluster for, by model size.
+
+These are generous guesses. A retry gets more, and a training that is cut off continues.
+"""
+
+import math
+from typing import NamedTuple
+
+from renewnat.study.runs import Run
+
+
+class Needs(NamedTuple):
+    """Each grows by its second number for every 100 million parameters."""
+
+    cores: tuple[int, int]
+    megabytes: tuple[int, int]
+    minutes: tuple[int, int]
+    gpu: bool = False
+
+
+PREPARING = Needs((2, 4), (2000, 6000), (15, 120))  # the teacher's size stands for the corpus's
+CONVERTING = Needs((1, 0), (2000, 5000), (10, 10))
+DECODING = Needs((2, 4), (3000, 6000), (15, 120), gpu=True)
+
+NEEDS = {
+    **dict.fromkeys(["clean", "apply_bpe", "import_distilled", "binarize"], PREPARING),
+    **dict.fromkeys(["learn_bpe", "shortlist"], PREPARING._replace(cores=(1, 0))),
+    **dict.fromkeys(["average", "convert", "export"], CONVERTING),
+    **dict.fromkeys(["approve_teacher", "distill_shard", "tune"], DECODING),
+    **dict.fromkeys(["decode_nat", "decode_transformer"], DECODING),
+    "time": Needs((2, 0), (3000, 10000), (20, 400), gpu=True),
+    "comet": Needs((4, 0), (12000, 0), (60, 0), gpu=True),
+    "train": Needs((2, 1), (3000, 6000), (10, 0), gpu=True),  # for each GPU, and see below
+}
+
+FLOPS = {"gpu": 2e13, "core": 2e10}  # a second
+SECONDS_A_STEP = 0.2  # of Python, however small the model
+
+
+def grown(need: tuple[int, int], parameters: int) -> int:
+    return need[0] + round(need[1] * parameters / 1e8)
+
+
+def training_minutes(run: Run, parameters: int, gpus: int, cores: int) -> int:
+    """Six operations for each parameter and token, and half as many again for glancing."""
+    speed = gpus * FLOPS["gpu"] or cores * FLOPS["core"]
+    seconds = SECONDS_A_STEP + 9 * parameters * run.training.batch_tokens / speed
+    return math.ceil(run.training.updates * seconds / 60)

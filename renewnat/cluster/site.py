@@ -1,0 +1,112 @@
+"""What a job gets on this machine, or asks for on a cluster."""
+
+import math
+import shutil
+from functools import cached_property
+from typing import Any
+
+from renewnat.cluster.gpus import visible_gpus
+from renewnat.cluster.needs import NEEDS, grown, training_minutes
+from renewnat.study.runs import Run
+from renewnat.study.study import Study
+
+MAX_THREADS = 8
+
+
+class Site:
+    """Snakemake chooses its executor after it has read the rules, so all is asked for late."""
+
+    def __init__(self, study: Study, workflow: Any) -> None:
+        self.study, self.config, self.workflow = study, study.config, workflow
+
+    @property
+    def is_cluster(self) -> bool:
+        return self.workflow.non_local_exec or self.workflow.remote_exec
+
+    @cached_property
+    def gpus(self) -> int:
+        """How many may be in use at once."""
+        limit = self.config.gpus.total or 10**6
+        if self.config.device == "cpu":
+            return 0
+        if self.is_cluster:
+            return limit
+        if self.config.gpus.stand_ins:
+            return min(limit, len(visible_gpus()))
+        if not shutil.which("nvidia-smi") and self.config.device == "auto":
+            return 0  # spares the import of torch
+        import torch
+
+        return min(limit, torch.cuda.device_count())
+
+    @property
+    def device(self) -> str:
+        """Never auto: a job that was meant for a GPU and finds none must fail."""
+        return "cuda" if self.gpus and not self.config.gpus.stand_ins else "cpu"
+
+    @property
+    def max_minutes(self) -> int:
+        return max(1, round(60 * self.config.cluster.max_hours))
+
+    @property
+    def save_minutes(self) -> float:
+        """A job must save well before its time is up, or it would never get further."""
+        return min(self.config.save_minutes, self.max_minutes / 4 if self.is_cluster else math.inf)
+
+    def gpus_for(self, rule: str, run: Run) -> int:
+        """A training takes no more than it needs to hold its batch without accumulating."""
+        useful = math.ceil(run.training.batch_tokens / self.config.tokens_per_device)
+        wanted = min(self.config.gpus.per_job, useful) if rule == "train" else NEEDS[rule].gpu
+        return min(int(wanted), self.gpus)
+
+    def threads(self, rule: str, run: Run) -> int:
+        gpus = self.gpus_for(rule, run)
+        if self.is_cluster:
+            cores = grown(NEEDS[rule].cores, self.study.parameters(run)) * max(1, gpus)
+            return max(cores, self.config.timing.threads) if rule == "time" else cores
+        cores = self.workflow.cores
+        if rule == "time":
+            return cores  # all of them, so that no other job runs meanwhile
+        if gpus:
+            return max(1, min(cores * gpus // self.gpus, MAX_THREADS * gpus))
+        return max(1, min(cores // self._side_by_side(rule, run), MAX_THREADS))
+
+    def resources(self, rule: str, run: Run, attempt: int) -> dict[str, Any]:
+        """By the names of Snakemake's SLURM plug-in. None asks for nothing."""
+        gpus, cluster = self.gpus_for(rule, run), self.config.cluster
+        need, size, cores = NEEDS[rule], self.study.parameters(run), self.threads(rule, run)
+        minutes = grown(need.minutes, size)
+        if rule == "train":
+            minutes += training_minutes(run, size, gpus, cores)
+        return {
+            "gpu": gpus,
+            "gpu_model": cluster.gpu_type if gpus else None,
+            "nodes": 1,
+            "cpus_per_task": cores,  # `--cores all` caps threads at the login node's cores
+            "mem_mb": grown(need.megabytes, size) * max(1, gpus) * min(attempt + 1, 4) // 2,
+            "runtime": min(minutes * 2 ** (attempt - 1), self.max_minutes),
+            "slurm_account": cluster.account,
+            "slurm_partition": (cluster.gpu_partition if gpus else None) or cluster.partition,
+            "qos": cluster.qos,
+        }
+
+    def resource_names(self) -> list[str]:
+        """Those left out can come from Snakemake's --default-resources."""
+        cluster = self.config.cluster
+        optional = {
+            "gpu_model": cluster.gpu_type,
+            "slurm_account": cluster.account,
+            "slurm_partition": cluster.partition or cluster.gpu_partition,
+            "qos": cluster.qos,
+        }
+        always = ["gpu", "nodes", "cpus_per_task", "mem_mb", "runtime"]
+        return always + [name for name, value in optional.items() if value]
+
+    def _side_by_side(self, rule: str, run: Run) -> int:
+        """Jobs that can run at once share the cores."""
+        if rule == "train":
+            return sum(other.distilled == run.distilled for other in self.study.runs.values())
+        if rule == "distill_shard":
+            return self.study.preset(run.direction).teacher.shards
+        single = NEEDS[rule].cores[0] == 1 or rule in ("tune", "decode_nat", "decode_transformer")
+        return self.workflow.cores if single else 1

@@ -1,0 +1,49 @@
+"""The base models and MLM strategies that a config may name. docs/extending.md shows how to add one.
+
+Code is given by name and imported on use, so that reading a config never loads torch.
+"""
+
+from typing import Annotated, NamedTuple
+
+from pydantic import AfterValidator
+
+from renewnat.config.base import one_of
+
+
+class BaseModel(NamedTuple):
+    label: str
+    network: str = "renewnat.model.renewnat:RenewNAT"
+    objective: str = "renewnat.training.objectives:draft_losses"
+    glances: bool = True  # whether training.glancing applies
+    blanks: bool = False  # it drafts an upsampled source with blanks, and predicts no length
+    in_paper: bool = False
+
+
+class Strategy(NamedTuple):
+    example: str  # makes Y' and the positions that take a loss
+    reads_draft: bool = True
+    masks: bool = True  # whether decoding masks unsure tokens
+    renews_all: bool = False  # whether decoding replaces the other tokens too
+    settings: tuple[str, ...] = ()  # the keys of `training` that only this strategy uses
+
+
+BASE_MODELS = {
+    "vanilla": BaseModel("Vanilla NAT", glances=False, in_paper=True),
+    "glat": BaseModel("GLAT", in_paper=True),
+    "glat_dslp": BaseModel("GLAT + DSLP", "renewnat.methods.dslp:Dslp", in_paper=True),
+    "ctc": BaseModel(
+        "CTC", "renewnat.methods.ctc:Ctc", "renewnat.methods.ctc:draft_losses", blanks=True
+    ),
+}
+
+_TABLE3 = "renewnat.methods.strategies"
+STRATEGIES = {
+    "target_tokens": Strategy(f"{_TABLE3}:target_tokens", reads_draft=False),
+    "output_tokens": Strategy(f"{_TABLE3}:output_tokens"),
+    "mixed_tokens": Strategy(f"{_TABLE3}:mixed_tokens", settings=("mixed_share",)),
+    "renew_completely": Strategy(f"{_TABLE3}:renew_completely", masks=False, renews_all=True),
+    "cmlmc": Strategy(f"{_TABLE3}:cmlmc", renews_all=True, settings=("cmlmc_share",)),
+}
+
+BaseModelName = Annotated[str, AfterValidator(one_of(BASE_MODELS))]
+StrategyName = Annotated[str, AfterValidator(one_of(STRATEGIES))]

@@ -1,0 +1,66 @@
+"""A corpus of the user's own: its sources joined, and split where it has no held-out sets."""
+
+import hashlib
+import heapq
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from renewnat.config.corpus import SPLITS, Corpus, Split
+from renewnat.data.sources import read_pairs
+from renewnat.errors import RenewNATError
+
+Pair = tuple[str, str]
+
+
+def own_splits(corpus: Corpus, downloads: list[Path]) -> dict[str, Iterable[Pair]]:
+    """`downloads` are in the order of `Corpus.downloads`."""
+    assert corpus.split
+    fetched = {file.url: path for file, path in zip(corpus.downloads(), downloads, strict=True)}
+
+    def read(split: str) -> Iterator[Pair]:
+        for source in getattr(corpus, split):
+            paths = [fetched.get(name) or Path(name).expanduser() for name in source.files]
+            yield from read_pairs(source, paths, corpus.languages)
+
+    splits: dict[str, Iterable[Pair]] = {split: read(split) for split in SPLITS}
+    if lacking := [split for split in SPLITS if not getattr(corpus, split)]:
+        side = corpus.languages.index(corpus.split.by or corpus.languages[0])
+        splits |= hold_out(lambda: read("train"), side, lacking, corpus.split)
+    return splits
+
+
+def hold_out(
+    pairs: Callable[[], Iterator[Pair]], side: int, names: list[str], split: Split
+) -> dict[str, Iterable[Pair]]:
+    """The sentences with the lowest seeded hashes leave training, with all their translations."""
+
+    def draw(pair: Pair) -> int:
+        text = f"{split.seed} {pair[side].casefold()}".encode()
+        return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest())
+
+    # Enough of them to know whether the corpus is so small that a tenth is less than was asked.
+    lowest = _lowest(map(draw, filter(all, pairs())), 10 * max(split.valid, split.test))
+    if len(lowest) < 10:
+        raise RenewNATError(
+            f"The corpus has only {len(lowest)} distinct sentences: too few to hold some out."
+        )
+    homes: dict[int, str] = {}
+    for name in names:
+        size = min(getattr(split, name), len(lowest) // 10)
+        homes |= dict.fromkeys(lowest[len(homes) : len(homes) + size], name)
+    held: dict[str, list[Pair]] = {name: [] for name in names}
+    for pair in filter(all, pairs()):
+        if home := homes.get(draw(pair)):
+            held[home].append(pair)
+    train = (pair for pair in pairs() if not all(pair) or draw(pair) not in homes)
+    return {"train": train, **held}
+
+
+def _lowest(values: Iterable[int], count: int) -> list[int]:
+    """The lowest distinct values, in bounded memory."""
+    kept: set[int] = set()
+    for value in values:
+        kept.add(value)
+        if len(kept) > 2 * count:
+            kept = set(heapq.nsmallest(count, kept))
+    return heapq.nsmallest(count, kept)

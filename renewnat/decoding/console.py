@@ -1,0 +1,71 @@
+"""`renewnat translate`: a file in blocks and with progress, and a pipe as its lines arrive."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, Queue
+from threading import Thread
+
+from tqdm import tqdm
+
+from renewnat.decoding.explain import explanation
+from renewnat.decoding.lines import MAX_CHARACTERS, blocks
+from renewnat.decoding.translator import BATCHES_AHEAD, Translator
+from renewnat.files import decode_lines, read_lines
+
+PATIENCE = 0.05  # seconds to wait for a pipe's next line, before translating those at hand
+
+
+def translations(
+    translator: Translator, file: Path | None, length_beam: int, batch_size: int, explain: bool
+) -> Iterator[str]:
+    translator.check(length_beam, batch_size)
+    size, total = batch_size * BATCHES_AHEAD, None
+    if file and file.is_file():
+        total = sum(1 for _ in read_lines(file, MAX_CHARACTERS))  # a bad line stops it at once
+        source = blocks(read_lines(file, MAX_CHARACTERS), size)
+    else:
+        source = arriving(read_lines(file, MAX_CHARACTERS) if file else _standard_input(), size)
+    hidden = total is None or explain
+    with tqdm(total=total, unit=" lines", delay=2, mininterval=1, disable=hidden) as progress:
+        for number, block in source:
+            outputs = translator.ids(block, length_beam, batch_size, number)
+            for index, (line, ids) in enumerate(zip(block, outputs, strict=True), number):
+                if explain:
+                    print(explanation(translator, index, line, length_beam), file=sys.stderr)
+                yield translator.segmenter.decode(ids)
+            progress.update(len(block))
+
+
+def arriving(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]:
+    """Like `blocks`, but a pause in the input ends a block."""
+    queue: Queue[str | Exception] = Queue(size)
+
+    def read() -> None:
+        try:
+            for line in lines:
+                queue.put(line)
+            queue.put(EOFError())
+        except Exception as error:
+            queue.put(error)
+
+    Thread(target=read, daemon=True).start()
+    number = 1
+    while True:
+        items = [queue.get()]
+        with suppress(Empty):
+            while len(items) < size and isinstance(items[-1], str):
+                items.append(queue.get(timeout=PATIENCE))
+        yield number, [item for item in items if isinstance(item, str)]
+        number += len(items)
+        if isinstance(items[-1], EOFError):
+            return
+        if isinstance(items[-1], Exception):
+            raise items[-1]
+
+
+def _standard_input() -> Iterator[str]:
+    # Not sys.stdin: Python aborts at exit if a thread is still waiting on that.
+    with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
+        yield from decode_lines(stream, "Standard input", MAX_CHARACTERS)

@@ -1,0 +1,129 @@
+"""One process's training loop around fairseq's Trainer.
+
+fairseq-train's own skips a batch that does not fit in memory, saves only when it validates, and
+cannot resume on more GPUs.
+"""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from fairseq import metrics, tasks, utils
+from fairseq.data.iterators import GroupedIterator
+from fairseq.trainer import Trainer
+
+from renewnat.config.models import Training
+from renewnat.errors import RenewNATError
+from renewnat.study.checkpoints import newest_update, state_file
+from renewnat.training.checkpoints import BestCheckpoints
+from renewnat.training.progress import Progress
+from renewnat.training.states import save_state
+
+MAX_LOSS = 1000  # guessing at random costs about 25
+
+
+class Loop(Trainer):
+    def __init__(self, cfg: Any, training: Training, checkpoints: Path) -> None:
+        np.random.seed(cfg.common.seed)
+        utils.set_torch_seed(cfg.common.seed)
+        task = tasks.setup_task(cfg.task)
+        model, criterion = task.build_model(cfg.model), task.build_criterion(cfg.criterion)
+        task.load_dataset("valid")
+        super().__init__(cfg, task, model, criterion)
+        self.training, self.checkpoints = training, checkpoints
+        self.batches = self._resume()
+
+    def run(self, save_minutes: float) -> None:
+        """Only the first process writes, and it needs no other to decide when."""
+        training, writes = self.training, self.is_data_parallel_master
+        progress = Progress(self.checkpoints, self.get_num_updates()) if writes else None
+        saved = time.monotonic()
+        for update, tokens in self._updates():
+            validates = update % training.validate_every == 0 or update == training.updates
+            bleu = self._validate() if validates else None
+            if not progress:
+                continue
+            progress.tokens += tokens
+            if validates or progress.due():
+                values = metrics.get_smoothed_values("interval")
+                shown = (key for key in values if key.startswith(("loss", "lr", "gnorm")))
+                progress.trained(update, {key: float(values[key]) for key in shown})
+                metrics.reset_meters("interval")
+            if bleu is not None:
+                self._record(update, bleu)
+                progress.validated(update, bleu)
+            if validates or time.monotonic() - saved >= 60 * save_minutes:
+                saved = time.monotonic()
+                self._save(update)
+        if progress:
+            progress.board.close()
+
+    def save_checkpoint(self, *_: Any) -> None:
+        """fairseq would leave a crash.pt of gigabytes after each failure."""
+
+    def _updates(self) -> Iterator[tuple[int, int]]:
+        """Trains, and yields each update's number and target tokens."""
+        while True:
+            epoch = self.batches.next_epoch_itr()
+            self.begin_epoch(self.batches.epoch)
+            for samples in GroupedIterator(epoch, self.cfg.optimization.update_freq[0]):
+                if self._step(samples):
+                    yield self.get_num_updates(), int(metrics.get_meter("interval", "wpb").val)
+                if self.get_num_updates() >= self.training.updates:
+                    return
+
+    def _step(self, samples: list[Any]) -> bool:
+        """False where half precision overflowed, and lowered its scale in place of an update."""
+        try:
+            with metrics.aggregate("interval"):
+                log = self.train_step(samples, raise_oom=True)
+            if log and not log["loss"] < MAX_LOSS:
+                raise FloatingPointError
+        except FloatingPointError:
+            raise RenewNATError(
+                f"The loss diverged near update {self.get_num_updates():,}. "
+                "Lower learning_rate, or raise warmup."
+            ) from None
+        return log is not None
+
+    def _validate(self) -> float:
+        with metrics.aggregate(new_root=True) as meters:
+            for sample in self.get_valid_iterator("valid").next_epoch_itr(shuffle=False):
+                self.valid_step(sample)
+        return float(meters.get_smoothed_values().get("bleu", 0))  # none if all output is empty
+
+    def _record(self, update: int, bleu: float) -> None:
+        model = self.get_model()
+        weights = getattr(model, "network", model).state_dict()
+        arrays = {name: tensor.numpy(force=True) for name, tensor in weights.items()}
+        BestCheckpoints(self.checkpoints, self.training.average_best).record(update, bleu, arrays)
+
+    def _save(self, update: int) -> None:
+        self.consolidate_optimizer()
+        state = utils.move_to_cpu(self.state_dict())
+        state["extra_state"]["train_iterator"] = self.batches.state_dict()
+        state["extra_state"]["batches"] = len(self.batches)
+        save_state(state, self.checkpoints, update)
+
+    def _resume(self) -> Any:
+        update = newest_update(self.checkpoints)
+        if not update:
+            batches = self.get_train_iterator(epoch=1)
+            self.lr_step(1)
+            return batches
+        try:
+            extra = self.load_checkpoint(str(state_file(self.checkpoints, update)))
+        except AssertionError as error:  # the two precisions keep different optimizers
+            raise RenewNATError(
+                "A run cannot move between the CPU and GPUs. Continue it where it began, or delete "
+                f"{self.checkpoints} to start again."
+            ) from error
+        print(f"Resuming at update {update}.", flush=True)
+        position = extra["train_iterator"]
+        batches = self.get_train_iterator(position["epoch"])
+        # An epoch has another number of batches on other GPUs: go on from the same share of it.
+        done = position["iterations_in_epoch"] * len(batches) // extra["batches"]
+        batches.load_state_dict(position | {"iterations_in_epoch": done})
+        return batches

@@ -1,0 +1,81 @@
+"""The speed figure: BLEU against speed, both from the timed runs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullFormatter
+
+from renewnat.report.figures import Plot
+from renewnat.report.results import Results, direction_label
+
+DECODERS = {  # a label and a marker
+    "beam": ("fairseq, beam search", "s"),
+    "ct2-beam": ("CTranslate2, beam search", "D"),
+    "ct2-greedy": ("CTranslate2, greedy", "^"),
+    "torch": ("torch", "o"),
+    "onnx": ("onnx int8", "*"),
+    "torch-npd": ("torch, NPD", "x"),
+    "onnx-npd": ("onnx int8, NPD", "+"),
+}
+COLUMNS = ["model", "direction", "generated_corpus", "decoder", "batch"]
+COLUMNS += ["sentences_per_second", "sacrebleu", "sentences", "hardware"]
+
+
+def _points(results: Results) -> Iterator[list[Any]]:
+    labels = {row.runs[0]: row.label for row in results.artifacts["table1"][::-1]}
+    for direction, timing in results.timings.items():
+        for batch, key in ((1, "latencies"), (timing["timing"]["batch"], "batched")):
+            for each in (each for each in timing[key] if each["run"] in labels):
+                what = labels[each["run"]], direction, results.generated(direction), each["system"]
+                how = timing["sentences"], timing["hardware"]
+                yield [*what, batch, 1000 / each["mean_ms"], each["bleu"], *how]
+
+
+def _panel(axes: Axes, points: pd.DataFrame, colours: dict[str, str]) -> None:
+    for point in points.to_dict("records"):
+        marker, place = (
+            DECODERS[point["decoder"]][1],
+            (point["sentences_per_second"], point["sacrebleu"]),
+        )
+        size = 11 if marker == "*" else 6
+        axes.plot(*place, marker, color=colours[point["model"]], markersize=size)
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:,g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def speed(results: Results) -> Plot:
+    data = pd.DataFrame(_points(results), columns=COLUMNS)
+    directions = list(dict.fromkeys(row.direction for row in results.artifacts["table1"]))
+    figure = Figure((11, 0.4 + 4 * len(directions)), layout="constrained")
+    grid = figure.subplots(len(directions), 2, squeeze=False, sharey="row")
+    colours = {model: f"C{index}" for index, model in enumerate(data["model"].unique())}
+    for direction, panels in zip(directions, grid, strict=True):
+        points = data[data["direction"] == direction]
+        title = direction_label(direction, results.generated(direction))
+        panels[0].set_title(title + " (not timed)" * points.empty, loc="left", fontsize=10)
+        panels[0].set_ylabel("sacreBLEU of the timed output")
+        for axes, (batch, batched) in zip(panels, points.groupby("batch"), strict=False):
+            _panel(axes, batched, colours)
+            axes.set_xlabel(f"Sentences a second, at batch size {batch}")
+    keys = [
+        Line2D([], [], color=colour, linewidth=6, label=name) for name, colour in colours.items()
+    ]
+    keys += [
+        Line2D([], [], color="0.3", linestyle="", marker=DECODERS[name][1], label=DECODERS[name][0])
+        for name in data["decoder"].unique()
+    ]
+    if keys:
+        figure.legend(handles=keys, loc="outside right center", fontsize=8, frameon=False)
+    setups = sorted({f"{n} test sentences, on {on}" for n, on in data[COLUMNS[-2:]].to_numpy()})
+    caption = (
+        f"Quality against speed, from raw text to raw text: {'; '.join(setups) or 'not timed'}."
+    )
+    return Plot(f"{caption} On a CPU, CTranslate2 runs in int8.", figure, data)

@@ -1,0 +1,44 @@
+"""Telling how a training goes: in its log, for `renewnat status`, and for TensorBoard."""
+
+import time
+from pathlib import Path
+
+from torch.utils.tensorboard import SummaryWriter
+
+from renewnat.files import write_json
+from renewnat.study.checkpoints import PROGRESS_FILE
+
+INTERVAL = 10  # seconds
+
+
+class Progress:
+    def __init__(self, checkpoints: Path, update: int) -> None:
+        self.file = checkpoints / PROGRESS_FILE
+        # purge_step hides what a killed job logged after its last save.
+        self.board = SummaryWriter(checkpoints.parent / "tensorboard", purge_step=update + 1)
+        self.first_update, self.tokens = update, 0
+        self.started = self.reported = time.monotonic()
+
+    def due(self) -> bool:
+        return time.monotonic() - self.reported >= INTERVAL
+
+    def trained(self, update: int, values: dict[str, float]) -> None:
+        """Speeds are means since the job started, with validation and saving included."""
+        self.reported = time.monotonic()
+        seconds = self.reported - self.started
+        speed = {
+            "tokens_per_second": self.tokens / seconds,
+            "seconds_per_update": seconds / (update - self.first_update),
+        }
+        write_json(self.file, {"update": update} | speed)
+        self._log("train", update, values | speed)
+
+    def validated(self, update: int, bleu: float) -> None:
+        self._log("valid", update, {"bleu": bleu})
+
+    def _log(self, part: str, update: int, values: dict[str, float]) -> None:
+        numbers = ", ".join(f"{name} {value:.5g}" for name, value in values.items())
+        print(f"{time.strftime('%F %T')} update {update}, {part}: {numbers}", flush=True)
+        for name, value in values.items():
+            self.board.add_scalar(f"{part}/{name}", value, update)
+        self.board.flush()
