@@ -136,9 +136,10 @@ def bench(
     ] = False,
 ) -> None:
     """Time RenewNAT beside its peers on this CPU, at the paper's size and with random weights."""
-    from renewnat.bench.run import bench
+    from renewnat.bench.run import as_table, bench
 
-    print(bench(threads, rounds, training, as_json))
+    rows = bench(threads, rounds, training)
+    print(json.dumps(rows) if as_json else as_table(rows))
 
 
 @app.command()

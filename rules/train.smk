@@ -1,7 +1,6 @@
 # Training and averaging, the same for every run.
 
-# glibc would hand each batch's logits back to the kernel, and page them in again for the next.
-KEEP_MEMORY = f"MALLOC_MMAP_THRESHOLD_={2**30} MALLOC_TRIM_THRESHOLD_={2**31}"
+TRAIN_JOB = " ".join([*map("=".join, KEEP_MEMORY.items()), FAIRSEQ_JOB])
 
 
 rule train:
@@ -18,7 +17,7 @@ rule train:
     params:
         run=run_json,
     shell:
-        "{KEEP_MEMORY} {FAIRSEQ_JOB} fairseq_plugin.train.train --log {log:q}"
+        "{TRAIN_JOB} fairseq_plugin.train.train --log {log:q}"
         " --gpus {resources.gpu}"
         " --run {params.run:q} --data {input.data:q} --checkpoints work/runs/{wildcards.id}/checkpoints"
         " --device {site.device} --tokens-per-device {settings.tokens_per_device}"

@@ -173,7 +173,7 @@ class Corpus(Settings):
         if (self.valid or self.test) and not self.train:
             raise ValueError("valid and test go with train: give your corpus a name of its own")
         named = {*self.tokenizers, *(key for _, source in self.sources() for key in source.columns)}
-        for language in sorted(named | {self.split and self.split.by or self.languages[0]}):
+        for language in sorted(named | {(self.split and self.split.by) or self.languages[0]}):
             if language not in languages:
                 raise ValueError(
                     f"unknown language {language!r}: {choices(language, self.languages)}"

@@ -1,7 +1,6 @@
 """Writing the onnx engine's graphs."""
 
 import warnings
-from collections.abc import Callable
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from renewnat.decoding.fusing import fuse
+from renewnat.decoding.projection import projection_graphs
 from renewnat.decoding.torch_engine import load_model
 from renewnat.model import steps
 from renewnat.model.renewnat import RenewNAT
@@ -26,31 +26,26 @@ AXES = {  # those that vary
     "valid": ["batch", "T"],
     "tokens": ["batch", "T"],
     "places": ["places"],
-    "states": ["places"],
-    "words": ["words"],
 }
 
 
 class Step(nn.Module):
-    def __init__(self, model: RenewNAT, step: Callable[..., Any]) -> None:
+    def __init__(self, model: RenewNAT, step: str) -> None:
         super().__init__()
-        self.model, self.step = model, step
+        self.model, self.step = model, getattr(steps, step)
 
     def forward(self, *inputs: Tensor) -> Any:
         return self.step(self.model, *inputs)
 
 
-def trace(model: RenewNAT, name: str) -> onnx.ModelProto:
-    width, source, places = model.network.width, torch.full((2, 3), FIRST_WORD), torch.arange(5)
-    encoded, states = {"source": source, "memory": torch.zeros(2, 3, width)}, torch.zeros(5, width)
-    graphs: dict[str, tuple[Callable[..., Any], dict[str, Tensor]]] = {
-        "encode": (steps.encode, {"source": source}),
-        "draft": (steps.draft, encoded | {"valid": torch.full((4, 5), True), "places": places}),
-        "fill": (steps.fill, encoded | {"tokens": torch.full((4, 5), MASK), "places": places}),
-        "predict": (type(model).predict, {"states": states}),
-        "predict_among": (type(model).predict, {"states": states, "words": torch.arange(7)}),
-    }
-    step, examples = graphs[name]
+def trace(model: RenewNAT, step: str) -> onnx.ModelProto:
+    source, places = torch.full((2, 3), FIRST_WORD), torch.arange(5)
+    encoded = {"source": source, "memory": torch.zeros(2, 3, model.network.width)}
+    examples = {
+        "encode": {"source": source},
+        "draft": encoded | {"valid": torch.full((4, 5), True), "places": places},
+        "fill": encoded | {"tokens": torch.full((4, 5), MASK), "places": places},
+    }[step]
     graph = BytesIO()
     with warnings.catch_warnings(category=DeprecationWarning, action="ignore"):
         torch.onnx.export(
@@ -60,33 +55,39 @@ def trace(model: RenewNAT, name: str) -> onnx.ModelProto:
             input_names=list(examples),
             dynamic_axes={key: dict(enumerate(AXES[key])) for key in examples},
             opset_version=18,
-            custom_opsets={"com.microsoft": 1},
             dynamo=False,  # the tracer is many times quicker than its successor
         )
     return onnx.load_from_string(graph.getvalue())
 
 
-def write_graphs(model: RenewNAT, folder: Path) -> None:
+def quantized(graph: onnx.ModelProto, embedding: bytes, scratch: Path) -> onnx.ModelProto:
     """The graphs share one file of embeddings, which the engine maps and does not load."""
+    quantize_dynamic(
+        graph,
+        scratch,
+        op_types_to_quantize=["MatMul"],
+        weight_type=QuantType.QInt8,
+        per_channel=True,
+        reduce_range=True,  # with all 8 bits, the products saturate on AVX2
+        extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
+    )
+    graph = onnx.load(scratch)
+    for tensor in graph.graph.initializer:
+        if tensor.raw_data == embedding:
+            set_external_data(tensor, EMBEDDING_FILE, 0, len(embedding))
+            tensor.ClearField("raw_data")
+    return graph
+
+
+def write_graphs(model: RenewNAT, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    embedding = model.embedding.weight.numpy(force=True).tobytes()
-    (folder / EMBEDDING_FILE).write_bytes(embedding)
-    fused = fuse(model)
+    embedding = model.embedding.weight.numpy(force=True)
+    (folder / EMBEDDING_FILE).write_bytes(embedding.tobytes())
+    fused, written = fuse(model), projection_graphs(embedding)
     for name, file in graph_files(model.architecture).items():
-        quantize_dynamic(
-            trace(fused, name),
-            folder / file,
-            op_types_to_quantize=["MatMul"],
-            weight_type=QuantType.QInt8,
-            per_channel=True,
-            reduce_range=True,  # with all 8 bits, the products saturate on AVX2
-            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
+        graph = written.get(name) or quantized(
+            trace(fused, name), embedding.tobytes(), folder / file
         )
-        graph = onnx.load(folder / file)
-        for tensor in graph.graph.initializer:
-            if tensor.raw_data == embedding:
-                set_external_data(tensor, EMBEDDING_FILE, 0, len(embedding))
-                tensor.ClearField("raw_data")
         (folder / file).write_bytes(graph.SerializeToString())
 
 

@@ -1,5 +1,6 @@
 """The `onnx` engine: int8 graphs on ONNX Runtime, for the CPU. Nothing here imports torch."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +12,17 @@ from renewnat.decoding.engine import Encoded, Engine, Ids, Mask, Prediction
 from renewnat.errors import RenewNATError
 from renewnat.text.model_folder import EMBEDDING_FILE, ModelConfig, graph_files
 
+ROWS = 128  # positions whose logits exist at once, so that they stay in the processor's cache
+
 
 class OnnxEngine:
     def __init__(self, folder: Path, architecture: Architecture, threads: int | None) -> None:
-        self.architecture = architecture
-        options = SessionOptions()
-        options.intra_op_num_threads = threads or 0  # 0: all cores
+        self.folder, self.architecture = folder, architecture
+        self.options = SessionOptions()
+        self.options.intra_op_num_threads = threads or 0  # 0: all cores
         # Each graph has its own threads. Left spinning, they would slow the next graph's.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        self.graphs = {
-            name: InferenceSession(folder / file, options, providers=["CPUExecutionProvider"])
-            for name, file in graph_files(architecture).items()
-        }
+        self.options.add_session_config_entry("session.force_spinning_stop", "1")
+        self.graph = cache(self._open)  # most uses never need one of them
 
     def encode(self, source: Ids, words: Ids | None) -> tuple[Encoded, Ids]:
         memory, lengths = self._run("encode", source=source)
@@ -36,12 +36,19 @@ class OnnxEngine:
 
     def _predict(self, step: str, encoded: Encoded, **inputs: Any) -> Prediction:
         states, *blank = self._run(step, source=encoded.source, memory=encoded.memory, **inputs)
-        if encoded.words is None:
-            return Prediction(*self._run("predict", states=states), *blank)
-        return Prediction(*self._run("predict_among", states=states, words=encoded.words), *blank)
+        graph, words = "predict", {}
+        if encoded.words is not None:
+            graph, words = "predict_among", {"words": encoded.words}
+        parts = np.array_split(states, -(-len(states) // ROWS))
+        found = zip(*(self._run(graph, states=part, **words) for part in parts), strict=True)
+        return Prediction(*map(np.concatenate, found), *blank)
 
     def _run(self, graph: str, **inputs: Any) -> list[Any]:
-        return self.graphs[graph].run(None, inputs)
+        return self.graph(graph).run(None, inputs)
+
+    def _open(self, name: str) -> InferenceSession:
+        file = self.folder / graph_files(self.architecture)[name]
+        return InferenceSession(file, self.options, providers=["CPUExecutionProvider"])
 
 
 def open_engine(folder: Path, config: ModelConfig, device: Device, threads: int | None) -> Engine:

@@ -1,6 +1,6 @@
 """A system is a run with one way of decoding. Here each translates the test set."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice

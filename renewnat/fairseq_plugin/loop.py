@@ -24,14 +24,18 @@ from renewnat.training.states import save_state
 MAX_LOSS = 1000  # guessing at random costs about 25
 
 
+def parts(cfg: Any) -> tuple[Any, Any, Any]:
+    """The task, the model and the criterion, seeded as by fairseq-train."""
+    np.random.seed(cfg.common.seed)
+    utils.set_torch_seed(cfg.common.seed)
+    task = tasks.setup_task(cfg.task)
+    return task, task.build_model(cfg.model), task.build_criterion(cfg.criterion)
+
+
 class Loop(Trainer):
     def __init__(self, cfg: Any, training: Training, checkpoints: Path) -> None:
-        np.random.seed(cfg.common.seed)
-        utils.set_torch_seed(cfg.common.seed)
-        task = tasks.setup_task(cfg.task)
-        model, criterion = task.build_model(cfg.model), task.build_criterion(cfg.criterion)
-        task.load_dataset("valid")
-        super().__init__(cfg, task, model, criterion)
+        super().__init__(cfg, *parts(cfg))
+        self.task.load_dataset("valid")
         self.training, self.checkpoints = training, checkpoints
         self.batches = self._resume()
 

@@ -8,12 +8,13 @@ from typing import Any
 import torch
 from fairseq import distributed_utils
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
+from fairseq.trainer import Trainer
 
 from renewnat.config.models import Device
 from renewnat.devices import choose_device, describe_hardware
 from renewnat.errors import RenewNATError
 from renewnat.fairseq_plugin import flags, nat, optimizer, transformer  # noqa: F401 (they register)
-from renewnat.fairseq_plugin.loop import Loop
+from renewnat.fairseq_plugin.loop import Loop, parts
 from renewnat.files import write_json
 from renewnat.study.checkpoints import RUN_FILE, curve, lock, newest_update, predecessor
 from renewnat.study.runs import Run
@@ -51,6 +52,12 @@ def train(
         hardware = describe_hardware(place, threads) + f", processes: {processes}" * (processes > 1)
         averaged = BestCheckpoints(checkpoints, run.training.average_best).best()
         write_json(output, {"bleu": curve(checkpoints), "averaged": averaged, "hardware": hardware})
+
+
+def bare_trainer(data: Path, settings: dict[str, Any]) -> Trainer:
+    """For the benchmark, which brings its own batches."""
+    cfg = convert_namespace_to_omegaconf(flags.parse(data, settings))
+    return Trainer(cfg, *parts(cfg))
 
 
 def _spawn(processes: int, *job: Any) -> None:

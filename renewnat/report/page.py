@@ -16,7 +16,6 @@ from renewnat.report.results import Results, direction_label
 from renewnat.report.speed import speed
 from renewnat.report.tables import TABLES, measured_table
 
-
 FIGURES = {"figure2": figure2, "figure3": figure3, "speed": speed}
 
 

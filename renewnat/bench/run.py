@@ -1,0 +1,106 @@
+"""`renewnat bench`: the systems take turns, so that a slow spell of the machine hits them all."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from subprocess import PIPE, Popen, run
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from tabulate import tabulate
+from tqdm import tqdm
+
+from renewnat.bench.setup import LENGTH, Setup
+from renewnat.config.loading import WORKFLOW, load_config
+from renewnat.errors import RenewNATError
+from renewnat.overlay import build_overlay
+from renewnat.study.grid import Grid
+from renewnat.training.memory import KEEP_MEMORY
+
+TRANSLATING = [
+    *("renewnat-onnx", "renewnat-onnx-shortlist", "renewnat-onnx-npd", "base-onnx"),
+    *("renewnat-torch", "renewnat-torch-npd", "base-torch"),
+    *("ct2-6-6-beam5", "ct2-12-1-greedy", "ct2-12-1-greedy-shortlist"),
+    *("fairseq-at-beam5", "fairseq-nat"),
+]
+TRAINING = ["train-vanilla", "train-fairseq-nat"]
+TURN = 0.5  # seconds: a quick system is timed several times a turn
+
+Row = dict[str, Any]
+
+
+def bench(
+    threads: int, rounds: int, training: bool, direction: str = "wmt14.en-de", words: int = 32_768
+) -> list[Row]:
+    """The models have the sizes of this direction's preset."""
+    overlay = build_overlay(WORKFLOW / "envs/fairseq.txt", Path("work/envs"))
+    environment = os.environ | {"PYTHONPATH": str(overlay), "OMP_NUM_THREADS": str(threads)}
+    environment |= KEEP_MEMORY if training else {}
+    with TemporaryDirectory() as scratch, ExitStack() as stack:
+        setup, log = _setup(direction, words, threads, Path(scratch)), Path(scratch, "log")
+        command = [sys.executable, "-m", "renewnat.job", "bench.models.prepare", f"--log={log}"]
+        command += [f"--setup={setup}", f"--translating={not training}"]
+        print("Building the models.", file=sys.stderr)
+        if run(command, env=environment).returncode:
+            raise RenewNATError(f"The models could not be built: {log.read_text()[-2000:]}")
+        pipes: dict[str, Any] = {"stdin": PIPE, "stdout": PIPE, "text": True, "env": environment}
+        pipes["stderr"] = stack.enter_context(log.open("w"))
+        start = [sys.executable, "-m", "renewnat.bench.worker", setup]
+        names = TRAINING if training else TRANSLATING
+        workers = {name: stack.enter_context(Popen([*start, name], **pipes)) for name in names}
+        batches = [32] if training else [1, 32]
+        return [row for batch in batches for row in _measure(workers, batch, rounds, log)]
+
+
+def _setup(name: str, words: int, threads: int, folder: Path) -> str:
+    grid = Grid(load_config([], []))
+    direction = grid.direction(name)
+    direction = direction.but(text=direction.text.but(subwords="sentencepiece", moses=None))
+    return Setup(
+        nat=grid.nat(direction, "vanilla")[0],
+        base=grid.nat(direction, "vanilla", k=0)[0],
+        transformer=grid.baseline(direction)[0],
+        vocabulary_size=words,
+        threads=threads,
+        folder=folder,
+    ).model_dump_json()
+
+
+def _measure(workers: dict[str, Any], batch: int, rounds: int, log: Path) -> Iterator[Row]:
+    def ask(name: str) -> list[float]:
+        print(batch, file=workers[name].stdin, flush=True)
+        if not (answer := workers[name].stdout.readline()):
+            raise RenewNATError(f"{name} failed: {log.read_text()[-2000:]}")
+        return json.loads(answer)
+
+    for name in workers:  # also waits until each has loaded
+        ask(name)
+    found: dict[str, list[list[float]]] = {name: [] for name in workers}
+    for _ in tqdm(range(rounds), desc=f"Batch {batch}", unit=" rounds", disable=None):
+        for name, answers in found.items():
+            first = len(answers)
+            while sum(ms for ms, _ in answers[first:]) < 1000 * TURN:
+                answers.append(ask(name))
+    for name, answers in found.items():
+        low, median, high = np.percentile([ms for ms, _ in answers], [25, 50, 75]).round(2).tolist()
+        yield {
+            "system": name,
+            "batch": batch,
+            "median_ms": median,
+            "quartiles_ms": [low, high],
+            "tokens_per_second": round(1000 * batch * LENGTH / median),
+            "peak_mb": round(answers[-1][1]),
+        }
+
+
+def as_table(rows: list[Row]) -> str:
+    headers = ["System", "Batch", "Median (ms)", "Quartiles (ms)", "Tokens/s", "Peak memory (MB)"]
+    cells = [
+        [*(row | {"quartiles_ms": "{:.1f} to {:.1f}".format(*row["quartiles_ms"])}).values()]
+        for row in rows
+    ]
+    return tabulate(cells, headers, floatfmt=".1f", colalign=["left", *["right"] * 5])

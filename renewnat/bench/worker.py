@@ -1,0 +1,76 @@
+"""One system of the benchmark, in a process of its own so that its memory can be told apart.
+
+It reads a batch size from each line of input, and answers with its time and peak memory.
+"""
+
+import json
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from renewnat.bench.setup import LENGTH, LENGTH_BEAM, Setup, zipf
+from renewnat.decoding.lines import Search, search_lines
+from renewnat.decoding.translator import Translator
+from renewnat.text.segmenter import Segmenter
+
+System = Callable[[list[str]], list[str]]
+
+
+def renewnat(setup: Setup, model: str, engine: Any, option: str = "") -> System:
+    listed, beam = option == "shortlist", LENGTH_BEAM if option == "npd" else 1
+    translator = Translator.load(
+        setup.folder / model, engine, device="cpu", threads=setup.threads, shortlist=listed
+    )
+    return partial(translator.translate, length_beam=beam)
+
+
+def ctranslate2(setup: Setup, model: str, beam: int, shortlist: bool) -> System:
+    from renewnat.decoding.autoregressive import Autoregressive
+
+    segmenter = Segmenter(setup.folder, setup.nat.direction.text)
+    peer = Autoregressive(setup.folder / model, segmenter, LENGTH - 1, setup.threads, int8=True)
+    return with_text(setup, partial(peer.search, beam=beam, shortlist=shortlist))
+
+
+def with_text(setup: Setup, search: Search) -> System:
+    """The peers handle text as Translator does."""
+    segmenter = Segmenter(setup.folder, setup.nat.direction.text)
+    return lambda lines: [*map(segmenter.decode, search_lines(lines, search, segmenter, 256))]
+
+
+def load(setup: Setup, name: str) -> System:
+    match name.split("-"):
+        case ["renewnat" | "base" as model, *how]:
+            return renewnat(setup, model, *how)
+        case ["ct2", encoder, decoder, search, *listed]:
+            beam = 1 if search == "greedy" else int(search.removeprefix("beam"))
+            return ctranslate2(setup, f"{encoder}-{decoder}", beam, bool(listed))
+    from renewnat.bench import stock
+
+    if name.startswith("train"):
+        return stock.training(setup, name == "train-fairseq-nat")
+    return with_text(setup, stock.nat(setup) if name == "fairseq-nat" else stock.beam_search(setup))
+
+
+def main() -> None:
+    setup, name, answers = Setup.model_validate_json(sys.argv[1]), sys.argv[2], sys.stdout
+    sys.stdout = sys.stderr  # fairseq logs there
+    system = load(setup, name)
+    for request in sys.stdin:
+        sentences = zipf(setup.vocabulary_size, (int(request), LENGTH))
+        lines = [" ".join(f"w{id_}" for id_ in sentence) for sentence in sentences]
+        start = perf_counter()
+        outputs = system(lines)
+        milliseconds = 1000 * (perf_counter() - start)
+        lengths = {len(output.split()) for output in outputs}
+        assert all(abs(length - LENGTH) <= LENGTH_BEAM // 2 for length in lengths), lengths
+        # getrusage would include what the parent held when it started this process.
+        kilobytes = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
+        print(json.dumps([milliseconds, int(kilobytes) / 1024]), file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    main()
