@@ -1,5 +1,5 @@
 # Your own corpus: set its languages and files. docs/own-corpus.md has the rest.
-study: own
+study: own-corpus
 directions: [own.de-en]
 corpora:
   own:

@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
@@ -9,19 +10,24 @@ import torch
 import yaml
 from snakemake.utils import update_config
 
+from renewnat.config import methods
 from renewnat.config.workflow import Config
 from renewnat.decoding.export import export
 from renewnat.decoding.packaging import package
 from renewnat.files import write_json
-from renewnat.model.renewnat import RenewNAT
+from renewnat.model.renewnat import build
+from renewnat.study.grid import Grid
 from renewnat.study.study import Study
-from renewnat.text.segmenter import Segmenter, vocabulary_hash
+from renewnat.text.segmenter import Segmenter
+from renewnat.text.shortlist import Shortlist
 from renewnat.text.vocabulary import FIRST_WORD, PAD, Vocabulary
 from renewnat.training.checkpoints import save_weights
 
 ROOT = Path(__file__).parents[1]
 MINIATURE = ROOT / "tests/miniature.yaml"
-BASE_MODELS = ["vanilla", "glat", "glat_dslp"]
+# Whatever is registered inherits the tests that run over these.
+BASE_MODELS, STRATEGIES = list(methods.BASE_MODELS), list(methods.STRATEGIES)
+CHECK = ROOT / "configs/check.yaml"
 COPIES = ["uniform", "soft", "attention"]
 VOCABULARY_SIZE = 40
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -54,13 +60,13 @@ def segmenter_in(folder):
 
 
 def nat_run(base_model="glat", **network):
-    run = next(run for run in DEMO.runs.values() if run.base_model == base_model and run.renews)
+    (run,) = Grid(DEMO.config).nat(DIRECTION, base_model)
     small = {"width": 16, "feed_forward": 32, "encoder_layers": 1, "decoder_layers": 4}
     return run.but(network=run.network.but(**small | network))
 
 
 def make_model(base_model="glat", **network):
-    return RenewNAT(nat_run(base_model, **network).architecture(VOCABULARY_SIZE))
+    return build(nat_run(base_model, **network).architecture(VOCABULARY_SIZE))
 
 
 def random_sentences(*lengths):
@@ -75,13 +81,16 @@ def random_batch(*lengths):
 def make_model_folder(scratch, subwords, base_model="glat", **network):
     torch.manual_seed(0)
     run = nat_run(base_model, max_length_offset=2, **network)
-    model = RenewNAT(run.architecture(len(Vocabulary.load(subwords))))
+    model = build(run.architecture(len(Vocabulary.load(subwords))))
     weights, tuning = scratch / "weights.safetensors", scratch / "tuning.json"
     arrays = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
-    save_weights(arrays, weights, {"vocabulary_hash": vocabulary_hash(subwords)})
-    write_json(tuning, {"masking": {"alpha": 0.5 if run.renews else 0}})
+    save_weights(arrays, weights)
+    write_json(tuning, {"masking": {"alpha": 0.5 if run.renews else 0}, "blank_penalty": 1})
+    Shortlist.learn([([300], [301, 302])], model.architecture.vocabulary_size).save(
+        scratch / "list"
+    )
     export(run, weights, subwords, scratch / "graphs")
-    package(run, weights, scratch / "graphs", subwords, tuning, scratch / "model")
+    package(run, weights, scratch / "graphs", scratch / "list", subwords, tuning, scratch / "model")
     return scratch / "model"
 
 
@@ -90,25 +99,46 @@ def renewnat(*arguments, stdin=b""):
     return subprocess.run(command, input=stdin, capture_output=True)
 
 
+def wait_for(condition, process, seconds=900):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert process.poll() is None, "the process ended first"
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
 class Workflow:
     """The real Snakefile, in a folder of its own."""
 
     def __init__(self, folder, base=MINIATURE):
         self.folder, self.base = folder, base
-        self.results = folder / "results/miniature"
         self.study = study_with(base)
+        self.results = folder / "results" / self.study.config.study
         (folder / "work").mkdir(exist_ok=True)
         (ROOT / "work/envs").mkdir(parents=True, exist_ok=True)
         if not (folder / "work/envs").exists():
             (folder / "work/envs").symlink_to(ROOT / "work/envs")
 
-    def run(self, *arguments, overlay="study: miniature"):
+    def start(self, *arguments, overlay="seeds: [1]", log="log", **environment):
+        """In a process group of its own, with its output in a file."""
         (self.folder / "overlay.yaml").write_text(overlay)
         command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
-        command += ["--cores", "2", *arguments, "--configfile", self.base, "overlay.yaml"]
-        return subprocess.run(
-            command, cwd=self.folder, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-        )
+        command += [] if "--profile" in arguments else ["--cores", "2"]
+        command += [*arguments, "--configfile", self.base, "overlay.yaml"]
+        with (self.folder / log).open("w") as output:
+            return subprocess.Popen(
+                command,
+                cwd=self.folder,
+                env=os.environ | environment,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+
+    def run(self, *arguments, **options):
+        code = self.start(*arguments, **options).wait()
+        return subprocess.CompletedProcess(arguments, code, (self.folder / "log").read_text())
 
     def planned_rules(self, **options):
         result = self.run("--dry-run", **options)

@@ -55,7 +55,7 @@ def test_changing_one_model_leaves_those_that_share_its_yaml_anchor():
 
 @pytest.mark.parametrize("overlay", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
 def test_shipped_overlays_name_their_study(overlay):
-    assert study_with(overlay).config.study == overlay.stem
+    assert config_with(overlay).study == overlay.stem
 
 
 def test_the_saved_config_is_an_overlay_for_the_same_study(tmp_path):

@@ -7,13 +7,15 @@ from helpers import GENERATED, segmenter_in, with_subwords
 from hypothesis import given
 from hypothesis import strategies as st
 
+from renewnat.config.corpus import SPLITS
 from renewnat.data.clean import clean
 from renewnat.data.generate import Grammar, distinct_pairs, generate
 from renewnat.data.segment import segment
 from renewnat.data.subwords import learn
 from renewnat.errors import RenewNATError
-from renewnat.files import read_lines, write_lines
+from renewnat.files import read_json, read_lines, write_lines
 from renewnat.text.vocabulary import FIRST_WORD, SPECIALS, UNK, Vocabulary
+from renewnat.text.words import normalize
 
 
 def test_cleaning_drops_whole_pairs_and_only_from_training(tmp_path):
@@ -27,18 +29,35 @@ def test_cleaning_drops_whole_pairs_and_only_from_training(tmp_path):
 
 
 def test_segmenting_drops_long_pairs_and_keeps_the_rest_aligned(tmp_path, text, subwords):
-    segment(GENERATED.but(max_length=15), text, subwords, 2, tmp_path)
+    files = [text / f"{split}.{language}" for split in SPLITS for language in ("de", "en")]
+    clean(GENERATED, files, 1, tmp_path / "text")
+    segment(GENERATED.but(max_length=15), tmp_path / "text", subwords, 2, tmp_path)
     segmenter = segmenter_in(subwords)
     raw = zip(read_lines(text / "train.de"), read_lines(text / "train.en"), strict=True)
     short = [pair for pair in raw if all(len(segmenter.split(side)) <= 15 for side in pair)]
     kept = zip(read_lines(tmp_path / "train.de"), read_lines(tmp_path / "train.en"), strict=True)
     assert 0 < len(short) < 500
     assert [tuple(segmenter.join(side.split()) for side in pair) for pair in kept] == short
+    fates = {"kept": len(short), "dropped: too many subwords": 500 - len(short)}
+    assert read_json(tmp_path / "counts.json")["cleaning"] == fates
+    with pytest.raises(RenewNATError, match=r"too many subwords.*max_dropped"):
+        segment(
+            GENERATED.but(max_length=15, max_dropped=0.01), tmp_path / "text", subwords, 1, tmp_path
+        )
 
 
 def test_a_vocabulary_too_large_for_the_corpus_is_explained(tmp_path, text):
-    with pytest.raises(RenewNATError, match=r"subwords\.size 50000 .* <= \d+"):
+    with pytest.raises(RenewNATError, match=r"size 50,000 .* yields only \d+") as refusal:
         learn(with_subwords(50_000), text, tmp_path)
+    learn(with_subwords(int(re.findall(r"\d+", str(refusal.value))[-1])), text, tmp_path)
+    with pytest.raises(RenewNATError, match=r"alone take 3\d\d"):
+        learn(with_subwords(100), text, tmp_path)
+
+
+@given(st.text() | st.text("▁½²ﬁ\uff0c。… a\u0308\u200b\ufffd\t\0"))
+def test_sentencepiece_returns_the_normalized_text(subwords, line):
+    segmenter = segmenter_in(subwords)
+    assert segmenter.decode(segmenter.encode(line)) == normalize(line)
 
 
 @given(st.lists(st.sampled_from([*SPECIALS, "@@", "Hund", "雪", "🙂", "<0x0A>"]), min_size=1))

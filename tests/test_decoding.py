@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from renewnat.config.models import Masking
 from renewnat.decoding import algorithm
 from renewnat.decoding.algorithm import Hypothesis, decode
+from renewnat.decoding.engine import Encoded, Prediction
 from renewnat.decoding.torch_engine import TorchEngine
 from renewnat.evaluation.tuning import best_value
 from renewnat.text.vocabulary import MASK, PAD, UNK
@@ -18,6 +19,7 @@ DRAFT = Hypothesis(
     np.array([[10, 11, 12, 13], [14, UNK, PAD, PAD]]),
     np.array([[0.9, 0.25, 0.5, 0.3], [0.1, 0.8, 1, 1]], dtype=np.float32),
 )
+ENCODED = Encoded(np.array([[7], [8]]), np.zeros((2, 1, 4)))
 
 
 def engine_for(base_model="glat"):
@@ -26,8 +28,8 @@ def engine_for(base_model="glat"):
 
 def test_only_tokens_below_alpha_are_masked_and_replaced():
     engine = Mock()
-    engine.fill.return_value = np.array([20, 21, 22]), np.array([0.6, 0.7, 0.8])
-    result = algorithm.renew(engine, None, DRAFT, Masking(alpha=0.5))
+    engine.fill.return_value = Prediction(np.array([20, 21, 22]), np.array([0.6, 0.7, 0.8]))
+    result = algorithm.renew(engine, ENCODED, DRAFT, Masking(alpha=0.5))
     assert engine.fill.call_args.args[1].tolist() == [[10, MASK, 12, MASK], [MASK, UNK, PAD, PAD]]
     assert result.sentences() == [[10, 20, 12, 21], [22, UNK]]
     assert result.confidence[0].tolist() == pytest.approx([0.9, 0.6, 0.5, 0.7])
@@ -39,10 +41,21 @@ def test_only_tokens_below_alpha_are_masked_and_replaced():
 )
 def test_two_strategies_predict_every_position_again(strategy, first_row):
     engine = Mock()
-    engine.fill.return_value = np.arange(20, 26), np.ones(6)
+    engine.fill.return_value = Prediction(np.arange(20, 26), np.ones(6))
     masking = nat_run().training.but(strategy=strategy).masking(alpha=0.5)
-    assert algorithm.renew(engine, None, DRAFT, masking).sentences() == [[20, 21, 22, 23], [24, 25]]
+    assert algorithm.renew(engine, ENCODED, DRAFT, masking).sentences() == [
+        [20, 21, 22, 23],
+        [24, 25],
+    ]
     assert engine.fill.call_args.args[1][0].tolist() == first_row
+
+
+def test_only_sentences_with_a_mask_take_the_second_pass():
+    engine = Mock()
+    engine.fill.return_value = Prediction(np.array([20]), np.ones(1))
+    result = algorithm.renew(engine, ENCODED, DRAFT, Masking(alpha=0.2))
+    assert engine.fill.call_args.args[0].source.tolist() == [[8]]
+    assert result.sentences() == [[10, 11, 12, 13], [20, UNK]]
 
 
 def test_alpha_zero_keeps_the_draft_without_a_second_pass():
@@ -68,7 +81,7 @@ def test_npd_tries_the_lengths_around_the_prediction_within_the_limits():
 
 def test_npd_encodes_once_renews_every_candidate_and_takes_the_likeliest():
     engine, sources, masking = engine_for(), random_sentences(8, 12), Masking(alpha=1)
-    spy = Mock(wraps=engine, max_length=engine.max_length)
+    spy = Mock(wraps=engine, architecture=engine.architecture)
     outputs = decode(spy, sources, masking, length_beam=5)
     assert (spy.encode.call_count, spy.draft.call_count, spy.fill.call_count) == (1, 1, 1)
     assert len(spy.fill.call_args.args[1]) == 10
@@ -105,6 +118,7 @@ def test_output_does_not_depend_on_batch_order_or_padding(
 ):
     torch.manual_seed(sum(lengths))
     engine, sources = engine_for(base_model), random_sentences(*lengths)
+    length_beam = 1 if engine.architecture.blanks else length_beam
     alone = [decode(engine, [source], masking, length_beam)[0] for source in sources]
     assert decode(engine, sources, masking, length_beam) == alone
     assert decode(engine, sources[::-1], masking, length_beam) == alone[::-1]

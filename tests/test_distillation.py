@@ -45,7 +45,7 @@ def test_shards_keep_every_line_in_order_long_ones_too(tmp_path, teacher):
     write_lines(tmp_path / "train.de", (" ".join(model.segmenter.split(line)) for line in lines))
     direction, written = DIRECTION.but(max_length=1000), []
     for shard in range(1, 6):
-        translate_shard(direction, *teacher, tmp_path, 2, shard, 5, 1, tmp_path / "shard")
+        translate_shard(direction, *teacher, tmp_path, 2, shard, 5, "cpu", 1, tmp_path / "shard")
         written += read_lines(tmp_path / "shard")
     alone = [model.segmenter.vocabulary.pieces(model.search([ids], 2)[0]) for ids in sources]
     assert written == [f"{number}\t{' '.join(pieces)}" for number, pieces in enumerate(alone, 1)]

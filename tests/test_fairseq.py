@@ -1,101 +1,294 @@
-"""Training through the real fairseq, on the miniature study's data."""
+"""Training through the real fairseq, on a few hundred generated pairs."""
 
-import socket
-import time
+import os
+import re
+import shutil
 
 import pytest
 import torch
-from helpers import nat_run, segmenter_in
+from helpers import DEMO, DIRECTION, GENERATED, nat_run, renewnat, segmenter_in, wait_for
 from sacrebleu import BLEU
 from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from renewnat import Translator
+from renewnat.config.corpus import SPLITS
 from renewnat.config.models import Masking
+from renewnat.data.clean import clean
+from renewnat.data.segment import segment
 from renewnat.decoding.torch_engine import TorchEngine, load_model
 from renewnat.files import read_json
+from renewnat.job import last_error
+from renewnat.study.checkpoints import curve, predecessor, saved_updates
 
 
-@pytest.fixture
-def teacher(miniature):
-    return miniature.study.named["generated.de-en.teacher"]
+def with_training(run, **changes):
+    return run.but(training=run.training.but(**changes))
 
 
-@pytest.fixture
-def data(miniature, teacher):
-    return miniature.folder / f"work/datasets/{teacher.dataset_id}/binarized"
+BUDGET = {"updates": 70, "warmup": 10, "validate_every": 10, "schedule": "inverse_sqrt"}
+NAT = nat_run("glat", dropout=0.1, decoder_layers=2, renew_layers=1)
+NAT = with_training(NAT, **BUDGET, glancing=(0.5, 0.5))
+TEACHER = with_training(DEMO.named["generated.de-en.teacher"], **BUDGET | {"updates": 10})
+
+# Each process of a job runs this file again, so what a test changes in it holds for all of them.
+SCRIPT = """
+import os, torch
+from renewnat.fairseq_plugin import flags, loop, nat
+from renewnat.job import main
+{}
+if __name__ == "__main__":
+    main()
+"""
 
 
-@pytest.fixture
-def run():
-    run = nat_run("glat", dropout=0.1, decoder_layers=2, renew_layers=1)
-    return run.but(training=run.training.but(updates=70, warmup=10, validate_every=10))
+@pytest.fixture(scope="module")
+def data(tmp_path_factory, text, subwords, fairseq_python):
+    folder = tmp_path_factory.mktemp("data")
+    files = [text / f"{split}.{language}" for split in SPLITS for language in ("de", "en")]
+    clean(GENERATED, files, 1, folder / "text")
+    segment(GENERATED, folder / "text", subwords, 1, folder)
+    job = fairseq_python(
+        *("-m", "renewnat.job", "fairseq_plugin.binarize.binarize", "--log", folder / "log"),
+        *("--direction", DIRECTION.model_dump_json(), "--train", folder, "--pieces", folder),
+        *("--subwords", subwords, "--threads", 1, "--output", folder / "binarized"),
+    )
+    assert job.wait() == 0
+    return folder / "binarized"
 
 
-@pytest.fixture
-def train(fairseq_python, data):
-    def start(run, folder, prelude="", **environment):
-        folder.mkdir(exist_ok=True)
-        return fairseq_python(
-            *("-c", f"{prelude}\nfrom renewnat.job import main; main()"),
-            *("fairseq_plugin.train.train", "--log", folder / "log", "--device", "cpu"),
-            *("--run", run.model_dump_json(), "--data", data, "--checkpoints", folder),
-            *("--tokens-per-device", 8192, "--threads", 1, "--output", folder / "trained.json"),
-            **environment,
+class Job:
+    def __init__(self, python, data, folder, run=NAT):
+        self.python, self.data, self.folder, self.run = python, data, folder, run
+        self.checkpoints = folder / f"work/runs/{run.id}/checkpoints"
+        self.output = self.checkpoints.with_name("trained.json")
+        self.log = folder / f"work/logs/train/{run.id}.log"
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+
+    def start(self, *flags, prelude="", device="cpu", tokens=8192):
+        (self.folder / "job.py").write_text(SCRIPT.format(prelude))
+        return self.python(
+            *(self.folder / "job.py", "fairseq_plugin.train.train", "--log", self.log, *flags),
+            *("--run", self.run.model_dump_json(), "--data", self.data, "--device", device),
+            *("--checkpoints", self.checkpoints, "--tokens-per-device", tokens, "--threads", 1),
+            *("--output", self.output),
         )
 
-    return start
+    def finish(self, *flags, **options):
+        assert self.start(*flags, **options).wait() == 0, self.log.read_text()
+        return self
+
+    def fail(self, *flags, **options):
+        assert self.start(*flags, **options).wait() == 1
+        return last_error(self.log)
+
+    def kill_after(self, update, *flags, **options):
+        process = self.start(*flags, **options)
+        wait_for(lambda: max(saved_updates(self.checkpoints), default=0) >= update, process)
+        process.kill()
+        assert process.wait() == -9
+
+    def resumed_at(self):
+        return [int(n) for n in re.findall(r"Resuming at update (\d+)", self.log.read_text())]
+
+    def assert_same_as(self, other):
+        assert read_json(self.output) == read_json(other.output)
+        weights = [load_file(job.checkpoints / "weights-70.safetensors") for job in (self, other)]
+        torch.testing.assert_close(*weights, rtol=0, atol=0)
 
 
-def test_a_killed_run_ends_as_an_undisturbed_one_and_then_stays_finished(tmp_path, train, run):
-    whole, killed = tmp_path / "whole", tmp_path / "killed"
-    undisturbed, victim = train(run, whole), train(run, killed)
-    while victim.poll() is None and not (killed / "weights-30.safetensors").exists():
-        time.sleep(0.005)
-    victim.kill()
-    assert (victim.wait(), train(run, killed).wait(), undisturbed.wait()) == (-9, 0, 0)
-    assert "Loaded checkpoint" in (killed / "log").read_text()
-    assert read_json(killed / "trained.json") == read_json(whole / "trained.json")
-    assert len(read_json(whole / "trained.json")["averaged"]) == 5
-    last = "weights-70.safetensors"
-    torch.testing.assert_close(load_file(killed / last), load_file(whole / last), rtol=0, atol=0)
-
-    assert train(run, whole).wait() == 0
-    assert [file.name for file in whole.glob("state-*")] == ["state-70.pt"]
+@pytest.fixture(scope="module")
+def undisturbed(fairseq_python, data, tmp_path_factory):
+    return Job(fairseq_python, data, tmp_path_factory.mktemp("undisturbed")).finish()
 
 
-def test_two_processes_report_the_bleu_of_the_whole_validation_set(
-    tmp_path, miniature, teacher, train, run, data
+@pytest.fixture
+def job_for(fairseq_python, data, tmp_path):
+    return lambda run=NAT: Job(fairseq_python, data, tmp_path, run)
+
+
+def test_a_finished_run_keeps_one_state_and_its_best_weights_and_logs_to_tensorboard(undisturbed):
+    bleu = curve(undisturbed.checkpoints)
+    assert list(bleu) == [10, 20, 30, 40, 50, 60, 70]
+    assert len(read_json(undisturbed.output)["averaged"]) == 5
+    assert saved_updates(undisturbed.checkpoints) == [70]
+    events = EventAccumulator(str(undisturbed.output.with_name("tensorboard"))).Reload()
+    assert {each.step: each.value for each in events.Scalars("valid/bleu")} == pytest.approx(bleu)
+    losses = [each.value for each in events.Scalars("train/loss")]
+    assert losses[-1] < losses[0] and events.Scalars("train/tokens_per_second")[-1].value > 0
+
+
+def test_a_truncated_checkpoint_loses_one_save_interval(job_for, undisturbed, monkeypatch):
+    job = job_for()
+    job.kill_after(30)
+    *_, before, newest = saved_updates(job.checkpoints)
+    monkeypatch.chdir(job.folder)
+    row = rf"{job.run.id} +stopped +{newest} / 70 +[\d,]+ +\d+\.\d\d +0 h 0\d min"
+    assert re.search(row, renewnat("status").stdout.decode())
+
+    os.truncate(job.checkpoints / f"state-{newest}.pt", 5000)
+    job.finish().assert_same_as(undisturbed)
+    assert job.resumed_at() == [before] == [newest - 10]
+
+
+# Writing fails part of the way through the third state, as on a full disk.
+FILL_DISK = """
+import resource
+save = loop.save_state
+def save_state(state, folder, update):
+    if update == 30:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+    save(state, folder, update)
+loop.save_state = save_state
+"""
+
+
+def test_a_full_disk_loses_one_save_interval(job_for, undisturbed):
+    job = job_for()
+    assert "File too large" in job.fail(prelude=FILL_DISK)
+    job.finish().assert_same_as(undisturbed)
+    assert job.resumed_at() == [20]
+
+
+def test_saving_by_the_clock_needs_no_validation_and_changes_nothing(job_for, undisturbed):
+    job = job_for()
+    job.kill_after(11, "--save-minutes", 1e-9, prelude=STALL_AT % 14)
+    job.finish().assert_same_as(undisturbed)
+    assert 10 < job.resumed_at()[0] < 20
+
+
+STALL_AT = """
+import time
+step = loop.Loop.train_step
+def train_step(self, *arguments, **options):
+    time.sleep(600 * (self.get_num_updates() == %d))
+    return step(self, *arguments, **options)
+loop.Loop.train_step = train_step
+"""
+
+
+def test_a_higher_budget_continues_a_run_and_two_copies_take_turns(job_for, undisturbed):
+    shorter, job = job_for(with_training(NAT, updates=40)).finish(), job_for()
+    assert [copy.wait() for copy in (job.start(), job.start())] == [0, 0]
+    job.assert_same_as(undisturbed)
+    assert job.resumed_at() == [40]
+    assert saved_updates(shorter.checkpoints) == [40]
+
+
+@pytest.mark.parametrize(
+    "changes", [{"learning_rate": 0.1}, {"schedule": "linear"}, {"glancing": (0.5, 0.3)}]
+)
+def test_another_setting_or_a_schedule_over_the_budget_never_continues(
+    tmp_path, undisturbed, changes
 ):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
-    group = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port, "WORLD_SIZE": "2"}
-    ranks = [train(run, tmp_path, RANK=rank, **group) for rank in "01"]
-    assert [rank.wait() for rank in ranks] == [0, 0]
+    runs = undisturbed.checkpoints.parents[1]
+    assert predecessor(with_training(NAT, updates=99), runs) == undisturbed.checkpoints
+    assert predecessor(with_training(NAT, updates=99).but(dataset_id="other"), runs) is None
+    changed = with_training(NAT, **changes)
+    assert predecessor(with_training(changed, updates=99), runs) is None
+    shutil.copytree(undisturbed.checkpoints, tmp_path / changed.id / "checkpoints")
+    continues = predecessor(with_training(changed, updates=99), tmp_path) is not None
+    assert continues == ("learning_rate" in changes)
 
-    segmenter = segmenter_in(data)
-    weights = tmp_path / "weights-70.safetensors"
-    engine = TorchEngine(load_model(run.architecture(len(segmenter.vocabulary)), weights))
-    translator = Translator(engine, segmenter, Masking(alpha=run.training.validation_alpha))
-    text = miniature.folder / f"work/corpora/{teacher.direction.corpus_id}/text"
-    sources, references = teacher.direction.read(text, "valid")
+
+KEEP_WEIGHTS = """
+run = loop.Loop.run
+def run_and_keep(self, *arguments):
+    run(self, *arguments)
+    weights = dict(self.get_model().named_parameters())
+    torch.save(weights, self.checkpoints / f"rank{self.data_parallel_rank}")
+loop.Loop.run = run_and_keep
+"""
+
+
+def assert_ranks_agree(job):
+    ranks = [torch.load(job.checkpoints / f"rank{rank}") for rank in (0, 1)]
+    torch.testing.assert_close(*ranks, rtol=0, atol=0)
+
+
+def test_two_processes_resume_ones_run_keep_equal_weights_and_validate_it_all(job_for, text):
+    job = job_for()
+    job.kill_after(10, tokens=150)
+    job.finish("--processes", 2, prelude=KEEP_WEIGHTS)
+    assert_ranks_agree(job)
+    assert len(job.resumed_at()) == 2
+
+    segmenter, weights = segmenter_in(job.data), job.checkpoints / "weights-70.safetensors"
+    engine = TorchEngine(load_model(NAT.architecture(len(segmenter.vocabulary)), weights))
+    translator = Translator(engine, segmenter, Masking(alpha=NAT.training.validation_alpha))
+    sources, references = DIRECTION.read(text, "valid")
     expected = BLEU().corpus_score(translator.translate(sources), [references]).score
-    assert read_json(tmp_path / "trained.json")["bleu"]["70"] == pytest.approx(expected)
+    assert curve(job.checkpoints)[70] == pytest.approx(expected)
     assert expected > 0
 
 
+def test_two_processes_train_a_teacher(job_for):
+    job = job_for(with_training(TEACHER, updates=40, validate_every=40))
+    assert_ranks_agree(job.finish("--processes", 2, prelude=KEEP_WEIGHTS))
+    assert curve(job.checkpoints)[40] > 0
+
+
+def test_an_update_has_the_configured_tokens_on_any_number_of_gpus(fairseq_python):
+    run = with_training(NAT, batch_tokens=64_000)
+    script = f"""
+from renewnat.fairseq_plugin.flags import Run, training_flags
+for gpus in (1, 4, 8):
+    for limit in (3000, 8192):
+        flags = training_flags(Run.model_validate_json({run.model_dump_json()!r}), gpus, limit)
+        assert flags["max-tokens"] <= limit
+        assert 63_950 < flags["max-tokens"] * flags["update-freq"] * gpus <= 64_000
+"""
+    assert fairseq_python("-c", script).wait() == 0
+
+
+AS_ON_A_GPU = """
+plain = flags.run_flags
+flags.run_flags = lambda *arguments: plain(*arguments) | {"fp16": True}
+"""
+
+
+@pytest.mark.parametrize("base_model", ["glat_dslp", "ctc"])
+def test_mixed_precision_trains_and_resumes(job_for, base_model):
+    run = nat_run(base_model, decoder_layers=3, renew_layers=1, copy_function="attention")
+    run = with_training(run, **BUDGET | {"updates": 2}, glancing=(0.5, 0.5))
+    job_for(run).finish(prelude=AS_ON_A_GPU)
+    job = job_for(with_training(run, updates=4))
+    if base_model == "ctc":
+        assert "cannot move between the CPU and GPUs" in job.fail()
+    weights = load_file(job.finish(prelude=AS_ON_A_GPU).checkpoints / "weights-4.safetensors")
+    assert all(each.dtype == torch.float16 and each.isfinite().all() for each in weights.values())
+    assert job.resumed_at() == [2]
+
+
+OUT_OF_MEMORY = """
+def forward(self, source, target):
+    raise torch.OutOfMemoryError("CUDA out of memory.")
+nat.NatModel.forward = forward
+"""
+
+
+@pytest.mark.parametrize(
+    ("changes", "flags", "options", "cause"),
+    [
+        ({"learning_rate": 1e6}, [], {}, "The loss diverged near update"),
+        ({}, ["--processes", 2], {"prelude": OUT_OF_MEMORY}, "The GPU ran out of memory"),
+        ({}, [], {"device": "cuda"}, "The device is cuda, but torch finds no GPU"),
+    ],
+)
+def test_a_failure_stops_the_job_and_names_its_cause(job_for, changes, flags, options, cause):
+    job = job_for(with_training(NAT, **changes))
+    assert job.fail(*flags, **options).startswith(cause)
+    assert not job.output.exists() and not list(job.checkpoints.glob("*.pt"))
+
+
 SAY_NOTHING = """
-import renewnat.fairseq_plugin.nat, fairseq.data
-renewnat.fairseq_plugin.nat.decode = lambda engine, sources, masking: [[] for _ in sources]
+import fairseq.data
+nat.decode = lambda engine, sources, masking: [[] for _ in sources]
 fairseq.data.Dictionary.string = lambda *_, **__: ""
 """
 
 
-def test_empty_output_has_a_validation_bleu_of_zero(tmp_path, train, run, teacher):
-    jobs = {
-        tmp_path / each.role: each.but(training=each.training.but(updates=1))
-        for each in (run, teacher)
-    }
-    started = [train(each, folder, SAY_NOTHING) for folder, each in jobs.items()]
-    assert [job.wait() for job in started] == [0, 0]
-    for folder in jobs:
-        assert read_json(folder / "trained.json")["bleu"] == {"1": 0}
+@pytest.mark.parametrize("run", [NAT, TEACHER], ids=["nat", "teacher"])
+def test_empty_output_has_a_validation_bleu_of_zero(job_for, run):
+    job = job_for(with_training(run, updates=1)).finish(prelude=SAY_NOTHING)
+    assert curve(job.checkpoints) == {1: 0}

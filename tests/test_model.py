@@ -4,6 +4,7 @@ from helpers import BASE_MODELS, COPIES, VOCABULARY_SIZE, make_model, nat_run, r
 
 from renewnat.model import steps
 from renewnat.model.copy import AttentionCopy, SoftCopy, UniformCopy
+from renewnat.model.layers import Dropout
 from renewnat.text.vocabulary import FIRST_WORD, LENGTH, MASK, PAD
 from renewnat.training.objectives import losses
 
@@ -35,12 +36,13 @@ def test_every_parameter_gets_a_gradient(base_model, copy, norm, k):
     sum(terms.values()).backward()
     idle = [name for name, p in model.named_parameters() if p.grad is None or not p.grad.any()]
     assert idle == []
-    assert set(terms) == ({"pot", "len", "mlm"} if k else {"pot", "len"})
+    assert "pot" in terms and ("mlm" in terms) == bool(k)
+    assert ("len" in terms) != model.architecture.blanks
 
 
 def test_only_tokens_pass_from_the_draft_to_the_mlm_half():
     model = make_model("glat_dslp", copy_function="attention")
-    encoded, _ = model.encode(random_batch(5))
+    encoded = model.encode(random_batch(5))
     model.renew(encoded, torch.tensor([[MASK, 9, MASK]])).square().sum().backward()
     reached = {name.split(".")[0] for name, p in model.named_parameters() if p.grad is not None}
     assert reached.isdisjoint({"draft_layers", "joins", "copy"})
@@ -49,7 +51,7 @@ def test_only_tokens_pass_from_the_draft_to_the_mlm_half():
 
 def test_the_decoder_sees_tokens_to_the_right():
     model = make_model()
-    encoded, _ = model.encode(random_batch(5))
+    encoded = model.encode(random_batch(5))
     one, other = (model.renew(encoded, torch.tensor([[MASK, last]]))[0, 0] for last in (8, 9))
     assert not torch.allclose(one, other)
 
@@ -65,8 +67,8 @@ def test_no_special_symbol_is_predicted_even_where_it_fits_best():
 def test_the_length_comes_from_the_length_token():
     model = make_model()
     source = random_batch(5)
-    encoded, logits = model.encode(source)
-    logits.square().sum().backward()
+    encoded = model.encode(source)
+    encoded.length_logits.square().sum().backward()
     assert model.embedding.weight.grad[LENGTH].any()
     assert encoded.memory.shape[:2] == source.shape
 
@@ -74,7 +76,10 @@ def test_the_length_comes_from_the_length_token():
 def test_dslp_starts_as_the_plain_decoder():
     dslp, plain, source, valid = make_model("glat_dslp"), make_model(), random_batch(5), first(4)
     plain.load_state_dict(dslp.state_dict(), strict=False)
-    one, other = (steps.draft(m, source, m.encode(source)[0].memory, valid) for m in (dslp, plain))
+    one, other = (
+        steps.draft(m, source, m.encode(source).memory, valid, torch.arange(4))
+        for m in (dslp, plain)
+    )
     torch.testing.assert_close(one, other)
 
 
@@ -82,25 +87,46 @@ def test_dslp_predicts_at_every_draft_layer():
     source, valid = random_batch(5), first(4)
     for base_model, layers in [("glat", 1), ("glat_dslp", 3)]:
         model = make_model(base_model, renew_layers=1)
-        states = model.draft(model.encode(source)[0], model.draft_input(source, valid), valid)
+        states = model.draft(model.encode(source), model.draft_input(source, valid), valid)
         assert len(states) == layers
 
 
 @pytest.mark.parametrize("every_layer", [False, True])
 @pytest.mark.parametrize("copy", COPIES)
-def test_padding_changes_no_confidence(copy, every_layer):
-    model = make_model("glat_dslp", copy_function=copy, positions_every_layer=every_layer).eval()
+@pytest.mark.parametrize("base_model", BASE_MODELS)
+def test_padding_changes_no_confidence(base_model, copy, every_layer):
+    model = make_model(base_model, copy_function=copy, positions_every_layer=every_layer).eval()
     source = random_batch(3, 9)
 
     def confidence(source, valid):
         memory, _ = steps.encode(model, source)
         tokens = torch.where(valid, MASK, PAD)
-        drafted = steps.draft(model, source, memory, valid)[1][0, :4]
-        return drafted, steps.fill(model, source, memory, tokens, valid)[1][:4]
+        drafted = steps.draft(model, source, memory, valid, torch.arange(4))[0]
+        filled = steps.fill(model, source, memory, tokens, torch.arange(4))
+        return [model.predict(states.detach())[1] for states in (drafted, filled)]
 
     torch.testing.assert_close(
         confidence(source, first(4, 11)), confidence(source[:1, :3], first(4))
     )
+
+
+def test_a_prediction_has_the_softmaxs_top_probability_also_among_a_shortlist():
+    model, states, words = make_model(), torch.randn(5, 16), torch.tensor([7, 20, 31])
+    logits = model.logits(states)
+    confidence, column = logits.softmax(-1).max(-1)
+    torch.testing.assert_close(model.predict(states), (column + FIRST_WORD, confidence))
+    confidence, column = logits[:, words - FIRST_WORD].softmax(-1).max(-1)
+    torch.testing.assert_close(model.predict(states, words), (words[column], confidence))
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.3])
+def test_dropout_drops_its_share_independently_and_keeps_the_mean(rate):
+    dropout = Dropout(rate)
+    outputs = dropout(torch.ones(50_001, 7))
+    assert outputs.unique().tolist() == pytest.approx([0, 1 / (1 - rate)])
+    assert (outputs == 0).float().mean(0).tolist() == pytest.approx([rate] * 7, abs=0.01)
+    torch.testing.assert_close(outputs.T.corrcoef(), torch.eye(7), atol=0.02, rtol=0)
+    assert dropout.eval()(outputs) is outputs
 
 
 def copied(copy, source_length, target_length):

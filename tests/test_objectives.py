@@ -2,11 +2,13 @@ from unittest.mock import patch
 
 import pytest
 import torch
-from helpers import make_model, nat_run, random_batch
-from hypothesis import given
+from helpers import BASE_MODELS, STRATEGIES, make_model, nat_run, random_batch
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.nn import functional
 
+from renewnat.methods import strategies
+from renewnat.model.renewnat import Encoded
 from renewnat.text.vocabulary import FIRST_WORD, MASK, PAD, UNK
 from renewnat.training import objectives
 
@@ -33,7 +35,7 @@ def test_the_number_of_masks_is_uniform_on_1_to_t():
 def test_glancing_counts_the_last_layers_errors_and_draws_from_all_positions(base_model):
     model, source = make_model(base_model), random_batch(6).expand(200, -1)
     valid = torch.full((200, 10), True)
-    encoded, inputs = model.encode(source)[0], model.draft_input(source, valid)
+    encoded, inputs = model.encode(source), model.draft_input(source, valid)
     target, _ = model.predict(model.draft(encoded, inputs, valid)[-1])
     target[:, :7] = torch.where(target[:, :7] == 8, 9, 8)  # seven are wrong
     glanced = objectives.glance(objectives.first_guess(model, encoded, valid), target, 0.5)
@@ -44,7 +46,7 @@ def test_glancing_counts_the_last_layers_errors_and_draws_from_all_positions(bas
 def test_glanced_positions_get_the_gold_embedding_and_no_loss():
     model, source, target = make_model(), random_batch(5), random_batch(4)
     glanced, valid = torch.tensor([[True, False, True, False]]), target != PAD
-    encoded, _ = model.encode(source)
+    encoded = model.encode(source)
     loss = objectives.potential_loss(model, encoded, target, glanced, smoothing=0.1)
     inputs = model.draft_input(source, valid)
     inputs[glanced] = model.embed(target)[glanced]
@@ -67,12 +69,12 @@ def test_only_glat_glances_and_only_in_training(base_model, training, glances):
     model = make_model(base_model).train(training)
     with patch.object(objectives, "glance", wraps=objectives.glance) as glance:
         objectives.losses(model, random_batch(5), random_batch(6), nat_run(base_model).training, 0)
-    assert glance.called == glances
+    assert (glance.call_args.args[2] > 0) == glances
 
 
 def test_dslp_takes_the_mean_over_the_draft_layers():
     model, source, target = make_model("glat_dslp"), random_batch(5), random_batch(4)
-    encoded, valid = model.encode(source)[0], target != PAD
+    encoded, valid = model.encode(source), target != PAD
     one, two = (
         functional.cross_entropy(model.logits(states)[0], target[0] - FIRST_WORD)
         for states in model.draft(encoded, model.draft_input(source, valid), valid)
@@ -83,8 +85,8 @@ def test_dslp_takes_the_mean_over_the_draft_layers():
 
 def test_the_mlm_loss_covers_masked_positions_only():
     model, target = make_model(), torch.tensor([[7, 8, 9]])
-    encoded, _ = model.encode(random_batch(5))
-    with patch.object(objectives, "uniform_mask", return_value=target == 8):
+    encoded = model.encode(random_batch(5))
+    with patch.object(strategies, "uniform_mask", return_value=target == 8):
         loss = objectives.mlm_loss(model, encoded, target, target, TRAINING.but(label_smoothing=0))
     logits = model.logits(model.renew(encoded, torch.tensor([[7, MASK, 9]])))
     torch.testing.assert_close(loss, -logits[0, 1].log_softmax(0)[8 - FIRST_WORD])
@@ -92,16 +94,16 @@ def test_the_mlm_loss_covers_masked_positions_only():
 
 def test_the_length_class_is_the_clamped_offset():
     logits = torch.randn(3, 5)  # offsets -2..2
-    loss = objectives.length_loss(logits, random_batch(4, 9, 1), random_batch(5, 2, 9))
+    loss = objectives.length_loss(
+        Encoded(random_batch(4, 9, 1), None, logits), random_batch(5, 2, 9)
+    )
     torch.testing.assert_close(loss, functional.cross_entropy(logits, torch.tensor([3, 0, 4])))
 
 
 def test_the_length_loss_is_weighted():
     model, source, target = make_model(), random_batch(5), random_batch(4)
     term = objectives.losses(model, source, target, TRAINING, 0)["len"]
-    torch.testing.assert_close(
-        term, 0.1 * objectives.length_loss(model.encode(source)[1], source, target)
-    )
+    torch.testing.assert_close(term, 0.1 * objectives.length_loss(model.encode(source), target))
 
 
 def test_a_target_of_unknown_words_has_a_finite_loss():
@@ -121,11 +123,26 @@ def test_a_target_of_unknown_words_has_a_finite_loss():
 )
 def test_each_strategy_shows_and_scores_what_table_3_says(strategy, drafted, loss_on_drafted):
     target, guess = (torch.tensor([id_] * 8 + [PAD]).expand(2000, 9) for id_ in (10, 11))
-    inputs, counted = objectives.mlm_example(target, guess, TRAINING.but(strategy=strategy))
+    inputs, counted = getattr(strategies, strategy)(target, guess, TRAINING)
     assert (inputs == 11).sum() / (inputs >= 10).sum() == pytest.approx(drafted, abs=0.02)
     assert torch.equal(counted, (inputs == MASK) | ((inputs == 11) & loss_on_drafted))
     assert (inputs == MASK).any() == (strategy != "renew_completely")
     assert torch.equal(inputs == PAD, target == PAD)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("base_model", BASE_MODELS)
+@settings(max_examples=10)
+@given(st.lists(st.tuples(st.integers(1, 9), st.integers(1, 9)), min_size=1, max_size=3))
+def test_any_pairing_trains_on_any_lengths(base_model, strategy, lengths):
+    model, training = make_model(base_model), nat_run(base_model).training.but(strategy=strategy)
+    source, target = (random_batch(*side) for side in zip(*lengths, strict=True))
+    with patch.object(model, "renew", wraps=model.renew) as renew:
+        terms = objectives.losses(model, source, target, training, 0)
+    assert torch.equal(renew.call_args.args[1] == PAD, target == PAD)
+    assert all(0 <= term < 100 for term in terms.values()) and terms["mlm"] > 0
+    sum(terms.values()).backward()
+    assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
 
 
 def test_a_strategy_gets_the_real_draft_also_without_glancing():
@@ -133,5 +150,5 @@ def test_a_strategy_gets_the_real_draft_also_without_glancing():
     training = nat_run("vanilla").training.but(strategy="renew_completely")
     with patch.object(model, "renew", wraps=model.renew) as renew:
         objectives.losses(model, source, target, training, 0)
-    draft = objectives.first_guess(model, model.encode(source)[0], target != PAD)
+    draft = objectives.first_guess(model, model.encode(source), target != PAD)
     assert torch.equal(renew.call_args.args[1], draft)

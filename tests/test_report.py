@@ -42,6 +42,7 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5):
             systems[name]["sentences"] = [" ".join(map(str, [*sentence, 20 - hits, 20]))] * 200
             timing = {"run": run.name, "system": name}
             timing["mean_ms"] = {"beam": 100, "onnx": 4}.get(name, 10)
+            timing["bleu"] = hits
             latencies.setdefault(run.direction.name, []).append(timing)
         token = {"draft": HOSTILE, "confidence": 0.1, "masked": True, "final": "b"}
         content = {
@@ -64,7 +65,10 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5):
     for direction, measured in latencies.items():
         timing = {"format_version": 1, "run_ids": {}, "hardware": HOSTILE, "sentences": 5}
         timing |= study.config.model_dump(include={"decoding", "timing"})
-        write_json(folder / f"scores/timing/{direction}.json", timing | {"latencies": measured})
+        write_json(
+            folder / f"scores/timing/{direction}.json",
+            timing | {"latencies": measured, "batched": measured},
+        )
 
 
 def table(folder, name):

@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 import subprocess
@@ -5,18 +6,17 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import make_model_folder, segmenter_in, with_subwords
+from helpers import BASE_MODELS, ROOT, make_model_folder, segmenter_in
 from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat import RenewNATError, Translator
-from renewnat.data.subwords import learn
 from renewnat.decoding import algorithm
 from renewnat.decoding.lines import search_lines
 from renewnat.files import read_json, read_lines, write_lines
-from renewnat.text.segmenter import vocabulary_hash
 from renewnat.text.vocabulary import MASK, PAD
 
+V1 = ROOT / "tests/fixtures/v1"
 ENGINES = ["torch", "onnx"]
 
 
@@ -30,11 +30,13 @@ def edit_config(folder, **changes):
 
 
 def test_a_model_folder_is_self_contained_and_holds_no_pickle(copy):
-    graphs = {"encode.onnx", "draft.onnx", "fill.onnx"}
+    graphs = {f"{name}.onnx" for name in ("encode", "draft", "fill", "predict", "predict_among")}
     names = {file.name for file in copy.iterdir()}
     assert names == {
         "config.json",
         "model.safetensors",
+        "embedding.onnx.data",
+        "shortlist.safetensors",
         "vocabulary.txt",
         "sentencepiece.model",
         *graphs,
@@ -53,24 +55,27 @@ def test_decoding_settings_travel_with_the_model(copy):
     [
         ("vanilla", {"copy_function": "uniform", "renew_layers": 0}),
         ("glat", {"copy_function": "attention", "norm": "post", "positions_every_layer": True}),
-        ("glat_dslp", {"copy_function": "soft", "renew_layers": 1}),
+        *((name, {"renew_layers": 1}) for name in BASE_MODELS if name not in ("vanilla", "glat")),
     ],
 )
 def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, base_model, network):
     folder = make_model_folder(tmp_path, subwords, base_model, **network)
     sources = [segmenter_in(subwords).encode(line) for line in read_lines(text / "test.de")]
-    drafts, fills = [], []
+    valid = np.arange(40) < np.arange(1, 2 * len(sources) + 1)[:, None]  # two rows a source
+    found = []
     for name in ENGINES:
         engine = Translator.load(folder, name).engine
         encoded, _ = algorithm.encode(engine, sources)
-        drafts.append(algorithm.draft(engine, encoded, np.arange(1, len(sources) + 1)))
+        listed, _ = algorithm.encode(engine, sources, np.arange(50, 250, 3))
+        found.append([engine.draft(encoded, valid), engine.draft(listed, valid)])
+        assert set(found[-1][1].tokens) <= set(range(50, 250, 3))
         if network.get("renew_layers") != 0:
-            valid = drafts[0].valid
-            fills.append(engine.fill(encoded, np.where(valid, MASK, PAD), valid))
+            found[-1].append(engine.fill(encoded, np.where(valid, MASK, PAD), valid))
         assert len(algorithm.decode(engine, [[9]], algorithm.Masking())) == 1
-    for exact, int8 in filter(None, (drafts, fills)):
-        assert np.median(np.abs(int8[1] / exact[1] - 1)[exact[1] < 1]) < 0.05
-        assert (int8[0] == exact[0])[exact[1] < 1].mean() > 0.8
+    for exact, int8 in zip(*found, strict=True):
+        assert np.median(np.abs(int8.confidence / exact.confidence - 1)) < 0.05
+        assert (int8.tokens == exact.tokens).mean() > 0.8
+        assert exact.blank is int8.blank is None or np.abs(exact.blank - int8.blank).mean() < 0.05
 
 
 def test_the_onnx_engine_imports_neither_torch_nor_pandas(model_folder):
@@ -98,15 +103,41 @@ def test_a_long_line_is_translated_whole_in_parts_with_a_warning(subwords):
         assert all(1 <= len(source) <= 16 for source in sources)
         return sources
 
-    with pytest.warns(UserWarning, match="Line [34] has over 16 subwords"):
+    with pytest.warns(UserWarning, match="Line [34] is too long for the model's 16 subwords"):
         outputs = search_lines(lines, repeat, segmenter_in(subwords), 16, batch_size=3)
     assert [segmenter_in(subwords).decode(ids) for ids in outputs] == lines
+
+
+def test_a_translation_that_the_models_length_would_cut_is_made_in_parts(subwords):
+    def doubled(sources):
+        return [(source * 2)[:16] for source in sources]
+
+    line = "Die Katze schläft. " * 2
+    with pytest.warns(UserWarning, match="Line 1 is too long"):
+        (output,) = search_lines([line], doubled, segmenter_in(subwords), 16)
+    assert 16 < len(output) == 2 * len(segmenter_in(subwords).encode(line)) <= 32
+
+
+def test_a_stream_reads_only_a_block_ahead(model_folder):
+    lines = (f"Hund {number}" for number in itertools.count())
+    stream = Translator.load(model_folder, "onnx").stream(lines, batch_size=2)
+    assert len(list(itertools.islice(stream, 70))) == 70
+    assert next(lines) == "Hund 128"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_model_of_format_version_1_translates_as_it_did(engine):
+    sources, expected = (list(read_lines(V1 / name)) for name in ("source.txt", "expected.txt"))
+    for shortlist in (False, True):
+        translator = Translator.load(V1 / "model", engine, shortlist=shortlist)
+        assert translator.translate(sources) == expected
 
 
 @pytest.mark.parametrize(
     ("lines", "options", "message"),
     [
         ("Ein Hund", {}, "a list of sentences"),
+        (["a", None], {}, "Line 2 is no text"),
         (["a"], {"length_beam": 0}, "length beam"),
         (["a"], {"batch_size": 0}, "batch size"),
         (["a"] * 40 + ["a" * 100_001], {"batch_size": 1}, "Line 41 has over 100,000"),
@@ -125,17 +156,23 @@ def test_another_vocabulary_is_refused_by_name(copy, engine):
         Translator.load(copy, engine)
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-def test_weights_from_another_vocabulary_are_refused_by_name(copy, text, engine):
-    learn(with_subwords(599), text, copy)
-    edit_config(copy, vocabulary_hash=vocabulary_hash(copy))
-    with pytest.raises(RenewNATError, match="trained with another vocabulary"):
+@pytest.mark.parametrize(
+    ("name", "engine"), [("model.safetensors", "torch"), ("draft.onnx", "onnx")]
+)
+def test_another_models_weights_are_refused_by_name(copy, tmp_path, subwords, name, engine):
+    shutil.copy(make_model_folder(tmp_path, subwords, renew_layers=1) / name, copy)
+    with pytest.raises(RenewNATError, match=f"{name} is .* another model's"):
         Translator.load(copy, engine)
 
 
 @pytest.mark.parametrize(
     ("name", "engine"),
-    [("config.json", "torch"), ("model.safetensors", "torch"), ("fill.onnx", "onnx")],
+    [
+        ("config.json", "torch"),
+        ("model.safetensors", "torch"),
+        ("fill.onnx", "onnx"),
+        ("embedding.onnx.data", "onnx"),
+    ],
 )
 def test_a_cut_file_is_named(copy, name, engine):
     (copy / name).write_bytes((copy / name).read_bytes()[:100])

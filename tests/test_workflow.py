@@ -31,7 +31,7 @@ def test_every_system_learns(summary):
     lowest = summary.groupby("role")["sacrebleu"].min()
     # Copying the source scores under 1.
     assert lowest["teacher"] > 30 and lowest["baseline"] > 15 and lowest["nat"] > 5
-    assert len(summary) == 2 + 4 + 2 * 5
+    assert len(summary) == 2 + 5 + 2 * 6
     assert summary["generated_corpus"].all() and (summary["mean_ms"] > 0).sum() == 2 + 2 * 4
 
 
@@ -69,6 +69,7 @@ def test_a_moved_folder_and_a_deleted_overlay_rerun_nothing(copy):
         "presets: {tiny: {teacher: {min_bleu: 14}}}",
         f"{{corpora: {{generated: {{preset: same}}}}, presets: {{same: {PRESET}}}}}",
         "{study: another, device: cpu, mirror: elsewhere}",
+        "{tokens_per_device: 300, save_minutes: 1, gpus: {per_job: 4}, cluster: {qos: long}}",
     ],
 )
 def test_settings_that_do_not_shape_weights_retrain_nothing(miniature, overlay):
@@ -118,7 +119,7 @@ def test_the_report_is_rebuilt_from_the_scores_alone(miniature, tmp_path):
     shutil.copytree(miniature.results / "scores", tmp_path / "scores")
     assert renewnat("report", tmp_path).returncode == 0
     built = [file for file in tmp_path.rglob("*.*") if "scores" not in file.parts]
-    assert len(built) == 4 * 6 + 1 + 2 * 3 + 1
+    assert len(built) == 4 * 6 + 1 + 3 * 3 + 1
     for file in built:
         assert file.read_bytes() == (miniature.results / file.relative_to(tmp_path)).read_bytes()
 

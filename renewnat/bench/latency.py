@@ -11,7 +11,7 @@ import torch
 from renewnat.config.models import Decoding, Device
 from renewnat.config.workflow import Timing
 from renewnat.decoding.autoregressive import Autoregressive
-from renewnat.decoding.lines import search_lines
+from renewnat.decoding.lines import Search, search_lines
 from renewnat.decoding.translator import EngineName
 from renewnat.devices import choose_device, describe_hardware
 from renewnat.evaluation.metrics import bleu_with
@@ -70,7 +70,7 @@ def time_direction(
         ct2 = Autoregressive(
             folder / "ctranslate2", segmenter, max_length, threads, place.type, on_cpu
         )
-        searches = {
+        searches: dict[str, Search] = {
             "beam": eager,
             "ct2-beam": partial(ct2.search, beam=decoding.beam),
             "ct2-greedy": partial(ct2.search, beam=1),

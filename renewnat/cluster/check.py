@@ -1,4 +1,4 @@
-"""The first job on a cluster or a GPU: a whole study of two updates, where the real one will run."""
+"""The first job on a cluster or a GPU: a study of a few updates, where the real one will run."""
 
 import os
 import shlex

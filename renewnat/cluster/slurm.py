@@ -21,18 +21,18 @@ SUBMITTED = Path("work/slurm")
 
 class Executor(plugin.Executor):
     def run_job(self, job: Any) -> None:
-        earlier = read_json(_record(job)) if _record(job).exists() else None
-        if earlier and earlier["id"] in self._queue():
+        earlier = read_json(_record(job)) if _record(job).exists() else {}
+        if earlier.get("id") in self._queue():
             self.logger.info(f"Job {job.jobid} continues as SLURM job {earlier['id']}.")
-            aux = {"slurm_logfile": Path(earlier["log"])}
+            aux = {"slurm_logfile": Path(earlier["log"]), "update": earlier["update"]}
             self._report_job_submission_threadsafe(SubmittedJobInfo(job, earlier["id"], aux))
         else:
             super().run_job(job)
 
     def report_job_submission(self, submitted: Any, register_job: bool = True) -> None:
         job, log = submitted.job, str(submitted.aux["slurm_logfile"])
-        write_json(_record(job), {"id": submitted.external_jobid, "log": log})
-        submitted.aux["update"] = _update(job)
+        update = submitted.aux.setdefault("update", _update(job))
+        write_json(_record(job), {"id": submitted.external_jobid, "log": log, "update": update})
         super().report_job_submission(submitted, register_job)
 
     def report_job_error(self, submitted: Any, msg: str = "", **options: Any) -> None:

@@ -1,4 +1,4 @@
-"""The base models and MLM strategies that a config may name. docs/extending.md shows how to add one.
+"""The base models and MLM strategies that a config may name. docs/extending.md adds one.
 
 Code is given by name and imported on use, so that reading a config never loads torch.
 """

@@ -12,7 +12,8 @@ from renewnat.files import read_aligned, read_json, write_aligned, write_json
 from renewnat.text.segmenter import Segmenter
 
 
-def _verdict(shorter: int, longer: int, max_length: int, max_ratio: float | None) -> str:
+def _verdict(sides: list[list[str]], max_length: int, max_ratio: float | None) -> str:
+    shorter, longer = sorted(map(len, sides))
     if not shorter:
         return "dropped: an empty side"
     if longer > max_length:
@@ -47,7 +48,7 @@ def segment_pairs(
 
     def kept() -> Iterator[list[str]]:
         for sides in parallel_map(split, read_aligned(*files), threads):
-            fate = _verdict(*sorted(map(len, sides)), max_length, max_ratio)
+            fate = _verdict(sides, max_length, max_ratio)
             counts[fate] += 1
             if fate == "kept":
                 yield [" ".join(side) for side in sides]

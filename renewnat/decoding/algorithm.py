@@ -103,7 +103,7 @@ def renew(engine: Engine, encoded: Encoded, draft: Hypothesis, masking: Masking)
     if not wanted.any():
         return draft
     # A source with nothing to renew, in any of its candidates, takes no second pass.
-    sources = wanted.reshape(len(encoded.source), -1).any(1)
+    sources = wanted.reshape(len(encoded.source), -1).sum(1) > 0
     rows = sources.repeat(len(wanted) // len(sources))
     inputs = np.where(masked, MASK, draft.tokens)[rows]
     found = engine.fill(encoded.rows(np.flatnonzero(sources)), inputs, wanted[rows])

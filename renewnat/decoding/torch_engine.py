@@ -32,13 +32,13 @@ class TorchEngine:
 
     @torch.inference_mode()
     def draft(self, encoded: Encoded, valid: Mask) -> Prediction:
-        inputs = map(self._tensor, (valid, np.flatnonzero(valid)))
+        inputs = self._tensor(valid), self._tensor(np.flatnonzero(valid))
         states, *blank = steps.draft(self.model, encoded.source, encoded.memory, *inputs)
         return _prediction(*self.model.predict(states, encoded.words), *blank)
 
     @torch.inference_mode()
     def fill(self, encoded: Encoded, tokens: Ids, wanted: Mask) -> Prediction:
-        inputs = map(self._tensor, (tokens, np.flatnonzero(wanted)))
+        inputs = self._tensor(tokens), self._tensor(np.flatnonzero(wanted))
         states = steps.fill(self.model, encoded.source, encoded.memory, *inputs)
         return _prediction(*self.model.predict(states, encoded.words))
 

@@ -1,4 +1,4 @@
-"""Sweeping the blank penalty, alpha and delta on the validation set, and choosing from the sweep."""
+"""Choosing the blank penalty, and then alpha or delta, on the validation set."""
 
 from collections.abc import Sequence
 from functools import cache, partial

@@ -39,7 +39,7 @@ class RenewNAT(nn.Module):
 
         self.encoder = nn.ModuleList(EncoderLayer(network) for _ in range(network.encoder_layers))
         self.encoder_norm = last_norm(network)
-        self.length = nn.Linear(width, 2 * network.max_length_offset + 1)
+        self.length: nn.Module = nn.Linear(width, 2 * network.max_length_offset + 1)
 
         self.copy = copy_function(network)
         self.draft_layers = nn.ModuleList(DecoderLayer(network) for _ in range(n - k))
@@ -112,6 +112,7 @@ class RenewNAT(nn.Module):
     def likeliest(self, states: Tensor) -> Tensor:
         return self.logits(states).max(-1).indices + FIRST_WORD  # argmax is slower on the CPU
 
+    @torch.no_grad()
     def predict(self, states: Tensor, words: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """The likeliest id at each position, of all or of these words, and its probability."""
         logits = self.logits(states) if words is None else states @ self.embedding(words).T

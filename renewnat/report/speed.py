@@ -28,8 +28,8 @@ COLUMNS += ["sentences_per_second", "sacrebleu", "sentences", "hardware"]
 def _points(results: Results) -> Iterator[list[Any]]:
     labels = {row.runs[0]: row.label for row in results.artifacts["table1"][::-1]}
     for direction, timing in results.timings.items():
-        for batch, key in ((1, "latencies"), (timing["timing"]["batch"], "batched")):
-            for each in (each for each in timing[key] if each["run"] in labels):
+        for batch, key in ((1, "latencies"), (results.config["timing"].get("batch"), "batched")):
+            for each in (each for each in timing.get(key, ()) if "bleu" in each):
                 what = labels[each["run"]], direction, results.generated(direction), each["system"]
                 how = timing["sentences"], timing["hardware"]
                 yield [*what, batch, 1000 / each["mean_ms"], each["bleu"], *how]

@@ -8,6 +8,7 @@ from subword_nmt.apply_bpe import BPE
 
 SENTENCEPIECE_FILE = "sentencepiece.model"
 BPE_FILE = "bpe.codes"
+MARK = "\N{LOWER ONE EIGHTH BLOCK}"  # SentencePiece's, of a word's start
 
 
 class SentencePiece:
@@ -15,13 +16,15 @@ class SentencePiece:
         self._model = SentencePieceProcessor(model_proto=(folder / SENTENCEPIECE_FILE).read_bytes())
 
     def split(self, words: list[str]) -> list[str]:
-        return self._model.encode(" ".join(words), out_type=str)
+        # The library would read its own mark as a space. No word holds a line feed to mistake.
+        pieces = self._model.encode(" ".join(words).replace(MARK, "\n"), out_type=str)
+        return " ".join(pieces).replace("<0x0A>", "<0xE2> <0x96> <0x81>").split()
 
     def join(self, pieces: Iterable[str]) -> list[str]:
         return self._model.decode_pieces(list(pieces)).split()
 
     def parts_words(self, _left: str, right: str) -> bool:
-        return right.startswith("\N{LOWER ONE EIGHTH BLOCK}")
+        return right.startswith(MARK)
 
 
 class SubwordNmt:

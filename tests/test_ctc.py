@@ -1,0 +1,94 @@
+from itertools import groupby, product
+
+import numpy as np
+import pytest
+import torch
+from helpers import make_model, nat_run, random_batch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from renewnat.decoding.blanks import collapse
+from renewnat.decoding.engine import Prediction
+from renewnat.evaluation.scores import count_unalignable
+from renewnat.files import read_json, write_lines
+from renewnat.methods import ctc
+from renewnat.text.vocabulary import FIRST_WORD, PAD
+
+TRAINING = nat_run("ctc").training
+
+
+def written(alignment):
+    return [symbol for symbol, _ in groupby(alignment) if symbol]
+
+
+def alignments(labels, length):
+    return [each for each in product({0, *labels}, repeat=length) if written(each) == labels]
+
+
+@given(
+    st.sampled_from([[1], [1, 2], [1, 1], [1, 2, 1], [1, 1, 3]]),
+    st.integers(4, 6),
+    st.integers(0, 99),
+)
+def test_the_loss_and_the_best_alignment_agree_with_trying_all(labels, length, seed):
+    emitted = -3 * torch.rand(1, 7, 5, generator=torch.Generator().manual_seed(seed))
+    emitted.requires_grad_()
+    every = alignments(labels, length)
+    scores = torch.stack([emitted[0, range(length), each].sum() for each in every])
+    padded, sizes = torch.tensor([labels + [4] * (4 - len(labels))]), torch.tensor([len(labels)])
+
+    loss = ctc.alignment_loss(emitted, padded, torch.arange(7)[None] < length, sizes)[0]
+    torch.testing.assert_close(loss, -scores.logsumexp(0))
+    gradients = [torch.autograd.grad(each, emitted) for each in (loss, -scores.logsumexp(0))]
+    torch.testing.assert_close(*gradients)
+
+    path = ctc.best_alignment(emitted, padded, torch.tensor([length]), sizes)[0, :length]
+    best = tuple(labels[state // 2] if state % 2 else 0 for state in path.tolist())
+    assert best == every[scores.argmax()]
+
+
+def test_without_glancing_the_loss_is_ctcs_over_the_whole_vocabulary():
+    model, source = make_model("ctc"), random_batch(4, 3)
+    target = torch.tensor([[7, 7, 9], [8, 9, PAD]])
+    encoded, valid = model.encode(source), torch.arange(8) < torch.tensor([[8], [6]])
+    states = model.draft(encoded, model.draft_input(source, valid), valid)[-1]
+    blank = model.blank_logits(states).sigmoid()[..., None]
+    full = torch.cat([blank, (1 - blank) * model.logits(states).softmax(-1)], -1).log()
+    columns = (target - FIRST_WORD + 1).clamp(min=0)
+    total = torch.ctc_loss(full.transpose(0, 1), columns, [8, 6], [3, 2], reduction=2)
+    terms, _ = ctc.draft_losses(model, encoded, target, TRAINING, 0, False)
+    torch.testing.assert_close(terms["pot"], total / 5)
+
+
+def test_glancing_at_every_wrong_position_lowers_the_loss():
+    model, source, target = make_model("ctc"), random_batch(6, 5), random_batch(5, 4)
+    blind, glancing = (
+        ctc.draft_losses(model, model.encode(source), target, TRAINING, ratio, False).terms["pot"]
+        for ratio in (0, 1)
+    )
+    assert 0 <= glancing < blind * 0.8
+
+
+def test_a_pair_too_long_to_align_takes_no_loss_and_is_counted(tmp_path):
+    model, source = make_model("ctc"), random_batch(2, 2)
+    target = torch.tensor([[7, 8, 9, 10], [7, 7, 8, 9]])  # the second needs five positions
+    both, first = (
+        ctc.draft_losses(model, model.encode(source[:n]), target[:n], TRAINING, 0, False).terms
+        for n in (2, 1)
+    )
+    torch.testing.assert_close(both, first)
+    write_lines(tmp_path / "train.de", ["x y", "x y"])
+    write_lines(tmp_path / "train.en", ["a b c d", "a a b c"])
+    count_unalignable(nat_run("ctc"), tmp_path, tmp_path / "count")
+    assert read_json(tmp_path / "count") == {"unalignable": 1, "training_pairs": 2}
+
+
+def test_collapsing_merges_repeats_drops_blanks_and_carries_the_surest_confidence():
+    tokens = np.array([7, 7, 7, 7, 8, 8, 8, 9, 9])
+    blank = np.array([-50, -50, 50, -50, -50, -50, 0.5, 50, 50], dtype=np.float32)
+    found = Prediction(tokens, np.array([0.2, 0.6, 1, 0.3, 0.4, 0.5, 1, 1, 1]), blank)
+    valid = np.arange(5) < np.array([[5], [2], [2]])
+    kept, confidence, lengths = collapse(found, valid, penalty=0)
+    assert (kept.tolist(), lengths.tolist()) == ([7, 7, 8, 8], [3, 1, 0])
+    assert confidence.tolist() == pytest.approx([0.6, 0.3, 0.4, 0.5])
+    assert collapse(found, valid, penalty=2)[1][-1] == pytest.approx(1 / (1 + np.exp(-1.5)))

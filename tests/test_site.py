@@ -1,0 +1,115 @@
+"""What jobs ask for, and the GPUs that they get."""
+
+import asyncio
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+from helpers import ROOT, study_with
+
+from renewnat.cluster import slurm
+from renewnat.cluster.gpus import granted
+from renewnat.cluster.needs import NEEDS
+from renewnat.cluster.site import Site
+from renewnat.cluster.start import link_scratch
+from renewnat.errors import RenewNATError
+
+
+def site_with(overlay="seeds: [1]", cluster=True, cores=2, base="configs/paper.yaml"):
+    workflow = SimpleNamespace(non_local_exec=cluster, remote_exec=False, cores=cores)
+    return Site(study_with(ROOT / base, overlay), workflow)
+
+
+def asked(site, rule="train", run="wmt14.en-de.teacher", attempt=1):
+    return site.resources(rule, site.study.named[run], attempt)
+
+
+def test_account_and_partition_are_enough():
+    site = site_with("cluster: {account: a, partition: p}")
+    resources = asked(site)
+    assert [resources[key] for key in ("gpu", "runtime", "slurm_partition")] == [1, 24 * 60, "p"]
+    assert resources["cpus_per_task"] > 2 and site.device == "cuda"
+    assert {rule for rule in NEEDS if asked(site, rule)["gpu"]} == {
+        *("train", "approve_teacher", "distill_shard", "comet", "time"),
+        *("tune", "decode_nat", "decode_transformer"),
+    }
+
+
+def test_needs_grow_with_the_model_and_the_attempt_up_to_the_sites_limit():
+    site = site_with("cluster: {max_hours: 8}")
+    small, big = (
+        asked(site, "tune", run) for run in ("iwslt14.de-en.teacher", "wmt14.en-de.teacher")
+    )
+    assert all(small[key] < big[key] for key in ("mem_mb", "runtime", "cpus_per_task"))
+    retries = [asked(site, "tune", attempt=attempt) for attempt in (1, 2, 9)]
+    assert retries[0]["mem_mb"] < retries[1]["mem_mb"] < retries[2]["mem_mb"]
+    assert retries[0]["runtime"] < retries[1]["runtime"] == retries[2]["runtime"] == 8 * 60
+
+
+def test_gpu_settings_reach_only_gpu_jobs_and_a_small_batch_takes_one():
+    overlay = "{gpus: {per_job: 8, total: 4}, cluster: {gpu_partition: g, gpu_type: a100, qos: q}}"
+    site, keys = site_with(overlay), ("gpu", "gpu_model", "slurm_partition", "qos")
+    assert [asked(site)[key] for key in keys] == [4, "a100", "g", "q"]
+    assert [asked(site, "average")[key] for key in keys] == [0, None, None, "q"]
+    assert asked(site, run="iwslt14.de-en.teacher")["gpu"] == 1
+    assert asked(site_with("device: cpu"))["gpu"] == 0
+
+
+def test_a_short_time_limit_shortens_the_time_between_saves():
+    assert site_with().save_minutes == 30
+    assert site_with("cluster: {max_hours: 0.5}").save_minutes == 7.5
+
+
+@pytest.mark.parametrize("cores", [1, 2, 64])
+def test_on_a_cpu_the_trainings_share_the_cores(cores):
+    site = site_with("device: cpu", cluster=False, cores=cores, base="configs/multi30k.yaml")
+    threads = [site.threads("train", run) for run in site.study.runs.values() if run.distilled]
+    assert sum(threads) <= max(cores, len(threads))
+
+
+HOLD = """
+import os, pathlib, sys
+from renewnat.cluster.gpus import granted
+with granted(int(sys.argv[1]), pathlib.Path(sys.argv[2])):
+    sys.stdin.read()
+"""
+
+
+def test_jobs_at_once_get_separate_gpus_and_a_killed_ones_are_free_again(tmp_path):
+    def start(count):
+        command = [sys.executable, "-c", HOLD, str(count), tmp_path]
+        environment = os.environ | {"CUDA_VISIBLE_DEVICES": "4,5,7"}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        return subprocess.Popen(command, env=environment, **pipes)
+
+    with start(1) as first:
+        assert first.stdout.readline() == "GPUs: 4\n"
+        with start(2) as second:
+            assert second.stdout.readline() == "GPUs: 5,7\n"
+            with start(2) as third:
+                second.kill()
+                assert third.stdout.readline() == "GPUs: 5,7\n"
+
+
+def test_a_job_without_its_gpus_fails(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    with pytest.raises(RenewNATError, match=r"needs 2 GPU.* shows 1"), granted(2, tmp_path):
+        pass
+
+
+def test_work_links_to_the_scratch_folder_and_never_hides_earlier_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for _ in range(2):
+        link_scratch(tmp_path / "a b")
+    assert (tmp_path / "work").resolve() == tmp_path / "a b"
+    with pytest.raises(RenewNATError, match="work/ is there already"):
+        link_scratch(tmp_path / "other")
+
+
+def test_a_preempted_job_counts_as_cut_off(monkeypatch):
+    monkeypatch.setattr(slurm.plugin, "query_job_status", slurm.plugin.query_job_status)
+    slurm.extend(object.__new__(slurm.plugin.Executor))
+    query = slurm.plugin.query_job_status(r"printf '1|PREEMPTED\n2|RUNNING'", None)
+    assert asyncio.run(query)[0] == {"1": "CANCELLED", "2": "RUNNING"}
