@@ -1,5 +1,8 @@
 import json
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from helpers import MINIATURE, renewnat
@@ -19,6 +22,33 @@ def test_translate_reads_a_pipe_or_a_file(model_folder, tmp_path):
     write_lines(tmp_path / "in", LINES)
     renewnat(*command, "--input", tmp_path / "in", "--output", tmp_path / "out")
     assert list(read_lines(tmp_path / "out")) == expected
+
+
+def test_a_slow_pipe_is_answered_line_by_line(model_folder):
+    expected = Translator.load(model_folder, "onnx").translate(LINES, batch_size=1)
+    command = [
+        Path(sys.executable).with_name("renewnat"),
+        "translate",
+        model_folder,
+        "--engine=onnx",
+    ]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        for line, translation in zip(LINES, expected, strict=True):
+            process.stdin.write(f"{line}\n".encode())
+            process.stdin.flush()
+            assert process.stdout.readline().decode() == f"{translation}\n"
+        process.stdin.write(b"x" * 450_000)  # refused though its end has not come
+        assert process.wait() == 1
+
+
+def test_explain_shows_the_draft_its_confidences_and_what_was_renewed(model_folder):
+    translator = Translator.load(model_folder, "onnx")
+    result = renewnat("translate", model_folder, "--engine=onnx", "--explain", stdin=b"Hund\n\n")
+    assert result.stdout.decode() == f"{translator.translate(['Hund'])[0]}\n\n"
+    title, draft, confidence, renewed, empty = result.stderr.decode().splitlines()
+    assert title == "Line 1" and "Line 2 has no single draft" in empty
+    assert len(draft.split()) == len(confidence.split()) == len(renewed.split())  # all are unsure
+    assert translator.segmenter.join(renewed.split()[1:]) == result.stdout.decode().strip()
 
 
 def test_score_prints_json(tmp_path):
@@ -44,6 +74,9 @@ def test_score_prints_json(tmp_path):
         ("plan --configfile one", "should hold keys"),
         ("translate .", "not a MODEL folder"),
         ("translate model --engine onnx --input latin --output out", "latin, line 1: not UTF-8"),
+        ("translate model --engine onnx --input utf16 --output out", "utf16, line 1: not UTF-8"),
+        ("translate model --engine onnx --input long", "long, line 2001: over 100,000 characters"),
+        ("corpus one two --source de --target en", "two, line 2: it has 2 lines"),
     ],
 )
 def test_a_mistake_gets_one_line_and_no_output(
@@ -55,6 +88,8 @@ def test_a_mistake_gets_one_line_and_no_output(
         "two": b"a\nb\n",
         "empty": b"",
         "latin": b"\xe4",
+        "utf16": "a\n".encode("utf-16-le"),
+        "long": b"a\n" * 2000 + b"a" * 100_001,
         "cut.gz": b"\x1f\x8b\x08",
     }
     for name, content in files.items():
@@ -63,7 +98,11 @@ def test_a_mistake_gets_one_line_and_no_output(
     result = renewnat(*command.split())
     (line,) = result.stderr.decode().splitlines()
     assert message in line
-    assert (result.returncode, result.stdout, (tmp_path / "out").exists()) == (1, b"", False)
+    assert (result.returncode, result.stdout, (tmp_path / "out").exists()) == (
+        1,
+        b"a\ta\n" * command.startswith("corpus"),
+        False,
+    )
 
 
 def test_repetition_counts_left_neighbours_within_a_line():

@@ -13,11 +13,18 @@ from helpers import DEMO, PATH, ROOT, study_with
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # The demo is too slow for a test, so its results are the miniature's, and make and Snakemake only
-# plan. All else runs as printed.
+# plan. test_bench.py runs the benchmark. All else runs as printed.
 PRELUDE = """
 set -euo pipefail
 make() { command make --dry-run "$@"; }
 snakemake() { command snakemake --dry-run --quiet all "$@"; }
+renewnat() {
+  case $1 in
+    run) command renewnat "$@" --dry-run --quiet all ;;
+    bench) command renewnat "$@" --help ;;
+    *) command renewnat "$@" ;;
+  esac
+}
 """
 
 
@@ -38,11 +45,15 @@ def clone(tmp_path, miniature):
         "config.yaml",
         "configs",
         "envs",
+        "profiles",
         "rules",
     ):
         (tmp_path / name).symlink_to(ROOT / name)
     (tmp_path / ".venv/bin").mkdir(parents=True)
     (tmp_path / ".venv/bin/activate").touch()
+    (tmp_path / "pairs.tsv").write_text("Ein Hund rennt.\tA dog runs.\n")
+    (tmp_path / "site.yaml").write_text("cluster: {account: a, partition: p}")
+    shutil.copytree(ROOT / "results/reference", tmp_path / "results/reference")
     demo = tmp_path / "results/demo"
     (demo / "models").mkdir(parents=True)
     for name in ("tables", "scores"):
@@ -68,7 +79,7 @@ def test_python_examples_run(clone, code):
 @pytest.mark.parametrize("code", blocks("yaml"))
 def test_config_examples_are_valid(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in re.findall(r"(?:source|target): (\S+\.\w+)", code):
+    for name in re.findall(r"[ \[]([a-z]+(?:\.[a-z]+)+)", code):
         (tmp_path / name).touch()
     assert study_with(code).runs
 
@@ -79,7 +90,7 @@ def test_the_method_page_maps_every_equation_to_code_that_exists():
     )
     assert {int(n) for numbers, _ in rows for n in re.findall(r"\d+", numbers)} == set(range(1, 12))
     for name in re.findall("`(.*?)`", " ".join(code for _, code in rows)):
-        assert callable(pkgutil.resolve_name(f"renewnat.{name}"))
+        assert pkgutil.resolve_name(f"renewnat.{name}").__name__.endswith(name.split(".")[-1])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

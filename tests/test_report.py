@@ -43,7 +43,8 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5):
             timing = {"run": run.name, "system": name}
             timing["mean_ms"] = {"beam": 100, "onnx": 4}.get(name, 10)
             timing["bleu"] = hits
-            latencies.setdefault(run.direction.name, []).append(timing)
+            if run.name in study.runs_of("table1") and name != "torch-draft":
+                latencies.setdefault(run.direction.name, []).append(timing)
         token = {"draft": HOSTILE, "confidence": 0.1, "masked": True, "final": "b"}
         content = {
             "format_version": 1,
@@ -119,7 +120,9 @@ def test_published_numbers_stay_in_their_own_labelled_table(tmp_path, name, numb
 
 def test_seeds_are_averaged_and_directions_stand_side_by_side(tmp_path):
     write_scores(tmp_path, REAL, "seeds: [1, 2]")
-    assert table(tmp_path, "table5")["GLAT"] == ["55.00 ± 7.07", "not configured"] * 2
+    assert (
+        table(tmp_path, "table5")["GLAT"] == ["55.00 ± 7.07", "not measured: none configured"] * 2
+    )
     assert "generated" not in (tmp_path / "tables/table5.md").read_text()
     build.write(tmp_path, "figure2")
     sweep = pd.read_csv(tmp_path / "figures/figure2.csv").query("rule == 'alpha' and value == 0.5")
@@ -240,3 +243,29 @@ def test_the_page_compares_only_equal_corpora_and_keeps_text_as_text(tmp_path):
     latex = r"R\&D\_1 100\% \textless{}b\textgreater{} \textbackslash{}x"
     assert latex in (tmp_path / "tables/table1.tex").read_text()
     assert r"R\&D\_1 100% \<b\> \\x" in (tmp_path / "tables/table1.md").read_text()
+
+
+OWN_TABLE = """
+variants: {v: {base_model: glat, label: '=1+1 & <b>', training: {updates: 9000}}}
+tables: {mine: {title: 100% mine, rows: [ctc, v], baseline: ctc}}
+"""
+
+
+def test_an_own_table_tests_its_rows_against_its_baseline_and_marks_ctc(tmp_path):
+    write_scores(tmp_path, REAL, OWN_TABLE)
+    rows = table(tmp_path, "table-mine")
+    assert rows["CTC §"][:2] == ["2,000", "50.00"]
+    assert rows[r"=1+1 \& \<b\>"][:2] == ["9,000", "65.00†"]
+    assert "† differs from CTC at" in (tmp_path / "tables/table-mine.md").read_text()
+    assert pd.read_csv(tmp_path / "tables/table-mine.csv")["model"][1] == "'=1+1 & <b>"
+    build.write(tmp_path, "report")
+    assert "=1+1 &amp; &lt;b&gt;" in (tmp_path / "report.html").read_text()
+
+
+def test_the_speed_figure_plots_each_timed_runs_own_bleu(tmp_path):
+    write_scores(tmp_path, REAL, "artifacts: {table4: null, table5: null, table2: null}")
+    build.write(tmp_path, "speed")
+    points = pd.read_csv(tmp_path / "figures/speed.csv").set_index(["model", "decoder", "batch"])
+    for batch in (1, 32):
+        point = points.loc["GLAT + RenewNAT", "onnx", batch]
+        assert (point["sentences_per_second"], point["sacrebleu"]) == (250, 13)

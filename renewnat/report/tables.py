@@ -82,7 +82,7 @@ def _record(results: Results, artifact: str, row: Row) -> dict[str, Any]:
 
 def _cell(results: Results, record: dict[str, Any], metric: str) -> str:
     if metric == "comet" and not results.config["comet"]:
-        return "not measured"
+        return "not measured: none configured"
     if np.isnan(record[metric]):
         return "missing"
     deviation = "" if np.isnan(record[f"{metric}_sd"]) else f" ± {record[f'{metric}_sd']:.2f}"

@@ -1,0 +1,72 @@
+"""Variants, the config's own tables, and the example method of docs/extending.md."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from helpers import DEMO, ROOT, study_with
+
+from renewnat.errors import RenewNATError
+
+PAGE = (ROOT / "docs/extending.md").read_text()
+TABLE = "tables: {mine: {rows: [glat, v], baseline: glat}}"
+
+
+def variant(settings):
+    study = study_with(f"variants: {{v: {settings}}}", TABLE)
+    return study.named[study.artifacts["table-mine"][1].runs[0]]
+
+
+def test_a_variant_overrides_any_setting_in_a_run_of_its_own():
+    run = variant("{base_model: ctc, raw: true, network: {upsampling: 3}, training: {updates: 7}}")
+    assert (run.network.upsampling, run.training.updates, run.distilled) == (3, 7, False)
+    assert run.name == "generated.de-en.ctc-renewnat.N6-K2.v.raw.seed1"
+
+
+def test_a_variant_that_the_study_has_anyway_trains_once():
+    assert variant("{base_model: glat, network: {renew_layers: 3, upsampling: 4}}").id in DEMO.runs
+
+
+@pytest.mark.parametrize(
+    ("overlay", "message"),
+    [
+        ("variants: {v: {base_model: glta}}", "did you mean 'glat'"),
+        ("variants: {v: {base_model: glat, network: {widht: 8}}}", "(?s)v.network.*'width'"),
+        ("variants: {w: {base_model: glat}}", "tables.mine.rows: unknown 'v'"),
+        ("variants: {v: {base_model: ctc, label: GLAT}}", "the same label"),
+        ("tables: {mine: {baseline: ctc}}", "baseline must be one of rows"),
+    ],
+)
+def test_a_mistake_is_named(overlay, message):
+    with pytest.raises(RenewNATError, match=message):
+        study_with(TABLE, overlay)
+
+
+def test_the_papers_grid_has_no_ctc_unless_asked():
+    for overlay, expected in (("seeds: [1]", False), ("base_models: [ctc]", True)):
+        runs = study_with(ROOT / "configs/paper.yaml", overlay).runs.values()
+        assert any(run.base_model == "ctc" for run in runs) == expected
+
+
+def test_the_example_method_is_one_file_and_its_entries_and_inherits_the_tests(tmp_path):
+    for name in ("renewnat", "tests", "docs"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "config.yaml", tmp_path)
+    method, entries = re.findall(r"^```py\n(.*?)^```", PAGE, re.M | re.S)
+    (tmp_path / method.split()[1]).write_text(method)
+    with (tmp_path / "renewnat/config/methods.py").open("a") as registry:
+        registry.write(entries)
+    files = [f"tests/test_{name}.py" for name in ("model", "objectives", "decoding", "translator")]
+    result = subprocess.run(
+        [sys.executable, "-m", "pytest", "-v", "-k", "neighbours", *files],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stdout
+    assert all(re.search(rf"{file}.*PASSED", result.stdout) for file in files)
+    assert "[neighbours-errors] PASSED" in result.stdout

@@ -1,0 +1,136 @@
+"""A corpus of the user's own, from its config to its cleaned splits."""
+
+import gzip
+import json
+
+import pytest
+from helpers import ROOT, renewnat, study_with
+from hypothesis import given
+from hypothesis import strategies as st
+
+from renewnat.config.corpus import Split
+from renewnat.data.clean import clean
+from renewnat.data.download import fetch
+from renewnat.data.own import hold_out
+from renewnat.errors import RenewNATError
+from renewnat.evaluation.metrics import bleu_with, score
+from renewnat.files import read_aligned, read_json, write_lines
+from renewnat.study.runs import download_id
+
+PAIRS = [(f"Das ist Satz {n // 2}.", f"This is sentence {n}.") for n in range(200)]
+EXAMPLE = ROOT / "configs/own-corpus.yaml"
+
+
+@pytest.fixture(autouse=True)
+def pairs_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_lines(tmp_path / "pairs.tsv", map("\t".join, PAIRS))
+
+
+def own(*overlays, **settings):
+    study = study_with(EXAMPLE, json.dumps({"corpora": {"own": settings}}), *overlays)
+    return next(iter(study.corpora.items()))
+
+
+def cleaned(folder, corpus, downloads=()):
+    clean(corpus, list(downloads), 1, folder)
+    names = "train", "valid", "test"
+    return [list(read_aligned(folder / f"{name}.de", folder / f"{name}.en")) for name in names]
+
+
+def test_the_example_trains_three_models_of_iwslts_size():
+    study = study_with(EXAMPLE)
+    assert [name.split(".")[2] for name in study.named] == ["teacher", "glat", "glat-renewnat"]
+    assert {(run.network.width, run.network.feed_forward) for run in study.runs.values()} == {
+        (512, 1024)
+    }
+    assert own()[1].subwords.kind == "sentencepiece"
+
+
+@given(st.lists(st.tuples(st.integers(0, 60), st.integers(0, 9)), max_size=90), st.integers(0, 9))
+def test_a_split_loses_no_pair_and_keeps_a_sources_translations_together(numbers, seed):
+    pairs = [(f"s{a}", f"t{b}") for a, b in [*numbers, *((n, 0) for n in range(30))]]
+    split = Split(seed=seed, valid=2, test=50, by=None)
+    found = {k: list(v) for k, v in hold_out(pairs.__iter__, 0, ["valid", "test"], split).items()}
+    assert sorted(pair for part in found.values() for pair in part) == sorted(pairs)
+    sources = {name: {source for source, _ in part} for name, part in found.items()}
+    distinct = len({source for source, _ in pairs})
+    assert sum(map(len, sources.values())) == distinct
+    assert (len(sources["valid"]), len(sources["test"])) == (2, distinct // 10)
+    shuffled = hold_out(pairs[::-1].__iter__, 0, ["valid", "test"], split)
+    assert sorted(shuffled["test"]) == sorted(found["test"])
+
+
+def test_the_split_follows_its_seed_and_the_directions_source(tmp_path):
+    tests = [cleaned(tmp_path, own(split={"seed": seed})[1])[2] for seed in (1, 1, 2)]
+    assert tests[0] == tests[1] != tests[2] and len(tests[0]) == 20
+    assert own("directions: [own.en-de]")[1].split.by == "en"
+
+
+def test_sources_are_joined_and_a_given_test_set_is_kept_and_checked_for_overlap(tmp_path, server):
+    server.files["more.jsonl.gz"] = gzip.compress(b'{"translation": {"de": "Ja.", "en": "Yes."}}')
+    write_lines(tmp_path / "my test.de", ["Ja.", "Nein."])
+    write_lines(tmp_path / "my test.en", ["Yes!", "No."])
+    train = ["pairs.tsv", f"{server.url}/more.jsonl.gz"]
+    _, corpus = own(train=train, valid="pairs.tsv", test={"files": ["my test.de", "my test.en"]})
+    (file,) = corpus.downloads()
+    fetch(file, ["own"], [], tmp_path / download_id(file), tmp_path / "record")
+    train, _, test = cleaned(tmp_path, corpus, [tmp_path / download_id(file)])
+    assert (train, test) == ([*PAIRS, ("Ja.", "Yes.")], [("Ja.", "Yes!"), ("Nein.", "No.")])
+    assert read_json(tmp_path / "counts.json")["overlap"] == {"de": 1, "en": 0}
+
+
+def test_a_corpus_goes_by_its_content_and_not_by_its_path(tmp_path):
+    before = own()[0]
+    (tmp_path / "pairs.tsv").rename(tmp_path / "moved.tsv")
+    assert own(train="moved.tsv")[0] == before
+    write_lines(tmp_path / "moved.tsv", map("\t".join, PAIRS[1:]))
+    assert own(train="moved.tsv")[0] != before
+
+
+def test_dropping_over_a_fifth_stops_unless_the_config_allows_it(tmp_path):
+    write_lines(tmp_path / "pairs.tsv", [*map("\t".join, PAIRS), *["Allein.\t"] * 41])
+    with pytest.raises(RenewNATError, match=r"drops 20\.4% .*41 dropped: an empty side"):
+        cleaned(tmp_path, own()[1])
+    assert len(cleaned(tmp_path, own(max_dropped=0.25)[1])[0]) == 160
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"train": "none.tsv"}, "corpora.own: cannot read none.tsv"),
+        ({"train": "pairs.xlsx"}, "does not tell its format"),
+        ({"languages": ["de", False]}, 'write "no" in quotes'),
+        ({"languages": ["de", "pt-BR"]}, "write one like de or pt_BR"),
+        ({"tokenizers": {"fr": "char"}}, "unknown language 'fr'"),
+        ({"trian": "pairs.tsv"}, "did you mean 'train'"),
+    ],
+)
+def test_a_mistake_in_the_config_is_named(settings, message):
+    with pytest.raises(RenewNATError, match=message):
+        own(**settings)
+
+
+def test_renewnat_corpus_prints_the_pairs_and_counts_the_dropped(tmp_path):
+    rows = "Mein Korpus\r\nID;English;DE\r\n1;NA;scho\u0308n\r\n\r\n2;;null\r\n3;007;Größe"
+    (tmp_path / "a b.csv").write_bytes(rows.encode("utf-16"))
+    command = "corpus", "a b.csv", "--source", "de", "--target", "en"
+    result = renewnat(*command, "--column", "en=english", "--encoding", "utf-16")
+    assert result.stdout.decode() == "schön\tNA\nGröße\t007\n"
+    assert result.stderr.decode().splitlines() == ["2 kept", "1 dropped: an empty side"]
+    refused = renewnat(*command)
+    assert (refused.returncode, refused.stdout) == (1, b"")
+    assert refused.stderr.startswith(b"Error: a b.csv, line 1: not utf-8")
+
+
+def test_bleu_and_repetition_find_the_words_of_an_unspaced_language():
+    text = own("directions: [own.de-zh_CN]", languages=["de", "zh_CN"])[1].text("de", "zh_CN")
+    scores = score(["小狗狗在公园里跑"], ["小狗在公园里跑"], text.bleu_tokenizer)
+    assert scores["bleu"] == pytest.approx(100 * (7 / 8 * 6 / 7 * 4 / 6 * 3 / 5) ** 0.25)
+    assert scores["repetition"] == 100 / 8 and "tok:zh" in scores["signature"]
+
+
+def test_a_missing_tokenizer_is_named(monkeypatch):
+    monkeypatch.setattr("sacrebleu.tokenizers.tokenizer_ja_mecab.MeCab", None)
+    with pytest.raises(RenewNATError, match=r"ja-mecab.*pip install 'sacrebleu\[ja\]'"):
+        bleu_with("ja-mecab")

@@ -1,0 +1,83 @@
+"""The built wheel, outside the checkout, on an own corpus with an unspaced target language."""
+
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import zlib
+
+import pandas as pd
+from helpers import ROOT
+
+from renewnat.data.generate import distinct_pairs
+from renewnat.files import read_lines, write_lines
+
+OVERLAY = """
+directions: [own.de-zh]
+base_models: [ctc]
+artifacts: {table4: null, figure2: null, figure3: null}
+decoding: {alphas: [0, 0.5], deltas: [0.3], blank_penalties: [0, 2]}
+timing: {sentences: 10, warmup: 1}
+corpora:
+  own:
+    languages: [de, zh]
+    train: my pairs.csv
+    split: {valid: 40, test: 40}
+    subwords: {size: 900}
+    max_length: 64
+    preset: tiny
+presets:
+  tiny:
+    teacher: {min_bleu: 10, shards: 1, training: {updates: 300, validate_every: 150}}
+    nat:
+      network: {decoder_layers: 2, renew_layers: 1}
+      training: {updates: 150, validate_every: 150}
+"""
+
+
+def unspaced(english):
+    """A made-up language that writes each English word as one Chinese character."""
+    words = re.findall(r"\w+", english.lower())
+    return "".join(chr(0x4E00 + zlib.crc32(word.encode()) % 5000) for word in words) + "。"
+
+
+def test_the_wheel_trains_and_translates_in_an_empty_folder(tmp_path, fairseq_python):
+    uv, venv, folder = [sys.executable, "-m", "uv"], tmp_path / "venv", tmp_path / "a project"
+    subprocess.run([*uv, "build", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    install = [*uv, "pip", "install", "--no-deps", "--python", venv, *tmp_path.glob("*.whl")]
+    subprocess.run(install, check=True)
+    # The dependencies are those installed here. Their .pth files, and so the checkout, stay out.
+    (site,) = venv.glob("lib/*/site-packages")
+    (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+
+    (folder / "work").mkdir(parents=True)
+    (folder / "work/envs").symlink_to(ROOT / "work/envs")
+    pairs = (pair for pair, _ in zip(distinct_pairs(1), range(2000), strict=False))
+    write_lines(folder / "my pairs.csv", ["DE;ZH", *(f"{de};{unspaced(en)}" for de, en in pairs)])
+    (folder / "mine.yaml").write_text(OVERLAY)
+
+    def renewnat(*arguments):
+        environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+        options = {"cwd": folder, "env": environment, "capture_output": True, "text": True}
+        result = subprocess.run([venv / "bin/renewnat", *arguments], **options)
+        assert result.returncode == 0, result.stderr
+        return result
+
+    configs = "configs/own-corpus.yaml", "mine.yaml"
+    assert str(site / "renewnat/workflow") in renewnat("run", "--configfile", *configs).stderr
+    assert "0 of 3 runs" in renewnat("plan", *(f"--configfile={name}" for name in configs)).stdout
+
+    results = folder / "results/own-corpus"
+    table = pd.read_csv(results / "tables/table1.csv")
+    assert list(table["model"]) == ["Transformer teacher (raw text)", "CTC", "CTC + RenewNAT"]
+    assert (table["sacrebleu"] > 10).all() and table["speedup"][0] == 1
+    assert "tok:zh" in (results / "tables/table1.md").read_text()
+    assert "also occur in training" in (results / "report.html").read_text()
+
+    run = "own.de-zh.ctc-renewnat.N2-K1.seed1"
+    (sources,) = folder.glob("work/corpora/*/text/test.de")
+    lines = renewnat("translate", results / "models" / run, "--input", sources).stdout.splitlines()
+    assert lines == list(read_lines(results / "translations" / run / "torch.txt"))
+    assert sum(line.endswith("。") and " " not in line for line in lines) > 30
