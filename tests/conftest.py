@@ -6,6 +6,7 @@ from http.server import ThreadingHTTPServer
 
 import pytest
 import torch
+from filelock import FileLock
 from helpers import ROOT, Site, Workflow, make_model_folder, with_subwords
 from hypothesis import settings
 
@@ -17,6 +18,14 @@ from renewnat.overlay import build_overlay
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share the cores, and spinning threads waste them
+
+# These go first, so that the workers end together.
+SLOW = ["test_slurm.py", "test_workflow.py", "test_wheel.py", "test_kills.py", "test_fairseq.py"]
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [*SLOW, item.path.name].index(item.path.name))
 
 
 @pytest.fixture(autouse=True)
@@ -67,9 +76,15 @@ def fairseq_python():
 
 
 @pytest.fixture(scope="session")
-def miniature(tmp_path_factory, fairseq_python):
-    """The miniature study, run once through the real workflow."""
-    workflow = Workflow(tmp_path_factory.mktemp("a study's folder"))
-    result = workflow.run()
-    assert result.returncode == 0, result.stdout
+def miniature(tmp_path_factory, worker_id, fairseq_python):
+    """The miniature study, run through the real workflow once for all of pytest's workers."""
+    shared = tmp_path_factory.getbasetemp()
+    folder = (shared if worker_id == "master" else shared.parent) / "a study's folder"
+    with FileLock(folder.with_name("miniature.lock")):
+        fresh = not folder.exists()
+        folder.mkdir(exist_ok=True)
+        workflow = Workflow(folder)
+        if fresh:
+            workflow.run()
+    assert (workflow.results / "report.html").exists(), workflow.log.read_text()
     return workflow

@@ -113,6 +113,7 @@ class Workflow:
 
     def __init__(self, folder, base=MINIATURE):
         self.folder, self.base = folder, base
+        self.log = folder / f"{os.getpid()}.log"  # pytest's workers may share the folder
         self.study = study_with(base)
         self.results = folder / "results" / self.study.config.study
         (folder / "work").mkdir(exist_ok=True)
@@ -120,13 +121,14 @@ class Workflow:
         if not (folder / "work/envs").exists():
             (folder / "work/envs").symlink_to(ROOT / "work/envs")
 
-    def start(self, *arguments, overlay="seeds: [1]", log="log", **environment):
+    def start(self, *arguments, overlay="seeds: [1]", **environment):
         """In a process group of its own, with its output in a file."""
-        (self.folder / "overlay.yaml").write_text(overlay)
+        overlay_file = self.log.with_suffix(".yaml")
+        overlay_file.write_text(overlay)
         command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
         command += [] if "--profile" in arguments else ["--cores", "2"]
-        command += [*arguments, "--configfile", self.base, "overlay.yaml"]
-        with (self.folder / log).open("w") as output:
+        command += [*arguments, "--configfile", self.base, overlay_file.name]
+        with self.log.open("w") as output:
             return subprocess.Popen(
                 command,
                 cwd=self.folder,
@@ -138,7 +140,7 @@ class Workflow:
 
     def run(self, *arguments, **options):
         code = self.start(*arguments, **options).wait()
-        return subprocess.CompletedProcess(arguments, code, (self.folder / "log").read_text())
+        return subprocess.CompletedProcess(arguments, code, self.log.read_text())
 
     def planned_rules(self, **options):
         result = self.run("--dry-run", **options)

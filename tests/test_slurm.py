@@ -52,7 +52,7 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
         return sorted(([int(n), *rest] for n, *rest in (j.split("|") for j in listed.split())))
 
     def log():
-        return (tmp_path / "log").read_text()
+        return workflow.log.read_text()
 
     first = start()
     wait_for(lambda: newest_update(tmp_path / f"work/runs/{teacher}/checkpoints"), first)

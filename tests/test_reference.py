@@ -1,0 +1,25 @@
+"""The committed Multi30k study."""
+
+import shutil
+
+from helpers import ROOT, renewnat, study_with
+
+from renewnat.files import read_json
+
+REFERENCE = ROOT / "results/reference/multi30k"
+
+
+def test_its_tables_are_rebuilt_exactly_from_its_scores(tmp_path):
+    shutil.copytree(REFERENCE / "scores", tmp_path / "scores")
+    assert renewnat("report", tmp_path).returncode == 0
+    committed = [*REFERENCE.glob("tables/*"), *REFERENCE.glob("figures/*.csv")]
+    assert len(committed) == len([*tmp_path.glob("tables/*"), *tmp_path.glob("figures/*.csv")]) > 30
+    for file in committed:
+        assert (tmp_path / file.relative_to(REFERENCE)).read_text() == file.read_text()
+
+
+def test_it_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config():
+    assert sum(file.stat().st_size for file in REFERENCE.rglob("*")) < 5_000_000
+    runs = [read_json(file) for file in REFERENCE.glob("scores/runs/*.json")]
+    assert runs and not any(run["examples"] for run in runs)
+    assert {run["id"] for run in runs} <= set(study_with(ROOT / "configs/multi30k.yaml").runs)
