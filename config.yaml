@@ -66,7 +66,7 @@ decoding: # changing these retrains nothing
 timing:
   sentences: 100 # spread evenly over the test set
   batch: 32 # of the speed figure's second panel; all other speeds are at batch size 1
-  warmup: 5 # sentences translated before the clock starts
+  warmup: 5 # batches translated before the clock starts
   threads: 2
 
 own_corpus: # what a corpus with `train` files gets, unless it says otherwise: see docs/own-corpus.md
@@ -76,10 +76,10 @@ own_corpus: # what a corpus with `train` files gets, unless it says otherwise: s
     seed: 1
     valid: 2000 # source sentences, but at most a tenth of them
     test: 2000
-    by: null # the source language; null takes it from the corpus's first direction
+    by: null # the source language; null is the first, unless the study only translates into it
   max_dropped: 0.2 # if cleaning drops a greater share of the training pairs, the workflow stops
   max_ratio: 9 # of the two sides' subwords
-  tokenizers: {} # sacreBLEU's, by language, in place of the one that suits it
+  tokenizers: {} # sacreBLEU's, by language, in place of the one that suits it; they pick checkpoints too
   subwords: {kind: sentencepiece, size: 8000}
   max_length: 256
   preset: own

@@ -17,6 +17,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+OWN_PARSING = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
 @app.command()
@@ -54,10 +55,7 @@ def translate(
             typer.echo(line.encode())
 
 
-@app.command(
-    add_help_option=False,
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
-)
+@app.command(add_help_option=False, context_settings=OWN_PARSING)
 def run(context: typer.Context) -> None:
     """Run the workflow in the current folder. Takes Snakemake's arguments."""
     from renewnat.launch import snakemake_command
@@ -103,19 +101,21 @@ def score(
         print(f"repetition  {scores['repetition']:6.2f}% of words")
 
 
-@app.command()
-def plan(
-    configfile: Annotated[
-        list[Path] | None, typer.Option(help="An overlay. May be repeated.")
-    ] = None,
-    config: Annotated[list[str] | None, typer.Option(help="KEY=VALUE. May be repeated.")] = None,
-) -> None:
-    """Print the runs of a config, their cost, and what is trained already in ./work."""
+@app.command(context_settings=OWN_PARSING)
+def plan(context: typer.Context) -> None:
+    """Print a config's runs, their cost, and what ./work has of them.
+
+    Takes --configfile FILE... and --config KEY=VALUE..., as `run` does.
+    """
     from renewnat.config.loading import load_config
+    from renewnat.launch import split_config
     from renewnat.study import plan as planning
     from renewnat.study.study import Study
 
-    print(planning.plan(Study(load_config(configfile or [], config or [])), Path("work")))
+    others, files, pairs = split_config(context.args)
+    if others:
+        raise RenewNATError(f"plan takes --configfile and --config, but not {others[0]}.")
+    print(planning.plan(Study(load_config(files, pairs)), Path("work")))
 
 
 @app.command()
@@ -134,11 +134,14 @@ def bench(
     training: Annotated[
         bool, typer.Option("--training", help="Time training in place of translating.")
     ] = False,
+    size: Annotated[
+        Literal["paper", "small"], typer.Option(help="Of the models: WMT14's, or Multi30k's.")
+    ] = "paper",
 ) -> None:
-    """Time RenewNAT beside its peers on this CPU, at the paper's size and with random weights."""
-    from renewnat.bench.run import as_table, bench
+    """Time RenewNAT beside its peers on this CPU, with random weights."""
+    from renewnat.bench.run import SIZES, as_table, bench
 
-    rows = bench(threads, rounds, training)
+    rows = bench(threads, rounds, training, *SIZES[size])
     print(json.dumps(rows) if as_json else as_table(rows))
 
 

@@ -1,20 +1,28 @@
 """Reading lines as people save them, and writing files whole or not at all."""
 
+import bz2
+import gzip
 import hashlib
 import json
+import lzma
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import zip_longest
-from lzma import LZMAError
 from pathlib import Path
 from typing import IO, Any
 
-import smart_open
-
 from renewnat.errors import RenewNATError
+
+OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DAMAGE = OSError, EOFError, lzma.LZMAError, zlib.error
+
+
+def opener(path: Path) -> Any:
+    """A file's name tells its compression."""
+    return OPENERS.get(path.suffix.lower(), open)
 
 
 def decode_lines(stream: IO[bytes], name: object, max_characters: int = 2**30) -> Iterator[str]:
@@ -37,10 +45,10 @@ def decode_lines(stream: IO[bytes], name: object, max_characters: int = 2**30) -
 
 
 def read_lines(path: Path, max_characters: int = 2**30) -> Iterator[str]:
-    with smart_open.open(path, "rb") as stream:  # decompresses by file name
+    with opener(path)(path, "rb") as stream:
         try:
             yield from decode_lines(stream, path, max_characters)
-        except (OSError, EOFError, LZMAError, zlib.error) as error:
+        except DAMAGE as error:
             raise RenewNATError(f"{path} is damaged: {error}") from error
 
 
@@ -54,10 +62,15 @@ def read_aligned(*paths: Path) -> Iterator[tuple[str, ...]]:
             raise RenewNATError(f"The files must have the same number of lines, but {counts}.")
 
 
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/stdout, which must stay what it is even where it leads to a file."""
+    return path.exists() and (not path.is_file() or str(path).startswith(("/dev/std", "/dev/fd/")))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch file that takes the place of `path` only if the block succeeds."""
-    if path.exists() and not path.is_file():  # such as /dev/stdout, which must stay what it is
+    if _is_stream(path):
         yield path
         return
     path = path.resolve()
@@ -76,8 +89,12 @@ def write_aligned(paths: Sequence[Path], rows: Iterable[Sequence[str]]) -> int:
     """Each row's lines, one to each file. Returns the number of rows."""
     count = 0
     with ExitStack() as stack:
-        partials = [stack.enter_context(replacing(path)) for path in paths]
-        files = [stack.enter_context(p.open("w", encoding="utf-8", newline="\n")) for p in partials]
+        files = []
+        for path in paths:
+            scratch, mode = stack.enter_context(replacing(path)), "at" if _is_stream(path) else "wt"
+            files.append(
+                stack.enter_context(opener(path)(scratch, mode, encoding="utf-8", newline="\n"))
+            )
         for row in rows:
             count += 1
             for file, line in zip(files, row, strict=True):

@@ -82,8 +82,9 @@ def main() -> None:
     except Exception as error:
         cause = str(error) if isinstance(error, RenewNATError | OSError) else repr(error)
         print(f"Error: {cause} (log: {job.log})", file=terminal)
-        with suppress(OSError):  # the disk may be full
-            print(f"{traceback.format_exc()}Error: {cause}", flush=True)
+        # By name, as a restarted workflow replaces the log. The disk may be full.
+        with suppress(OSError), job.log.open("a") as log:
+            print(f"{traceback.format_exc()}Error: {cause}", file=log)
         sys.exit(1)
 
 

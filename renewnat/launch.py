@@ -3,16 +3,36 @@
 import sys
 from pathlib import Path
 
-from renewnat.config.loading import WORKFLOW, shipped
+from renewnat.config.loading import WORKFLOW, load_config, shipped
+
+
+def split_config(arguments: list[str]) -> tuple[list[str], list[Path], list[str]]:
+    """The other arguments, the config files and the KEY=VALUE pairs.
+
+    Both options take several values, and may be repeated: Snakemake would keep only the last use.
+    """
+    others, files, pairs = list[str](), list[str](), list[str]()
+    lists = {"--configfile": files, "--configfiles": files, "--config": pairs, "-C": pairs}
+    current = others
+    for word in arguments:
+        option, _, value = word.partition("=")
+        if option in lists:
+            current = lists[option]
+            current += [value] * bool(value)
+        else:
+            current = others if word.startswith("-") else current
+            current.append(word)
+    return others, [shipped(Path(file)) for file in files], pairs
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:
-    """Snakemake takes the last of two equal options, so the user's --cores wins."""
+    others, files, pairs = split_config(arguments)
+    load_config(files, pairs)  # for a mistake, Snakemake would print a traceback
     command = [sys.executable, "-m", "snakemake", f"--snakefile={WORKFLOW / 'Snakefile'}"]
-    if not any(word.startswith(("--profile", "--executor")) for word in arguments):
-        command.append("--cores=all")
-    for word in arguments:
+    if not any(word.startswith(("--profile", "--executor")) for word in others):
+        command.append("--cores=all")  # a later --cores overrules it
+    for word in others:
         option, equals, value = word.rpartition("=")
-        names_file = value.startswith(("configs/", "profiles/"))
-        command.append(f"{option}{equals}{shipped(Path(value))}" if names_file else word)
-    return command
+        command.append(f"{option}{equals}{shipped(Path(value))}" if "profiles/" in value else word)
+    command += ["--configfile", *map(str, files)] if files else []
+    return command + (["--config", *pairs] if pairs else [])

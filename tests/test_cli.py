@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 import subprocess
@@ -5,11 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import MINIATURE, renewnat
+from helpers import MINIATURE, ROOT, renewnat
 
 from renewnat import Translator
 from renewnat.evaluation.metrics import repetition
 from renewnat.files import read_lines, write_lines
+from renewnat.launch import snakemake_command
 
 LINES = ["Ein Hund rennt.", "", "Die Katze schläft."]
 
@@ -72,6 +74,8 @@ def test_score_prints_json(tmp_path):
         ("score --hyp cut.gz --ref one", "cut.gz"),
         ("report .", "no scores/study.json"),
         ("plan --configfile one", "should hold keys"),
+        ("run --configfile none.yaml", "none.yaml"),
+        ("plan table1", "but not table1"),
         ("translate .", "not a MODEL folder"),
         ("translate model --engine onnx --input latin --output out", "latin, line 1: not UTF-8"),
         ("translate model --engine onnx --input utf16 --output out", "utf16, line 1: not UTF-8"),
@@ -103,6 +107,30 @@ def test_a_mistake_gets_one_line_and_no_output(
         b"a\ta\n" * command.startswith("corpus"),
         False,
     )
+
+
+def test_run_keeps_every_config_file_and_pair_however_they_are_given(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "b").write_text("examples: 1")
+    words = (
+        "table1 --configfile configs/paper.yaml b -n --config study=x --configfile=b -C seeds=[2]"
+    )
+    paper = str(ROOT / "configs/paper.yaml")
+    assert snakemake_command(words.split())[4:] == [
+        *("--cores=all", "table1", "-n", "--configfile", paper, "b", "b"),
+        *("--config", "study=x", "seeds=[2]"),
+    ]
+    on_slurm = snakemake_command(["--profile", "profiles/slurm"])[4:]
+    assert on_slurm == ["--profile", str(ROOT / "profiles/slurm")]
+
+
+def test_output_is_compressed_by_its_name_and_a_redirected_stream_keeps_its_start(tmp_path):
+    write_lines(tmp_path / "out.gz", ["ä"])
+    assert gzip.decompress((tmp_path / "out.gz").read_bytes()) == "ä\n".encode()
+    with (tmp_path / "log").open("a") as log:
+        print("before", file=log, flush=True)
+        write_lines(Path(f"/dev/fd/{log.fileno()}"), ["after"])
+    assert (tmp_path / "log").read_text() == "before\nafter\n"
 
 
 def test_repetition_counts_left_neighbours_within_a_line():

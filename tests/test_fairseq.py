@@ -242,6 +242,7 @@ for gpus in (1, 4, 8):
 
 
 AS_ON_A_GPU = """
+torch.cuda.current_device = lambda: None  # which fairseq takes for the CPU
 plain = flags.run_flags
 flags.run_flags = lambda *arguments: plain(*arguments) | {"fp16": True}
 """

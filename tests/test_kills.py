@@ -25,7 +25,7 @@ MOMENTS = {
 
 
 def test_a_killed_workflow_ends_with_the_translations_of_an_undisturbed_one(miniature, tmp_path):
-    workflow, random, work = Workflow(tmp_path), Random(1), tmp_path / "work"
+    workflow, random, work = Workflow(tmp_path), Random(0), tmp_path / "work"
     chosen = random.sample([*MOMENTS], int(os.environ.get("KILLS", 3)))
     for pattern in filter(chosen.__contains__, MOMENTS):
         process = workflow.start(TARGET)

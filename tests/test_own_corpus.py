@@ -65,6 +65,9 @@ def test_the_split_follows_its_seed_and_the_directions_source(tmp_path):
     tests = [cleaned(tmp_path, own(split={"seed": seed})[1])[2] for seed in (1, 1, 2)]
     assert tests[0] == tests[1] != tests[2] and len(tests[0]) == 20
     assert own("directions: [own.en-de]")[1].split.by == "en"
+    assert own("directions: [own.en-de, own.de-en]")[0] == own()[0]
+    given = {"valid": "pairs.tsv", "test": "pairs.tsv"}
+    assert own("directions: [own.en-de]", **given)[0] == own(**given, split={"seed": 2})[0]
 
 
 def test_sources_are_joined_and_a_given_test_set_is_kept_and_checked_for_overlap(tmp_path, server):
@@ -103,6 +106,8 @@ def test_dropping_over_a_fifth_stops_unless_the_config_allows_it(tmp_path):
         ({"languages": ["de", False]}, 'write "no" in quotes'),
         ({"languages": ["de", "pt-BR"]}, "write one like de or pt_BR"),
         ({"tokenizers": {"fr": "char"}}, "unknown language 'fr'"),
+        ({"train": {"files": ["pairs.tsv", "pairs.tsv"]}}, "looks like a table"),
+        ({"split": None}, "split cannot be null"),
         ({"trian": "pairs.tsv"}, "did you mean 'train'"),
     ],
 )
@@ -121,6 +126,21 @@ def test_renewnat_corpus_prints_the_pairs_and_counts_the_dropped(tmp_path):
     refused = renewnat(*command)
     assert (refused.returncode, refused.stdout) == (1, b"")
     assert refused.stderr.startswith(b"Error: a b.csv, line 1: not utf-8")
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"t.de": "Ja.\n\nNein.", "t.en": "Yes.\n\nNo."}, "2 kept\n"),
+        ({"t.en": "Yes.", "t.de": "Ja."}, "the first file must be the one in de"),
+        ({"t.tsv": "news\tJa.\tYes.\nblog\tNein.\tNo.\nweb\tSo.\tSo."}, "column 1 holds"),
+    ],
+)
+def test_blank_lines_are_no_loss_and_a_likely_mix_up_is_refused(tmp_path, files, expected):
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    message = renewnat("corpus", *files, "--source", "de", "--target", "en").stderr.decode()
+    assert expected in message and message.count("\n") == 1
 
 
 def test_bleu_and_repetition_find_the_words_of_an_unspaced_language():

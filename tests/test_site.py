@@ -62,11 +62,10 @@ def test_a_short_time_limit_shortens_the_time_between_saves():
     assert site_with("cluster: {max_hours: 0.5}").save_minutes == 7.5
 
 
-@pytest.mark.parametrize("cores", [1, 2, 64])
-def test_on_a_cpu_the_trainings_share_the_cores(cores):
-    site = site_with("device: cpu", cluster=False, cores=cores, base="configs/multi30k.yaml")
-    threads = [site.threads("train", run) for run in site.study.runs.values() if run.distilled]
-    assert sum(threads) <= max(cores, len(threads))
+def test_on_a_cpu_the_trainings_that_run_side_by_side_share_the_cores():
+    site = site_with("device: cpu", cluster=False, cores=64, base="configs/wmt16.yaml")
+    threads = {run.role: site.threads("train", run) for run in site.study.runs.values()}
+    assert threads == {"teacher": 8, "baseline": 3, "nat": 3}  # of 2 teachers and 18 students
 
 
 HOLD = """
@@ -108,8 +107,10 @@ def test_work_links_to_the_scratch_folder_and_never_hides_earlier_work(tmp_path,
         link_scratch(tmp_path / "other")
 
 
-def test_a_preempted_job_counts_as_cut_off(monkeypatch):
+def test_a_preempted_or_cancelled_job_counts_as_cut_off(monkeypatch):
     monkeypatch.setattr(slurm.plugin, "query_job_status", slurm.plugin.query_job_status)
     slurm.extend(object.__new__(slurm.plugin.Executor))
-    query = slurm.plugin.query_job_status(r"printf '1|PREEMPTED\n2|RUNNING'", None)
-    assert asyncio.run(query)[0] == {"1": "CANCELLED", "2": "RUNNING"}
+    query = slurm.plugin.query_job_status(
+        r"printf '1|PREEMPTED\n2|RUNNING\n3|CANCELLED by 7'", None
+    )
+    assert asyncio.run(query)[0] == {"1": "CANCELLED", "2": "RUNNING", "3": "CANCELLED"}

@@ -104,7 +104,7 @@ def refusal(read, *arguments, **settings):
         ("https://example.org/a.ndjson.xz?as=b.csv#c", "jsonl"),
         ({"files": "a.parquet"}, "parquet"),
         ({"files": "a.xml", "format": "tmx"}, "tmx"),
-        ({"files": ["a.de", "a.csv"]}, "text"),
+        ({"files": ["a.de", "a.txt"]}, "text"),
     ],
 )
 def test_the_format_goes_by_the_name(written, kind):
@@ -316,7 +316,7 @@ def test_columns_by_number(read):
 
 
 def test_text_files_keep_their_alignment(read):
-    pairs = [("a", ""), ("", ""), ("", "b"), ("c", "d")]
+    pairs = [("a", ""), ("", "b"), ("c", "d")]
     assert read("text", "a\n\n\nc\n\n\n", "\n\nb\nd") == pairs
     message = refusal(read, "text", "a\n", "a\nb\nc\n")
     assert message.startswith("part 2.text, line 2: it has 3 lines, but part 1.text has 1.")

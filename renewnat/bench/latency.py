@@ -35,7 +35,7 @@ def take_turns(
     """
     seconds, outputs = [0.0] * len(systems), [list[str]() for _ in systems]
     for system in systems:
-        system(lines[:warmup], batch_size=batch)
+        system(lines[: warmup * batch], batch_size=batch)
     for first in range(0, len(lines), TURN * batch):
         for index, system in enumerate(systems):
             start = perf_counter()

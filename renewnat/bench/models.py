@@ -62,7 +62,7 @@ def transformer(setup: Setup, **layers: int) -> tuple[Namespace, Any, Any]:
 
 def stock_nat(setup: Setup) -> dict[str, Any]:
     """The flags of fairseq's NAT at the same size, by its own recipe."""
-    size = flags.transformer_flags(setup.transformer)
+    size = flags.transformer_flags(setup.base)
     return {key: value for key, value in size.items() if "bleu" not in key} | {
         "task": "translation_lev",
         "arch": "nonautoregressive_transformer",

@@ -28,14 +28,13 @@ TRANSLATING = [
     *("fairseq-at-beam5", "fairseq-nat"),
 ]
 TRAINING = ["train-vanilla", "train-fairseq-nat"]
+SIZES = {"paper": ("wmt14.en-de", 32_768), "small": ("multi30k.de-en", 4000)}
 TURN = 0.5  # seconds: a quick system is timed several times a turn
 
 Row = dict[str, Any]
 
 
-def bench(
-    threads: int, rounds: int, training: bool, direction: str = "wmt14.en-de", words: int = 32_768
-) -> list[Row]:
+def bench(threads: int, rounds: int, training: bool, direction: str, words: int) -> list[Row]:
     """The models have the sizes of this direction's preset."""
     overlay = build_overlay(WORKFLOW / "envs/fairseq.txt", Path("work/envs"))
     environment = os.environ | {"PYTHONPATH": str(overlay), "OMP_NUM_THREADS": str(threads)}

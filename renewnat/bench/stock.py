@@ -54,7 +54,9 @@ def training(setup: Setup, stock: bool) -> Callable[[list[str]], list[str]]:
     segmenter = Segmenter(setup.folder, run.direction.text)
 
     def update(lines: list[str]) -> list[str]:
-        ids = torch.tensor([[BOS] * stock + segmenter.encode(line) + [EOS] for line in lines])
+        # Both decoders get LENGTH positions: the stock NAT's include <s> and </s>.
+        rows = [segmenter.encode(line) for line in lines]
+        ids = torch.tensor([[BOS, *row[2:], EOS] if stock else [*row, EOS] for row in rows])
         source = {"src_tokens": ids, "src_lengths": torch.full(ids.shape[:1], ids.size(1))}
         counts = {"ntokens": ids.numel(), "nsentences": len(ids)}
         trainer.train_step([{"net_input": source, "target": ids, **counts}])

@@ -32,6 +32,7 @@ def ctranslate2(setup: Setup, model: str, beam: int, shortlist: bool) -> System:
 
     segmenter = Segmenter(setup.folder, setup.nat.direction.text)
     peer = Autoregressive(setup.folder / model, segmenter, LENGTH - 1, setup.threads, int8=True)
+    peer.suppressed = []  # as others would run it
     return with_text(setup, partial(peer.search, beam=beam, shortlist=shortlist))
 
 

@@ -22,7 +22,11 @@ SUBMITTED = Path("work/slurm")
 class Executor(plugin.Executor):
     def run_job(self, job: Any) -> None:
         earlier = read_json(_record(job)) if _record(job).exists() else {}
-        if earlier.get("id") in self._queue():
+        try:
+            running = earlier and earlier["id"] in self._queue()
+        except subprocess.CalledProcessError as error:
+            return self._report_job_error_threadsafe(SubmittedJobInfo(job), str(error))
+        if running:
             self.logger.info(f"Job {job.jobid} continues as SLURM job {earlier['id']}.")
             aux = {"slurm_logfile": Path(earlier["log"]), "update": earlier["update"]}
             self._report_job_submission_threadsafe(SubmittedJobInfo(job, earlier["id"], aux))
@@ -46,8 +50,10 @@ class Executor(plugin.Executor):
         super().report_job_error(submitted, msg=msg, **options)
 
     def _queue(self) -> list[str]:
+        """Without the jobs that are ending. If SLURM does not answer, the attempt fails."""
         command = ["squeue", "--me", "--noheader", "--format=%i", f"--name={self.run_uuid}"]
-        return subprocess.run(command, capture_output=True, text=True).stdout.split()
+        states = "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED,STOPPED,REQUEUED"
+        return subprocess.check_output([*command, states], text=True).split()
 
 
 def extend(executor: Any) -> None:
@@ -56,18 +62,23 @@ def extend(executor: Any) -> None:
     executor.run_uuid = identify("renewnat", str(Path("work").resolve()))  # names all its jobs
     query = plugin.query_job_status
 
-    async def preempted_as_cancelled(*arguments: Any) -> Any:
-        # The plug-in waits for ever for a preempted job. If SLURM requeues it, it is taken over.
+    async def plain_states(*arguments: Any) -> Any:
+        # The plug-in waits for ever on sacct's "CANCELLED by 1000", and on a preempted job. If
+        # SLURM requeues that, it is taken over.
         states, seconds = await query(*arguments)
-        return states and {
-            job: state.replace("PREEMPTED", "CANCELLED") for job, state in states.items()
-        }, seconds
+        for job, state in (states or {}).items():
+            states[job] = state.partition(" ")[0].replace("PREEMPTED", "CANCELLED")
+        return states, seconds
 
-    plugin.query_job_status = preempted_as_cancelled
+    plugin.query_job_status = plain_states
 
 
 def _record(job: Any) -> Path:
-    return SUBMITTED / f"{identify(job.name, str(job.output[0]))}.json"
+    """A job whose paths hold no hash is the same only with the same inputs and settings."""
+    files = [*map(str, job.output)]
+    if not any(key in ("id", "dataset", "corpus") for key in job.wildcards_dict):
+        files += map(str, (*job.input, *job.params))
+    return SUBMITTED / f"{identify(job.name, files)}.json"
 
 
 def _update(job: Any) -> int:

@@ -172,6 +172,8 @@ class Corpus(Settings):
             )
         if (self.valid or self.test) and not self.train:
             raise ValueError("valid and test go with train: give your corpus a name of its own")
+        if self.train and not self.split:
+            raise ValueError("split cannot be null: to hold nothing out, give valid and test")
         named = {*self.tokenizers, *(key for _, source in self.sources() for key in source.columns)}
         for language in sorted(named | {(self.split and self.split.by) or self.languages[0]}):
             if language not in languages:

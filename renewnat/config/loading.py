@@ -22,7 +22,7 @@ def shipped(path: Path) -> Path:
 
 def load_config(files: list[Path], pairs: list[str]) -> Config:
     merged: dict[str, Any] = {}
-    for file in (WORKFLOW / "config.yaml", *map(shipped, files)):
+    for file in (WORKFLOW / "config.yaml", *files):
         try:
             overlay = yaml.safe_load(file.read_bytes())
         except yaml.YAMLError as error:

@@ -42,6 +42,10 @@ class Source(Settings):
     def kind(self) -> Format:
         return self.format or ("text" if len(self.files) == 2 else FORMATS[_suffix(self.files[0])])
 
+    @property
+    def suffixes(self) -> list[str]:
+        return [_suffix(file).removeprefix(".") for file in self.files]
+
     @model_validator(mode="before")
     @classmethod
     def _from_one_file(cls, given: Any) -> Any:
@@ -68,10 +72,16 @@ class Source(Settings):
         if len(self.files) == 1 and not self.format and _suffix(self.files[0]) not in FORMATS:
             raise ValueError(
                 f"the name {self.files[0]!r} does not tell its format: set `format` to tsv, csv, "
-                "jsonl, parquet or tmx, or list two aligned text files"
+                "jsonl, parquet or tmx, or write two aligned text files as {files: [a, b]}"
             )
         if len(self.files) not in (1, 2) or (len(self.files) == 2) != (self.kind == "text"):
             raise ValueError("`files` takes one table or TMX file, or two aligned text files")
+        tables = [file for file in self.files if _suffix(file) in FORMATS.keys() - {".txt"}]
+        if self.kind == "text" and tables and not self.format:
+            raise ValueError(
+                f"two files are aligned text, but {tables[0]!r} looks like a table: "
+                "give each table as a source of its own, or set `format` to text"
+            )
         if self.columns and self.kind == "text":
             raise ValueError("aligned text files have no `columns`: remove it")
         numbers = [column for column in self.columns.values() if isinstance(column, int)]

@@ -128,9 +128,10 @@ class Config(Settings):
         corpus = self.corpora[name]
         if not corpus.split or corpus.split.by:
             return corpus
-        used = [each.split(".")[1] for each in self.directions if each.split(".")[0] == name]
-        source = used[0].split("-")[0] if used else corpus.languages[0]
-        return corpus.but(split=corpus.split.but(by=source))
+        first, second = corpus.languages
+        forwards, backwards = f"{name}.{first}-{second}", f"{name}.{second}-{first}"
+        only_backwards = backwards in self.directions and forwards not in self.directions
+        return corpus.but(split=corpus.split.but(by=second if only_backwards else first))
 
     def directions_of(self, artifact: str) -> list[str]:
         corpus, languages = self.directions[0].split(".")

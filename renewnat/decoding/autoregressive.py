@@ -30,6 +30,7 @@ class Autoregressive:
         self.model = ctranslate2.Translator(
             str(model), device, compute_type=precision, intra_threads=threads
         )
+        self.suppressed = [[SPECIALS[id_]] for id_ in (BOS, UNK, MASK, LENGTH)]
         self.segmenter = segmenter
         self.max_length = max_length
 
@@ -42,7 +43,7 @@ class Autoregressive:
             beam_size=beam,
             use_vmap=shortlist,
             max_decoding_length=self.max_length + 1,
-            suppress_sequences=[[SPECIALS[id_]] for id_ in (BOS, UNK, MASK, LENGTH)],
+            suppress_sequences=self.suppressed,
             **BATCHING,
         )
         return [self.segmenter.vocabulary.ids(result.hypotheses[0]) for result in results]

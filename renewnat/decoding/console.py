@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from queue import Empty, Queue
 from threading import Thread
+from time import monotonic
 
 from tqdm import tqdm
 
@@ -14,7 +15,7 @@ from renewnat.decoding.lines import MAX_CHARACTERS, blocks
 from renewnat.decoding.translator import BATCHES_AHEAD, Translator
 from renewnat.files import decode_lines, read_lines
 
-PATIENCE = 0.05  # seconds to wait for a pipe's next line, before translating those at hand
+PATIENCE = 0.05  # seconds for which a pipe's line waits for others to share its batch
 
 
 def translations(
@@ -39,7 +40,7 @@ def translations(
 
 
 def arriving(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]:
-    """Like `blocks`, but a pause in the input ends a block."""
+    """Like `blocks`, but a block does not wait for lines that are slow to come."""
     queue: Queue[str | Exception] = Queue(size)
 
     def read() -> None:
@@ -53,10 +54,10 @@ def arriving(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]
     Thread(target=read, daemon=True).start()
     number = 1
     while True:
-        items = [queue.get()]
+        items, deadline = [queue.get()], monotonic() + PATIENCE
         with suppress(Empty):
             while len(items) < size and isinstance(items[-1], str):
-                items.append(queue.get(timeout=PATIENCE))
+                items.append(queue.get(timeout=max(0, deadline - monotonic())))
         yield number, [item for item in items if isinstance(item, str)]
         number += len(items)
         if isinstance(items[-1], EOFError):

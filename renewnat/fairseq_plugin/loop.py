@@ -85,11 +85,13 @@ class Loop(Trainer):
                 log = self.train_step(samples, raise_oom=True)
             if log and not log["loss"] < MAX_LOSS:
                 raise FloatingPointError
-        except FloatingPointError:
+        except FloatingPointError as error:
+            if "between workers" in str(error):  # a fault of the machine, not of the settings
+                raise
             raise RenewNATError(
                 f"The loss diverged near update {self.get_num_updates():,}. "
                 "Lower learning_rate, or raise warmup."
-            ) from None
+            ) from error
         return log is not None
 
     def _validate(self) -> float:

@@ -38,7 +38,7 @@ def train(
     with lock(checkpoints):
         write_json(checkpoints / RUN_FILE, run.model_dump(mode="json"))
         if not newest_update(checkpoints) and (earlier := predecessor(run, checkpoints.parents[1])):
-            take_over(earlier, checkpoints)
+            take_over(earlier, checkpoints, run.training.updates)
         if newest_update(checkpoints) < run.training.updates:
             discard_damaged(checkpoints)
             settings = flags.run_flags(run, checkpoints / RUN_FILE, place.type == "cuda")

@@ -63,7 +63,8 @@ def corpus_id(name: str, corpus: Corpus) -> str:
             + [file if is_address(file) else file_hash(Path(file), key) for file in source.files]
             for split, source in corpus.sources()
         ]
-    optional = corpus.moses, corpus.split, corpus.max_ratio, corpus.tokenizers
+    split_used = None if corpus.valid and corpus.test else corpus.split
+    optional = corpus.moses, split_used, corpus.max_ratio, corpus.tokenizers
     processing = [corpus.subwords, corpus.max_length, *filter(None, optional)]
     return identify(name, REVISIONS["data"], corpus.languages, origin, *processing)
 

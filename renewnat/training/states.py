@@ -9,7 +9,7 @@ from typing import Any
 import torch
 
 from renewnat.files import replacing
-from renewnat.study.checkpoints import CURVE_FILE, lock, saved_updates, state_file
+from renewnat.study.checkpoints import CURVE_FILE, lock, newest_update, saved_updates, state_file
 
 
 def save_state(state: dict[str, Any], checkpoints: Path, update: int) -> None:
@@ -38,10 +38,12 @@ def discard_damaged(checkpoints: Path) -> None:
         file.replace(checkpoints / "damaged.pt")
 
 
-def take_over(earlier: Path, checkpoints: Path) -> None:
+def take_over(earlier: Path, checkpoints: Path, updates: int) -> None:
     """Copy another run's progress. Its state comes last, as that marks the copy as done."""
-    print(f"Continuing from {earlier}.", flush=True)
     with lock(earlier):
+        if newest_update(earlier) >= updates:  # it was still running, and went past this budget
+            return
+        print(f"Continuing from {earlier}.", flush=True)
         states = [state_file(earlier, update) for update in saved_updates(earlier)]
         for file in [*earlier.glob("weights-*"), *earlier.glob(CURVE_FILE), *states]:
             with replacing(checkpoints / file.name) as partial:

@@ -28,6 +28,8 @@ def read_pairs(
     files = [File(*named, source.encoding) for named in zip(source.files, paths, strict=True)]
     if unknown := [language for language in source.columns if language not in languages]:
         raise files[0].error(f"`columns` names {unknown[0]!r}. Use {' and '.join(languages)}.")
+    if source.suffixes == [language.lower() for language in languages[::-1]]:
+        raise files[0].error(f"the first file must be the one in {languages[0]}. Swap the two.")
     if source.kind == "text":
         pairs = text_pairs(*files)
     else:

@@ -72,7 +72,8 @@ def _refuse_unknown_columns(file: File, columns: Columns, rows: Sequence[Row]) -
     for position in (0, 1):
         texts = [row.cells[position] for row in rows[1:] or rows]
         repeated = len(texts) > 1 and len(set(texts)) == 1 and LABEL.fullmatch(texts[0])
-        if repeated or all(map(IDENTIFIER.fullmatch, texts)):
+        spare = len(cells) > 2 and all(LABEL.fullmatch(row.cells[position]) for row in rows)
+        if repeated or spare or all(map(IDENTIFIER.fullmatch, texts)):
             raise file.error(
                 f"no header names {languages}, and column {position + 1} holds numbers or labels, "
                 f"not sentences: {listed(cells)}. Set `columns` to names, or to numbers from 1.",

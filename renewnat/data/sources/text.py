@@ -1,23 +1,18 @@
 """A source's file as bytes or lines, and pairs from two aligned text files."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice, repeat, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO
 
 from renewnat.errors import RenewNATError
+from renewnat.files import DAMAGE, opener
 
 Pairs = Iterator[tuple[str, str]]
-
-OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 # Bad bytes become NUL, so they are found by line, as is UTF-16 that is read as UTF-8.
 codecs.register_error("nul", lambda error: ("\0", error.end))
@@ -34,11 +29,11 @@ class File:
         return RenewNATError(f"{place}: {problem}")
 
     @contextmanager
-    def open(self) -> Iterator[BinaryIO]:
+    def open(self) -> Iterator[IO[bytes]]:
         try:
-            with OPENERS.get(self.path.suffix.lower(), open)(self.path, "rb") as stream:
+            with opener(self.path)(self.path, "rb") as stream:
                 yield stream
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        except DAMAGE as error:
             cause = " ".join(str(getattr(error, "strerror", None) or error).split())
             raise self.error(f"cannot be read ({cause}). Check the path and the file.") from error
 
@@ -60,11 +55,10 @@ class File:
 
 
 def text_pairs(first: File, second: File) -> Pairs:
-    blanks = 0  # held back until text follows
     for number, lines in enumerate(zip_longest(first.lines(), second.lines()), start=1):
         if not any(line and line.strip() for line in lines):
-            blanks += 1
-        elif None in lines:
+            continue
+        if None in lines:
             longer, shorter = (second, first) if lines[0] is None else (first, second)
             counts = [sum(1 for _ in file.lines()) for file in (longer, shorter)]
             raise longer.error(
@@ -72,7 +66,4 @@ def text_pairs(first: File, second: File) -> Pairs:
                 "Give both one line for each pair.",
                 number,
             )
-        else:
-            yield from repeat(("", ""), blanks)
-            blanks = 0
-            yield lines
+        yield lines
