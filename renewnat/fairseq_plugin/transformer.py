@@ -59,6 +59,8 @@ class BeamSearch:
         model.make_generation_fast_(
             beamable_mm_beam_size=search["beam"]
         )  # as fairseq-generate does
+        for layer in model.encoder.layers:  # written for torch 1.12, it now fails on padding
+            layer.can_use_fastpath = False
         models = [for_inference(model, device)]
         self._generator = task.build_generator(models, GenerationConfig(**search))
         self._device = device
