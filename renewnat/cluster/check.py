@@ -1,6 +1,7 @@
 """The first job on a cluster or a GPU: a study of a few updates, where the real one will run."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -11,7 +12,6 @@ from pathlib import Path
 from renewnat.cluster.site import Site
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json
-from renewnat.job import last_error
 from renewnat.study.runs import identify
 
 FOLDER = Path("work/check")
@@ -50,9 +50,16 @@ def check(site: Site, root: Path) -> None:
     start = ["sbatch", "--wait", f"--output={os.devnull}", *flags] if site.is_cluster else ["sh"]
     result = subprocess.run(start, input=script, capture_output=True, text=True)
     if result.returncode:
-        cause = last_error(LOG) or result.stderr.strip() or "it was cancelled, or ran out of time"
+        cause = _first_error() or result.stderr.strip() or "it was cancelled, or ran out of time"
         raise RenewNATError(f"The check failed, so no job starts: {cause} (log: {LOG})")
     passed.touch()
+
+
+def _first_error() -> str | None:
+    """A job's, or the workflow's own."""
+    text = LOG.read_text(errors="replace") if LOG.exists() else ""
+    found = re.search(r"^(?:Error: |WorkflowError.*\n)(.*)", text, re.MULTILINE)
+    return found[1].replace("work/logs", f"{FOLDER}/work/logs") if found else None
 
 
 def _sbatch_flags(site: Site, gpus: int) -> list[str]:
