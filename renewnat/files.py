@@ -33,10 +33,10 @@ def decode_lines(stream: IO[bytes], name: object, max_characters: int = 2**30) -
             raise RenewNATError(f"{name} ends its lines with CR alone. Save it with LF or CRLF.")
         try:
             text = line.decode("utf-8-sig").rstrip("\r\n") if len(line) < max_bytes else None
-            if number == 1 and b"\0" in line:  # UTF-16 without a BOM can pass for UTF-8
-                raise UnicodeError
-        except UnicodeError:
+        except UnicodeDecodeError:
             raise RenewNATError(f"{name}, line {number}: not UTF-8. Save it as UTF-8.") from None
+        if number == 1 and b"\0" in line:  # UTF-16 without a BOM can pass for UTF-8
+            raise RenewNATError(f"{name}, line 1: not UTF-8 text: it holds a NUL. Is it UTF-16?")
         if text is None or len(text) > max_characters:
             raise RenewNATError(
                 f"{name}, line {number}: over {max_characters:,} characters. Split it up."

@@ -45,8 +45,9 @@ rule download:
         file=untracked(lambda w: study.downloads[w.file]),
         corpora=lambda w, output: study.users_of(w.file),
     shell:
-        "{JOB} data.download.fetch --log {log:q} --file {params.file:q} --corpora {params.corpora:q}"
-        " --mirror {MIRROR:q} --output {output.file:q} --record {output.record:q}"
+        "{JOB} data.download.fetch --log {log:q} --file {params.file:q}"
+        " --corpora {params.corpora:q} --mirror {MIRROR:q} --output {output.file:q}"
+        " --record {output.record:q}"
 
 
 rule generate:

@@ -57,8 +57,7 @@ rule tune:
         decoding=DECODING.model_dump_json(),
         revision=REVISIONS["decoding"],
     shell:
-        "{JOB} evaluation.tuning.tune --log {log:q}"
-        " --gpus {resources.gpu} --run {params.run:q}"
+        "{JOB} evaluation.tuning.tune --log {log:q} --gpus {resources.gpu} --run {params.run:q}"
         " --decoding {params.decoding:q} --weights {input.weights:q} --subwords {input.subwords:q}"
         " --text {input.text:q} --device {site.device} --threads {threads} --output {output:q}"
 
@@ -78,9 +77,9 @@ rule package:
     params:
         run=run_json,
     shell:
-        "{JOB} decoding.packaging.package --log {log:q} --run {params.run:q} --weights {input.weights:q}"
-        " --graphs {input.graphs:q} --subwords {input.subwords:q} --tuning {input.tuning:q}"
-        " --shortlist {input.shortlist:q} --folder {output:q}"
+        "{JOB} decoding.packaging.package --log {log:q} --run {params.run:q}"
+        " --weights {input.weights:q} --graphs {input.graphs:q} --subwords {input.subwords:q}"
+        " --tuning {input.tuning:q} --shortlist {input.shortlist:q} --folder {output:q}"
 
 
 rule decode_nat:
@@ -102,10 +101,9 @@ rule decode_nat:
         length_beam=DECODING.length_beam,
         examples=settings.examples,
     shell:
-        "{CUBLAS} {JOB} evaluation.systems.decode_nat --log {log:q}"
-        " --gpus {resources.gpu} --direction {params.direction:q}"
-        " --model {input.model:q} --teacher {input.teacher:q} --text {input.text:q}"
-        " --length-beam {params.length_beam} --examples {params.examples}"
+        "{CUBLAS} {JOB} evaluation.systems.decode_nat --log {log:q} --gpus {resources.gpu}"
+        " --direction {params.direction:q} --model {input.model:q} --teacher {input.teacher:q}"
+        " --text {input.text:q} --length-beam {params.length_beam} --examples {params.examples}"
         " --device {site.device} --threads {threads} --folder {output:q}"
 
 
@@ -128,7 +126,7 @@ rule decode_transformer:
         beam=DECODING.beam,
         revision=REVISIONS["decoding"],
     shell:
-        "{CUBLAS} {JOB} evaluation.systems.decode_transformer --log {log:q}"
-        " --gpus {resources.gpu} --direction {params.direction:q}"
-        " --model {input.model:q} --subwords {input.subwords:q} --text {input.text:q}"
-        " --beam {params.beam} --device {site.device} --threads {threads} --folder {output:q}"
+        "{CUBLAS} {JOB} evaluation.systems.decode_transformer --log {log:q} --gpus {resources.gpu}"
+        " --direction {params.direction:q} --model {input.model:q} --subwords {input.subwords:q}"
+        " --text {input.text:q} --beam {params.beam} --device {site.device} --threads {threads}"
+        " --folder {output:q}"

@@ -81,9 +81,9 @@ rule score:
         revision=REVISIONS["scoring"],
     shell:
         "{JOB} evaluation.scores.score_run --log {log:q} --run {params.run:q}"
-        " --decoding {params.decoding:q} --translations {input.translations:q} --text {input.text:q}"
-        " --subwords {input.subwords:q} --trained {input.trained:q} --facts {input.facts:q}"
-        " --output {output:q}"
+        " --decoding {params.decoding:q} --translations {input.translations:q}"
+        " --text {input.text:q} --subwords {input.subwords:q} --trained {input.trained:q}"
+        " --facts {input.facts:q} --output {output:q}"
 
 
 rule time:
@@ -110,13 +110,11 @@ rule time:
         decoding=settings.decoding.model_dump_json(),
         device=settings.device,  # another device is timed again
     shell:
-        "{CUBLAS} {FAIRSEQ_JOB} bench.latency.time_direction --log {log:q}"
-        " --gpus {resources.gpu}"
-        " --runs {params.runs:q} --transformers {params.transformers:q}"
-        " --models {input.models:q} --teacher {input.teacher:q} --data {input.data:q}"
-        " --text {input.text:q} --timing {params.timing:q} --decoding {params.decoding:q}"
-        " --device {site.device} --cores {threads}"
-        " --output {output:q}"
+        "{CUBLAS} {FAIRSEQ_JOB} bench.latency.time_direction --log {log:q} --gpus {resources.gpu}"
+        " --runs {params.runs:q} --transformers {params.transformers:q} --models {input.models:q}"
+        " --teacher {input.teacher:q} --data {input.data:q} --text {input.text:q}"
+        " --timing {params.timing:q} --decoding {params.decoding:q} --device {site.device}"
+        " --cores {threads} --output {output:q}"
 
 
 rule comet:
@@ -135,7 +133,6 @@ rule comet:
         decoding=settings.decoding.model_dump_json(),
         revision=REVISIONS["scoring"],
     shell:
-        "{COMET_JOB} evaluation.comet.score_systems --log {log:q}"
-        " --gpus {resources.gpu} --model={params.model:q}"
-        " --artifact {wildcards.artifact} --results {RESULTS:q} --work work"
-        " --device {site.device} --threads {threads} --output {output:q}"
+        "{COMET_JOB} evaluation.comet.score_systems --log {log:q} --gpus {resources.gpu}"
+        " --model={params.model:q} --artifact {wildcards.artifact} --results {RESULTS:q}"
+        " --work work --device {site.device} --threads {threads} --output {output:q}"

@@ -42,10 +42,11 @@ rule approve_teacher:
         beam=settings.distillation.beam,
         min_bleu=lambda w: study.preset(run_of(w).direction).teacher.min_bleu,
     shell:
-        "{CUBLAS} {JOB} training.distillation.approve_teacher --log {log:q}"
-        " --gpus {resources.gpu} --direction {params.direction:q}"
-        " --teacher {input.teacher:q} --subwords {input.subwords:q} --text {input.text:q}"
-        " --beam {params.beam} --min-bleu {params.min_bleu} --device {site.device} --threads {threads} --output {output:q}"
+        "{CUBLAS} {JOB} training.distillation.approve_teacher --log {log:q} --gpus {resources.gpu}"
+        " --direction {params.direction:q} --teacher {input.teacher:q}"
+        " --subwords {input.subwords:q} --text {input.text:q} --beam {params.beam}"
+        " --min-bleu {params.min_bleu} --device {site.device} --threads {threads}"
+        " --output {output:q}"
 
 
 rule distill_shard:
@@ -65,11 +66,11 @@ rule distill_shard:
         direction=direction_json,
         beam=settings.distillation.beam,
     shell:
-        "{CUBLAS} {JOB} training.distillation.translate_shard --log {log:q}"
-        " --gpus {resources.gpu} --direction {params.direction:q}"
-        " --teacher {input.teacher:q} --subwords {input.subwords:q} --pieces {input.pieces:q}"
-        " --beam {params.beam} --shard {wildcards.shard} --shards {wildcards.shards}"
-        " --device {site.device} --threads {threads} --output {output:q}"
+        "{CUBLAS} {JOB} training.distillation.translate_shard --log {log:q} --gpus {resources.gpu}"
+        " --direction {params.direction:q} --teacher {input.teacher:q}"
+        " --subwords {input.subwords:q} --pieces {input.pieces:q} --beam {params.beam}"
+        " --shard {wildcards.shard} --shards {wildcards.shards} --device {site.device}"
+        " --threads {threads} --output {output:q}"
 
 
 rule distill:

@@ -17,12 +17,11 @@ rule train:
     params:
         run=run_json,
     shell:
-        "{TRAIN_JOB} fairseq_plugin.train.train --log {log:q}"
-        " --gpus {resources.gpu}"
-        " --run {params.run:q} --data {input.data:q} --checkpoints work/runs/{wildcards.id}/checkpoints"
-        " --device {site.device} --tokens-per-device {settings.tokens_per_device}"
-        " --processes {resources.gpu} --save-minutes {site.save_minutes}"
-        " --threads {threads} --output {output:q}"
+        "{TRAIN_JOB} fairseq_plugin.train.train --log {log:q} --gpus {resources.gpu}"
+        " --run {params.run:q} --data {input.data:q}"
+        " --checkpoints work/runs/{wildcards.id}/checkpoints --device {site.device}"
+        " --tokens-per-device {settings.tokens_per_device} --processes {resources.gpu}"
+        " --save-minutes {site.save_minutes} --threads {threads} --output {output:q}"
 
 
 rule average:

@@ -1,17 +1,16 @@
 """The whole of config.yaml."""
 
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from renewnat.config.base import (
-    Amount,
     Count,
     Distinct,
     Name,
     Positive,
-    Rate,
     Seed,
     Settings,
     Size,
@@ -23,35 +22,11 @@ from renewnat.config.methods import BASE_MODELS, BaseModelName, StrategyName
 from renewnat.config.models import (
     Decoding,
     Device,
-    NatNetwork,
-    NatTraining,
-    Network,
-    Training,
 )
+from renewnat.config.presets import Preset
 from renewnat.config.site import Cluster, Gpus
 
-
-class Transformer(Settings):
-    network: Network
-    training: Training
-
-
-class Teacher(Transformer):
-    seed: Seed
-    min_bleu: Annotated[Amount, Field(le=100)]
-    shards: Annotated[Size, Field(le=1000)]
-
-
-class Nat(Settings):
-    network: NatNetwork
-    training: NatTraining
-    adam_betas_by_base_model: dict[BaseModelName, tuple[Rate, Rate]] = Field(default_factory=dict)
-
-
-class Preset(Settings):
-    teacher: Teacher
-    baseline: Transformer
-    nat: Nat
+SHIPPED_ORIGINS = "files", "members", "generator"  # a corpus with none of them is the user's own
 
 
 class Distillation(Settings):
@@ -88,6 +63,12 @@ class Ablations(Settings):
             if k >= n:
                 raise ValueError(f"layers: [{n}, {k}] leaves no draft layer: make K less than N")
         return self
+
+
+def _check(key: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"{key}: unknown {name!r}: {choices(name, known)}")
 
 
 def _merged(defaults: Any, overlay: Any) -> Any:
@@ -149,13 +130,12 @@ class Config(Settings):
     def _complete_own_corpora(cls, given: Any) -> Any:
         if not isinstance(given.get("corpora"), dict):
             return given
-        corpora = dict(given["corpora"])
-        for name, corpus in corpora.items():
-            if isinstance(corpus, dict) and not any(
-                map(corpus.get, ("files", "members", "generator"))
-            ):
-                corpora[name] = _merged(given["own_corpus"], corpus)
-        return given | {"corpora": corpora}
+        own = {
+            name: _merged(given["own_corpus"], corpus)
+            for name, corpus in given["corpora"].items()
+            if isinstance(corpus, dict) and not any(map(corpus.get, SHIPPED_ORIGINS))
+        }
+        return given | {"corpora": given["corpora"] | own}
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
@@ -164,30 +144,20 @@ class Config(Settings):
             for name, corpus in self.corpora.items()
             for source, target in (corpus.languages, corpus.languages[::-1])
         ]
-        uses: list[tuple[str, Any, list[str]]] = [
-            ("directions", self.directions, known),
-            ("distilled", self.distilled, known),
-        ]
-        uses += [
-            (f"artifacts.{k}", v, [*known, "all", "first", "reverse"]) for k, v in self.artifacts
-        ]
+        listable = [*known, "all", "first", "reverse"]
         bases = [name + suffix for name in BASE_MODELS for suffix in ("", "+renewnat")]
-        shipped = ["teacher", "transformer", *bases]
+        models = ["teacher", "transformer", *bases]
+        _check("directions", self.directions, known)
+        _check("distilled", self.distilled, known)
+        for name, directions in self.artifacts:
+            _check(f"artifacts.{name}", directions or (), listable)
         for name, table in self.tables.items():
-            uses.append((f"tables.{name}.rows", table.rows, [*shipped, *self.variants]))
-            uses.append(
-                (f"tables.{name}.directions", table.directions, [*known, "all", "first", "reverse"])
-            )
-        if taken := sorted(set(shipped) & set(self.variants)):
-            raise ValueError(f"variants: {taken[0]!r} names a model already: choose another name")
-        for key, directions, allowed in uses:
-            for direction in directions or ():
-                if direction not in allowed:
-                    raise ValueError(f"{key}: unknown {direction!r}: {choices(direction, allowed)}")
+            _check(f"tables.{name}.rows", table.rows, [*models, *self.variants])
+            _check(f"tables.{name}.directions", table.directions, listable)
         for name, corpus in self.corpora.items():
-            if corpus.preset not in self.presets:
-                fix = choices(corpus.preset, self.presets)
-                raise ValueError(f"corpora.{name}.preset: unknown {corpus.preset!r}: {fix}")
+            _check(f"corpora.{name}.preset", [corpus.preset], self.presets)
+        if taken := sorted(set(models) & set(self.variants)):
+            raise ValueError(f"variants: {taken[0]!r} names a model already: choose another name")
         return self
 
     @model_validator(mode="after")

@@ -1,0 +1,32 @@
+"""A preset: the sizes and budgets of a corpus's teacher, baseline and NAT models."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from renewnat.config.base import Amount, Rate, Seed, Settings, Size
+from renewnat.config.methods import BaseModelName
+from renewnat.config.models import NatNetwork, NatTraining, Network, Training
+
+
+class Transformer(Settings):
+    network: Network
+    training: Training
+
+
+class Teacher(Transformer):
+    seed: Seed
+    min_bleu: Annotated[Amount, Field(le=100)]
+    shards: Annotated[Size, Field(le=1000)]
+
+
+class Nat(Settings):
+    network: NatNetwork
+    training: NatTraining
+    adam_betas_by_base_model: dict[BaseModelName, tuple[Rate, Rate]] = Field(default_factory=dict)
+
+
+class Preset(Settings):
+    teacher: Teacher
+    baseline: Transformer
+    nat: Nat
