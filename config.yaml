@@ -3,7 +3,7 @@
 
 study: demo # results go to results/<study>/
 directions: [generated.de-en] # <corpus>.<source>-<target>
-base_models: [vanilla, glat, glat_dslp] # each trains with and without RenewNAT
+base_models: [vanilla, glat, glat_dslp] # and ctc; each trains with and without RenewNAT
 seeds: [1] # of the students; tables give their mean and deviation
 mirror: null # a folder to look in before downloading, as <mirror>/<corpus>/<file name>
 train_baseline: true # Table 1's Transformer w/ KD. Without it, speed-ups are over the teacher.
@@ -295,7 +295,7 @@ presets: # model sizes and training budgets; each corpus names one
         cmlmc_share: 0.3 # the same for cmlmc
       adam_betas_by_base_model: {} # in place of training.adam_betas
 
-  small: # about 20 minutes a model on one core
+  small: # 15 to 30 minutes a model on one core
     teacher:
       seed: 1
       min_bleu: 25

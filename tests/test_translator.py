@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -106,6 +107,13 @@ def test_a_long_line_is_translated_whole_in_parts_with_a_warning(subwords):
     with pytest.warns(UserWarning, match="Line [34] is too long for the model's 16 subwords"):
         outputs = search_lines(lines, repeat, segmenter_in(subwords), 16, batch_size=3)
     assert [segmenter_in(subwords).decode(ids) for ids in outputs] == lines
+
+
+def test_a_long_line_is_cut_after_its_sentences(subwords):
+    segmenter, search = segmenter_in(subwords), Mock(side_effect=lambda sources: sources)
+    with pytest.warns(UserWarning):
+        search_lines(["Die Katze schläft. " * 9], search, segmenter, 22)
+    assert [*map(segmenter.decode, search.call_args.args[0])] == ["Die Katze schläft."] * 9
 
 
 def test_a_translation_that_the_models_length_would_cut_is_made_in_parts(subwords):

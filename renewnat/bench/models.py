@@ -44,7 +44,7 @@ def write_vocabulary(setup: Setup) -> None:
 
 def write_nat(setup: Setup, run: Run, shortlist: Path, folder: Path) -> None:
     model = renewnat.build(run.architecture(setup.vocabulary_size))
-    model.length.bias.data[model.network.max_length_offset] = 1e3
+    model.state_dict()["length.bias"][model.network.max_length_offset] = 1e3
     weights, graphs, tuning = (setup.folder / run.name / name for name in ("weights", "onnx", "t"))
     save_weights({name: each.numpy() for name, each in model.state_dict().items()}, weights)
     write_json(tuning, {"masking": {"delta": RENEWED * run.renews}, "blank_penalty": 0})

@@ -9,6 +9,7 @@ from renewnat.errors import RenewNATError
 from renewnat.text.segmenter import Segmenter
 
 MAX_CHARACTERS = 100_000
+SENTENCE_ENDS = ".", "!", "?"
 
 Search = Callable[[Sequence[Sentence]], list[Sentence]]
 
@@ -60,12 +61,13 @@ def _by_length(sources: list[Sentence], search: Search, batch_size: int) -> list
 
 
 def _cut(ids: Sentence, size: int, segmenter: Segmenter) -> Iterator[Sentence]:
-    """Parts of at most `size` ids, cut between words where possible."""
-    start = 0
+    """Parts of at most `size` ids, cut after a sentence or else between words, if possible."""
+    start, symbols = 0, segmenter.vocabulary.symbols
     while len(ids) - start > size:
         backwards = range(start + size, start, -1)
-        cuts = (cut for cut in backwards if segmenter.parts_words(ids[cut - 1], ids[cut]))
-        end = next(cuts, start + size)
+        cuts = [cut for cut in backwards if segmenter.parts_words(ids[cut - 1], ids[cut])]
+        ends = [cut for cut in cuts if symbols[ids[cut - 1]].endswith(SENTENCE_ENDS)]
+        end = [*ends, *cuts, start + size][0]
         yield ids[start:end]
         start = end
     yield ids[start:]
