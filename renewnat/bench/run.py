@@ -30,6 +30,7 @@ TRANSLATING = [
 TRAINING = ["train-vanilla", "train-fairseq-nat"]
 SIZES = {"paper": ("wmt14.en-de", 32_768), "small": ("multi30k.de-en", 4000)}
 TURN = 0.5  # seconds: a quick system is timed several times a turn
+QUICK = 1.5  # seconds: a call that short is made once more, untimed, at the start of a turn
 
 Row = dict[str, Any]
 
@@ -76,14 +77,16 @@ def _measure(workers: dict[str, Any], batch: int, rounds: int, log: Path) -> Ite
             raise RenewNATError(f"{name} failed: {log.read_text()[-2000:]}")
         return json.loads(answer)
 
-    for name in workers:  # also waits until each has loaded
-        ask(name)
+    last = {name: ask(name)[0] for name in workers}  # also waits until each has loaded
     found: dict[str, list[list[float]]] = {name: [] for name in workers}
     for _ in tqdm(range(rounds), desc=f"Batch {batch}", unit=" rounds", disable=None):
         for name, answers in found.items():
+            if last[name] < 1000 * QUICK:  # the others' turns have left its memory cold
+                ask(name)
             first = len(answers)
             while sum(ms for ms, _ in answers[first:]) < 1000 * TURN:
                 answers.append(ask(name))
+            last[name] = answers[-1][0]
     for name, answers in found.items():
         low, median, high = np.percentile([ms for ms, _ in answers], [25, 50, 75]).round(2).tolist()
         yield {
