@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import BeforeValidator, Field, model_validator
 
 from renewnat.config.base import Distinct, Name, Positive, Seed, Settings, Share, Size, choices
-from renewnat.config.source import Source
+from renewnat.config.source import Source, is_address
 from renewnat.config.tokenizers import Tokenizer, tokenizer_for
 
 SPLITS = ("train", "valid", "test")
@@ -20,10 +20,6 @@ def _language(code: object) -> object:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", str(code)):
         raise ValueError(f"{code!r} is no language code: write one like de or pt_BR")
     return code
-
-
-def is_address(name: str) -> bool:
-    return name.lower().startswith(("http://", "https://"))
 
 
 Language = Annotated[str, BeforeValidator(_language)]

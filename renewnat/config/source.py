@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from renewnat.config.base import Settings
+from renewnat.files import OPENERS
 
 Format = Literal["text", "tsv", "csv", "jsonl", "parquet", "tmx"]
 
-COMPRESSIONS = (".gz", ".bz2", ".xz")
 FORMATS: dict[str, Format] = {
     ".tsv": "tsv",
     ".tab": "tsv",
@@ -24,10 +24,14 @@ FORMATS: dict[str, Format] = {
 }
 
 
+def is_address(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
+
+
 def _suffix(file: str) -> str:
     file = file.lower()
-    path = PurePosixPath(urlsplit(file).path if file.startswith(("http://", "https://")) else file)
-    return PurePosixPath(path.stem).suffix if path.suffix in COMPRESSIONS else path.suffix
+    path = PurePosixPath(urlsplit(file).path if is_address(file) else file)
+    return PurePosixPath(path.stem).suffix if path.suffix in OPENERS else path.suffix
 
 
 class Source(Settings):

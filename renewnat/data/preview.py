@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from renewnat.config.corpus import Download, is_address
-from renewnat.config.source import Source
+from renewnat.config.corpus import Download
+from renewnat.config.source import Source, is_address
 from renewnat.data.clean import verdict
 from renewnat.data.download import fetch
 from renewnat.data.sources import read_pairs

@@ -13,7 +13,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from renewnat.config.base import Settings
-from renewnat.config.corpus import Corpus, Distilled, Download, Text, is_address
+from renewnat.config.corpus import Corpus, Distilled, Download, Text
 from renewnat.config.methods import BASE_MODELS, BaseModelName
 from renewnat.config.models import (
     Architecture,
@@ -23,8 +23,9 @@ from renewnat.config.models import (
     Network,
     Training,
 )
+from renewnat.config.source import is_address
 from renewnat.errors import RenewNATError
-from renewnat.files import read_lines, sha256
+from renewnat.files import OPENERS, read_lines, sha256
 
 # Raise a number when a change of the code alters that stage's results. The stage then runs again.
 REVISIONS = {"data": 2, "transformer": 2, "nat": 2, "decoding": 2, "scoring": 1}
@@ -41,7 +42,7 @@ def identify(name: str, *determinants: Any) -> str:
 
 def download_id(file: Download) -> str:
     """Not by file name, which corpora share. The suffix tells the compression."""
-    suffix = next((s for s in (".gz", ".bz2", ".xz") if file.file_name.lower().endswith(s)), "")
+    suffix = next((s for s in OPENERS if file.file_name.lower().endswith(s)), "")
     return identify("file", file.identity) + suffix
 
 
