@@ -28,9 +28,14 @@ BLEU_KEYS = [f"_bleu_{index}" for index in range(10)]
 def without_eos(batch: dict[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
     """fairseq ends each sentence with </s>. A NAT model knows its length, and needs none."""
     source, target = batch["net_input"]["src_tokens"], batch["target"]
-    return source.masked_fill(source == EOS, PAD)[:, :-1], target.masked_fill(target == EOS, PAD)[
-        :, :-1
-    ]
+    source, target = (ids.masked_fill(ids == EOS, PAD)[:, :-1] for ids in (source, target))
+    return source, target
+
+
+def step_log(batch: dict[str, Any], loss: torch.Tensor | float = 0.0) -> Log:
+    """What fairseq expects of every step, also of one that computes no loss."""
+    sizes = {"ntokens": batch["ntokens"], "nsentences": batch["nsentences"]}
+    return sizes | {"batches": 1, "loss": loss}
 
 
 @dataclass
@@ -49,10 +54,8 @@ class NatTask(TranslationTask):
         self.segmenter = Segmenter(Path(cfg.data), self.run.direction.text)
         self.references = list(read_lines(Path(cfg.data) / "references.txt"))
 
-    def valid_step(
-        self, sample: dict[str, Any], model: Any, criterion: Any
-    ) -> tuple[Any, int, Log]:
-        loss, size, log = super().valid_step(sample, model, criterion)
+    def valid_step(self, sample: dict[str, Any], model: Any, _: Any) -> tuple[None, int, Log]:
+        """Only BLEU ranks the checkpoints, so no loss is computed."""
         sources = [row[row != PAD].tolist() for row in without_eos(sample)[0]]
         masking = self.training.masking(alpha=self.training.validation_alpha)
         outputs = decode(TorchEngine(model.network), sources, masking)
@@ -61,7 +64,7 @@ class NatTask(TranslationTask):
             [self.segmenter.decode(output) for output in outputs],
             [[self.segmenter.join(pieces) for pieces in references]],
         )
-        return loss, size, log | dict(zip(BLEU_KEYS, bleu_statistics(bleu), strict=True))
+        return None, 1, step_log(sample) | dict(zip(BLEU_KEYS, bleu_statistics(bleu), strict=True))
 
     def reduce_metrics(self, logs: list[Log], criterion: Any) -> None:
         super().reduce_metrics(logs, criterion)
@@ -96,8 +99,7 @@ class NatCriterion(criterions.FairseqCriterion):
         terms = model(*without_eos(sample))
         loss = torch.stack(list(terms.values())).sum()
         log = {f"loss_{name}": term.detach() for name, term in terms.items()}
-        counts = {"ntokens": sample["ntokens"], "nsentences": sample["nsentences"], "batches": 1}
-        return loss, 1, log | counts | {"loss": loss.detach()}  # 1: the terms are means already
+        return loss, 1, log | step_log(sample, loss.detach())  # 1: the terms are means already
 
     @staticmethod
     def logging_outputs_can_be_summed() -> bool:
