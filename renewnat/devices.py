@@ -8,14 +8,14 @@ from typing import TypeVar
 import torch
 
 from renewnat.config.models import Device
-from renewnat.errors import RenewNATError
+from renewnat.errors import NO_GPU, RenewNATError
 
 Model = TypeVar("Model", bound=torch.nn.Module)
 
 
 def choose_device(device: Device) -> torch.device:
     if device == "cuda" and not torch.cuda.is_available():
-        raise RenewNATError("The device is cuda, but torch finds no GPU. Use cpu or auto.")
+        raise RenewNATError(NO_GPU)
     return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
 
 

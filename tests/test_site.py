@@ -10,6 +10,7 @@ import pytest
 from helpers import ROOT, study_with
 
 from renewnat.cluster import slurm
+from renewnat.cluster.check import _sbatch_flags
 from renewnat.cluster.gpus import granted
 from renewnat.cluster.needs import NEEDS
 from renewnat.cluster.site import Site
@@ -57,6 +58,15 @@ def test_gpu_settings_reach_only_gpu_jobs_and_a_small_batch_takes_one():
     assert asked(site_with("device: cpu"))["gpu"] == 0
 
 
+def test_the_check_runs_where_the_trainings_will():
+    site = site_with("cluster: {partition: p, gpu_partition: g, gpu_type: a100}")
+    defaults = {"slurm_account": SimpleNamespace(value="a")}
+    site.workflow.resource_settings = SimpleNamespace(default_resources=defaults)
+    assert {"--account=a", "--partition=g", "--gpus=a100:2"} <= set(_sbatch_flags(site, 2))
+    on_cpus = _sbatch_flags(site, 0)
+    assert "--partition=p" in on_cpus and not any("gpus" in flag for flag in on_cpus)
+
+
 def test_a_short_time_limit_shortens_the_time_between_saves():
     assert site_with().save_minutes == 30
     assert site_with("cluster: {max_hours: 0.5}").save_minutes == 7.5
@@ -70,6 +80,7 @@ def test_on_a_cpu_the_trainings_that_run_side_by_side_share_the_cores():
 
 HOLD = """
 import os, pathlib, sys
+from renewnat.cluster.check import _sbatch_flags
 from renewnat.cluster.gpus import granted
 with granted(int(sys.argv[1]), pathlib.Path(sys.argv[2])):
     sys.stdin.read()

@@ -63,17 +63,15 @@ def _first_error() -> str | None:
 
 
 def _sbatch_flags(site: Site, gpus: int) -> list[str]:
-    cluster = site.config.cluster
     defaults = site.workflow.resource_settings.default_resources
     given = {key: value.value for key, value in defaults.items() if key.startswith("slurm_")}
+    place = {key: value or given.get(key) for key, value in site.placement(gpus).items()}
     flags = {
         "job-name": "renewnat-check",
-        "account": cluster.account or given.get("slurm_account"),
-        "partition": (gpus and cluster.gpu_partition)
-        or cluster.partition
-        or given.get("slurm_partition"),
-        "qos": cluster.qos,
-        "gpus": gpus and ":".join(filter(None, (cluster.gpu_type, str(gpus)))),
+        "account": place["slurm_account"],
+        "partition": place["slurm_partition"],
+        "qos": place["qos"],
+        "gpus": gpus and ":".join(filter(None, (place["gpu_model"], str(gpus)))),
         "nodes": 1,
         "cpus-per-task": max(2, gpus),
         "mem": 3000 * (1 + gpus) + 8000 * bool(site.study.comet),

@@ -73,18 +73,24 @@ class Site:
 
     def resources(self, rule: str, run: Run, attempt: int) -> dict[str, Any]:
         """By the names of Snakemake's SLURM plug-in. None asks for nothing."""
-        gpus, cluster = self.gpus_for(rule, run), self.config.cluster
-        need, size, cores = NEEDS[rule], self.study.parameters(run), self.threads(rule, run)
+        gpus, cores = self.gpus_for(rule, run), self.threads(rule, run)
+        need, size = NEEDS[rule], self.study.parameters(run)
         minutes = grown(need.minutes, size)
         if rule == "train":
             minutes += training_minutes(run, size, gpus, cores)
-        return {
+        return self.placement(gpus) | {
             "gpu": gpus,
-            "gpu_model": cluster.gpu_type if gpus else None,
             "nodes": 1,
             "cpus_per_task": cores,  # `--cores all` caps threads at the login node's cores
             "mem_mb": grown(need.megabytes, size) * max(1, gpus) * min(attempt + 1, 4) // 2,
             "runtime": min(minutes * 2 ** (attempt - 1), self.max_minutes),
+        }
+
+    def placement(self, gpus: int) -> dict[str, Any]:
+        """The resources that say where a job with so many GPUs runs."""
+        cluster = self.config.cluster
+        return {
+            "gpu_model": cluster.gpu_type if gpus else None,
             "slurm_account": cluster.account,
             "slurm_partition": (cluster.gpu_partition if gpus else None) or cluster.partition,
             "qos": cluster.qos,
@@ -92,15 +98,8 @@ class Site:
 
     def resource_names(self) -> list[str]:
         """Those left out can come from Snakemake's --default-resources."""
-        cluster = self.config.cluster
-        optional = {
-            "gpu_model": cluster.gpu_type,
-            "slurm_account": cluster.account,
-            "slurm_partition": cluster.partition or cluster.gpu_partition,
-            "qos": cluster.qos,
-        }
         always = ["gpu", "nodes", "cpus_per_task", "mem_mb", "runtime"]
-        return always + [name for name, value in optional.items() if value]
+        return always + [name for name, value in self.placement(gpus=1).items() if value]
 
     def _side_by_side(self, rule: str, run: Run) -> int:
         """Jobs that can run at once share the cores."""

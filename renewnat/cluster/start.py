@@ -6,7 +6,7 @@ from filelock import FileLock, Timeout
 
 from renewnat.cluster.check import check
 from renewnat.cluster.site import Site
-from renewnat.errors import RenewNATError
+from renewnat.errors import NO_GPU, RenewNATError
 from renewnat.evaluation import comet
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.overlay import build_overlay
@@ -34,7 +34,7 @@ def start(site: Site, root: Path) -> None:
     for run in site.study.runs.values():
         bleu_with(run.direction.text.bleu_tokenizer)  # names a missing one
     if site.config.device == "cuda" and not site.gpus:
-        raise RenewNATError("The device is cuda, but torch finds no GPU. Use cpu or auto.")
+        raise RenewNATError(NO_GPU)
     build_overlay(root / "envs/fairseq.txt", WORK / "envs")
     if site.device == "cuda":
         build_overlay(root / "envs/cublas.txt", WORK / "envs")
