@@ -37,12 +37,25 @@ def test_a_variant_that_the_study_has_anyway_trains_once():
         ("variants: {v: {base_model: glat, network: {widht: 8}}}", "(?s)v.network.*'width'"),
         ("variants: {w: {base_model: glat}}", "tables.mine.rows: unknown 'v'"),
         ("variants: {v: {base_model: ctc, label: GLAT}}", "the same label"),
+        (
+            "variants: {v: {base_model: glat, network: {renew_layers: 0, upsampling: 3}}}",
+            "glat and v are the same run",
+        ),
         ("tables: {mine: {baseline: ctc}}", "baseline must be one of rows"),
     ],
 )
 def test_a_mistake_is_named(overlay, message):
     with pytest.raises(RenewNATError, match=message):
         study_with(TABLE, overlay)
+
+
+@pytest.mark.parametrize("name", ["raw", "mixed_tokens"])
+def test_a_variant_cannot_take_the_place_of_another_run(name):
+    with pytest.raises(RenewNATError, match=f"variants.{name}: rename it"):
+        study_with(
+            f"variants: {{{name}: {{base_model: glat, training: {{updates: 50}}}}}}",
+            f"tables: {{mine: {{rows: [glat, {name}], baseline: glat}}}}",
+        )
 
 
 def test_the_papers_grid_has_no_ctc_unless_asked():

@@ -140,7 +140,7 @@ def test_figure_3_counts_the_sentences_in_each_bin(tmp_path):
 
 def test_scores_like_the_papers_support_every_claim(tmp_path):
     write_scores(tmp_path, REAL)
-    assert list(verdicts(tmp_path).values()) == ["supported"] * 11
+    assert list(verdicts(tmp_path).values()) == ["supported"] * 12
 
 
 @pytest.mark.parametrize(
@@ -157,16 +157,21 @@ def test_other_scores_do_not(tmp_path, right, verdict):
     assert set(found.values()) == {verdict}
 
 
-def test_a_slow_model_contradicts_the_claim_of_equal_speed(tmp_path):
-    write_scores(tmp_path, REAL)
+@pytest.mark.parametrize(("slow", "verdict"), [("glat", "contradicted"), ("ctc", "supported")])
+def test_a_slow_model_of_the_papers_contradicts_the_claim_of_equal_speed(tmp_path, slow, verdict):
+    write_scores(tmp_path, REAL, "base_models: [glat, ctc]")
     timing = read_json(tmp_path / "scores/timing/multi30k.de-en.json")
     for latency in timing["latencies"]:
-        latency["mean_ms"] *= 1.2 if "glat-renewnat" in latency["run"] else 1
+        latency["mean_ms"] *= 1.2 if f"{slow}-renewnat" in latency["run"] else 1
     write_json(tmp_path / "scores/timing/multi30k.de-en.json", timing)
-    assert (
-        verdicts(tmp_path)["It has about the speed and the size of its base model."]
-        == "contradicted"
-    )
+    assert verdicts(tmp_path)["It has about the speed and the size of its base model."] == verdict
+
+
+def test_a_gain_that_the_draft_has_already_is_not_credited_to_renewal(tmp_path):
+    write_scores(tmp_path, REAL, right=lambda run, _: 10 + 3 * run.renews)
+    found = verdicts(tmp_path)
+    assert found["RenewNAT improves on GLAT."] == "supported"
+    assert found["Renewal improves on the model's own draft."] == "not significant"
 
 
 def test_a_model_that_renews_nothing_is_marked_and_supports_nothing(tmp_path):
@@ -176,6 +181,8 @@ def test_a_model_that_renews_nothing_is_marked_and_supports_nothing(tmp_path):
         "65.00†‡",
         "50.00",
     ]
+    assert set(verdicts(tmp_path).values()) == {"not tested"}
+    write_scores(tmp_path, REAL, alpha=0, right=lambda *_: 10)
     assert set(verdicts(tmp_path).values()) == {"not tested"}
 
 

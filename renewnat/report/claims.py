@@ -15,6 +15,7 @@ Verdict = Literal["supported", "contradicted", "not significant", "not tested"]
 
 MIN_SENTENCES = 30  # with fewer, the bootstrap finds differences that are not there
 SAME_SPEED = 1.15  # the paper's own RenewNAT models are up to 8% slower than their bases
+PAPER_MODELS = [model.label for model in BASE_MODELS.values() if model.in_paper]
 
 
 class Finding(NamedTuple):
@@ -32,8 +33,8 @@ class Claim(NamedTuple):
 
 def _finding(results: Results, row: Row, subject: str, result: str, verdict: Verdict) -> Finding:
     if results.renews_nothing(row):  # a draft alone is no evidence for renewal
-        result += ", but it renews nothing"
-        verdict = "not tested" if verdict == "supported" else verdict
+        result += ", but on the validation set no renewal beat its draft"
+        verdict = verdict if verdict == "contradicted" else "not tested"
     return Finding(row.direction, subject, result, verdict)
 
 
@@ -84,6 +85,8 @@ def _beats(artifact: str, winner: str, *losers: str) -> Callable[[Results], Iter
 
 def _same_cost(results: Results) -> Iterator[Finding]:
     for row, base in _with_bases(results, "table1"):
+        if base.label not in PAPER_MODELS:
+            continue
         subject = f"Cost of {row.label} against {base.label}"
         ours, theirs = (results.milliseconds(r.direction, r.runs[0], r.system) for r in (row, base))
         if np.isnan(slower := ours / theirs):
@@ -126,11 +129,7 @@ def _gain_by_length(results: Results) -> Iterator[Finding]:
 
 
 CLAIMS: dict[str, Callable[[Results], Iterator[Finding]]] = {
-    **{
-        f"RenewNAT improves on {model.label}.": _gain("table1", model.label)
-        for model in BASE_MODELS.values()
-        if model.in_paper
-    },
+    **{f"RenewNAT improves on {label}.": _gain("table1", label) for label in PAPER_MODELS},
     "It has about the speed and the size of its base model.": _same_cost,
     "NPD improves it further.": _npd_gain,
     "Of six decoder layers, two should renew.": _beats(
@@ -142,6 +141,7 @@ CLAIMS: dict[str, Callable[[Results], Iterator[Finding]]] = {
     "Mixed tokens are the best input.": _beats(
         "table3", "mixed tokens", "target tokens", "output tokens"
     ),
+    "Renewal improves on the model's own draft.": _beats("table4", "", " w/o MLM"),
     "Renewal lowers repetition.": _fewer_repeats,
     "RenewNAT gains on raw text too.": _gain("table5"),
     "RenewNAT gains at every source length.": _gain_by_length,

@@ -124,4 +124,5 @@ def learning_curves(results: Results, table: str) -> Plot:
             if row.system in ("beam", "torch"):
                 seeds = pd.DataFrame(results.runs[run]["checkpoints"]["bleu"] for run in row.runs)
                 axes.plot(seeds.mean().rename(int), marker=".", label=row.label)
-    return Plot("Learning curves of these runs.", figure, pd.DataFrame())
+    caption = "Learning curves of these runs, before alpha and any blank penalty are tuned."
+    return Plot(caption, figure, pd.DataFrame())

@@ -30,6 +30,10 @@ TABLES = {
     "table4": ("Table 4: what the MLM half adds", ["tokenized_bleu", "repetition", "comet"]),
     "table5": ("Table 5: training on raw text", ["tokenized_bleu", "comet"]),
 }
+CAVEATS = {
+    "table2": "All rows share one base model, so a deeper row's gain includes that of depth.",
+    "table3": "Only the strategies that replace just masked tokens can fall back to their draft.",
+}
 
 
 def _title_and_metrics(results: Results, artifact: str) -> tuple[str, list[str]]:
@@ -113,9 +117,8 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
     ]
     if "sacrebleu" in metrics:
         signatures = {signature for row in rows for signature in results.values(row, "signature")}
-        notes.append(
-            f"sacreBLEU and chrF are on detokenized text. {' '.join(map(str, signatures))}"
-        )
+        shown = " ".join(sorted(map(str, signatures)))
+        notes.append(f"sacreBLEU and chrF are on detokenized text. {shown}")
     notes += [
         f"{direction_label(direction)}: the references have their {lack} removed, like the "
         "training text, for every metric but sacreBLEU (real reference)."
@@ -123,6 +126,8 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
     ]
     base = "its base model" if artifact in TABLES else next((r.base for r in rows if r.base), "-")
     notes.append(f"† differs from {base} at p < {LEVEL} (paired bootstrap, {RESAMPLES} samples).")
+    if artifact in CAVEATS:
+        notes.append(CAVEATS[artifact])
     if not data["in_paper"].all():
         notes.append("§ is not in the paper.")
     scored = ((row, results.runs.get(row.runs[0], {})) for row in rows)
@@ -136,6 +141,10 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
         notes.append("‡ is the draft alone: on the validation set, renewing nothing scored best.")
     if data["seeds"].max() > 1:
         notes.append(f"± is the standard deviation over {data['seeds'].max()} seeds.")
+    else:
+        notes.append(
+            "Each model is trained once, and p ignores how much another seed would change."
+        )
     if "comet" in metrics:
         notes.append(f"COMET model: {results.config['comet'] or 'none (see the setting comet)'}.")
     if artifact == "table1":

@@ -1,6 +1,7 @@
 """The rows of each table and figure, and the runs that fill them."""
 
 from collections.abc import Callable, Iterator
+from itertools import combinations
 from typing import Any
 
 from renewnat.config.base import Settings
@@ -120,6 +121,12 @@ def own_table(grid: Grid, direction: Direction, name: str) -> Iterator[Row]:
     rows = {key: _named(grid, direction, key) for key in table.rows}
     if len({row.label for row in rows.values()}) < len(rows):
         raise RenewNATError(f"tables.{name}: two rows have the same label.")
+    for (one, row), (other, twin) in combinations(rows.items(), 2):
+        if row.runs == twin.runs:
+            raise RenewNATError(
+                f"tables.{name}: {one} and {other} are the same run. An override counts only if "
+                "the base model or the strategy uses it."
+            )
     for key, row in rows.items():
         yield row if key == table.baseline else row.but(base=rows[table.baseline].label)
 

@@ -9,6 +9,7 @@ import yaml
 
 from renewnat.config.base import Settings
 from renewnat.config.workflow import Config
+from renewnat.errors import RenewNATError
 from renewnat.files import write_json
 from renewnat.study.artifacts import ARTIFACTS, WITH_COMET, Row, own_table
 from renewnat.study.grid import Grid
@@ -38,6 +39,12 @@ class Study(Grid):
             if (directions := config.directions_of(name))
         }
         self.named = {run.name: run for run in self.runs.values()}
+        for run in self.runs.values():
+            if (namesake := self.named[run.name]) is not run:
+                variant = run.variant or namesake.variant
+                raise RenewNATError(
+                    f"variants.{variant}: rename it. {run.name} is another run's name."
+                )
         self.comet = config.comet if set(WITH_COMET) & set(self.artifacts) else None
 
     def runs_of(self, artifact: str) -> list[str]:
