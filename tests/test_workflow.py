@@ -78,6 +78,21 @@ def test_settings_that_do_not_shape_weights_retrain_nothing(miniature, overlay):
     assert planned.isdisjoint(TRAINING_RULES)
 
 
+def test_an_own_table_is_a_target(copy):
+    overlay = "tables: {mine: {rows: [teacher, glat, glat+renewnat], baseline: glat}}"
+    result = copy.run("table-mine", overlay=overlay)
+    assert result.returncode == 0 and "rule train" not in result.stdout, result.stdout
+    table = pd.read_csv(copy.results / "tables/table-mine.csv")
+    assert table["p"].notna().tolist() == [True, False, True]
+
+
+def test_a_deleted_run_trains_again_when_it_is_named(copy):
+    folder = f"work/runs/{copy.study.named[RENEWNAT].id}"
+    shutil.rmtree(copy.folder / folder)
+    plan = copy.run(f"{folder}/trained.json", "table1", "--dry-run").stdout
+    assert plan.count("rule train:") == 1 and "rule table1:" in plan
+
+
 def test_the_teacher_can_rank_and_delta_can_mask(copy):
     npd = copy.results / "translations" / RENEWNAT / "torch-npd.txt"
     before = npd.read_text()
