@@ -21,8 +21,8 @@ class Dropout(nn.Dropout):
         count = states.numel()
         bits = torch.empty(-(-count // 4), dtype=torch.int64).random_(-(2**63), None)
         draws = bits.view(torch.int16)[:count].view(states.shape)
-        kept = draws >= int(self.p * 2**16) - 2**15
-        return states * kept.to(states.dtype).div_(1 - self.p)
+        kept = draws.to(states.dtype).ge_(int(self.p * 2**16) - 2**15)  # booleans are slower
+        return states * kept.div_(1 - self.p)
 
 
 class Attention(nn.Module):
