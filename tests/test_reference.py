@@ -1,7 +1,9 @@
 """The committed Multi30k study."""
 
+import re
 import shutil
 
+import pandas as pd
 from helpers import ROOT, renewnat, study_with
 
 from renewnat.files import read_json
@@ -23,3 +25,13 @@ def test_it_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config():
     runs = [read_json(file) for file in REFERENCE.glob("scores/runs/*.json")]
     assert runs and not any(run["examples"] for run in runs)
     assert {run["id"] for run in runs} <= set(study_with(ROOT / "configs/multi30k.yaml").runs)
+
+
+def test_the_readmes_headline_is_table_1():
+    table = pd.read_csv(REFERENCE / "tables/table1.csv", index_col="model")
+    text = (ROOT / "README.md").read_text().replace("**", "").replace(" (not in the paper)", "")
+    rows = re.findall(r"^\| (.+?) \| (.+) \| (.+) \| (.+)x \| (.+)x \|$", text, re.MULTILINE)
+    assert len(rows) == 4
+    for model, *shown in rows:
+        renewing = table.loc[f"{model} + RenewNAT", ["sacrebleu", "speedup", "onnx_speedup"]]
+        assert shown == [f"{value:.1f}" for value in (table.loc[model, "sacrebleu"], *renewing)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -35,7 +36,7 @@ def _points(results: Results) -> Iterator[list[Any]]:
                 yield [*what, batch, 1000 / each["mean_ms"], each["bleu"], *how]
 
 
-def _panel(axes: Axes, points: pd.DataFrame, colours: dict[str, str]) -> None:
+def _panel(axes: Axes, points: pd.DataFrame, colours: dict[str, Any]) -> None:
     for point in points.to_dict("records"):
         marker, place = (
             DECODERS[point["decoder"]][1],
@@ -56,7 +57,8 @@ def speed(results: Results) -> Plot:
     directions = list(dict.fromkeys(row.direction for row in results.artifacts["table1"]))
     figure = Figure((11, 0.4 + 4 * len(directions)), layout="constrained")
     grid = figure.subplots(len(directions), 2, squeeze=False, sharey="row")
-    colours = {model: f"C{index}" for index, model in enumerate(data["model"].unique())}
+    pairs = colormaps["tab20"]  # a light and a dark shade: a base model, and then its RenewNAT
+    colours = {model: pairs(index % 20 ^ 1) for index, model in enumerate(data["model"].unique())}
     for direction, panels in zip(directions, grid, strict=True):
         points = data[data["direction"] == direction]
         title = direction_label(direction, results.generated(direction))
