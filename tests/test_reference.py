@@ -4,6 +4,7 @@ import re
 import shutil
 
 import pandas as pd
+import pytest
 from helpers import ROOT, renewnat, study_with
 
 from renewnat.files import read_json
@@ -24,7 +25,16 @@ def test_it_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config():
     assert sum(file.stat().st_size for file in REFERENCE.rglob("*")) < 5_000_000
     runs = [read_json(file) for file in REFERENCE.glob("scores/runs/*.json")]
     assert runs and not any(run["examples"] for run in runs)
-    assert {run["id"] for run in runs} <= set(study_with(ROOT / "configs/multi30k.yaml").runs)
+    assert {run["id"] for run in runs} == set(study_with(ROOT / "configs/multi30k.yaml").runs)
+
+
+@pytest.mark.parametrize("name", [f"table{number}" for number in range(1, 6)])
+def test_every_row_is_measured_at_one_budget_and_renewnat_is_tested_against_its_base(name):
+    table = pd.read_csv(REFERENCE / f"tables/{name}.csv")
+    assert table["tokenized_bleu"].notna().all()
+    assert table["p"].notna().equals(table["model"].str.contains("RenewNAT"))
+    assert set(table.loc[~table["model"].str.startswith("Transformer"), "updates"]) == {2000}
+    assert "missing" not in (REFERENCE / f"tables/{name}.md").read_text()
 
 
 def test_the_readmes_headline_is_table_1():
