@@ -76,6 +76,7 @@ class Training(Settings):
     label_smoothing: Rate
     validate_every: Size
     average_best: Size
+    optimizer: Literal["adamw", "muon"] = "adamw"
 
     @property
     def ignores_budget(self) -> bool:

@@ -73,7 +73,8 @@ def training_flags(run: Run, processes: int, tokens_per_device: int) -> dict[str
         "max-tokens": training.batch_tokens // (processes * accumulated),
         "update-freq": accumulated,
         "required-batch-size-multiple": 1,
-        "optimizer": "fused_adamw",
+        "optimizer": {"adamw": "fused_adamw", "muon": "muon"}[training.optimizer],
+        "fp16-no-flatten-grads": training.optimizer == "muon",  # it needs the matrices' shapes
         "adam-betas": training.adam_betas,
         "adam-eps": training.adam_eps,
         "weight-decay": training.weight_decay,

@@ -16,6 +16,7 @@ from fairseq.trainer import Trainer
 
 from renewnat.config.models import Training
 from renewnat.errors import RenewNATError
+from renewnat.fairseq_plugin.optimizer import mark_tables
 from renewnat.study.checkpoints import newest_update, state_file
 from renewnat.training.checkpoints import BestCheckpoints
 from renewnat.training.progress import Progress
@@ -29,7 +30,7 @@ def parts(cfg: Any) -> tuple[Any, Any, Any]:
     np.random.seed(cfg.common.seed)
     utils.set_torch_seed(cfg.common.seed)
     task = tasks.setup_task(cfg.task)
-    return task, task.build_model(cfg.model), task.build_criterion(cfg.criterion)
+    return task, mark_tables(task.build_model(cfg.model)), task.build_criterion(cfg.criterion)
 
 
 class Loop(Trainer):

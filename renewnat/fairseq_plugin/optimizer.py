@@ -1,4 +1,4 @@
-"""torch's fused AdamW. fairseq's own Adam loops over the parameters in Python."""
+"""torch's fused AdamW, and Muon. fairseq's own Adam loops over the parameters in Python."""
 
 from ast import literal_eval
 from collections.abc import Iterable
@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from fairseq.optim import FairseqOptimizer, register_optimizer
 from fairseq.optim.adam import FairseqAdamConfig
+
+from renewnat.training.muon import Muon
 
 
 @register_optimizer("fused_adamw", dataclass=FairseqAdamConfig)
@@ -25,3 +27,24 @@ class FusedAdamW(FairseqOptimizer):
             "eps": self.cfg.adam_eps,
             "weight_decay": self.cfg.weight_decay,
         }
+
+
+@register_optimizer("muon", dataclass=FairseqAdamConfig)
+class FairseqMuon(FusedAdamW):
+    supports_flat_params = False
+
+    def __init__(self, cfg: FairseqAdamConfig, parameters: Iterable[torch.Tensor]) -> None:
+        FairseqOptimizer.__init__(self, cfg)
+        matrices, others = list[torch.Tensor](), list[torch.Tensor]()
+        for each in parameters:
+            is_matrix = each.ndim == 2 and min(each.shape) > 1 and not hasattr(each, "param_group")
+            (matrices if is_matrix else others).append(each)
+        self._optimizer = Muon(matrices, others, **self.optimizer_config)
+
+
+def mark_tables(model: torch.nn.Module) -> torch.nn.Module:
+    """Muon leaves embeddings to AdamW. Mixed precision copies this mark to its fp32 weights."""
+    for module in model.modules():
+        if isinstance(module, torch.nn.Embedding):
+            module.weight.param_group = "tables"  # type: ignore[attr-defined]
+    return model
