@@ -12,7 +12,7 @@ from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.overlay import overlay_folder
 from renewnat.study.artifacts import WITH_COMET
-from renewnat.study.runs import REVISIONS, download_id
+from renewnat.config.runs import REVISIONS, download_id
 from renewnat.study.study import Study
 from renewnat.training.memory import KEEP_MEMORY
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from renewnat.errors import RenewNATError
 
 if TYPE_CHECKING:
-    from renewnat.decoding.translator import Translator
+    from renewnat.runtime.translator import Translator
 
 __all__ = ["RenewNATError", "Translator"]
 
@@ -13,7 +13,7 @@ __all__ = ["RenewNATError", "Translator"]
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that jobs which never translate start quickly.
     if name == "Translator":
-        from renewnat.decoding.translator import Translator
+        from renewnat.runtime.translator import Translator
 
         return Translator
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

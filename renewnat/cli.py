@@ -42,9 +42,9 @@ def translate(
     ] = False,
 ) -> None:
     """Translate raw text: one line out for each line in."""
-    from renewnat.decoding.console import translations
-    from renewnat.decoding.translator import Translator
     from renewnat.files import write_lines
+    from renewnat.runtime.console import translations
+    from renewnat.runtime.translator import Translator
 
     translator = Translator.load(model, engine, device=device, threads=threads, shortlist=shortlist)
     lines = translations(translator, input, length_beam, batch_size, explain)

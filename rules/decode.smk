@@ -18,7 +18,7 @@ rule export:
         run=run_json,
         revision=REVISIONS["decoding"],
     shell:
-        "{JOB} decoding.export.export --log {log:q} --run {params.run:q}"
+        "{JOB} export.graphs.export --log {log:q} --run {params.run:q}"
         " --weights {input.weights:q} --subwords {input.subwords:q} --folder {output:q}"
 
 
@@ -36,7 +36,7 @@ rule shortlist:
     params:
         text=untracked(lambda w: study.datasets[w.dataset].direction.text),
     shell:
-        "{JOB} text.shortlist.learn --log {log:q} --text {params.text:q} --pieces {input.pieces:q}"
+        "{JOB} runtime.shortlist.learn --log {log:q} --text {params.text:q} --pieces {input.pieces:q}"
         " --subwords {input.subwords:q} --output {output:q}"
 
 
@@ -77,7 +77,7 @@ rule package:
     params:
         run=run_json,
     shell:
-        "{JOB} decoding.packaging.package --log {log:q} --run {params.run:q}"
+        "{JOB} export.packaging.package --log {log:q} --run {params.run:q}"
         " --weights {input.weights:q} --graphs {input.graphs:q} --subwords {input.subwords:q}"
         " --tuning {input.tuning:q} --shortlist {input.shortlist:q} --folder {output:q}"
 

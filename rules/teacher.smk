@@ -42,7 +42,7 @@ rule approve_teacher:
         beam=settings.distillation.beam,
         min_bleu=lambda w: study.preset(run_of(w).direction).teacher.min_bleu,
     shell:
-        "{CUBLAS} {JOB} training.distillation.approve_teacher --log {log:q} --gpus {resources.gpu}"
+        "{CUBLAS} {JOB} distill.shards.approve_teacher --log {log:q} --gpus {resources.gpu}"
         " --direction {params.direction:q} --teacher {input.teacher:q}"
         " --subwords {input.subwords:q} --text {input.text:q} --beam {params.beam}"
         " --min-bleu {params.min_bleu} --device {site.device} --threads {threads}"
@@ -66,7 +66,7 @@ rule distill_shard:
         direction=direction_json,
         beam=settings.distillation.beam,
     shell:
-        "{CUBLAS} {JOB} training.distillation.translate_shard --log {log:q} --gpus {resources.gpu}"
+        "{CUBLAS} {JOB} distill.shards.translate_shard --log {log:q} --gpus {resources.gpu}"
         " --direction {params.direction:q} --teacher {input.teacher:q}"
         " --subwords {input.subwords:q} --pieces {input.pieces:q} --beam {params.beam}"
         " --shard {wildcards.shard} --shards {wildcards.shards} --device {site.device}"
@@ -87,5 +87,5 @@ rule distill:
     params:
         direction=direction_json,
     shell:
-        "{JOB} training.distillation.merge_shards --log {log:q} --direction {params.direction:q}"
+        "{JOB} distill.shards.merge_shards --log {log:q} --direction {params.direction:q}"
         " --pieces {input.pieces:q} --shards {input.shards:q} --folder {output:q}"

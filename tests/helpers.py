@@ -12,14 +12,14 @@ from snakemake.utils import update_config
 
 from renewnat.config import methods
 from renewnat.config.workflow import Config
-from renewnat.decoding.export import export
-from renewnat.decoding.packaging import package
+from renewnat.export.graphs import export
+from renewnat.export.packaging import package
 from renewnat.files import write_json
 from renewnat.model.renewnat import build
+from renewnat.runtime.shortlist import Shortlist
 from renewnat.study.grid import Grid
 from renewnat.study.study import Study
 from renewnat.text.segmenter import Segmenter
-from renewnat.text.shortlist import Shortlist
 from renewnat.text.vocabulary import FIRST_WORD, PAD, Vocabulary
 from renewnat.training.checkpoints import save_weights
 

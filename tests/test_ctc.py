@@ -7,11 +7,11 @@ from helpers import make_model, nat_run, random_batch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from renewnat.decoding.blanks import collapse
-from renewnat.decoding.engine import Prediction
 from renewnat.evaluation.scores import count_unalignable
 from renewnat.files import read_json, write_lines
-from renewnat.methods import ctc
+from renewnat.methods.ctc import model as ctc
+from renewnat.methods.ctc.search import collapse
+from renewnat.runtime.engine import Prediction
 from renewnat.text.vocabulary import FIRST_WORD, PAD
 
 TRAINING = nat_run("ctc").training

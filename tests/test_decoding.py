@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat.config.models import Masking
-from renewnat.decoding import algorithm
-from renewnat.decoding.algorithm import Hypothesis, decode
-from renewnat.decoding.engine import Encoded, Prediction
-from renewnat.decoding.torch_engine import TorchEngine
 from renewnat.evaluation.tuning import best_value
+from renewnat.model.torch_engine import TorchEngine
+from renewnat.runtime import algorithm
+from renewnat.runtime.algorithm import Hypothesis, decode
+from renewnat.runtime.engine import Encoded, Prediction
 from renewnat.text.vocabulary import MASK, PAD, UNK
 
 DRAFT = Hypothesis(

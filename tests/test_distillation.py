@@ -1,10 +1,10 @@
 import pytest
 from helpers import DIRECTION, segmenter_in
 
-from renewnat.decoding.autoregressive import Autoregressive
+from renewnat.distill.autoregressive import Autoregressive
+from renewnat.distill.shards import merge_shards, translate_shard
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines, write_lines
-from renewnat.training.distillation import merge_shards, translate_shard
 
 
 def merge(folder, *shards):

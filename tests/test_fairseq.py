@@ -16,9 +16,9 @@ from renewnat.config.corpus import SPLITS
 from renewnat.config.models import Masking
 from renewnat.data.clean import clean
 from renewnat.data.segment import segment
-from renewnat.decoding.torch_engine import TorchEngine, load_model
 from renewnat.files import read_json
 from renewnat.job import last_error
+from renewnat.model.torch_engine import TorchEngine, load_model
 from renewnat.study.checkpoints import curve, predecessor, saved_updates
 
 

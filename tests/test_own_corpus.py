@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat.config.corpus import Split
+from renewnat.config.runs import download_id
 from renewnat.data.clean import clean
 from renewnat.data.download import fetch
 from renewnat.data.own import hold_out
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.metrics import bleu_with, score
 from renewnat.files import read_aligned, read_json, write_lines
-from renewnat.study.runs import download_id
 
 PAIRS = [(f"Das ist Satz {n // 2}.", f"This is sentence {n}.") for n in range(200)]
 EXAMPLE = ROOT / "configs/own-corpus.yaml"

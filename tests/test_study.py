@@ -3,8 +3,8 @@ import json
 import pytest
 from helpers import DEMO, ROOT, study_with
 
+from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
-from renewnat.study.runs import Run
 
 
 def retrained(overlay):

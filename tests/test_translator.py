@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat import RenewNATError, Translator
-from renewnat.decoding import algorithm
-from renewnat.decoding.lines import search_lines
 from renewnat.files import read_json, read_lines, write_lines
+from renewnat.runtime import algorithm
+from renewnat.runtime.lines import search_lines
 from renewnat.text.vocabulary import MASK, PAD
 
 V1 = ROOT / "tests/fixtures/v1"

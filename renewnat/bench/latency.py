@@ -9,17 +9,17 @@ from time import perf_counter
 import torch
 
 from renewnat.config.models import Decoding, Device
+from renewnat.config.runs import Run
 from renewnat.config.workflow import Timing
-from renewnat.decoding.autoregressive import Autoregressive
-from renewnat.decoding.lines import Search, search_lines
-from renewnat.decoding.translator import EngineName
-from renewnat.devices import choose_device, describe_hardware
+from renewnat.distill.autoregressive import Autoregressive
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.evaluation.scores import provenance
 from renewnat.evaluation.systems import System, nat_systems
 from renewnat.fairseq_plugin.transformer import BeamSearch
 from renewnat.files import write_json
-from renewnat.study.runs import Run
+from renewnat.model.devices import choose_device, describe_hardware
+from renewnat.runtime.lines import Search, search_lines
+from renewnat.runtime.translator import EngineName
 from renewnat.study.study import SCORES_FORMAT_VERSION
 from renewnat.text.segmenter import Segmenter
 

@@ -10,16 +10,16 @@ import torch
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from renewnat.bench.setup import RENEWED, Setup, zipf
-from renewnat.decoding.export import export
-from renewnat.decoding.packaging import package
+from renewnat.config.runs import Run
+from renewnat.export.graphs import export
+from renewnat.export.packaging import package
 from renewnat.fairseq_plugin import flags
 from renewnat.fairseq_plugin.transformer import build, to_ctranslate2
 from renewnat.files import write_json, write_lines
 from renewnat.model import renewnat
-from renewnat.study.runs import Run
+from renewnat.runtime.shortlist import COMMON, PER_WORD, Shortlist
 from renewnat.text import vocabulary
 from renewnat.text.pieces import SENTENCEPIECE_FILE
-from renewnat.text.shortlist import COMMON, PER_WORD, Shortlist
 from renewnat.training.checkpoints import save_weights
 
 

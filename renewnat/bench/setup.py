@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from renewnat.config.base import Settings
-from renewnat.study.runs import Run
+from renewnat.config.runs import Run
 from renewnat.text.vocabulary import FIRST_WORD
 
 LENGTH = 28  # tokens, in and out

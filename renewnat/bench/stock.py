@@ -7,11 +7,11 @@ import torch
 
 from renewnat.bench.models import stock_nat, transformer
 from renewnat.bench.setup import LENGTH, Setup
-from renewnat.decoding.lines import Search
 from renewnat.fairseq_plugin import flags
 from renewnat.fairseq_plugin.train import bare_trainer
 from renewnat.fairseq_plugin.transformer import BeamSearch, build, network_input
 from renewnat.files import write_json
+from renewnat.runtime.lines import Search
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import BOS, EOS
 

@@ -12,8 +12,8 @@ from time import perf_counter
 from typing import Any
 
 from renewnat.bench.setup import LENGTH, LENGTH_BEAM, Setup, zipf
-from renewnat.decoding.lines import Search, search_lines
-from renewnat.decoding.translator import Translator
+from renewnat.runtime.lines import Search, search_lines
+from renewnat.runtime.translator import Translator
 from renewnat.text.segmenter import Segmenter
 
 System = Callable[[list[str]], list[str]]
@@ -28,7 +28,7 @@ def renewnat(setup: Setup, model: str, engine: Any, option: str = "") -> System:
 
 
 def ctranslate2(setup: Setup, model: str, beam: int, shortlist: bool) -> System:
-    from renewnat.decoding.autoregressive import Autoregressive
+    from renewnat.distill.autoregressive import Autoregressive
 
     segmenter = Segmenter(setup.folder, setup.nat.direction.text)
     peer = Autoregressive(setup.folder / model, segmenter, LENGTH - 1, setup.threads, int8=True)

@@ -10,9 +10,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from renewnat.cluster.site import Site
+from renewnat.config.runs import identify
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json
-from renewnat.study.runs import identify
 
 FOLDER = Path("work/check")
 LOG = Path("work/logs/check.log")

@@ -6,7 +6,7 @@ These are generous guesses. A retry gets more, and a training that is cut off co
 import math
 from typing import NamedTuple
 
-from renewnat.study.runs import Run
+from renewnat.config.runs import Run
 
 
 class Needs(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 
 from renewnat.cluster.gpus import visible_gpus
 from renewnat.cluster.needs import NEEDS, grown, training_minutes
-from renewnat.study.runs import Run
+from renewnat.config.runs import Run
 from renewnat.study.study import Study
 
 MAX_THREADS = 8

@@ -11,10 +11,10 @@ from typing import Any
 import snakemake_executor_plugin_slurm as plugin
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 
+from renewnat.config.runs import identify
 from renewnat.files import read_json, write_json
 from renewnat.job import last_error
 from renewnat.study.checkpoints import newest_update
-from renewnat.study.runs import identify
 
 SUBMITTED = Path("work/slurm")
 

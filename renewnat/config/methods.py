@@ -32,7 +32,10 @@ BASE_MODELS = {
     "glat": BaseModel("GLAT", in_paper=True),
     "glat_dslp": BaseModel("GLAT + DSLP", "renewnat.methods.dslp:Dslp", in_paper=True),
     "ctc": BaseModel(
-        "CTC", "renewnat.methods.ctc:Ctc", "renewnat.methods.ctc:draft_losses", blanks=True
+        "CTC",
+        "renewnat.methods.ctc.model:Ctc",
+        "renewnat.methods.ctc.model:draft_losses",
+        blanks=True,
     ),
 }
 

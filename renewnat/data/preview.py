@@ -6,12 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from renewnat.config.corpus import Download
+from renewnat.config.runs import download_id
 from renewnat.config.source import Source, is_address
 from renewnat.data.clean import verdict
 from renewnat.data.download import fetch
 from renewnat.data.sources import read_pairs
 from renewnat.errors import RenewNATError
-from renewnat.study.runs import download_id
 
 
 def preview(

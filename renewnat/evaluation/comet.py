@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from renewnat.config.models import Device
+from renewnat.config.runs import identify
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines, write_json
 from renewnat.overlay import build_overlay
-from renewnat.study.runs import identify
 from renewnat.study.study import SCORES_FORMAT_VERSION, Manifest
 from renewnat.text.words import words_for
 
@@ -60,7 +60,7 @@ def score_systems(
     """All rows of one table, with the model loaded once."""
     import torch
 
-    from renewnat.devices import choose_device
+    from renewnat.model.devices import choose_device
 
     torch.set_num_threads(threads)
     comet = _load(Path(read_json(record_file(model, work))["checkpoint"]))

@@ -13,9 +13,9 @@ from sacrebleu import BLEU
 
 from renewnat.config.corpus import Moses
 from renewnat.config.models import Decoding, NatNetwork
+from renewnat.config.runs import Run
 from renewnat.evaluation.metrics import bleu_from, bleu_statistics, bleu_with, repeats, score
 from renewnat.files import read_aligned, read_json, write_json
-from renewnat.study.runs import Run
 from renewnat.study.study import SCORES_FORMAT_VERSION
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.words import MosesWords

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from renewnat.config.models import Device, Masking
-from renewnat.decoding.algorithm import Sentence
-from renewnat.decoding.autoregressive import Autoregressive
-from renewnat.decoding.explain import explain
-from renewnat.decoding.translator import EngineName, Translator
+from renewnat.config.runs import Direction
+from renewnat.distill.autoregressive import Autoregressive
 from renewnat.files import write_aligned, write_json
-from renewnat.study.runs import Direction
+from renewnat.runtime.algorithm import Sentence
+from renewnat.runtime.explain import explain
+from renewnat.runtime.translator import EngineName, Translator
 from renewnat.text.segmenter import Segmenter
 
 System = Callable[..., list[Sentence]]  # of lines, and optionally of a batch_size

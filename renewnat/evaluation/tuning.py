@@ -7,14 +7,14 @@ from pathlib import Path
 import torch
 
 from renewnat.config.models import Decoding, Device, Masking
-from renewnat.decoding.algorithm import Hypothesis, Sentence, draft, encode, renew
-from renewnat.decoding.engine import Encoded
-from renewnat.decoding.lines import search_lines
-from renewnat.decoding.torch_engine import TorchEngine, load_model
-from renewnat.devices import choose_device, for_inference
+from renewnat.config.runs import Run
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.files import write_json
-from renewnat.study.runs import Run
+from renewnat.model.devices import choose_device, for_inference
+from renewnat.model.torch_engine import TorchEngine, load_model
+from renewnat.runtime.algorithm import Hypothesis, Sentence, draft, encode, renew
+from renewnat.runtime.engine import Encoded
+from renewnat.runtime.lines import search_lines
 from renewnat.text.segmenter import Segmenter
 
 

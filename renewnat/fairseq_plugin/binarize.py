@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from fairseq import options
 from fairseq_cli import preprocess
 
-from renewnat.study.runs import Direction
+from renewnat.config.runs import Direction
 from renewnat.text.segmenter import subword_files
 from renewnat.text.vocabulary import Vocabulary
 

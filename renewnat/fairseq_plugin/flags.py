@@ -8,7 +8,7 @@ from typing import Any
 
 from fairseq import options
 
-from renewnat.study.runs import Run
+from renewnat.config.runs import Run
 
 
 def parse(data: Path, flags: dict[str, Any]) -> Namespace:

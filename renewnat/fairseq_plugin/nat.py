@@ -10,12 +10,12 @@ from fairseq.dataclass import FairseqDataclass
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
 
 from renewnat.config.models import NatTraining
-from renewnat.decoding.algorithm import decode
-from renewnat.decoding.torch_engine import TorchEngine
+from renewnat.config.runs import Run
 from renewnat.evaluation.metrics import bleu_from, bleu_statistics, bleu_with
 from renewnat.files import read_lines
 from renewnat.model.renewnat import build
-from renewnat.study.runs import Run
+from renewnat.model.torch_engine import TorchEngine
+from renewnat.runtime.algorithm import decode
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import EOS, PAD
 from renewnat.training.objectives import losses

@@ -11,13 +11,13 @@ from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.trainer import Trainer
 
 from renewnat.config.models import Device
-from renewnat.devices import choose_device, describe_hardware
+from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
 from renewnat.fairseq_plugin import flags, nat, optimizer, transformer  # noqa: F401 (they register)
 from renewnat.fairseq_plugin.loop import Loop, parts
 from renewnat.files import write_json
+from renewnat.model.devices import choose_device, describe_hardware
 from renewnat.study.checkpoints import RUN_FILE, curve, lock, newest_update, predecessor
-from renewnat.study.runs import Run
 from renewnat.training.checkpoints import BestCheckpoints
 from renewnat.training.states import discard_damaged, keep_newest, take_over
 

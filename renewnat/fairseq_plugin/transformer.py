@@ -16,10 +16,10 @@ from fairseq.tasks.translation import TranslationConfig, TranslationTask
 from safetensors.torch import load_file
 from torch.nn.utils.rnn import pad_sequence
 
-from renewnat.devices import for_inference
+from renewnat.config.runs import Run
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.fairseq_plugin import flags
-from renewnat.study.runs import Run
+from renewnat.model.devices import for_inference
 from renewnat.text.vocabulary import EOS, PAD
 
 

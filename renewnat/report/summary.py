@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from renewnat.config.methods import BASE_MODELS
+from renewnat.config.runs import Run
 from renewnat.report.results import Results
 from renewnat.study.artifacts import BASELINE, TEACHER
-from renewnat.study.runs import Run
 
 COLUMNS = ["system", "direction", "generated_corpus", "family", "sacrebleu"]
 DECODINGS = {

@@ -6,9 +6,9 @@ from typing import Any
 
 from renewnat.config.base import Settings
 from renewnat.config.methods import BASE_MODELS, BaseModelName
+from renewnat.config.runs import Direction, Run
 from renewnat.errors import RenewNATError
 from renewnat.study.grid import Grid
-from renewnat.study.runs import Direction, Run
 
 TEACHER, BASELINE = "Transformer teacher (raw text)", "Transformer w/ KD"
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from renewnat.config.runs import Run
 from renewnat.files import read_json
-from renewnat.study.runs import Run
 
 RUN_FILE = "run.json"
 PROGRESS_FILE = "progress.json"

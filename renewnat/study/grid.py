@@ -7,9 +7,17 @@ from renewnat.config.corpus import Corpus, Download
 from renewnat.config.methods import BASE_MODELS, STRATEGIES, BaseModelName, StrategyName
 from renewnat.config.models import NatNetwork, NatTraining
 from renewnat.config.presets import Preset
+from renewnat.config.runs import (
+    Dataset,
+    Direction,
+    Run,
+    corpus_id,
+    download_id,
+    file_hash,
+    identify,
+)
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
-from renewnat.study.runs import Dataset, Direction, Run, corpus_id, download_id, file_hash, identify
 
 
 def _used_only(

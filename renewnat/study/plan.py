@@ -6,9 +6,9 @@ from typing import Any
 
 from tabulate import tabulate
 
+from renewnat.config.runs import Run
 from renewnat.files import read_json
 from renewnat.study.checkpoints import newest_update, predecessor
-from renewnat.study.runs import Run
 from renewnat.study.study import Study
 
 

@@ -8,12 +8,12 @@ from typing import Any
 import yaml
 
 from renewnat.config.base import Settings
+from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json
 from renewnat.study.artifacts import ARTIFACTS, WITH_COMET, Row, own_table
 from renewnat.study.grid import Grid
-from renewnat.study.runs import Direction, Run
 
 SCORES_FORMAT_VERSION = 1
 

@@ -1,1 +1,1 @@
-"""The vocabulary, subword segmentation and the MODEL folder."""
+"""The vocabulary, normalizing, and subword segmentation."""

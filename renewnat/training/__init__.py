@@ -1,1 +1,1 @@
-"""Objectives, checkpoint averaging and distillation."""
+"""Objectives, the optimizer and checkpoints."""

@@ -11,13 +11,13 @@ from onnx.external_data_helper import set_external_data
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from renewnat.decoding.fusing import fuse
-from renewnat.decoding.projection import projection_graphs
-from renewnat.decoding.torch_engine import load_model
+from renewnat.config.runs import Run
+from renewnat.export.fusing import fuse
+from renewnat.export.projection import projection_graphs
 from renewnat.model import steps
 from renewnat.model.renewnat import RenewNAT
-from renewnat.study.runs import Run
-from renewnat.text.model_folder import EMBEDDING_FILE, graph_files
+from renewnat.model.torch_engine import load_model
+from renewnat.runtime.model_folder import EMBEDDING_FILE, graph_files
 from renewnat.text.vocabulary import FIRST_WORD, MASK, Vocabulary
 
 AXES = {  # those that vary

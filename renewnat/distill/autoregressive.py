@@ -7,8 +7,8 @@ from pathlib import Path
 import ctranslate2
 import numpy as np
 
-from renewnat.decoding.algorithm import Sentence
-from renewnat.decoding.lines import search_lines
+from renewnat.runtime.algorithm import Sentence
+from renewnat.runtime.lines import search_lines
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import BOS, LENGTH, MASK, SPECIALS, UNK
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Literal, Self, get_args
 
 from renewnat.config.models import MAX_LENGTH_BEAM, Device, Masking
-from renewnat.decoding.algorithm import Ranker, Sentence, decode
-from renewnat.decoding.engine import Engine
-from renewnat.decoding.lines import blocks, search_lines
 from renewnat.errors import RenewNATError
-from renewnat.text.model_folder import SHORTLIST_FILE, ModelConfig
+from renewnat.runtime.algorithm import Ranker, Sentence, decode
+from renewnat.runtime.engine import Engine
+from renewnat.runtime.lines import blocks, search_lines
+from renewnat.runtime.model_folder import SHORTLIST_FILE, ModelConfig
+from renewnat.runtime.shortlist import Shortlist
 from renewnat.text.segmenter import Segmenter
-from renewnat.text.shortlist import Shortlist
 
 EngineName = Literal["torch", "onnx"]
 
@@ -52,9 +52,9 @@ class Translator:
         config = ModelConfig.load(folder)
         # Imported here, so that the onnx engine never loads torch.
         if engine == "onnx":
-            from renewnat.decoding.onnx_engine import open_engine
+            from renewnat.runtime.onnx_engine import open_engine
         else:
-            from renewnat.decoding.torch_engine import open_engine
+            from renewnat.model.torch_engine import open_engine
         segmenter = Segmenter(folder, config.text)
         if lost := segmenter.target.lost():
             warnings.warn(f"This model writes no {lost}: it was trained without.", stacklevel=2)

@@ -4,8 +4,8 @@ from typing import TypedDict
 
 from tabulate import tabulate
 
-from renewnat.decoding.algorithm import candidate_lengths, draft, encode, renew, unsure
-from renewnat.decoding.translator import Translator
+from renewnat.runtime.algorithm import candidate_lengths, draft, encode, renew, unsure
+from renewnat.runtime.translator import Translator
 
 
 class Token(TypedDict):

@@ -3,9 +3,9 @@
 import shutil
 from pathlib import Path
 
+from renewnat.config.runs import Run
 from renewnat.files import read_json, sha256
-from renewnat.study.runs import Run
-from renewnat.text import model_folder
+from renewnat.runtime import model_folder
 from renewnat.text.segmenter import subword_files, vocabulary_hash
 from renewnat.text.vocabulary import Vocabulary
 

@@ -6,11 +6,11 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from renewnat.config.models import Device
-from renewnat.decoding.autoregressive import Autoregressive
+from renewnat.config.runs import Direction
+from renewnat.distill.autoregressive import Autoregressive
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.files import read_aligned, read_lines, write_aligned, write_json, write_lines
-from renewnat.study.runs import Direction
 from renewnat.text.segmenter import Segmenter
 
 BLOCK = 5000  # lines in memory at once

@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice
 
-from renewnat.decoding.algorithm import Sentence
 from renewnat.errors import RenewNATError
+from renewnat.runtime.algorithm import Sentence
 from renewnat.text.segmenter import Segmenter
 
 MAX_CHARACTERS = 100_000

@@ -8,12 +8,12 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from renewnat.config.models import Architecture, Device
-from renewnat.decoding.engine import Encoded, Engine, Ids, Mask, Prediction
-from renewnat.devices import choose_device, for_inference
 from renewnat.errors import RenewNATError
 from renewnat.model import steps
+from renewnat.model.devices import choose_device, for_inference
 from renewnat.model.renewnat import RenewNAT, build
-from renewnat.text.model_folder import WEIGHTS_FILE, ModelConfig
+from renewnat.runtime.engine import Encoded, Engine, Ids, Mask, Prediction
+from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
 
 
 class TorchEngine:

@@ -10,10 +10,10 @@ from time import monotonic
 
 from tqdm import tqdm
 
-from renewnat.decoding.explain import explanation
-from renewnat.decoding.lines import MAX_CHARACTERS, blocks
-from renewnat.decoding.translator import BATCHES_AHEAD, Translator
 from renewnat.files import decode_lines, read_lines
+from renewnat.runtime.explain import explanation
+from renewnat.runtime.lines import MAX_CHARACTERS, blocks
+from renewnat.runtime.translator import BATCHES_AHEAD, Translator
 
 PATIENCE = 0.05  # seconds for which a pipe's line waits for others to share its batch
 

@@ -8,9 +8,9 @@ import numpy as np
 from onnxruntime import InferenceSession, SessionOptions
 
 from renewnat.config.models import Architecture, Device
-from renewnat.decoding.engine import Encoded, Engine, Ids, Mask, Prediction
 from renewnat.errors import RenewNATError
-from renewnat.text.model_folder import EMBEDDING_FILE, ModelConfig, graph_files
+from renewnat.runtime.engine import Encoded, Engine, Ids, Mask, Prediction
+from renewnat.runtime.model_folder import EMBEDDING_FILE, ModelConfig, graph_files
 
 ROWS = 128  # positions whose logits exist at once, so that they stay in the processor's cache
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from renewnat.decoding.engine import Ids, Mask, Prediction, Probabilities
+from renewnat.runtime.engine import Ids, Mask, Prediction, Probabilities
 from renewnat.text.vocabulary import PAD
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from renewnat.config.models import Masking
-from renewnat.decoding.blanks import collapse
-from renewnat.decoding.engine import Encoded, Engine, Ids, Mask, Probabilities
+from renewnat.methods.ctc.search import collapse
+from renewnat.runtime.engine import Encoded, Engine, Ids, Mask, Probabilities
 from renewnat.text.vocabulary import MASK, PAD
 
 Sentence = list[int]

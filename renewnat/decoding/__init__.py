@@ -1,1 +1,0 @@
-"""Draft, mask, renew: the algorithm, its engines and the Translator."""

@@ -1,0 +1,1 @@
+"""Distillation: a teacher turns source lines into target lines."""

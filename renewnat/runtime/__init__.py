@@ -1,0 +1,1 @@
+"""From a MODEL folder to translations. Nothing here imports torch."""
