@@ -1,5 +1,6 @@
 """Raw text to words and back: Moses for the paper's recipes, and nothing much for the rest."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,9 +17,19 @@ COMMA_BELOW = str.maketrans(ROMANIAN[4:8], ROMANIAN[:4])
 SENTENCE_ENDS = {".", ":", "?", "!"}
 OPENERS = {"(", "&quot;", "&apos;", "&#91;", "&#93;"}
 
+# What steers layout alone. Joiners and variation selectors spell Persian, Hindi and emoji.
+INVISIBLE = re.compile(
+    "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"  # control characters, less those that are white space
+    "\xad\u200b\u2060-\u2064\ufeff"  # where a line may break, or may not
+    "\u061c\u200e\u200f\u202a-\u202e\u2066-\u206f]"  # the direction of writing
+)
+LIGATURE_HINT = re.compile("(?<=[A-Za-z\xc0-\u024f])[\u200c\u200d]+(?=[A-Za-z\xc0-\u024f])")
+
 
 def normalize(text: str) -> str:
-    """Compose accents, and turn each run of white space of any kind into one space."""
+    """Drop what is invisible, compose accents, and turn each run of white space into one space."""
+    if not text.isprintable():  # a quick way past nearly all lines
+        text = LIGATURE_HINT.sub("", unicodedata.normalize("NFC", INVISIBLE.sub("", text)))
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
