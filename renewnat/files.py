@@ -3,21 +3,45 @@
 import bz2
 import gzip
 import hashlib
+import io
 import json
 import lzma
 import os
+import shutil
+import sys
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import IO, Any
 
 from renewnat.errors import RenewNATError
 
-OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 DAMAGE = OSError, EOFError, lzma.LZMAError, zlib.error
+# Text packs to about a quarter of its size, and the wordiest XML to a fiftieth.
+MAX_RATIO, ANY_RATIO_BELOW = 200, 2**25
+MAX_CHARACTERS = 2**24  # of a line, which is held whole
+
+
+@contextmanager
+def _open_zstd(file: Any, mode: Any, **options: Any) -> Iterator[Any]:
+    try:  # here, since translating does not need it
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+    except ImportError:
+        raise RenewNATError("A .zst file needs `pip install backports.zstd`.") from None
+    try:
+        with zstd.open(file, mode, **options) as stream:
+            yield stream
+    except zstd.ZstdError as error:
+        raise OSError(str(error)) from error
+
+
+OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": _open_zstd}
 
 
 def opener(path: Path) -> Any:
@@ -25,7 +49,52 @@ def opener(path: Path) -> Any:
     return OPENERS.get(path.suffix.lower(), open)
 
 
-def decode_lines(stream: IO[bytes], name: object, max_characters: int = 2**30) -> Iterator[str]:
+def check_unpacked(name: object, unpacked: int, packed: int) -> None:
+    if unpacked >= ANY_RATIO_BELOW and unpacked > MAX_RATIO * packed:
+        raise RenewNATError(
+            f"{name}: it unpacks to over {MAX_RATIO} times its size, which no corpus does. "
+            "If you trust it, give its content as plain text."
+        )
+
+
+class _Unpacking(io.RawIOBase):
+    """A decompressor's output, for as long as it stays in proportion to its input."""
+
+    def __init__(self, name: object, stream: io.BufferedIOBase, packed: IO[bytes]) -> None:
+        self._name, self._stream, self._packed = name, stream, packed
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return self._packed.seekable()
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return self._stream.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._stream.readinto(buffer)
+        if self.seekable():
+            check_unpacked(self._name, self._stream.tell(), self._packed.tell())
+        return count
+
+
+@contextmanager
+def open_bytes(path: Path, name: object) -> Iterator[IO[bytes]]:
+    """The file's content, decompressed if its suffix says so."""
+    with path.open("rb") as packed:
+        if opener(path) is open:
+            yield packed
+            return
+        with opener(path)(packed, "rb") as stream:
+            reader = io.BufferedReader(_Unpacking(name, stream, packed), ANY_RATIO_BELOW)
+            reader.peek()  # fills the buffer, so an endless file is refused before its first line
+            yield reader
+
+
+def decode_lines(
+    stream: IO[bytes], name: object, max_characters: int = MAX_CHARACTERS
+) -> Iterator[str]:
     """Only a line feed ends a line: real corpora hold bare CRs and U+2028 inside sentences."""
     max_bytes = 4 * max_characters + 8  # an endless line is refused before it fills the memory
     for number, line in enumerate(iter(partial(stream.readline, max_bytes), b""), start=1):
@@ -44,27 +113,84 @@ def decode_lines(stream: IO[bytes], name: object, max_characters: int = 2**30) -
         yield text
 
 
-def read_lines(path: Path, max_characters: int = 2**30) -> Iterator[str]:
-    with opener(path)(path, "rb") as stream:
-        try:
+def read_lines(path: Path, max_characters: int = MAX_CHARACTERS) -> Iterator[str]:
+    try:
+        with open_bytes(path, path) as stream:
             yield from decode_lines(stream, path, max_characters)
-        except DAMAGE as error:
-            raise RenewNATError(f"{path} is damaged: {error}") from error
+    except DAMAGE as error:
+        if getattr(error, "filename", None):  # it could not be opened, and the error says so
+            raise
+        raise RenewNATError(f"{path} is damaged: {error}") from error
+
+
+def in_step(
+    streams: Sequence[Iterator[str]], unequal: Callable[[list[int]], Exception]
+) -> Iterator[tuple[str, ...]]:
+    """Line n of each stream, together. They are counted as they pass: a pipe is read only once."""
+    whole, rows = 0, zip_longest(*streams)
+    for lines in rows:
+        if None in lines:
+            break
+        whole += 1
+        yield lines
+    else:
+        return
+    counts, blank = [whole] * len(streams), True
+    for rest in chain([lines], rows):
+        counts = [count + (line is not None) for count, line in zip(counts, rest, strict=True)]
+        blank = blank and not any(line and line.strip() for line in rest)
+    if not blank:
+        raise unequal(counts)
 
 
 def read_aligned(*paths: Path) -> Iterator[tuple[str, ...]]:
     """Line n of each file, together. Unequal lengths are refused, but for blank last lines."""
-    for lines in zip_longest(*map(read_lines, paths)):
-        if None not in lines:
-            yield lines
-        elif any(line and line.strip() for line in lines):
-            counts = ", ".join(f"{path} has {sum(1 for _ in read_lines(path))}" for path in paths)
-            raise RenewNATError(f"The files must have the same number of lines, but {counts}.")
+
+    def unequal(counts: list[int]) -> RenewNATError:
+        found = ", ".join(f"{path} has {n}" for path, n in zip(paths, counts, strict=True))
+        return RenewNATError(f"The files must have the same number of lines, but {found}.")
+
+    return in_step([read_lines(path) for path in paths], unequal)
 
 
 def _is_stream(path: Path) -> bool:
     """Such as /dev/stdout, which must stay what it is even where it leads to a file."""
     return path.exists() and (not path.is_file() or str(path).startswith(("/dev/std", "/dev/fd/")))
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()
+
+
+@contextmanager
+def _owning(scratch: Path, wait: bool = True) -> Iterator[None]:
+    """Marks `scratch` as in use, and removes it at the end.
+
+    The mark is a lock on a file beside it: that ends with its process, and other nodes see it.
+    """
+    import fcntl  # which Windows lacks, and a Translator does not need
+
+    marker = scratch.with_name(f"{scratch.name}.lock")
+    while True:
+        with marker.open("ab") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            except OSError:
+                if not wait:  # a writer needs no lock where the file system has none to give
+                    raise
+            try:  # its last owner may have removed it while we waited
+                if not os.path.samestat(os.fstat(lock.fileno()), marker.stat()):
+                    continue
+            except FileNotFoundError:
+                continue
+            try:
+                yield
+            finally:
+                _remove(scratch)
+                _remove(marker)
+            return
 
 
 @contextmanager
@@ -76,13 +202,32 @@ def replacing(path: Path) -> Iterator[Path]:
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
+    with _owning(scratch):
         yield scratch
         with scratch.open("rb") as written:  # or a crash of the machine could leave it empty
             os.fsync(written.fileno())
         scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """Like `replacing`. The block makes the scratch folder."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    scratch = folder.with_name(f".{folder.name}.partial")
+    with _owning(scratch):
+        _remove(scratch)
+        yield scratch
+        shutil.rmtree(folder, ignore_errors=True)
+        scratch.rename(folder)
+
+
+def remove_partials(folder: Path) -> None:
+    """Deletes the scratch files and folders of killed processes, at any depth."""
+    for path in [*folder.rglob(".*.partial*")]:
+        scratch = path.with_name(path.name.removesuffix(".lock"))
+        if scratch.suffix == ".partial":
+            with suppress(OSError), _owning(scratch, wait=False):
+                pass
 
 
 def write_aligned(paths: Sequence[Path], rows: Iterable[Sequence[str]]) -> int:

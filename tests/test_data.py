@@ -46,6 +46,35 @@ def test_segmenting_drops_long_pairs_and_keeps_the_rest_aligned(tmp_path, text, 
         )
 
 
+@pytest.mark.parametrize(
+    ("line", "fate"), [("Hund " * 99, "too many subwords"), ("", "an empty side")]
+)
+def test_a_validation_pair_that_training_cannot_take_is_counted(
+    tmp_path, text, subwords, line, fate
+):
+    files = [text / f"{split}.{language}" for split in SPLITS for language in ("de", "en")]
+    files[2] = tmp_path / "valid"
+    write_lines(files[2], [line, *islice(read_lines(text / "valid.de"), 1, None)])
+    clean(GENERATED, files, 1, tmp_path / "text")
+    segment(GENERATED, tmp_path / "text", subwords, 1, tmp_path)
+    counts = read_json(tmp_path / "counts.json")
+    assert counts["pairs"]["valid"] == len(list(read_lines(tmp_path / "valid.de"))) == 19
+    assert counts["validation"] == {"kept": 19, f"dropped: {fate}": 1}
+
+
+@pytest.mark.parametrize(("sentences", "short"), [(250, 0), (250, 1), (20, 0)])
+def test_lines_that_are_paragraphs_are_called_so(tmp_path, text, sentences, short):
+    files = [tmp_path / "de", tmp_path / "en"]
+    for file in files:
+        lines = list(read_lines(text / f"train.{file.name}"))
+        write_lines(file, [*(" ".join(lines[n:][:sentences]) for n in range(99)), *lines[:short]])
+    corpus = with_subwords(500)
+    clean(corpus, files * 3, 1, tmp_path / "text")
+    with pytest.raises(RenewNATError, match="paragraphs, not sentences: split them"):
+        learn(corpus, tmp_path / "text", tmp_path / "subwords")
+        segment(corpus, tmp_path / "text", tmp_path / "subwords", 1, tmp_path)
+
+
 def test_a_vocabulary_too_large_for_the_corpus_is_explained(tmp_path, text):
     with pytest.raises(RenewNATError, match=r"size 50,000 .* yields only \d+") as refusal:
         learn(with_subwords(50_000), text, tmp_path)

@@ -1,10 +1,15 @@
 import gzip
 import os
+import sys
+from subprocess import PIPE, Popen
+from threading import Thread
 
 import pytest
 
+from renewnat.config.source import Source
+from renewnat.data.sources import read_pairs
 from renewnat.errors import RenewNATError
-from renewnat.files import read_aligned, read_lines, write_lines
+from renewnat.files import read_aligned, read_lines, remove_partials, replacing_folder, write_lines
 
 
 @pytest.mark.parametrize(
@@ -64,3 +69,67 @@ def test_links_and_pipes_are_written_through(tmp_path):
     write_lines(tmp_path / "pipe", ["b"])
     assert os.read(reader, 10) == b"b\n"
     os.close(reader)
+
+
+@pytest.fixture
+def piped(tmp_path):
+    """Makes a named pipe that gives its text once."""
+
+    def piped(name, text):
+        os.mkfifo(tmp_path / name)
+        Thread(target=(tmp_path / name).write_text, args=[text], daemon=True).start()
+        return tmp_path / name
+
+    return piped
+
+
+def test_pipes_are_read_once_and_counted(tmp_path, piped):
+    write_lines(tmp_path / "ref", ["a"])
+    with pytest.raises(RenewNATError, match=r"hyp has 5, .*ref has 1"):
+        list(read_aligned(piped("hyp", "1\n2\n3\n4\n5\n"), tmp_path / "ref"))
+    paths = [piped("de", "Ja.\n"), piped("en", "Yes.\n\nNo.\n\n")]
+    with pytest.raises(RenewNATError, match="it has 4 lines, but a has 1"):
+        list(read_pairs(Source(files=["a", "b"]), paths, ("de", "en")))
+
+
+def test_zstandard_is_written_and_read(tmp_path):
+    write_lines(tmp_path / "train.de.zst", ["schön"])
+    assert (tmp_path / "train.de.zst").read_bytes().startswith(b"\x28\xb5\x2f\xfd")
+    assert list(read_lines(tmp_path / "train.de.zst")) == ["schön"]
+    (tmp_path / "train.de.zst").write_text("not packed")
+    with pytest.raises(RenewNATError, match="damaged"):
+        list(read_lines(tmp_path / "train.de.zst"))
+
+
+WRITER = """
+import sys
+from pathlib import Path
+from renewnat.files import replacing, replacing_folder
+with replacing(Path("run/file")) as file, replacing_folder(Path("folder")) as folder:
+    file.write_text("a")
+    folder.mkdir()
+    print(flush=True)
+    sys.stdin.read()
+"""
+
+
+@pytest.mark.parametrize("killed", [True, False])
+def test_partials_go_once_their_writer_is_dead(tmp_path, killed):
+    (tmp_path / "download.partial").touch()
+    (tmp_path / ".unmarked.7.partial").touch()
+    command = [sys.executable, "-c", WRITER]
+    with Popen(command, cwd=tmp_path, stdin=PIPE, stdout=PIPE) as writer:
+        writer.stdout.readline()
+        if killed:
+            writer.kill()
+            writer.wait()
+        remove_partials(tmp_path)
+    kept = {"download.partial", "run"} | (set() if killed else {"file", "folder"})
+    assert {path.name for path in tmp_path.rglob("*")} == kept
+
+
+def test_a_failed_folder_keeps_the_old_one(tmp_path):
+    write_lines(tmp_path / "folder/old", [])
+    with pytest.raises(ZeroDivisionError), replacing_folder(tmp_path / "folder") as scratch:
+        write_lines(scratch / "new", (str(1 / n) for n in (1, 0)))
+    assert {path.name for path in tmp_path.rglob("*")} == {"folder", "old"}

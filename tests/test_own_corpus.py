@@ -102,7 +102,7 @@ def test_dropping_over_a_fifth_stops_unless_the_config_allows_it(tmp_path):
     ("settings", "message"),
     [
         ({"train": "none.tsv"}, "corpora.own: cannot read none.tsv"),
-        ({"train": "pairs.xlsx"}, "does not tell its format"),
+        ({"train": "pairs.docx"}, "does not tell its format"),
         ({"languages": ["de", False]}, 'write "no" in quotes'),
         ({"languages": ["de", "pt-BR"]}, "write one like de or pt_BR"),
         ({"tokenizers": {"fr": "char"}}, "unknown language 'fr'"),

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 from renewnat.config.base import Settings
 from renewnat.files import OPENERS
 
-Format = Literal["text", "tsv", "csv", "jsonl", "parquet", "tmx"]
+Format = Literal["text", "tsv", "csv", "jsonl", "parquet", "tmx", "xlsx", "archive"]
 
 FORMATS: dict[str, Format] = {
     ".tsv": "tsv",
@@ -21,6 +21,11 @@ FORMATS: dict[str, Format] = {
     ".json": "jsonl",
     ".parquet": "parquet",
     ".tmx": "tmx",
+    ".xlsx": "xlsx",
+    ".xlsm": "xlsx",
+    ".zip": "archive",
+    ".tar": "archive",
+    ".tgz": "archive",
 }
 
 
@@ -28,10 +33,15 @@ def is_address(name: str) -> bool:
     return name.lower().startswith(("http://", "https://"))
 
 
-def _suffix(file: str) -> str:
+def suffix_of(file: str) -> str:
+    """The one before any that tells the compression."""
     file = file.lower()
     path = PurePosixPath(urlsplit(file).path if is_address(file) else file)
     return PurePosixPath(path.stem).suffix if path.suffix in OPENERS else path.suffix
+
+
+def is_archive(file: str) -> bool:
+    return FORMATS.get(suffix_of(file)) == "archive"
 
 
 class Source(Settings):
@@ -44,11 +54,13 @@ class Source(Settings):
 
     @property
     def kind(self) -> Format:
-        return self.format or ("text" if len(self.files) == 2 else FORMATS[_suffix(self.files[0])])
+        return self.format or (
+            "text" if len(self.files) == 2 else FORMATS[suffix_of(self.files[0])]
+        )
 
     @property
     def suffixes(self) -> list[str]:
-        return [_suffix(file).removeprefix(".") for file in self.files]
+        return [suffix_of(file).removeprefix(".") for file in self.files]
 
     @model_validator(mode="before")
     @classmethod
@@ -73,14 +85,16 @@ class Source(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if len(self.files) == 1 and not self.format and _suffix(self.files[0]) not in FORMATS:
+        if len(self.files) == 1 and not self.format and suffix_of(self.files[0]) not in FORMATS:
             raise ValueError(
                 f"the name {self.files[0]!r} does not tell its format: set `format` to tsv, csv, "
-                "jsonl, parquet or tmx, or write two aligned text files as {files: [a, b]}"
+                "jsonl, parquet, tmx, xlsx or archive, or write two aligned text files as "
+                "{files: [a, b]}"
             )
         if len(self.files) not in (1, 2) or (len(self.files) == 2) != (self.kind == "text"):
             raise ValueError("`files` takes one table or TMX file, or two aligned text files")
-        tables = [file for file in self.files if _suffix(file) in FORMATS.keys() - {".txt"}]
+        tables = [file for file in self.files if suffix_of(file) in FORMATS.keys() - {".txt"}]
+        tables = [file for file in tables if not is_archive(file)]
         if self.kind == "text" and tables and not self.format:
             raise ValueError(
                 f"two files are aligned text, but {tables[0]!r} looks like a table: "

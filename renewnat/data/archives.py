@@ -1,34 +1,21 @@
 """Sentence pairs from inside the publishers' archives. Nothing is unpacked to disk."""
 
 import re
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
 from renewnat.config.corpus import Member
+from renewnat.data.unpack import BROKEN, open_member
 from renewnat.errors import RenewNATError
 from renewnat.files import decode_lines
 
 
 def member_lines(archive: Path, name: str) -> Iterator[str]:
     try:
-        if zipfile.is_zipfile(archive):
-            with zipfile.ZipFile(archive) as zipped, zipped.open(name) as member:
-                yield from decode_lines(member, name)
-        else:
-            with tarfile.open(archive) as tar:
-                files = (
-                    tar.extractfile(entry) for entry in tar if entry.name.removeprefix("./") == name
-                )
-                if (stream := next(files, None)) is None:
-                    raise KeyError(name)
-                yield from decode_lines(stream, name)
-    except KeyError:
-        raise RenewNATError(f"{archive} has no member {name}.") from None
-    except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error) as error:
+        with open_member(archive, name, archive) as stream:
+            yield from decode_lines(stream, name)
+    except BROKEN as error:
         raise RenewNATError(f"{archive} is damaged. Delete it to get it again.") from error
 
 

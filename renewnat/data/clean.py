@@ -19,11 +19,13 @@ from renewnat.text.words import normalize, words_for
 
 Pair = Sequence[str]
 
+PARAGRAPHS = "The lines are paragraphs, not sentences: split them into aligned sentences first."
 
-def read_splits(corpus: Corpus, files: list[Path]) -> dict[str, Iterable[Pair]]:
+
+def read_splits(corpus: Corpus, files: list[Path], scratch: Path) -> dict[str, Iterable[Pair]]:
     """`files` are in the order of `Corpus.downloads`."""
     if corpus.train:
-        return {**own_splits(corpus, files)}
+        return {**own_splits(corpus, files, scratch)}
     remaining = iter(files)
     if not corpus.members:
         return {split: read_aligned(next(remaining), next(remaining)) for split in SPLITS}
@@ -45,6 +47,12 @@ def verdict(lengths: Sequence[int], moses: Moses | None) -> str:
     return "kept"
 
 
+def advice(counts: Mapping[str, int]) -> str:
+    """To end a message about pairs with these fates, if most are too long."""
+    too_long = sum(count for fate, count in counts.items() if "too many" in fate)
+    return f" {PARAGRAPHS}" if too_long > sum(counts.values()) / 2 else ""
+
+
 def check_dropped(counts: Mapping[str, int], limit: float) -> None:
     """`counts` are the training pairs, by their fate."""
     dropped = {fate: count for fate, count in counts.items() if fate != "kept" and count}
@@ -54,11 +62,12 @@ def check_dropped(counts: Mapping[str, int], limit: float) -> None:
         raise RenewNATError(
             f"Cleaning drops {share:.1%} of the training pairs ({reasons}). Look at the files "
             f"with `renewnat corpus`, or raise the corpus's max_dropped from {limit:g}."
+            + advice(counts)
         )
 
 
 def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None:
-    splits = read_splits(corpus, files)
+    splits = read_splits(corpus, files, output)
     tokenizers = [words_for(language, corpus.moses) for language in corpus.languages]
     valid_every = corpus.members and corpus.members.valid_every
     counts: Counter[str] = Counter()
@@ -89,7 +98,9 @@ def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None
         )
         check_dropped(counts, corpus.max_dropped)
         if not sizes[split]:
-            raise RenewNATError(f"The corpus's {split} set has no sentence pair: {dict(counts)}.")
+            raise RenewNATError(
+                f"The corpus's {split} set has no sentence pair: {dict(counts)}.{advice(counts)}"
+            )
     overlap = {
         language: sum(pair[side] not in unseen[side] for pair in test)
         for side, language in enumerate(corpus.languages)

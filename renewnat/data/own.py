@@ -2,17 +2,20 @@
 
 import hashlib
 import heapq
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from renewnat.config.corpus import SPLITS, Corpus, Split
+from renewnat.data.languages import watch_languages
 from renewnat.data.sources import read_pairs
 from renewnat.errors import RenewNATError
 
 Pair = tuple[str, str]
 
 
-def own_splits(corpus: Corpus, downloads: list[Path]) -> dict[str, Iterable[Pair]]:
+def own_splits(corpus: Corpus, downloads: list[Path], scratch: Path) -> dict[str, Iterable[Pair]]:
     """`downloads` are in the order of `Corpus.downloads`."""
     assert corpus.split
     fetched = {file.url: path for file, path in zip(corpus.downloads(), downloads, strict=True)}
@@ -20,13 +23,30 @@ def own_splits(corpus: Corpus, downloads: list[Path]) -> dict[str, Iterable[Pair
     def read(split: str) -> Iterator[Pair]:
         for source in getattr(corpus, split):
             paths = [fetched.get(name) or Path(name).expanduser() for name in source.files]
-            yield from read_pairs(source, paths, corpus.languages)
+            pairs = read_pairs(source, paths, corpus.languages)
+            yield from watch_languages(pairs, " and ".join(source.files), corpus.languages)
 
     splits: dict[str, Iterable[Pair]] = {split: read(split) for split in SPLITS}
     if lacking := [split for split in SPLITS if not getattr(corpus, split)]:
         side = corpus.languages.index(corpus.split.by or corpus.languages[0])
-        splits |= hold_out(lambda: read("train"), side, lacking, corpus.split)
+        splits |= hold_out(_spooled(read("train"), scratch), side, lacking, corpus.split)
     return splits
+
+
+def _spooled(pairs: Iterable[Pair], folder: Path) -> Callable[[], Iterator[Pair]]:
+    """The draw takes three passes, and the sources are read once: so they go to a nameless file."""
+    folder.mkdir(parents=True, exist_ok=True)
+    spool = TemporaryFile("w+", encoding="utf-8", newline="\n", dir=folder)  # noqa: SIM115
+
+    def again() -> Iterator[Pair]:
+        spool.seek(0)
+        for line in spool:
+            first, second = line[:-1].split("\t")
+            yield first, second
+
+    weakref.finalize(again, spool.close)
+    spool.writelines(f"{first}\t{second}\n" for first, second in pairs)
+    return again
 
 
 def hold_out(

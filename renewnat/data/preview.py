@@ -7,9 +7,12 @@ from tempfile import TemporaryDirectory
 
 from renewnat.config.corpus import Download
 from renewnat.config.source import Source, is_address
-from renewnat.data.clean import verdict
+from renewnat.data.clean import PARAGRAPHS, verdict
 from renewnat.data.download import fetch
+from renewnat.data.languages import watch_languages
+from renewnat.data.notice import warn
 from renewnat.data.sources import read_pairs
+from renewnat.data.subwords import MAX_BYTES
 from renewnat.errors import RenewNATError
 from renewnat.study.runs import download_id
 
@@ -31,13 +34,17 @@ def preview(
     source, counts = Source.checked(settings, "The source"), Counter(kept=0)
     with TemporaryDirectory() as scratch:
         paths = [_local(name, Path(scratch)) for name in source.files]
-        for pair in read_pairs(source, paths, languages):
+        pairs, paragraphs = read_pairs(source, paths, languages), 0
+        for pair in watch_languages(pairs, " and ".join(files), languages):
             fate = verdict([len(side.split()) for side in pair], None)
             counts[fate] += 1
             if fate == "kept":
+                paragraphs += any(len(side.encode()) > MAX_BYTES for side in pair)
                 sys.stdout.buffer.write("\t".join(pair).encode() + b"\n")
     sys.stdout.flush()
     print(*(f"{count:,} {fate}" for fate, count in counts.items()), sep="\n", file=sys.stderr)
+    if paragraphs > counts["kept"] / 2:
+        warn(f"{paragraphs:,} pairs have a side of over {MAX_BYTES:,} bytes. {PARAGRAPHS}")
     if not counts["kept"]:
         raise RenewNATError(f"{files[0]} has no pair.")
 

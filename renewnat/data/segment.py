@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from renewnat.config.corpus import Corpus, Text
-from renewnat.data.clean import check_dropped
+from renewnat.data.clean import advice, check_dropped
 from renewnat.data.parallel import parallel_map
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, read_json, write_aligned, write_json
@@ -55,7 +55,9 @@ def segment_pairs(
 
     outputs = [output / f"{name}.{language}" for language in (text.source, text.target)]
     if not write_aligned(outputs, kept()):
-        raise RenewNATError(f"No pair in {files[0]} has 1 to {max_length} subwords a side.")
+        raise RenewNATError(
+            f"No pair in {files[0]} has 1 to {max_length} subwords a side.{advice(counts)}"
+        )
     print(name, dict(counts))
     return counts
 
@@ -66,9 +68,9 @@ def segment(corpus: Corpus, text: Path, subwords: Path, threads: int, output: Pa
         how = split == "train", corpus.text(*corpus.languages), subwords, corpus.max_length
         return segment_pairs(files, *how, threads, output, split, max_ratio)
 
-    write("valid", None)
     fates, record = write("train", corpus.max_ratio), read_json(text / "counts.json")
     cleaning = Counter(record["cleaning"] | {"kept": 0}) + fates
     check_dropped(cleaning, corpus.max_dropped)
-    record["pairs"]["train"] = fates["kept"]
-    write_json(output / "counts.json", record | {"cleaning": cleaning})
+    validation = write("valid", None)  # fairseq takes no pair that is empty or too long
+    record["pairs"] |= {"train": fates["kept"], "valid": validation["kept"]}
+    write_json(output / "counts.json", record | {"cleaning": cleaning, "validation": validation})

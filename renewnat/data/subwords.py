@@ -10,6 +10,7 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer, set_rand
 from subword_nmt.learn_bpe import learn_bpe
 
 from renewnat.config.corpus import Corpus
+from renewnat.data.clean import PARAGRAPHS
 from renewnat.errors import RenewNATError
 from renewnat.files import read_lines, write_lines
 from renewnat.text import vocabulary
@@ -19,6 +20,7 @@ from renewnat.text.words import truecase_file, usual_forms, words_for
 # subword-nmt holds kilobytes for each distinct word, and WMT14 has millions, most seen once.
 MAX_WORD_TYPES = 300_000
 MAX_SENTENCES = 2_000_000  # SentencePiece holds them all in memory, so it gets a sample
+MAX_BYTES = 4192  # of a line: SentencePiece skips longer ones
 
 
 def learn(corpus: Corpus, text: Path, output: Path) -> None:
@@ -50,10 +52,17 @@ def _learn_subword_nmt(sentences: Iterable[list[str]], merges: int, output: Path
 
 def _learn_sentencepiece(sentences: Iterable[list[str]], size: int, output: Path) -> list[str]:
     model = BytesIO()
+    too_long: Counter[bool] = Counter()
+
+    def lines() -> Iterator[str]:
+        for line in map(" ".join, sentences):
+            too_long[len(line.encode()) > MAX_BYTES] += 1
+            yield line
+
     set_random_generator_seed(1)
     try:
         SentencePieceTrainer.train(
-            sentence_iterator=(" ".join(words) for words in sentences),
+            sentence_iterator=lines(),
             model_writer=model,
             model_type="bpe",
             vocab_size=size,
@@ -69,6 +78,11 @@ def _learn_sentencepiece(sentences: Iterable[list[str]], size: int, output: Path
             minloglevel=1,
         )
     except RuntimeError as error:
+        if too_long[True] >= max(1, too_long[False]):
+            raise RenewNATError(
+                f"{too_long[True]:,} of the {too_long.total():,} training lines have over "
+                f"{MAX_BYTES:,} bytes. {PARAGRAPHS}"
+            ) from error
         raise RenewNATError(f"subwords.size {size:,} does not fit: {_why(str(error))}") from error
     (output / SENTENCEPIECE_FILE).write_bytes(model.getvalue())
     learnt = SentencePieceProcessor(model_proto=model.getvalue())

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from renewnat.data.sources.text import File
+from renewnat.data.sources.sentences import sentence_pairs
+from renewnat.data.sources.text import File, Pairs
 from renewnat.text.words import normalize
 
 ROLES = (("source", "src"), ("target", "tgt"))
@@ -61,3 +62,15 @@ class Columns:
             if not positions or (side and positions == found[0]):
                 raise file.error(self.problem(names, side), line)
         return [position for (position,) in found]
+
+    def checked(
+        self, file: File, pairs: Pairs, names: Sequence[str | int], positions: Sequence[int]
+    ) -> Pairs:
+        """Passes on the pairs from two of these columns, unless they are no sentences."""
+        titles = tuple(map(str, names))
+        named = self.given or any(_candidates(titles, wanted) for wanted in self.wanted)
+        places = [
+            f"{file.name}: column {names[position]!r}, read as {language},"
+            for position, language in zip(positions, self.languages, strict=True)
+        ]
+        return sentence_pairs(pairs, places, self.languages, guessed=len(names) > 2 and not named)

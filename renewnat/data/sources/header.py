@@ -36,7 +36,10 @@ def is_header(cells: Sequence[str], columns: Columns) -> bool:
 def layout(file: File, columns: Columns, head: Sequence[Row]) -> Layout:
     for index, (line, cells) in enumerate(head):
         if is_header(cells, columns):  # what stands above it is a title
-            return Layout(index + 1, cells, cells, columns.positions(file, cells, line))
+            table = Layout(index + 1, cells, cells, columns.positions(file, cells, line))
+            if any(_is_pair(row.cells, table) for row in head[:index]):
+                raise file.error("a header, below rows that look like pairs. Move it up.", line)
+            return table
     full = [row for row in head if sum(map(bool, row.cells)) > 1]
     if not full:
         raise file.error(
@@ -51,6 +54,12 @@ def layout(file: File, columns: Columns, head: Sequence[Row]) -> Layout:
     # A lone cell is a title, unless it may open a quoted cell of several lines.
     start = next(i for i, row in enumerate(head) if any(row.cells[1:]) or '"' in row.cells[0])
     return Layout(start, None, cells, positions)
+
+
+def _is_pair(cells: list[str], table: Layout) -> bool:
+    return len(cells) == len(table.model) and all(
+        cells[position].endswith(tuple(".!?。\uff01\uff1f")) for position in table.positions
+    )
 
 
 def _refuse_unknown_columns(file: File, columns: Columns, rows: Sequence[Row]) -> None:

@@ -2,11 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from renewnat.data.sources.columns import Columns
+from renewnat.data.sources.header import HEAD
 from renewnat.data.sources.text import File, Pairs
+from renewnat.files import check_unpacked
 from renewnat.text.words import normalize
 
 NESTED = "translation"
@@ -14,7 +17,7 @@ NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # JSON can spell half a character; U
 # Numbers keep their spelling, and NaN is how pandas leaves a cell empty.
 JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: "", strict=False)
 
-Records = Iterable[tuple[int, Sequence[tuple[str, Any]]]]  # numbered lists of names and values
+Records = Iterator[tuple[int, Sequence[tuple[str, Any]]]]  # numbered lists of names and values
 
 
 def _text(value: Any) -> str:
@@ -28,6 +31,16 @@ def _text(value: Any) -> str:
 
 
 def record_pairs(file: File, columns: Columns, records: Records, unit: str) -> Pairs:
+    head = list(islice(records, HEAD))
+    pairs = _pairs(file, columns, chain(head, records), unit)
+    for _, record in head:  # the first that has both languages stands for all
+        names = [name for name, _ in record]
+        if all(found := columns.candidates(names)):
+            return columns.checked(file, pairs, names, [positions[0] for positions in found])
+    return columns.checked(file, pairs, columns.languages, [0, 1])
+
+
+def _pairs(file: File, columns: Columns, records: Records, unit: str) -> Pairs:
     """Each record has its own names. A language may be missing from some, but not from all."""
     seen: dict[str, None] = {}
     missing, number = {0, 1}, 0
@@ -54,10 +67,10 @@ def record_pairs(file: File, columns: Columns, records: Records, unit: str) -> P
 
 
 def jsonl_pairs(file: File, columns: Columns) -> Pairs:
-    return record_pairs(file, columns, _json_records(file), "line")
+    return record_pairs(file, columns, _json_records(file, columns), "line")
 
 
-def _json_records(file: File) -> Iterator[tuple[int, list[tuple[str, Any]]]]:
+def _json_records(file: File, columns: Columns) -> Records:
     fix = "Save it as JSON Lines, with one whole object on each line."
     for number, line in enumerate(map(str.strip, file.lines()), start=1):
         if not line:
@@ -71,22 +84,41 @@ def _json_records(file: File) -> Iterator[tuple[int, list[tuple[str, Any]]]]:
             cause = getattr(error, "msg", "nested too deeply")
             raise file.error(f"not valid JSON ({cause}). {fix}", number) from None
         nested = record.pop(NESTED) if isinstance(record.get(NESTED), dict) else {}
-        yield number, [*nested.items(), *record.items()]
+        yield number, _fields(columns, nested, record)
+
+
+def _fields(
+    columns: Columns, nested: dict[str, Any], flat: dict[str, Any]
+) -> list[tuple[str, Any]]:
+    """Beside a `translation` that names a language, `id` is the record's, and not Indonesian."""
+    if nested and any(columns.candidates(nested)):
+        flat = {name: flat[name] for name in flat if name.lower() != "id" and name not in nested}
+    return [*nested.items(), *flat.items()]
 
 
 def parquet_pairs(file: File, columns: Columns) -> Pairs:
     import pyarrow.parquet  # slow to import
 
+    def pairs(parquet: Any, needed: list[str]) -> Pairs:
+        for batch in parquet.iter_batches(batch_size=512, columns=needed):
+            table = pyarrow.Table.from_batches([batch]).flatten()
+            first, second = (map(_text, table[path].to_pylist()) for path in needed)
+            yield from zip(first, second, strict=True)
+
     with file.open() as stream:
         try:
             parquet = pyarrow.parquet.ParquetFile(stream, page_checksum_verification=True)
+            groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+            size = sum(group.total_byte_size for group in groups)
+            check_unpacked(file.name, size, file.path.stat().st_size)
             paths = parquet.schema_arrow.empty_table().flatten().column_names
-            names = [path.removeprefix(f"{NESTED}.") for path in paths]
-            needed = [paths[position] for position in columns.positions(file, names)]
-            for batch in parquet.iter_batches(batch_size=4096, columns=needed):
-                table = pyarrow.Table.from_batches([batch]).flatten()
-                first, second = (map(_text, table[path].to_pylist()) for path in needed)
-                yield from zip(first, second, strict=True)
+            prefix = f"{NESTED}."
+            nested = {path.removeprefix(prefix): path for path in paths if path.startswith(prefix)}
+            fields = _fields(columns, nested, {p: p for p in paths if not p.startswith(prefix)})
+            names = [name for name, _ in fields]
+            positions = columns.positions(file, names)
+            found = pairs(parquet, [fields[position][1] for position in positions])
+            yield from columns.checked(file, file.in_proportion(found), names, positions)
         except (pyarrow.ArrowException, ValueError, KeyError) as error:
             raise file.error(
                 f"not a Parquet file of text ({normalize(str(error))}). "

@@ -2,15 +2,18 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
+from renewnat.data.sources.sentences import sentence_pairs
+from renewnat.data.unpack import BROKEN, open_member
 from renewnat.errors import RenewNATError
-from renewnat.files import DAMAGE, opener
+from renewnat.files import MAX_CHARACTERS, check_unpacked, in_step, open_bytes
 
 Pairs = Iterator[tuple[str, str]]
 
@@ -23,47 +26,68 @@ class File:
     name: str  # as the user wrote it
     path: Path
     encoding: str
+    member: str | None = None  # of the archive at `path`
 
     def error(self, problem: str, number: int | None = None, unit: str = "line") -> RenewNATError:
         place = f"{self.name}, {unit} {number}" if number else self.name
         return RenewNATError(f"{place}: {problem}")
 
     @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
+    def explained(self) -> Iterator[None]:
         try:
-            with opener(self.path)(self.path, "rb") as stream:
-                yield stream
-        except DAMAGE as error:
+            yield
+        except BROKEN as error:
             cause = " ".join(str(getattr(error, "strerror", None) or error).split())
             raise self.error(f"cannot be read ({cause}). Check the path and the file.") from error
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        if self.member:
+            opened = open_member(self.path, self.member, self.name)
+        else:
+            opened = open_bytes(self.path, self.name)
+        with self.explained(), opened as stream:
+            yield stream
+
+    def in_proportion(self, pairs: Pairs) -> Pairs:
+        """For the formats that store a text once, however often it occurs."""
+        with self.explained():
+            size, packed = 0, self.path.stat().st_size
+        for pair in pairs:
+            size += len(pair[0]) + len(pair[1])
+            check_unpacked(self.name, size, packed)
+            yield pair
 
     def lines(self) -> Iterator[str]:
         """With their endings. Only a line feed ends a line: sentences hold bare CRs and U+2028."""
         fix = "Save it as UTF-8, or set `encoding`, such as cp1252, utf-16 or utf-16-le."
         with self.open() as stream:
             text = io.TextIOWrapper(stream, self.encoding, errors="nul", newline="\n")
+            lines = iter(partial(text.readline, MAX_CHARACTERS), "")
             try:
-                head = list(islice(text, 2))
+                head = list(islice(lines, 2))
             except UnicodeError:  # utf-16 needs a byte order mark
                 raise self.error(f"not {self.encoding} text. {fix}", 1) from None
-            for number, line in enumerate(chain(head, text), start=1):
+            for number, line in enumerate(chain(head, lines), start=1):
                 if "\0" in line:
                     raise self.error(f"not {self.encoding} text, or it holds a NUL. {fix}", number)
                 if len(head) == 1 and "\r" in line.strip():
                     raise self.error("its lines end with CR alone. Save it with LF or CRLF.", 1)
+                if len(line) == MAX_CHARACTERS:
+                    raise self.error(f"over {MAX_CHARACTERS:,} characters. Split it up.", number)
                 yield line.lstrip("\N{BYTE ORDER MARK}")
 
 
-def text_pairs(first: File, second: File) -> Pairs:
-    for number, lines in enumerate(zip_longest(first.lines(), second.lines()), start=1):
-        if not any(line and line.strip() for line in lines):
-            continue
-        if None in lines:
-            longer, shorter = (second, first) if lines[0] is None else (first, second)
-            counts = [sum(1 for _ in file.lines()) for file in (longer, shorter)]
-            raise longer.error(
-                f"it has {counts[0]} lines, but {shorter.name} has {counts[1]}. "
-                "Give both one line for each pair.",
-                number,
-            )
-        yield lines
+def text_pairs(files: Sequence[File], languages: Sequence[str]) -> Pairs:
+    def unequal(counts: list[int]) -> RenewNATError:
+        shorter, longer = files if counts[0] < counts[1] else files[::-1]
+        return longer.error(
+            f"it has {max(counts)} lines, but {shorter.name} has {min(counts)}. "
+            "Give both one line for each pair.",
+            min(counts) + 1,
+        )
+
+    rows = in_step([file.lines() for file in files], unequal)
+    pairs = ((first, second) for first, second in rows if first.strip() or second.strip())
+    names = [f"{file.name}: it" for file in files]
+    return sentence_pairs(pairs, names, languages, fix="Give plain text, with one sentence a line.")

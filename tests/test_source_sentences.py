@@ -1,0 +1,142 @@
+"""What is taken as sentences looks like sentences, and is in the language that it should be."""
+
+import gzip
+import json
+import subprocess
+import sys
+
+import pytest
+from helpers import ROOT, renewnat, study_with
+from sources import contents, read, refusal
+
+from renewnat.data.languages import watch_languages
+from renewnat.data.sources import read_sentences
+from renewnat.data.sources.sentences import BLOCK, check_sentences
+from renewnat.errors import RenewNATError
+from renewnat.files import write_lines
+
+GERMAN = ["Guten Tag.", "Der Hund rennt schnell.", "Wir gehen heute nach Hause."]
+ENGLISH = ["Good day.", "The dog runs fast.", "We are going home today."]
+NAMED = ["tsv", "csv", "jsonl", "parquet", "tmx", "xlsx"]
+
+
+@pytest.mark.parametrize("kind", NAMED)
+@pytest.mark.parametrize(
+    ("names", "language", "row"),
+    [
+        (("ID", "en", "Indonesian"), "id", ("1", "Good day.", "Selamat siang.")),
+        (("No", "en", "Norsk"), "no", ("doc-7/a", "Good day.", "God dag.")),
+    ],
+)
+def test_row_numbers_are_no_language(kind, names, language, row):
+    files, languages = contents(kind, [row], names), ("en", language)
+    assert f"column {names[0]!r}, read as {language}" in refusal(kind, *files, languages=languages)
+    assert read(kind, *files, languages=languages, columns={language: names[2]}) == [row[1:]]
+
+
+@pytest.mark.parametrize("kind", NAMED)
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize(
+    ("names", "fillers"),
+    [
+        (("src", "tgt", "src_text", "tgt_text"), ("de", "en")),
+        (("src", "tgt", "a", "b"), ("deu_Latn", "eng_Latn")),
+        (("source", "target", "a", "b"), ("German", "English")),
+        (("source", "text", "target"), ("wiki",)),
+        (("source", "text", "target"), ("news/2020.html",)),
+        (("de", "en", "a", "b"), ("https://example.org/de", "https://example.org/en")),
+        (("de", "text", "en"), ("2024-01-02 10:30",)),
+    ],
+)
+def test_a_named_column_of_labels_or_addresses_is_refused(kind, count, names, fillers):
+    rows = [(*fillers, *pair) for pair in zip(GERMAN, ENGLISH, strict=True)][:count]
+    assert f"column {names[0]!r}, read as de, holds" in refusal(kind, *contents(kind, rows, names))
+
+
+@pytest.mark.parametrize("columns", [{}, {"de": 1, "en": 2}])
+@pytest.mark.parametrize("start", ["https://a.de/{}\thttps://a.com/{}", "0.9{}\t1.{}", "de\ten"])
+def test_so_is_one_that_is_chosen_by_its_place(start, columns):
+    rows = (f"{start.format(n, n)}\t{GERMAN[n]}\t{ENGLISH[n]}\n" for n in range(3))
+    assert "not sentences" in refusal("tsv", "".join(rows), columns=columns)
+
+
+@pytest.mark.parametrize("lines", ["1\n2\n3\n", "a.wav\nb.wav\nc.wav\n", '{"text": "Ja."}\n' * 3])
+def test_so_is_an_aligned_file(lines):
+    assert refusal("text", "\n".join(GERMAN), lines).startswith("part 2.text: it holds")
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [("Hund", "dog"), ("rote Katze", "red cat"), ("Maus", "mouse")],
+        [("你好", "Hello, you."), ("我们今天回家", "We are going home today.")] * 3,
+        [("guten tag", "Good day."), ("wir sehen uns morgen", "See you.")],
+        [(f"3 1 4 {n}", f"{n} 4 1 3") for n in range(9)],
+        [(str(n), str(n)) for n in range(2 * BLOCK)] + [(GERMAN[0], ENGLISH[0])] * 200,
+    ],
+    ids=["glossary", "unspaced", "spoken", "digits", "sorted"],
+)
+def test_short_and_odd_sentences_are_read(pairs):
+    rows = [(*pair, "A note, of no use.") for pair in pairs]
+    assert read("csv", *contents("csv", rows, ("source", "target", "note"))) == pairs
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (["S-0\tEin Hund", "H-0\t-0.4\tA dog", "Translated 1 sentence."], "fairseq-generate"),
+        (["a do@@ g runs .", "a cat ."], "subword pieces"),
+        (["\u2581A \u2581do g"], "subword pieces"),
+        (["-0.4", "", "-1.2"], "numbers"),
+        (["news", "news", "blog", "news"], "labels"),
+    ],
+)
+def test_one_text_is_checked_as_it_passes(lines, cause):
+    with pytest.raises(RenewNATError, match=f"^my text: it holds .*{cause}"):
+        list(check_sentences(lines, "my text"))
+    assert list(check_sentences([*lines, *ENGLISH * 2], "my text")) == [*lines, *ENGLISH * 2]
+
+
+def test_monolingual_text_is_read_like_a_side_of_a_corpus(tmp_path):
+    file = tmp_path / "copy.gz"
+    file.write_bytes(gzip.compress("Schö\xadn,\tja.\r\n\r\nNein.".encode("cp1252")))
+    assert list(read_sentences("news.gz", file, "cp1252")) == ["Schön, ja.", "", "Nein."]
+    for content, message in [(b"\n", "no sentences"), (b"1\n2", "numbers"), (b"\xf6", "not utf-8")]:
+        file.write_bytes(gzip.compress(content))
+        with pytest.raises(RenewNATError, match=f"^news.gz.*{message}"):
+            list(read_sentences("news.gz", file, "utf-8"))
+
+
+CHINESE = ["你好。", "狗跑得很快。", "我们今天回家。"]
+SWISS = ["Grüezi mitenand.", "De Hund rennt schnäll.", "Mir gönd hüt hei."]
+
+
+@pytest.mark.parametrize(
+    ("sides", "languages", "warned"),
+    [
+        ((ENGLISH, GERMAN), ("de", "en"), True),
+        ((CHINESE, ENGLISH), ("en_GB", "zh_CN"), True),
+        ((ENGLISH, SWISS), ("gsw", "en"), True),
+        ((GERMAN, ENGLISH), ("de", "en"), False),
+        ((SWISS, GERMAN), ("gsw", "de"), False),
+        ((ENGLISH, GERMAN), ("question", "answer"), False),
+        ((ENGLISH, ENGLISH), ("en_US", "en_GB"), False),
+    ],
+)
+def test_languages_the_wrong_way_round_are_warned_of(sides, languages, warned, capsys):
+    pairs = list(zip(*sides, strict=True))
+    assert list(watch_languages(iter(pairs), "a.tsv", languages)) == pairs
+    assert ("the wrong way round" in capsys.readouterr().err) == warned
+
+
+def test_the_warning_reaches_the_terminal_once(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = (f"{ENGLISH[n % 3]} {n}\t{GERMAN[n % 3]} {n}" for n in range(30))
+    write_lines(tmp_path / "pairs.tsv", rows)
+    shown = renewnat("corpus", "pairs.tsv", "--source", "de", "--target", "en")
+    (corpus,) = study_with(ROOT / "configs/own-corpus.yaml").corpora.values()
+    command = [sys.executable, "-m", "renewnat.job", "data.clean.clean", "--log=log", "--files"]
+    command += ["--corpus", json.dumps(corpus.model_dump()), "--threads=1", "--folder=text"]
+    job = subprocess.run(command, capture_output=True, check=True)
+    for text in (shown.stderr, job.stderr, (tmp_path / "log").read_bytes()):
+        assert text.count(b"Warning: pairs.tsv: the text read as en looks like de") == 1
