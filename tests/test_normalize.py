@@ -11,6 +11,7 @@ from renewnat.text.words import normalize
 CLEAN = "Ein Hund läuft."
 SOILED = [
     *(f"Ein Hu{mark}nd läuft." for mark in "\xad\u200b\u2060\ufeff\u200e\u200c\x08"),
+    "\x1b[1;32mEin Hund läuft.\x1b[0m",
     "\u202aEin \u200b Hund la\xad\u0308uft.\u202c",
 ]
 

@@ -107,9 +107,12 @@ def test_other_encodings_are_read_only_if_named(kind, encoding):
 
 @pytest.mark.parametrize("end", ["", "\n"])
 @pytest.mark.parametrize("kind", BY_LINE)
-def test_lines_that_end_with_cr_alone_are_refused(kind, end):
+def test_lines_that_end_with_cr_alone_are_a_tables_rows_or_are_refused(kind, end):
     files = [text.replace("\r\n", "\n").replace("\n", "\r") + end for text in contents(kind)]
-    assert "CR alone" in refusal(kind, *files)
+    if kind.endswith("sv"):
+        assert read(kind, *files) == PAIRS
+    else:
+        assert "CR alone" in refusal(kind, *files)
 
 
 @pytest.mark.parametrize(

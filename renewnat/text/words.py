@@ -19,6 +19,7 @@ OPENERS = {"(", "&quot;", "&apos;", "&#91;", "&#93;"}
 
 # What steers layout alone. Joiners and variation selectors spell Persian, Hindi and emoji.
 INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*[A-Za-z]|"  # a terminal's colours
     "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"  # control characters, less those that are white space
     "\xad\u200b\u2060-\u2064\ufeff"  # where a line may break, or may not
     "\u061c\u200e\u200f\u202a-\u202e\u2066-\u206f]"  # the direction of writing

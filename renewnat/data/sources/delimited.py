@@ -29,7 +29,7 @@ def csv_pairs(file: File, columns: Columns) -> Pairs:
 
 def _csv_rows(file: File, columns: Columns) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))  # bounds an unclosed quote
-    lines = file.lines()
+    lines = file.lines(table=True)
     head = list(islice(lines, HEAD))
     if head and (declared := re.fullmatch(r'"?sep=([^"\r\n])"?[,;\s]*', head[0], re.IGNORECASE)):
         delimiter, head[0] = declared[1], "\n"

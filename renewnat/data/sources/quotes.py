@@ -25,7 +25,7 @@ class TabbedRows:
         self._warned = False
 
     def __iter__(self) -> Iterator[Row]:
-        lines, first = self._file.lines(), 1
+        lines, first = self._file.lines(table=True), 1
         while block := list(islice(lines, BLOCK)):
             rows = [[cell.strip(" \r\n") for cell in line.split("\t")] for line in block]
             if first == 1:

@@ -58,8 +58,11 @@ class File:
             check_unpacked(self.name, size, packed)
             yield pair
 
-    def lines(self) -> Iterator[str]:
-        """With their endings. Only a line feed ends a line: sentences hold bare CRs and U+2028."""
+    def lines(self, table: bool = False) -> Iterator[str]:
+        """With their endings. Only a line feed ends a line: sentences hold bare CRs and U+2028.
+
+        But a table is more than one line, so there CRs alone are endings, as old Macs write them.
+        """
         fix = "Save it as UTF-8, or set `encoding`, such as cp1252, utf-16 or utf-16-le."
         with self.open() as stream:
             text = io.TextIOWrapper(stream, self.encoding, errors="nul", newline="\n")
@@ -68,11 +71,14 @@ class File:
                 head = list(islice(lines, 2))
             except UnicodeError:  # utf-16 needs a byte order mark
                 raise self.error(f"not {self.encoding} text. {fix}", 1) from None
+            whole = len(head) == 1
+            if head and "\r" in head[0].strip() and (whole or len(head[0]) == MAX_CHARACTERS):
+                if not (table and whole):
+                    raise self.error("its lines end with CR alone. Save it with LF or CRLF.", 1)
+                head = [*io.StringIO(head[0], newline=None)]
             for number, line in enumerate(chain(head, lines), start=1):
                 if "\0" in line:
                     raise self.error(f"not {self.encoding} text, or it holds a NUL. {fix}", number)
-                if len(head) == 1 and "\r" in line.strip():
-                    raise self.error("its lines end with CR alone. Save it with LF or CRLF.", 1)
                 if len(line) == MAX_CHARACTERS:
                     raise self.error(f"over {MAX_CHARACTERS:,} characters. Split it up.", number)
                 yield line.lstrip("\N{BYTE ORDER MARK}")
