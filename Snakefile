@@ -8,26 +8,27 @@ from pathlib import Path
 from renewnat.cluster.site import Site
 from renewnat.cluster.start import link_scratch, start
 from renewnat.config.corpus import SPLITS
-from renewnat.config.workflow import Config
+from renewnat.config.ids import REVISIONS, download_id
+from renewnat.config.loading import merged
+from renewnat.config.methods import BASE_MODELS
 from renewnat.errors import RenewNATError
-from renewnat.overlay import overlay_folder
+from renewnat.environments import environment_folder
+from renewnat.study import layout
 from renewnat.study.artifacts import WITH_COMET
-from renewnat.config.runs import REVISIONS, download_id
+from renewnat.study.calls import Arguments, Tracked
 from renewnat.study.study import Study
+from renewnat.study.systems import ranking_teacher
 from renewnat.training.memory import KEEP_MEMORY
 
 ROOT = Path(workflow.basedir)
 
-
-configfile: ROOT / "config.yaml"
-
-
 try:
-    settings = Config.checked(config, "The config")
-    study = Study(settings)
-    site = Site(study, workflow)
+    given = workflow.config_settings
+    settings = merged(map(Path, given.configfiles), given.config)
     if settings.cluster.scratch:
         link_scratch(settings.cluster.scratch)
+    study = Study(settings)
+    site = Site(study, workflow)
 except RenewNATError as error:
     sys.exit(str(error))
 
@@ -48,7 +49,12 @@ include: "rules/score.smk"
 include: "rules/report.smk"
 
 
+for each in workflow.rules:
+    each.params[0].attach(each)
+
+
 rule all:
     default_target: True
     input:
         rules.report.output,
+        rules.best.output if one_pass_runs() else [],

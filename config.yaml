@@ -1,9 +1,9 @@
 # Every setting, with its default. As shipped: the demo study, which needs no download.
-# An overlay (--configfile) merges into this file: mappings merge, lists replace.
+# Extra packages (--configfile) merges into this file: mappings merge, lists replace.
 
 study: demo # results go to results/<study>/
 directions: [generated.de-en] # <corpus>.<source>-<target>
-base_models: [vanilla, glat, glat_dslp] # and ctc; each trains with and without RenewNAT
+base_models: [vanilla, glat, glat_dslp] # with and without RenewNAT; also ctc, dat, and cmlm alone
 seeds: [1] # of the students; tables give their mean and deviation
 mirror: null # a folder to look in before downloading, as <mirror>/<corpus>/<file name>
 train_baseline: true # Table 1's Transformer w/ KD. Without it, speed-ups are over the teacher.
@@ -53,12 +53,14 @@ tables: {}
 distilled: {} # your own distilled text in place of a teacher's: see docs/corpora.md
 distillation:
   beam: 5
+  max_failed: 0.5 # if a greater share of its lines is empty or unfinished, no student trains
+  monolingual_share: null # of the students' training lines; null takes every line once
 
 decoding: # changing these retrains nothing
   mask_by: alpha # alpha: a confidence threshold. delta: a fixed share of each sentence.
   alphas: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1] # the validation set chooses one
   deltas: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
-  blank_penalties: [0, 0.5, 1, 1.5, 2, 2.5, 3, 4] # of CTC; the validation set chooses one, before alpha
+  searches: {} # the draft's options to try, before alpha, such as {ctc: {blank_penalty: [0, 1]}}
   length_beam: 5 # m, the lengths that NPD tries
   ranker: model # who picks NPD's best candidate: model, or teacher (of distilled runs)
   beam: 5 # of the autoregressive models
@@ -268,6 +270,7 @@ presets: # model sizes and training budgets; each corpus names one
         label_smoothing: 0.1
         validate_every: 40 # updates between checkpoints
         average_best: 5 # checkpoints, by validation BLEU
+        optimizer: adamw # or muon, for the matrices
     baseline: # the same architecture, trained on the distilled text
       network: *tiny_network
       training: *tiny_training
@@ -281,6 +284,7 @@ presets: # model sizes and training budgets; each corpus names one
         positions_every_layer: false # add the positions again before each draft layer
         max_length_offset: 24 # the length classifier covers T - S within plus or minus this
         upsampling: 2 # CTC's draft positions for each source subword
+        starting_positions: random # or sinusoidal; they are learnt from there
       training:
         <<: *tiny_training
         updates: 240
@@ -294,6 +298,7 @@ presets: # model sizes and training budgets; each corpus names one
         mixed_share: 0.5 # of visible tokens that mixed_tokens takes from the draft
         cmlmc_share: 0.3 # the same for cmlmc
       adam_betas_by_base_model: {} # in place of training.adam_betas
+      by_base_model: {} # any overrides, such as {dat: {training: {}, settings: {vertices: 8}}}
 
   small: # 15 to 30 minutes a model on one core
     teacher:

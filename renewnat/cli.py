@@ -4,10 +4,13 @@ import json
 import os
 import sys
 import warnings
+from collections import Counter
+from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from renewnat.errors import RenewNATError
 
@@ -20,15 +23,50 @@ app = typer.Typer(
 OWN_PARSING = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
-@app.command()
+class Command(TyperCommand):
+    """The parser would keep only the last use of an option."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, used = self.make_parser(ctx).parse_args(args=[*args])
+        for option, count in Counter(used).items():
+            if count > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                raise RenewNATError(f"{option.opts[0]} is given {count} times. Give it once.")
+        return super().parse_args(ctx, args)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"renewnat {version('renewnat')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command(cls=Command)
 def translate(
     model: Annotated[Path, typer.Argument(help="A MODEL folder: results/<study>/models/<run>.")],
     input: Annotated[Path | None, typer.Option(help="UTF-8 text. Default: stdin.")] = None,
     output: Annotated[Path | None, typer.Option(help="Default: stdout.")] = None,
     engine: Annotated[
-        Literal["torch", "onnx"], typer.Option(help="onnx runs int8 weights on the CPU.")
-    ] = "torch",
-    length_beam: Annotated[int, typer.Option(help="Lengths to try (NPD). The paper: 5.")] = 1,
+        Literal["torch", "onnx"] | None,
+        typer.Option(help="onnx runs int8 weights on the CPU. Default: torch, if it is installed."),
+    ] = None,
+    alpha: Annotated[
+        float | None, typer.Option(help="Renew tokens less sure than this. Default: the MODEL's.")
+    ] = None,
+    passes: Annotated[
+        int | None, typer.Option(help="Of renewal; 0 gives the draft. Default: the MODEL's.")
+    ] = None,
+    length_beam: Annotated[
+        int | None, typer.Option(help="Lengths to try (NPD). The paper: 5. Default: the MODEL's.")
+    ] = None,
     batch_size: Annotated[int, typer.Option(help="Sentences translated at once.")] = 32,
     device: Annotated[
         Literal["auto", "cpu", "cuda"], typer.Option(help="auto takes a GPU if there is one.")
@@ -47,7 +85,8 @@ def translate(
     from renewnat.runtime.translator import Translator
 
     translator = Translator.load(model, engine, device=device, threads=threads, shortlist=shortlist)
-    lines = translations(translator, input, length_beam, batch_size, explain)
+    translator = translator.using(length_beam=length_beam, alpha=alpha, passes=passes)
+    lines = translations(translator, input, batch_size, explain)
     if output:
         write_lines(output, lines)
     else:
@@ -63,7 +102,7 @@ def run(context: typer.Context) -> None:
     os.execv(sys.executable, snakemake_command(context.args))
 
 
-@app.command()
+@app.command(cls=Command)
 def corpus(
     files: Annotated[list[str], typer.Argument(help="A table or TMX, or two aligned text files.")],
     source: Annotated[str, typer.Option(help="The first language, such as de.")],
@@ -80,25 +119,29 @@ def corpus(
     preview(files, (source, target), format, column or [], encoding)
 
 
-@app.command()
+@app.command(cls=Command)
 def score(
     hyp: Annotated[Path, typer.Option(help="Detokenized translations, one a line.")],
-    ref: Annotated[Path, typer.Option(help="Their references.")],
+    ref: Annotated[list[Path], typer.Option(help="Their references. May be repeated.")],
     src: Annotated[Path | None, typer.Option(help="Their sources: checked for length.")] = None,
+    baseline: Annotated[
+        Path | None, typer.Option(help="Other translations, for a paired test against them.")
+    ] = None,
     target: Annotated[str, typer.Option(help="Their language, which sets the tokenizer.")] = "en",
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Print sacreBLEU, chrF and the share of repeated words."""
-    from renewnat.config.tokenizers import tokenizer_for
-    from renewnat.evaluation.metrics import score_files
+    from renewnat.evaluation.score_files import score_files
 
-    scores = score_files(hyp, ref, src, tokenizer_for(target))
+    scores = score_files(hyp, ref, src, baseline, target)
     if as_json:
         print(json.dumps(scores))
     else:
         print(f"sacreBLEU   {scores['bleu']:6.2f}  {scores['signature']}")
         print(f"chrF        {scores['chrf']:6.2f}  {scores['chrf_signature']}")
         print(f"repetition  {scores['repetition']:6.2f}% of words")
+        if baseline:
+            print(f"baseline    {scores['baseline_bleu']:6.2f}  p = {scores['p_value']:.3f}")
 
 
 @app.command(context_settings=OWN_PARSING)
@@ -115,18 +158,18 @@ def plan(context: typer.Context) -> None:
     others, files, pairs = split_config(context.args)
     if others:
         raise RenewNATError(f"plan takes --configfile and --config, but not {others[0]}.")
-    print(planning.plan(Study(load_config(files, pairs)), Path("work")))
+    print(planning.plan(Study(load_config(files, pairs))))
 
 
-@app.command()
+@app.command(cls=Command)
 def status() -> None:
     """Print how the trainings and distillations in ./work stand."""
     from renewnat.study.status import status
 
-    print(status(Path("work")))
+    print(status())
 
 
-@app.command()
+@app.command(cls=Command)
 def bench(
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     threads: Annotated[int, typer.Option(min=1, help="For every system.")] = 2,
@@ -145,7 +188,7 @@ def bench(
     print(json.dumps(rows) if as_json else as_table(rows))
 
 
-@app.command()
+@app.command(cls=Command)
 def report(folder: Annotated[Path, typer.Argument(help="A study: results/<study>.")]) -> None:
     """Rebuild a study's tables, figures and page from its scores/."""
     from renewnat.report.build import write_all
@@ -161,3 +204,7 @@ def main() -> None:
         app()
     except (RenewNATError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"Error: this command needs {error.name}. `pip install .` installs all of RenewNAT."
+        )

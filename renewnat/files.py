@@ -267,7 +267,7 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
         found = content["format_version"]
     except (ValueError, KeyError, TypeError):
         raise RenewNATError(f"{path} is damaged, or not RenewNAT's.") from None
-    if found != version:
+    if found not in range(1, version + 1):
         raise RenewNATError(
             f"{path} has the format version {found}, not {version}. Upgrade RenewNAT."
         )

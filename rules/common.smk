@@ -1,33 +1,40 @@
 # How jobs start, and the way from a job's wildcards to its run and that run's files.
 
+RESULTS = layout.Study(settings.study)
+# The files of a rule's wildcard.
+RUN, CORPUS, DATASET = layout.Run("{id}"), layout.Corpus("{corpus}"), layout.Dataset("{dataset}")
 
-def overlay(name):
-    return shlex.quote(str(overlay_folder(ROOT / f"envs/{name}.txt", Path("work/envs"))))
+
+def packages(name):
+    return shlex.quote(str(environment_folder(ROOT / f"envs/{name}.txt", layout.ENVIRONMENTS)))
 
 
-# Written into commands, not params: another interpreter or overlay must rerun nothing.
-JOB = f"{shlex.quote(sys.executable)} -m renewnat.job"
-FAIRSEQ_JOB = f"PYTHONPATH={overlay('fairseq')} {JOB}"
-COMET_JOB = f"HF_HUB_OFFLINE=1 PYTHONPATH={overlay('comet')} {JOB}"
+FAIRSEQ = f"PYTHONPATH={packages('fairseq')}"
 CUBLAS = (
-    f"LD_LIBRARY_PATH=${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}{overlay('cublas')}/nvidia/cublas/lib"
+    "LD_LIBRARY_PATH=${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}"
+    f"{packages('cublas')}/nvidia/cublas/lib"
 )
-RESULTS, LOGS = f"results/{settings.study}", f"work/logs/studies/{settings.study}"
+
+
+def job(function, *environment, local=False):
+    """The command that hands a rule's `Arguments` to a function of the package."""
+    machine = "" if local else "--threads {threads} --gpus {resources.gpu} --device {site.device}"
+    python = f"{shlex.quote(sys.executable)} -m renewnat.job"
+    return " ".join([*environment, python, function, "{params[0]:q} --log {log:q}", machine])
 
 
 wildcard_constraints:
-    **dict.fromkeys(["artifact", "corpus", "dataset", "direction", "file", "id", "run"], "[^/]+"),
+    **dict.fromkeys(["artifact", "corpus", "dataset", "file", "id", "name", "run"], "[^/]+"),
 
 
 def run_of(wildcards):
-    """Work goes by a run's id, and results by its name. A dataset stands for its teacher."""
-    if "id" in wildcards.keys():
-        return study.runs[wildcards.id]
-    if "run" in wildcards.keys():
-        return study.named[wildcards.run]
-    if "dataset" in wildcards.keys():
-        return study.datasets[wildcards.dataset].teacher
-    return study.timed(wildcards.direction, "baseline", "nat")[0]
+    """Work goes by a run's id, and results by its name."""
+    return study.runs[wildcards.id] if "id" in wildcards.keys() else study.named[wildcards.run]
+
+
+def dataset_of(wildcards):
+    named = "dataset" in wildcards.keys()
+    return study.datasets[wildcards.dataset if named else run_of(wildcards).dataset_id]
 
 
 def size_of(wildcards):
@@ -39,7 +46,8 @@ def size_of(wildcards):
         for run in study.runs.values()
         if {run.dataset_id, run.direction.corpus_id, run.direction.name} & set(wildcards)
     ]
-    return max(served or study.runs.values(), key=study.parameters)
+    teachers = [d.teacher for id_, d in study.distillations.items() if id_ in set(wildcards)]
+    return max([*filter(None, teachers)] or served or study.runs.values(), key=study.parameters)
 
 
 def cores(rule):
@@ -53,41 +61,30 @@ def needs(rule):
     return {name: resource(name) for name in site.resource_names()}
 
 
-def untracked(settings_of):
-    """Settings as JSON, for a job whose paths hold their hash.
-
-    Snakemake does not rerun a job for a param that takes `output`. Nor should it here: all that
-    matters is in the hash.
-    """
-    return lambda wildcards, output: settings_of(wildcards).model_dump_json()
+def files_of(run):
+    return layout.Run(run.id)
 
 
-run_json = untracked(run_of)
-direction_json = untracked(lambda w: run_of(w).direction)
+def subwords(wildcards):
+    return dataset_of(wildcards).subwords
 
 
-def run_file(name):
-    return lambda w: f"work/runs/{run_of(w).id}/{name}"
+def binarized(run):
+    return layout.Dataset(run.dataset_id).binarized
 
 
-def corpus_folder(name):
-    return lambda w: f"work/corpora/{run_of(w).direction.corpus_id}/{name}"
+def cleaned(direction):
+    return layout.Corpus(direction.corpus_id).text
 
 
-def binarized(wildcards):
-    return f"work/datasets/{run_of(wildcards).dataset_id}/binarized"
+def tested(direction):
+    """The cleaned text that has the test set."""
+    return layout.Corpus(direction.test_corpus).text
 
 
-def approval(dataset):
+def approval(teacher):
     # Ancient, so that a changed floor checks the teacher again and retrains nothing.
-    return [ancient(f"work/runs/{dataset.teacher.id}/approved.json")] if dataset.teacher else []
-
-
-def ranking_teacher(wildcards):
-    """A model trained on raw text has no teacher, and ranks its candidates itself."""
-    teacher = study.datasets[run_of(wildcards).dataset_id].teacher
-    ranks = teacher and settings.decoding.ranker == "teacher"
-    return [f"work/runs/{teacher.id}/ctranslate2"] if ranks else []
+    return [ancient(files_of(teacher).approved)] if teacher else []
 
 
 def one_of(names):
@@ -97,3 +94,7 @@ def one_of(names):
 
 def names_of(*roles):
     return one_of(run.name for run in study.runs.values() if run.role in roles)
+
+
+def ids_of(found, condition):
+    return one_of(id_ for id_, each in found.items() if condition(each))

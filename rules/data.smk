@@ -1,157 +1,209 @@
 # From a corpus's files to the binarized pairs that fairseq reads.
 
-MIRROR = [settings.mirror] if settings.mirror else []
-
 
 def corpus_of(wildcards):
     return study.corpora[wildcards.corpus]
 
 
-corpus_json = untracked(corpus_of)
+def downloaded(file):
+    return ancient(layout.Download(download_id(file)).file)
+
+
+def generated(folder, languages):
+    return [folder / f"{split}.{language}" for split in SPLITS for language in languages]
 
 
 def raw_files(wildcards):
     corpus = corpus_of(wildcards)
     if corpus.generator:
-        names = [f"{split}.{language}" for split in SPLITS for language in corpus.languages]
-        return [f"work/corpora/{wildcards.corpus}/generated/{name}" for name in names]
-    return [ancient(f"work/downloads/{download_id(file)}") for file in corpus.downloads()]
+        return generated(layout.Corpus(wildcards.corpus).generated, corpus.languages)
+    return [*map(downloaded, corpus.downloads())]
 
 
-def training_text(dataset):
-    if dataset.distilled:
-        return f"work/datasets/{dataset.id}/pieces"
-    return f"work/corpora/{dataset.direction.corpus_id}/pieces"
+def monolingual_files(wildcards):
+    direction = study.monolingual[wildcards.name]
+    return study.corpora[direction.corpus_id].monolingual[direction.text.source]
 
 
-def dataset_files(wildcards):
-    dataset = study.datasets[wildcards.dataset]
-    corpus = f"work/corpora/{dataset.direction.corpus_id}"
-    return {
-        "train": training_text(dataset),
-        "pieces": f"{corpus}/pieces",
-        "subwords": f"{corpus}/subwords",
-    }
+def held_out(wildcards):
+    direction = study.monolingual[wildcards.name]
+    return [cleaned(direction), tested(direction)]
+
+
+def with_own_subwords(wildcards):
+    own = study.vocabularies[wildcards.name]
+    return study.corpora[own.direction.corpus_id].but(subwords=own.origin)
 
 
 rule download:
     output:
-        file="work/downloads/{file}",
-        record="work/checksums/{file}.json",
+        layout.Download("{file}").file,
+        record=layout.Download("{file}").record,
     log:
-        "work/logs/download/{file}.log",
+        layout.log("download", "{file}"),
     localrule: True
     params:
-        file=untracked(lambda w: study.downloads[w.file]),
-        corpora=lambda w, output: study.users_of(w.file),
+        Arguments(
+            file=lambda w: study.downloads[w.file],
+            corpora=lambda w: study.users_of(w.file),
+            mirror=[settings.mirror] if settings.mirror else [],
+        ),
     shell:
-        "{JOB} data.download.fetch --log {log:q} --file {params.file:q}"
-        " --corpora {params.corpora:q} --mirror {MIRROR:q} --output {output.file:q}"
-        " --record {output.record:q}"
+        job("data.download.fetch", local=True)
 
 
 rule generate:
     output:
-        expand("work/corpora/{{corpus}}/generated/{split}.{l}", split=SPLITS, l=["de", "en"]),
+        generated(CORPUS.generated, ["de", "en"]),
     log:
-        "work/logs/generate/{corpus}.log",
+        layout.log("generate", "{corpus}"),
     localrule: True
     params:
-        generator=lambda w: corpus_of(w).generator.model_dump_json(),
-        folder=subpath(output[0], parent=True),
+        Arguments(
+            generator=lambda w: corpus_of(w).generator,
+            output=lambda w: layout.Corpus(w.corpus).generated,
+        ),
     shell:
-        "{JOB} data.generate.generate --log {log:q} --generator {params.generator:q}"
-        " --output {params.folder:q}"
+        job("data.generate.generate", local=True)
 
 
 rule clean:
     input:
-        raw_files,
+        files=raw_files,
     output:
-        directory("work/corpora/{corpus}/text"),
+        directory(CORPUS.text),
     log:
-        "work/logs/clean/{corpus}.log",
+        layout.log("clean", "{corpus}"),
     threads: cores("clean")
     resources:
         **needs("clean"),
     params:
-        corpus=corpus_json,
+        Arguments(corpus=corpus_of),
     shell:
-        "{JOB} data.clean.clean --log {log:q} --corpus {params.corpus:q} --files {input:q}"
-        " --threads {threads} --folder {output:q}"
+        job("data.clean.clean")
+
+
+rule clean_monolingual:
+    input:
+        files=lambda w: [
+            downloaded(each.download) if each.download else ancient(Path(each.file).expanduser())
+            for each in monolingual_files(w)
+        ],
+        texts=held_out,
+    output:
+        directory(layout.monolingual("{name}")),
+    log:
+        layout.log("clean_monolingual", "{name}"),
+    threads: cores("clean_monolingual")
+    resources:
+        **needs("clean_monolingual"),
+    params:
+        Arguments(direction=lambda w: study.monolingual[w.name], given=monolingual_files),
+    shell:
+        job("data.monolingual.clean_monolingual")
 
 
 rule learn_bpe:
     input:
-        text="work/corpora/{corpus}/text",
+        text=CORPUS.text,
     output:
-        directory("work/corpora/{corpus}/subwords"),
+        directory(CORPUS.subwords),
     log:
-        "work/logs/learn_bpe/{corpus}.log",
+        layout.log("learn_bpe", "{corpus}"),
     threads: cores("learn_bpe")
     resources:
         **needs("learn_bpe"),
     params:
-        corpus=corpus_json,
+        Arguments(corpus=corpus_of),
     shell:
-        "{JOB} data.subwords.learn --log {log:q} --corpus {params.corpus:q} --text {input.text:q}"
-        " --folder {output:q}"
+        job("data.subwords.learn")
+
+
+rule learn_vocabulary:
+    input:
+        text=lambda w: cleaned(study.vocabularies[w.name].direction),
+    output:
+        directory(layout.vocabulary("{name}")),
+    log:
+        layout.log("learn_vocabulary", "{name}"),
+    wildcard_constraints:
+        name=ids_of(study.vocabularies, lambda own: not isinstance(own.origin, Path)),
+    threads: cores("learn_bpe")
+    resources:
+        **needs("learn_bpe"),
+    params:
+        Arguments(corpus=with_own_subwords),
+    shell:
+        job("data.subwords.learn")
+
+
+rule import_vocabulary:
+    output:
+        directory(layout.vocabulary("{name}")),
+    log:
+        layout.log("import_vocabulary", "{name}"),
+    wildcard_constraints:
+        name=ids_of(study.vocabularies, lambda own: isinstance(own.origin, Path)),
+    localrule: True
+    params:
+        Arguments(path=lambda w: study.vocabularies[w.name].origin),
+    shell:
+        job("data.vocabularies.import_vocabulary", local=True)
 
 
 rule apply_bpe:
     input:
-        text="work/corpora/{corpus}/text",
-        subwords="work/corpora/{corpus}/subwords",
+        text=CORPUS.text,
+        subwords=CORPUS.subwords,
     output:
-        directory("work/corpora/{corpus}/pieces"),
+        directory(CORPUS.pieces),
     log:
-        "work/logs/apply_bpe/{corpus}.log",
+        layout.log("apply_bpe", "{corpus}"),
     threads: cores("apply_bpe")
     resources:
         **needs("apply_bpe"),
     params:
-        corpus=corpus_json,
+        Arguments(corpus=corpus_of),
     shell:
-        "{JOB} data.segment.segment --log {log:q} --corpus {params.corpus:q} --text {input.text:q}"
-        " --subwords {input.subwords:q} --threads {threads} --folder {output:q}"
+        job("data.segment.segment")
 
 
-rule import_distilled:
+rule segment_dataset:
     input:
-        files=lambda w: [ancient(file) for file in study.datasets[w.dataset].given.files],
-        subwords=lambda w: dataset_files(w)["subwords"],
+        # Ancient, as the first release kept no such text: writing it now must retrain nothing.
+        parts=lambda w: [ancient(layout.Dataset(part.id).text) for part in dataset_of(w).parts],
+        text=lambda w: cleaned(dataset_of(w).direction),
+        subwords=subwords,
     output:
-        directory("work/datasets/{dataset}/pieces"),
+        directory(DATASET.pieces),
     log:
-        "work/logs/import_distilled/{dataset}.log",
-    wildcard_constraints:
-        dataset=one_of(id for id, dataset in study.datasets.items() if dataset.given),
-    threads: cores("import_distilled")
+        layout.log("segment_dataset", "{dataset}"),
+    threads: cores("apply_bpe")
     resources:
-        **needs("import_distilled"),
+        **needs("apply_bpe"),
     params:
-        tokenized=lambda w: study.datasets[w.dataset].given.tokenized,
-        text=lambda w: study.datasets[w.dataset].direction.text.model_dump_json(),
-        max_length=lambda w: study.datasets[w.dataset].direction.max_length,
+        Arguments(
+            direction=lambda w: dataset_of(w).direction,
+            max_ratio=lambda w: study.corpora[dataset_of(w).direction.corpus_id].max_ratio,
+            monolingual_share=settings.distillation.monolingual_share,
+        ),
     shell:
-        "{JOB} data.segment.segment_pairs --log {log:q} --files {input.files:q}"
-        " --tokenized {params.tokenized} --text {params.text:q} --subwords {input.subwords:q}"
-        " --max-length {params.max_length} --threads {threads} --folder {output:q}"
+        job("data.datasets.segment_dataset")
 
 
 rule binarize:
     input:
-        unpack(dataset_files),
+        train=lambda w: dataset_of(w).pieces,
+        pieces=lambda w: dataset_of(w).valid_pieces,
+        subwords=subwords,
     output:
-        directory("work/datasets/{dataset}/binarized"),
+        directory(DATASET.binarized),
     log:
-        "work/logs/binarize/{dataset}.log",
+        layout.log("binarize", "{dataset}"),
     threads: cores("binarize")
     resources:
         **needs("binarize"),
     params:
-        direction=untracked(lambda w: study.datasets[w.dataset].direction),
+        Arguments(direction=lambda w: dataset_of(w).direction),
     shell:
-        "{FAIRSEQ_JOB} fairseq_plugin.binarize.binarize --log {log:q}"
-        " --direction {params.direction:q} --train {input.train:q} --pieces {input.pieces:q}"
-        " --subwords {input.subwords:q} --threads {threads} --folder {output:q}"
+        job("fairseq_plugin.binarize.binarize", FAIRSEQ)

@@ -1,132 +1,148 @@
 # From averaged weights to MODEL folders and translations of the test set.
 
-DECODING = settings.decoding
+SWEEPS = settings.decoding
+
+
+def model_files(run, systems, timed=False):
+    """The files that these ways of decoding need, by their names in `Trained`."""
+    files = {"subwords": study.datasets[run.dataset_id].subwords}
+    if run.role != "nat":
+        eager = {"weights": files_of(run).average, "data": binarized(run)}
+        return files | {"model": files_of(run).ctranslate2} | (eager if timed else {})
+    if any(decoding.ranker == "teacher" for decoding in systems.values()):
+        files["teacher"] = files_of(ranking_teacher(study, run)).ctranslate2
+    return files | {"model": RESULTS.model(run.name)}
+
+
+def trained(run, systems, timed=False):
+    return {"run": run, "systems": systems} | model_files(run, systems, timed)
+
+
+def systems_of(wildcards):
+    return study.systems_of(run_of(wildcards))
+
+
+def one_pass_runs():
+    """Of the first direction."""
+    runs = (run for run in study.runs.values() if run.direction.name == settings.directions[0])
+    return [run.name for run in runs if run.base_model and BASE_MODELS[run.base_model].drafts]
 
 
 rule export:
     input:
-        weights="work/runs/{id}/average.safetensors",
-        subwords=corpus_folder("subwords"),
+        weights=RUN.average,
+        subwords=subwords,
     output:
-        directory("work/runs/{id}/onnx"),
+        directory(RUN.graphs),
     log:
-        "work/logs/export/{id}.log",
+        layout.log("export", "{id}"),
     threads: cores("export")
     resources:
         **needs("export"),
     params:
-        run=run_json,
-        revision=REVISIONS["decoding"],
+        Tracked(run=run_of, also=REVISIONS["decoding"]),
     shell:
-        "{JOB} export.graphs.export --log {log:q} --run {params.run:q}"
-        " --weights {input.weights:q} --subwords {input.subwords:q} --folder {output:q}"
+        job("export.graphs.export")
 
 
 rule shortlist:
     input:
-        pieces=lambda w: dataset_files(w)["train"],
-        subwords=lambda w: dataset_files(w)["subwords"],
+        pieces=lambda w: dataset_of(w).pieces,
+        subwords=subwords,
     output:
-        "work/datasets/{dataset}/shortlist.safetensors",
+        DATASET.shortlist,
     log:
-        "work/logs/shortlist/{dataset}.log",
+        layout.log("shortlist", "{dataset}"),
     threads: cores("shortlist")
     resources:
         **needs("shortlist"),
     params:
-        text=untracked(lambda w: study.datasets[w.dataset].direction.text),
+        Arguments(text=lambda w: dataset_of(w).direction.text),
     shell:
-        "{JOB} runtime.shortlist.learn --log {log:q} --text {params.text:q} --pieces {input.pieces:q}"
-        " --subwords {input.subwords:q} --output {output:q}"
+        job("export.shortlist.learn")
 
 
 rule tune:
     input:
-        weights=run_file("average.safetensors"),
-        subwords=corpus_folder("subwords"),
-        text=corpus_folder("text"),
+        weights=lambda w: files_of(run_of(w)).average,
+        subwords=subwords,
+        text=lambda w: cleaned(run_of(w).direction),
     output:
-        f"work/studies/{settings.study}/{{run}}.tuning.json",
+        RESULTS.tuning("{run}"),
     log:
-        f"{LOGS}/tune/{{run}}.log",
+        RESULTS.log("tune", "{run}"),
     threads: cores("tune")
     resources:
         **needs("tune"),
     params:
-        run=run_json,
-        decoding=DECODING.model_dump_json(),
-        revision=REVISIONS["decoding"],
+        Tracked(
+            run=run_of,
+            search=lambda w: SWEEPS.searches.get(run_of(w).base_model, {}),
+            masks={"alpha": SWEEPS.alphas, "delta": SWEEPS.deltas},
+            mask_by=SWEEPS.mask_by,
+            also=REVISIONS["decoding"],
+        ),
     shell:
-        "{JOB} evaluation.tuning.tune --log {log:q} --gpus {resources.gpu} --run {params.run:q}"
-        " --decoding {params.decoding:q} --weights {input.weights:q} --subwords {input.subwords:q}"
-        " --text {input.text:q} --device {site.device} --threads {threads} --output {output:q}"
+        job("evaluation.tuning.tune")
 
 
 rule package:
     input:
-        weights=run_file("average.safetensors"),
-        graphs=run_file("onnx"),
-        shortlist=lambda w: f"work/datasets/{run_of(w).dataset_id}/shortlist.safetensors",
-        subwords=corpus_folder("subwords"),
-        tuning=rules.tune.output[0],
+        weights=lambda w: files_of(run_of(w)).average,
+        graphs=lambda w: files_of(run_of(w)).graphs,
+        shortlist=lambda w: layout.Dataset(run_of(w).dataset_id).shortlist,
+        subwords=subwords,
+        tuning=RESULTS.tuning("{run}"),
     output:
-        directory(f"{RESULTS}/models/{{run}}"),
+        directory(RESULTS.model("{run}")),
     log:
-        f"{LOGS}/package/{{run}}.log",
-    localrule: True
-    params:
-        run=run_json,
-    shell:
-        "{JOB} export.packaging.package --log {log:q} --run {params.run:q}"
-        " --weights {input.weights:q} --graphs {input.graphs:q} --subwords {input.subwords:q}"
-        " --tuning {input.tuning:q} --shortlist {input.shortlist:q} --folder {output:q}"
-
-
-rule decode_nat:
-    input:
-        model=rules.package.output[0],
-        teacher=ranking_teacher,
-        text=corpus_folder("text"),
-    output:
-        directory(f"{RESULTS}/translations/{{run}}"),
-    log:
-        f"{LOGS}/decode/{{run}}.log",
+        RESULTS.log("package", "{run}"),
     wildcard_constraints:
         run=names_of("nat"),
-    threads: cores("decode_nat")
-    resources:
-        **needs("decode_nat"),
+    localrule: True
     params:
-        direction=direction_json,
-        length_beam=DECODING.length_beam,
-        examples=settings.examples,
+        Tracked(run=run_of),
     shell:
-        "{CUBLAS} {JOB} evaluation.systems.decode_nat --log {log:q} --gpus {resources.gpu}"
-        " --direction {params.direction:q} --model {input.model:q} --teacher {input.teacher:q}"
-        " --text {input.text:q} --length-beam {params.length_beam} --examples {params.examples}"
-        " --device {site.device} --threads {threads} --folder {output:q}"
+        job("export.packaging.package", local=True)
 
 
-rule decode_transformer:
+rule best:
     input:
-        model=run_file("ctranslate2"),
-        subwords=corpus_folder("subwords"),
-        text=corpus_folder("text"),
+        models=[*map(RESULTS.model, one_pass_runs())],
+        tunings=[*map(RESULTS.tuning, one_pass_runs())],
     output:
-        directory(f"{RESULTS}/translations/{{run}}"),
+        directory(RESULTS.model("best")),
     log:
-        f"{LOGS}/decode/{{run}}.log",
-    wildcard_constraints:
-        run=names_of("teacher", "baseline"),
-    threads: cores("decode_transformer")
-    resources:
-        **needs("decode_transformer"),
+        RESULTS.log("best"),
+    localrule: True
     params:
-        direction=direction_json,
-        beam=DECODING.beam,
-        revision=REVISIONS["decoding"],
+        Tracked(also=one_pass_runs()),
     shell:
-        "{CUBLAS} {JOB} evaluation.systems.decode_transformer --log {log:q} --gpus {resources.gpu}"
-        " --direction {params.direction:q} --model {input.model:q} --subwords {input.subwords:q}"
-        " --text {input.text:q} --beam {params.beam} --device {site.device} --threads {threads}"
-        " --folder {output:q}"
+        job("export.packaging.choose_best", local=True)
+
+
+for name, roles in {"decode_nat": ["nat"], "decode_transformer": ["teacher", "baseline"]}.items():
+
+    rule:
+        name:
+            name
+        input:
+            lambda w: [*model_files(run_of(w), systems_of(w)).values()],
+            text=lambda w: tested(run_of(w).direction),
+        output:
+            directory(RESULTS.translations("{run}")),
+        log:
+            RESULTS.log("decode", "{run}"),
+        wildcard_constraints:
+            run=names_of(*roles),
+        threads: cores(name)
+        resources:
+            **needs(name),
+        params:
+            Tracked(
+                trained=lambda w: trained(run_of(w), systems_of(w)),
+                examples=lambda w: settings.examples * run_of(w).renews,
+                also=REVISIONS["decoding"],
+            ),
+        shell:
+            job("evaluation.systems.translate_test_set", CUBLAS)

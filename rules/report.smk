@@ -1,29 +1,29 @@
-# The targets table1..table5, figure2, figure3, speed, table-<name> and report. Each needs only its own runs.
+# The targets table1..table5, figure2, figure3, speed, table-<name>, speed-<name> and report.
+# Each needs only its own runs.
 
 
 def scores_of(artifact):
-    artifact = "table1" if artifact == "speed" else artifact
+    artifact = {"speed": "table1", **study.speed_figures}.get(artifact, artifact)
     if artifact not in study.artifacts:
         raise WorkflowError(f"{artifact} is left out: give artifacts.{artifact} its directions.")
     files = [*rules.describe.output, *expand(rules.score.output, run=study.runs_of(artifact))]
-    if artifact == "table1":
-        files += expand(rules.time.output, direction=settings.directions_of("table1"))
+    files += expand(rules.time.output, name=study.timings_of(artifact))
     if artifact in WITH_COMET and settings.comet:
         files += expand(rules.comet.output, artifact=artifact)
     return files
 
 
-def files_of(artifact):
+def outputs_of(artifact):
     if not artifact.startswith("table"):
-        stem = f"{RESULTS}/figures/{artifact}"
+        stem = RESULTS.folder / "figures" / artifact
         return [report(f"{stem}.png", category="Figures"), f"{stem}.pdf", f"{stem}.csv"]
-    stem = f"{RESULTS}/tables/{artifact}"
+    stem = RESULTS.folder / "tables" / artifact
     suffixes = () if artifact.startswith("table-") else ("md", "tex", "csv")
     published = [f"{stem}-published.{suffix}" for suffix in suffixes]
     return [report(f"{stem}.csv", category="Tables"), f"{stem}.md", f"{stem}.tex", *published]
 
 
-for artifact in {**dict(settings.artifacts), "speed": None, **study.artifacts}:
+for artifact in {**dict(settings.artifacts), "speed": 0, **study.artifacts, **study.speed_figures}:
 
     rule:
         name:
@@ -31,26 +31,31 @@ for artifact in {**dict(settings.artifacts), "speed": None, **study.artifacts}:
         input:
             lambda w, artifact=artifact: scores_of(artifact),
         output:
-            files_of(artifact),
+            outputs_of(artifact),
         log:
-            f"{LOGS}/{artifact}.log",
+            RESULTS.log(artifact),
         localrule: True
         params:
-            artifact=artifact,
+            Arguments(study=RESULTS.folder, artifact=artifact),
         shell:
-            "{JOB} report.build.write --log {log:q} --study {RESULTS:q} --artifact {params.artifact}"
+            job("report.build.write", local=True)
 
 
 rule report:
     input:
-        [files_of(artifact) for artifact in study.artifacts],
-        files_of("speed") if "table1" in study.artifacts else [],
+        [outputs_of(artifact) for artifact in (*study.artifacts, *study.speed_figures)],
         expand(rules.score.output, run=study.named),
-        expand(rules.describe_corpus.output, corpus=study.corpora),
+        expand(
+            rules.describe_corpus.output,
+            corpus={run.direction.corpus_id for run in study.runs.values()},
+        ),
     output:
-        report(f"{RESULTS}/report.html", category="Report"),
+        report(RESULTS.page, category="Report"),
+        RESULTS.summary,
     log:
-        f"{LOGS}/report.log",
+        RESULTS.log("report"),
     localrule: True
+    params:
+        Arguments(study=RESULTS.folder, artifact="report"),
     shell:
-        "{JOB} report.build.write --log {log:q} --study {RESULTS:q} --artifact report"
+        job("report.build.write", local=True)

@@ -1,138 +1,147 @@
 # Quality and speed. All that a report shows lies in results/<study>/scores/.
 
-TRANSFORMERS = "teacher", "baseline"
+TIMINGS = {
+    name: systems
+    for table in study.speed_figures.values()
+    for name, systems in study.timings_of(table).items()
+}
 
 
 def facts(wildcards):
     run = run_of(wildcards)
-    return {
-        "teacher": [f"work/runs/{run.id}/approved.json"],
-        "baseline": [],
-        "nat": expand(rules.tune.output, run=run.name),
-    }[run.role] + [f"work/runs/{run.id}/unalignable.json"] * run.blanks
+    if run.role != "nat":
+        return [files_of(run).approved] * (run.role == "teacher")
+    counted = [] if BASE_MODELS[run.base_model].predicts_length else [files_of(run).unalignable]
+    return [RESULTS.tuning(run.name), *counted]
 
 
-def timed(pattern, *roles):
-    return lambda w: [pattern.format(run=run) for run in study.timed(w.direction, *roles)]
+def timed(wildcards):
+    return [(study.named[run], systems) for run, systems in TIMINGS[wildcards.name].items()]
+
+
+def comet_outputs(wildcards):
+    rows = study.artifacts[wildcards.artifact]
+    runs = ((study.named[name], row.system) for row in rows for name in row.runs)
+    return [
+        dict(
+            run=run,
+            system=system,
+            translations=RESULTS.translations(run.name),
+            text=tested(run.direction),
+        )
+        for run, system in runs
+    ]
+
+
+def retested(wildcards):
+    directions = (run.direction for run in study.runs.values())
+    return tested(next(each for each in directions if each.corpus_id == wildcards.corpus))
 
 
 rule describe:
     output:
-        config=f"{RESULTS}/config.yaml",
-        manifest=f"{RESULTS}/scores/study.json",
+        config_file=RESULTS.config,
+        manifest_file=RESULTS.manifest,
     log:
-        f"{LOGS}/describe.log",
+        RESULTS.log("describe"),
     priority: 1  # first, so that a study with failed runs can still be reported
     localrule: True
     params:
-        config=settings.model_dump_json(),
-        runs=list(study.runs),
+        Tracked(manifest=study.manifest()),
     shell:
-        "{JOB} study.study.describe --log {log:q} --config {params.config:q}"
-        " --config-file {output.config:q} --manifest {output.manifest:q}"
+        job("study.study.describe", local=True)
 
 
 rule describe_corpus:
     input:
-        pieces="work/corpora/{corpus}/pieces",
+        pieces=CORPUS.pieces,
+        tested=retested,
         downloads=lambda w: [
-            f"work/checksums/{download_id(file)}.json" for file in corpus_of(w).downloads()
+            layout.Download(download_id(file)).record for file in corpus_of(w).downloads()
         ],
     output:
-        f"{RESULTS}/scores/corpora/{{corpus}}.json",
+        RESULTS.scores("corpora", "{corpus}"),
     log:
-        f"{LOGS}/describe_corpus/{{corpus}}.log",
+        RESULTS.log("describe_corpus", "{corpus}"),
     localrule: True
+    params:
+        Tracked(corpus_id=lambda w: w.corpus, also=retested),
     shell:
-        "{JOB} evaluation.scores.record_corpus --log {log:q} --corpus-id {wildcards.corpus:q}"
-        " --pieces {input.pieces:q} --downloads {input.downloads:q} --output {output:q}"
+        job("evaluation.scores.record_corpus", local=True)
 
 
 rule count_unalignable:
     input:
-        pieces=lambda w: training_text(study.datasets[run_of(w).dataset_id]),
+        pieces=lambda w: dataset_of(w).pieces,
     output:
-        "work/runs/{id}/unalignable.json",
+        RUN.unalignable,
     log:
-        "work/logs/count_unalignable/{id}.log",
+        layout.log("count_unalignable", "{id}"),
     localrule: True
     params:
-        run=run_json,
+        Arguments(run=run_of),
     shell:
-        "{JOB} evaluation.scores.count_unalignable --log {log:q} --run {params.run:q}"
-        " --pieces {input.pieces:q} --output {output:q}"
+        job("evaluation.scores.count_unalignable", local=True)
 
 
 rule score:
     input:
-        translations=f"{RESULTS}/translations/{{run}}",
-        subwords=corpus_folder("subwords"),
-        text=corpus_folder("text"),
-        trained=run_file("trained.json"),
+        translations=RESULTS.translations("{run}"),
+        subwords=subwords,
+        text=lambda w: tested(run_of(w).direction),
+        trained=lambda w: files_of(run_of(w)).trained,
+        pieces=lambda w: dataset_of(w).pieces,
         facts=facts,
     output:
-        f"{RESULTS}/scores/runs/{{run}}.json",
+        RESULTS.scores("runs", "{run}"),
     log:
-        f"{LOGS}/score/{{run}}.log",
+        RESULTS.log("score", "{run}"),
     localrule: True
     params:
-        run=run_json,
-        decoding=settings.decoding.model_dump_json(),
-        revision=REVISIONS["scoring"],
+        Tracked(run=run_of, sweeps=SWEEPS, systems=systems_of, also=REVISIONS["scoring"]),
     shell:
-        "{JOB} evaluation.scores.score_run --log {log:q} --run {params.run:q}"
-        " --decoding {params.decoding:q} --translations {input.translations:q}"
-        " --text {input.text:q} --subwords {input.subwords:q} --trained {input.trained:q}"
-        " --facts {input.facts:q} --output {output:q}"
+        job("evaluation.scores.score_run", local=True)
 
 
 rule time:
     input:
-        weights=timed("work/runs/{run.id}/average.safetensors", *TRANSFORMERS),
-        converted=timed("work/runs/{run.id}/ctranslate2", *TRANSFORMERS),
-        models=timed(RESULTS + "/models/{run.name}", "nat"),
-        teacher=ranking_teacher,
-        data=binarized,
-        text=corpus_folder("text"),
+        lambda w: [file for each in timed(w) for file in model_files(*each, timed=True).values()],
+        text=lambda w: tested(timed(w)[0][0].direction),
     output:
-        f"{RESULTS}/scores/timing/{{direction}}.json",
+        RESULTS.scores("timing", "{name}"),
     log:
-        f"{LOGS}/time/{{direction}}.log",
+        RESULTS.log("time", "{name}"),
     threads: cores("time")
     resources:
         **needs("time"),
     params:
-        runs=lambda w: [
-            run.model_dump_json() for run in study.timed(w.direction, *TRANSFORMERS, "nat")
-        ],
-        transformers=timed("work/runs/{run.id}", *TRANSFORMERS),
-        timing=settings.timing.model_dump_json(),
-        decoding=settings.decoding.model_dump_json(),
-        device=settings.device,  # another device is timed again
+        Tracked(
+            runs=lambda w: [trained(*each, timed=True) for each in timed(w)],
+            timing=settings.timing,
+            sweeps=SWEEPS,
+            also=settings.device,
+        ),
     shell:
-        "{CUBLAS} {FAIRSEQ_JOB} bench.latency.time_direction --log {log:q} --gpus {resources.gpu}"
-        " --runs {params.runs:q} --transformers {params.transformers:q} --models {input.models:q}"
-        " --teacher {input.teacher:q} --data {input.data:q} --text {input.text:q}"
-        " --timing {params.timing:q} --decoding {params.decoding:q} --device {site.device}"
-        " --cores {threads} --output {output:q}"
+        job("bench.latency.time_systems", CUBLAS, FAIRSEQ)
 
 
 rule comet:
     input:
-        translations=lambda w: expand(rules.decode_nat.output, run=study.runs_of(w.artifact)),
-        manifest=ancient(rules.describe.output.manifest),
+        lambda w: [each["translations"] for each in comet_outputs(w)],
     output:
-        f"{RESULTS}/scores/comet/{{artifact}}.json",
+        RESULTS.scores("comet", "{artifact}"),
     log:
-        f"{LOGS}/comet/{{artifact}}.log",
+        RESULTS.log("comet", "{artifact}"),
     threads: cores("comet")
     resources:
         **needs("comet"),
     params:
-        model=settings.comet,
-        decoding=settings.decoding.model_dump_json(),
-        revision=REVISIONS["scoring"],
+        Tracked(
+            model=settings.comet,
+            record=lambda w: layout.comet_record(settings.comet),
+            outputs=comet_outputs,
+            sweeps=SWEEPS,
+            also=REVISIONS["scoring"],
+        ),
     shell:
-        "{COMET_JOB} evaluation.comet.score_systems --log {log:q} --gpus {resources.gpu}"
-        " --model={params.model:q} --artifact {wildcards.artifact} --results {RESULTS:q}"
-        " --work work --device {site.device} --threads {threads} --output {output:q}"
+        job("evaluation.comet.score_systems", "HF_HUB_OFFLINE=1", f"PYTHONPATH={packages('comet')}")

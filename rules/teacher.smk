@@ -1,91 +1,128 @@
-# From a trained teacher to the distilled training text.
+# From a teacher, or from the user's files, to distilled text.
+
+
+def distillation(wildcards):
+    return study.distillations[wildcards.dataset]
+
+
+def originals(wildcards):
+    """The lines to translate, and the subwords that the teacher knows."""
+    corpus = layout.Corpus(distillation(wildcards).direction.corpus_id)
+    monolingual = distillation(wildcards).monolingual
+    lines = layout.monolingual(monolingual) if monolingual else corpus.pieces
+    return {"lines": lines, "subwords": corpus.subwords}
 
 
 def shard_files(wildcards):
-    count = study.preset(run_of(wildcards).direction).teacher.shards
-    folder = f"work/datasets/{wildcards.dataset}/shards"
-    return [f"{folder}/{shard}-of-{count}.tsv" for shard in range(1, count + 1)]
+    count = study.preset(distillation(wildcards).direction).teacher.shards
+    return [layout.Dataset(wildcards.dataset).stored_shard(n + 1, count) for n in range(count)]
+
+
+def test_sources(wildcards):
+    """Ancient, as they are only counted."""
+    return ancient(tested(distillation(wildcards).direction))
 
 
 rule convert:
     input:
-        weights="work/runs/{id}/average.safetensors",
-        data=binarized,
+        weights=RUN.average,
+        data=lambda w: binarized(run_of(w)),
     output:
-        directory("work/runs/{id}/ctranslate2"),
+        directory(RUN.ctranslate2),
     log:
-        "work/logs/convert/{id}.log",
+        layout.log("convert", "{id}"),
     threads: cores("convert")
     resources:
         **needs("convert"),
     params:
-        run=run_json,
+        Arguments(run=run_of),
     shell:
-        "{FAIRSEQ_JOB} fairseq_plugin.transformer.convert --log {log:q} --run {params.run:q}"
-        " --data {input.data:q} --weights {input.weights:q} --folder {output:q}"
+        job("fairseq_plugin.transformer.convert", FAIRSEQ)
 
 
 rule approve_teacher:
     input:
-        teacher="work/runs/{id}/ctranslate2",
-        subwords=corpus_folder("subwords"),
-        text=corpus_folder("text"),
+        teacher=RUN.ctranslate2,
+        subwords=subwords,
+        text=lambda w: cleaned(run_of(w).direction),
     output:
-        "work/runs/{id}/approved.json",
+        RUN.approved,
     log:
-        "work/logs/approve_teacher/{id}.log",
+        layout.log("approve_teacher", "{id}"),
     threads: cores("approve_teacher")
     resources:
         **needs("approve_teacher"),
     params:
-        direction=direction_json,
-        beam=settings.distillation.beam,
-        min_bleu=lambda w: study.preset(run_of(w).direction).teacher.min_bleu,
+        Tracked(
+            direction=lambda w: run_of(w).direction,
+            beam=settings.distillation.beam,
+            min_bleu=lambda w: study.preset(run_of(w).direction).teacher.min_bleu,
+        ),
     shell:
-        "{CUBLAS} {JOB} distill.shards.approve_teacher --log {log:q} --gpus {resources.gpu}"
-        " --direction {params.direction:q} --teacher {input.teacher:q}"
-        " --subwords {input.subwords:q} --text {input.text:q} --beam {params.beam}"
-        " --min-bleu {params.min_bleu} --device {site.device} --threads {threads}"
-        " --output {output:q}"
+        job("distill.shards.approve_teacher", CUBLAS)
 
 
 rule distill_shard:
     input:
-        teacher=run_file("ctranslate2"),
-        approval=lambda w: approval(study.datasets[w.dataset]),
-        subwords=corpus_folder("subwords"),
-        pieces=corpus_folder("pieces"),
+        lambda w: approval(distillation(w).teacher),
+        unpack(originals),
+        teacher=lambda w: files_of(distillation(w).teacher).ctranslate2,
     output:
-        "work/datasets/{dataset}/shards/{shard}-of-{shards}.tsv",
+        DATASET.shard("{shard}", "{shards}"),
     log:
-        "work/logs/distill_shard/{dataset}.{shard}-of-{shards}.log",
+        layout.log("distill_shard", "{dataset}.{shard}-of-{shards}"),
     threads: cores("distill_shard")
     resources:
         **needs("distill_shard"),
     params:
-        direction=direction_json,
-        beam=settings.distillation.beam,
+        Arguments(
+            direction=lambda w: distillation(w).direction,
+            beam=settings.distillation.beam,
+            shard=lambda w: w.shard,
+            shards=lambda w: w.shards,
+        ),
     shell:
-        "{CUBLAS} {JOB} distill.shards.translate_shard --log {log:q} --gpus {resources.gpu}"
-        " --direction {params.direction:q} --teacher {input.teacher:q}"
-        " --subwords {input.subwords:q} --pieces {input.pieces:q} --beam {params.beam}"
-        " --shard {wildcards.shard} --shards {wildcards.shards} --device {site.device}"
-        " --threads {threads} --output {output:q}"
+        job("distill.shards.translate_shard", CUBLAS)
 
 
 rule distill:
     input:
+        unpack(originals),
         shards=shard_files,
-        pieces=corpus_folder("pieces"),
+        text=test_sources,
     output:
-        directory("work/datasets/{dataset}/pieces"),
+        directory(DATASET.text),
     log:
-        "work/logs/distill/{dataset}.log",
+        layout.log("distill", "{dataset}"),
     wildcard_constraints:
-        dataset=one_of(id for id, dataset in study.datasets.items() if dataset.teacher),
+        dataset=ids_of(study.distillations, lambda each: each.teacher),
     localrule: True
     params:
-        direction=direction_json,
+        Arguments(
+            direction=lambda w: distillation(w).direction,
+            max_failed=settings.distillation.max_failed,
+        ),
     shell:
-        "{JOB} distill.shards.merge_shards --log {log:q} --direction {params.direction:q}"
-        " --pieces {input.pieces:q} --shards {input.shards:q} --folder {output:q}"
+        job("distill.shards.merge_shards", local=True)
+
+
+rule import_distilled:
+    input:
+        text=test_sources,
+    output:
+        directory(DATASET.text),
+    log:
+        layout.log("import_distilled", "{dataset}"),
+    wildcard_constraints:
+        dataset=ids_of(study.distillations, lambda each: each.given),
+    threads: cores("import_distilled")
+    resources:
+        **needs("import_distilled"),
+    params:
+        Arguments(
+            direction=lambda w: distillation(w).direction,
+            given=lambda w: distillation(w).given,
+            max_failed=settings.distillation.max_failed,
+        ),
+    shell:
+        job("distill.given.import_distilled")

@@ -1,42 +1,54 @@
 # Training and averaging, the same for every run.
 
-TRAIN_JOB = " ".join([*map("=".join, KEEP_MEMORY.items()), FAIRSEQ_JOB])
+
+def parent_weights(wildcards):
+    """Ancient, as a parent's id holds all that makes its weights."""
+    parent = run_of(wildcards).parent
+    return {"parent": ancient(study.parent_weights[parent])} if parent else {}
+
+
+def namesakes(wildcards):
+    return [each.checkpoints for each in layout.runs(run_of(wildcards).name) if each.has_checkpoints]
 
 
 rule train:
     input:
-        data=binarized,
-        approval=lambda w: approval(study.datasets[run_of(w).dataset_id]),
+        lambda w: approval(dataset_of(w).teacher),
+        unpack(parent_weights),
+        data=lambda w: binarized(run_of(w)),
     output:
-        "work/runs/{id}/trained.json",
+        RUN.trained,
     log:
-        "work/logs/train/{id}.log",
+        layout.log("train", "{id}"),
     threads: cores("train")
     resources:
         **needs("train"),
     params:
-        run=run_json,
+        Arguments(
+            run=run_of,
+            checkpoints=lambda w: layout.Run(w.id).checkpoints,
+            namesakes=namesakes,
+            tokens_per_device=settings.tokens_per_device,
+            save_minutes=lambda w: site.save_minutes,
+        ),
     shell:
-        "{TRAIN_JOB} fairseq_plugin.train.train --log {log:q} --gpus {resources.gpu}"
-        " --run {params.run:q} --data {input.data:q}"
-        " --checkpoints work/runs/{wildcards.id}/checkpoints --device {site.device}"
-        " --tokens-per-device {settings.tokens_per_device} --processes {resources.gpu}"
-        " --save-minutes {site.save_minutes} --threads {threads} --output {output:q}"
+        job("fairseq_plugin.train.train", FAIRSEQ, *map("=".join, KEEP_MEMORY.items()))
 
 
 rule average:
     input:
-        "work/runs/{id}/trained.json",
+        RUN.trained,
     output:
-        "work/runs/{id}/average.safetensors",
+        RUN.average,
     log:
-        "work/logs/average/{id}.log",
+        layout.log("average", "{id}"),
     threads: cores("average")
     resources:
         **needs("average"),
     params:
-        best=lambda w: run_of(w).training.average_best,
+        Arguments(
+            checkpoints=lambda w: layout.Run(w.id).checkpoints,
+            count=lambda w: run_of(w).training.average_best,
+        ),
     shell:
-        "{JOB} training.checkpoints.average --log {log:q}"
-        " --checkpoints work/runs/{wildcards.id}/checkpoints --count {params.best}"
-        " --output {output:q}"
+        job("training.checkpoints.average")

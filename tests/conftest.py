@@ -13,7 +13,7 @@ from hypothesis import settings
 from renewnat.config.corpus import Generator
 from renewnat.data.generate import generate
 from renewnat.data.subwords import learn
-from renewnat.overlay import build_overlay
+from renewnat.environments import build_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -65,11 +65,11 @@ def model_folder(tmp_path_factory, subwords):
 
 @pytest.fixture(scope="session")
 def fairseq_python():
-    """Starts Python with the fairseq overlay."""
-    overlay = build_overlay(ROOT / "envs/fairseq.txt", ROOT / "work/envs")
+    """Starts Python with fairseq's environment."""
+    packages = build_environment(ROOT / "envs/fairseq.txt", ROOT / "work/envs")
 
     def start(*arguments, **environment):
-        variables = os.environ | {"PYTHONPATH": str(overlay)} | environment
+        variables = os.environ | {"PYTHONPATH": str(packages)} | environment
         return subprocess.Popen([sys.executable, *map(str, arguments)], env=variables)
 
     return start

@@ -5,18 +5,18 @@ import sys
 import time
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
-import yaml
-from snakemake.utils import update_config
 
 from renewnat.config import methods
-from renewnat.config.workflow import Config
+from renewnat.config.loading import merged
 from renewnat.export.graphs import export
 from renewnat.export.packaging import package
 from renewnat.files import write_json
 from renewnat.model.renewnat import build
 from renewnat.runtime.shortlist import Shortlist
+from renewnat.study.calls import command
 from renewnat.study.grid import Grid
 from renewnat.study.study import Study
 from renewnat.text.segmenter import Segmenter
@@ -27,6 +27,7 @@ ROOT = Path(__file__).parents[1]
 MINIATURE = ROOT / "tests/miniature.yaml"
 # Whatever is registered inherits the tests that run over these.
 BASE_MODELS, STRATEGIES = list(methods.BASE_MODELS), list(methods.STRATEGIES)
+DRAFTING = [name for name, model in methods.BASE_MODELS.items() if model.drafts]
 CHECK = ROOT / "configs/check.yaml"
 COPIES = ["uniform", "soft", "attention"]
 VOCABULARY_SIZE = 40
@@ -34,12 +35,12 @@ PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 
 def config_with(*overlays):
-    """The defaults, with files or YAML text merged in as Snakemake does it."""
-    merged = {}
-    for overlay in (ROOT / "config.yaml", *overlays):
-        source = overlay.read_text() if isinstance(overlay, Path) else overlay
-        update_config(merged, yaml.safe_load(source))
-    return Config.checked(merged, "The config")
+    """The defaults, with files or YAML text merged in as the workflow does it."""
+    with TemporaryDirectory() as scratch:
+        files = [Path(scratch, f"{number}.yaml") for number in range(len(overlays))]
+        for file, overlay in zip(files, overlays, strict=True):
+            file.write_text(overlay.read_text() if isinstance(overlay, Path) else overlay)
+        return merged(files, {})
 
 
 def study_with(*overlays):
@@ -62,6 +63,8 @@ def segmenter_in(folder):
 def nat_run(base_model="glat", **network):
     (run,) = Grid(DEMO.config).nat(DIRECTION, base_model)
     small = {"width": 16, "feed_forward": 32, "encoder_layers": 1, "decoder_layers": 4}
+    if base_model not in DRAFTING:
+        network.pop("renew_layers", None)
     return run.but(network=run.network.but(**small | network))
 
 
@@ -85,13 +88,18 @@ def make_model_folder(scratch, subwords, base_model="glat", **network):
     weights, tuning = scratch / "weights.safetensors", scratch / "tuning.json"
     arrays = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
     save_weights(arrays, weights)
-    write_json(tuning, {"masking": {"alpha": 0.5 if run.renews else 0}, "blank_penalty": 1})
+    write_json(tuning, {"tuned": run.decoding(alpha=0.5).model_dump()})
     Shortlist.learn([([300], [301, 302])], model.architecture.vocabulary_size).save(
         scratch / "list"
     )
     export(run, weights, subwords, scratch / "graphs")
     package(run, weights, scratch / "graphs", scratch / "list", subwords, tuning, scratch / "model")
     return scratch / "model"
+
+
+def job_arguments(function, log, output, **arguments):
+    """For a Python that runs a job."""
+    return command(function, log, output, **arguments)[1:]
 
 
 def renewnat(*arguments, stdin=b""):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from helpers import MINIATURE, ROOT, renewnat
+from sacrebleu import BLEU
 
 from renewnat import Translator
 from renewnat.evaluation.metrics import repetition
@@ -53,6 +54,47 @@ def test_explain_shows_the_draft_its_confidences_and_what_was_renewed(model_fold
     assert translator.segmenter.join(renewed.split()[1:]) == result.stdout.decode().strip()
 
 
+@pytest.mark.parametrize("options", [["--shortlist"], ["--passes=3", "--length-beam=3"]])
+def test_explain_shows_the_decoding_that_is_printed(model_folder, options):
+    command = "translate", model_folder, "--engine=onnx", "--alpha=1", *options
+    lines = b"Ein Hund rennt.\nDie Frau kauft den Ball.\n"
+    plain, result = renewnat(*command, stdin=lines), renewnat(*command, "--explain", stdin=lines)
+    rows = [row.split()[1:] for row in result.stderr.decode().splitlines() if row[:7] == "renewed"]
+    shown = [*map(Translator.load(model_folder, "onnx").segmenter.join, rows)]
+    assert shown == result.stdout.decode().splitlines() == plain.stdout.decode().splitlines()
+
+
+def scored(folder, *options, **files):
+    for name, lines in files.items():
+        write_lines(folder / name, lines)
+        options += (f"--{name.rstrip('123')}", folder / name)
+    result = renewnat("score", "--json", *options)
+    return json.loads(result.stdout), result.stderr.decode()
+
+
+def test_score_takes_every_reference_and_tests_against_a_baseline(tmp_path):
+    hyp, other = ["the cat sat on the mat today"] * 40, ["the cat sat on a rug"] * 40
+    refs = ["the cat sat on a mat"] * 40, ["a cat is on the mat today"] * 40
+    scores, _ = scored(tmp_path, hyp=hyp, ref1=refs[0], ref2=refs[1], baseline=other)
+    assert (
+        scores["bleu"] == BLEU().corpus_score(hyp, refs).score and "nrefs:2" in scores["signature"]
+    )
+    assert scores["baseline_bleu"] == BLEU().corpus_score(other, refs).score
+    assert scores["p_value"] == 1 / 1001
+    assert scored(tmp_path, hyp=hyp, ref=refs[0], baseline=hyp)[0]["p_value"] == 1
+
+
+@pytest.mark.parametrize(("line", "code"), [("一只狗在草地上跑。", "zh"), ("สุนัขกำลังวิ่ง", "th")])
+def test_score_warns_where_its_tokenizer_finds_no_words(tmp_path, line, code):
+    assert f"--target {code}" in scored(tmp_path, hyp=[line], ref=[line])[1]
+    scores, warning = scored(tmp_path, f"--target={code}-CN", hyp=[line], ref=[line])
+    assert scores["bleu"] == pytest.approx(100) and not warning
+
+
+def test_version():
+    assert re.fullmatch(rb"renewnat \d[\w.]+\n", renewnat("--version").stdout)
+
+
 def test_score_prints_json(tmp_path):
     write_lines(tmp_path / "hyp", ["the the cat sat on the mat"])
     write_lines(tmp_path / "ref", ["the cat sat on the mat"])
@@ -72,6 +114,11 @@ def test_score_prints_json(tmp_path):
         ("score --hyp none --ref one", "none"),
         ("score --hyp empty --ref empty", "empty"),
         ("score --hyp cut.gz --ref one", "cut.gz"),
+        ("score --hyp one --hyp two --ref one", "--hyp is given 2 times"),
+        ("translate model --alpha 0 --alpha=1", "--alpha is given 2 times"),
+        ("translate model --engine onnx --alpha 2", "alpha: should be less than or equal to 1"),
+        ("score --hyp one --ref one --target en-zh", "reads like a pair"),
+        ("score --hyp one --ref one --target ja-en", "reads like a pair"),
         ("report .", "no scores/study.json"),
         ("plan --configfile one", "should hold keys"),
         ("run --configfile none.yaml", "none.yaml"),

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from helpers import ROOT, Workflow
 
-from renewnat.overlay import NEWEST_PYTHON, build_overlay
+from renewnat.environments import NEWEST_PYTHON, build_environment
 
 pytestmark = pytest.mark.skipif(
     sys.version_info[:2] > NEWEST_PYTHON["comet"], reason="COMET's numpy lacks this Python"
@@ -42,7 +42,7 @@ torch.save(content, folder / "checkpoints/model.ckpt")
 @pytest.fixture
 def overlay(monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    return build_overlay(ROOT / "envs/comet.txt", ROOT / "work/envs")
+    return build_environment(ROOT / "envs/comet.txt", ROOT / "work/envs")
 
 
 def test_a_local_checkpoint_fills_the_column_and_retrains_nothing(miniature, tmp_path, overlay):

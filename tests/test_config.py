@@ -1,4 +1,5 @@
 import pytest
+import yaml
 from helpers import DEMO, ROOT, config_with, study_with
 
 from renewnat.config.loading import load_config
@@ -22,6 +23,13 @@ NAT = "presets: {tiny: {nat: {%s}}}"
         (NAT % "training: {learning_rate: .nan}", ["learning_rate", "finite"]),
         (NAT % "training: {batch_tokens: 10}", ["nat.training.batch_tokens", "max_length"]),
         ("decoding: {alphas: [0.5, 1.5]}", ["decoding.alphas.1", "not 1.5"]),
+        ("decoding: {searches: {dat: {path: [beam]}}}", ["searches.dat", "'viterbi'"]),
+        (
+            "decoding: {searches: {ctc: {blank: [1]}}}",
+            ["searches.ctc", "use one of: blank_penalty"],
+        ),
+        ("ablations: {base_model: cmlm}", ["ablations.base_model", "no draft"]),
+        ("study: {a: b}", ["study"]),
         ("base_models: glat", ["base_models", "square brackets"]),
         ("seeds: []", ["seeds", "at least one"]),
         ("seeds: [1, 1]", ["seeds", "twice"]),
@@ -59,10 +67,40 @@ def test_shipped_overlays_name_their_study(overlay):
 
 
 def test_the_saved_config_is_an_overlay_for_the_same_study(tmp_path):
-    describe(DEMO.config, tmp_path / "config.yaml", tmp_path / "study.json")
+    describe(DEMO.manifest(), tmp_path / "config.yaml", tmp_path / "study.json")
     assert study_with(tmp_path / "config.yaml").runs == DEMO.runs
 
 
 def test_null_on_the_command_line_turns_a_setting_off():
     config = load_config([ROOT / "configs/paper.yaml"], ["comet=null", "artifacts={table2: null}"])
     assert (config.comet, config.artifacts.table2) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"presets: {}\nseeds: [1]\npresets: {}", "'presets' stands in lines 1 and 3"),
+        (b"timing:\n  batch: 1\n  batch: 2", "'batch' stands in lines 2 and 3"),
+        ("study: a".encode("utf-16"), "not UTF-8"),
+        ("study: ä".encode("cp1252"), "not UTF-8"),
+        (b"study: 2025-02-30", "day is out of range"),
+        (b"study: 2025-13-01", "month must be"),
+        (b"a: " + b"[" * 1000 + b"]" * 1000, "nested too deeply"),
+        (b"a: &a {b: *a}", "nested too deeply"),
+        (b"format_version: 3", "Upgrade"),
+    ],
+)
+def test_an_unreadable_overlay_is_named_with_its_cause(tmp_path, content, words):
+    (tmp_path / "mine.yaml").write_bytes(content)
+    with pytest.raises(RenewNATError, match=f"mine.yaml.*{words}"):
+        load_config([tmp_path / "mine.yaml"], [])
+
+
+def test_a_saved_config_takes_no_newer_default_but_later_overlays_merge_into_it(tmp_path):
+    describe(DEMO.manifest(), tmp_path / "saved.yaml", tmp_path / "study.json")
+    saved = yaml.safe_load((tmp_path / "saved.yaml").read_text())
+    del saved["distillation"]["max_failed"], saved["presets"]["own"]
+    config = config_with(yaml.safe_dump(saved), "distillation: {beam: 2}")
+    assert saved["format_version"] == 2 and "own" in config.presets
+    assert config.distillation.max_failed == 1 != DEMO.config.distillation.max_failed
+    assert config.distillation.beam == 2

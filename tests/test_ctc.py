@@ -1,4 +1,5 @@
-from itertools import groupby, product
+from collections import Counter
+from itertools import groupby, pairwise, product
 
 import numpy as np
 import pytest
@@ -9,8 +10,10 @@ from hypothesis import strategies as st
 
 from renewnat.evaluation.scores import count_unalignable
 from renewnat.files import read_json, write_lines
+from renewnat.methods.ctc import bigrams
 from renewnat.methods.ctc import model as ctc
-from renewnat.methods.ctc.search import collapse
+from renewnat.methods.ctc.search import Collapse
+from renewnat.model.losses import of_targets
 from renewnat.runtime.engine import Prediction
 from renewnat.text.vocabulary import FIRST_WORD, PAD
 
@@ -86,9 +89,35 @@ def test_a_pair_too_long_to_align_takes_no_loss_and_is_counted(tmp_path):
 def test_collapsing_merges_repeats_drops_blanks_and_carries_the_surest_confidence():
     tokens = np.array([7, 7, 7, 7, 8, 8, 8, 9, 9])
     blank = np.array([-50, -50, 50, -50, -50, -50, 0.5, 50, 50], dtype=np.float32)
-    found = Prediction(tokens, np.array([0.2, 0.6, 1, 0.3, 0.4, 0.5, 1, 1, 1]), blank)
+    found = Prediction(tokens, np.array([0.2, 0.6, 1, 0.3, 0.4, 0.5, 1, 1, 1]), (blank,))
     valid = np.arange(5) < np.array([[5], [2], [2]])
-    kept, confidence, lengths = collapse(found, valid, penalty=0)
-    assert (kept.tolist(), lengths.tolist()) == ([7, 7, 8, 8], [3, 1, 0])
-    assert confidence.tolist() == pytest.approx([0.6, 0.3, 0.4, 0.5])
-    assert collapse(found, valid, penalty=2)[1][-1] == pytest.approx(1 / (1 + np.exp(-1.5)))
+    draft = Collapse()(found, valid)
+    assert draft.sentences() == [[7, 7, 8], [8], []]
+    assert draft.confidence[draft.valid].tolist() == pytest.approx([0.6, 0.3, 0.4, 0.5])
+    penalized = Collapse(blank_penalty=2)(found, valid)
+    assert penalized.confidence[1, 0] == pytest.approx(1 / (1 + np.exp(-1.5)))
+
+
+@given(st.sampled_from([[0, 1], [0, 0, 1], [0, 1, 0, 1], [2, 1, 1, 0]]), st.integers(0, 99))
+def test_bigram_f1_is_that_of_the_counts_expected_over_all_alignments(words, seed):
+    generator = torch.Generator().manual_seed(seed)
+    blank, logits = torch.randn(5, generator=generator), 2 * torch.randn(5, 3, generator=generator)
+    chances = torch.cat(
+        [blank.sigmoid()[:, None], (-blank).sigmoid()[:, None] * logits.softmax(1)], 1
+    )
+    expected, length = Counter(), 0
+    for alignment in product(range(4), repeat=5):
+        chance, sentence = chances[range(5), alignment].prod().item(), written(alignment)
+        length += chance * len(sentence)
+        for first, second in pairwise(sentence):
+            expected[first - 1, second - 1] += chance
+    matched = sum(min(count, expected[pair]) for pair, count in Counter(pairwise(words)).items())
+
+    # With one position and one token of padding.
+    target = torch.tensor([[*(word + FIRST_WORD for word in words), PAD]])
+    blank, log = (
+        torch.cat([blank, torch.tensor([1e4])]),
+        logits[[*range(5), 0]].log_softmax(1)[None],
+    )
+    f1 = bigrams.bigram_f1(blank[None], log, of_targets(log, target), target)
+    assert f1.item() == pytest.approx(2 * matched / (max(0, length - 1) + len(words) - 1), rel=1e-4)

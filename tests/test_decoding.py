@@ -7,19 +7,24 @@ from helpers import BASE_MODELS, make_model, nat_run, random_sentences
 from hypothesis import given
 from hypothesis import strategies as st
 
-from renewnat.config.models import Masking
+from renewnat.config.decoding import Decoding
 from renewnat.evaluation.tuning import best_value
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime import algorithm
-from renewnat.runtime.algorithm import Hypothesis, decode
-from renewnat.runtime.engine import Encoded, Prediction
+from renewnat.runtime.algorithm import decode as decoded
+from renewnat.runtime.engine import Context, Prediction
+from renewnat.runtime.search import Hypothesis
 from renewnat.text.vocabulary import MASK, PAD, UNK
 
 DRAFT = Hypothesis(
     np.array([[10, 11, 12, 13], [14, UNK, PAD, PAD]]),
     np.array([[0.9, 0.25, 0.5, 0.3], [0.1, 0.8, 1, 1]], dtype=np.float32),
 )
-ENCODED = Encoded(np.array([[7], [8]]), np.zeros((2, 1, 4)))
+CONTEXT = Context(np.array([[7], [8]]), np.zeros((2, 1, 4)))
+
+
+def decode(*arguments, **options):
+    return decoded(*arguments, **options).final.sentences()
 
 
 def engine_for(base_model="glat"):
@@ -28,9 +33,9 @@ def engine_for(base_model="glat"):
 
 def test_only_tokens_below_alpha_are_masked_and_replaced():
     engine = Mock()
-    engine.fill.return_value = Prediction(np.array([20, 21, 22]), np.array([0.6, 0.7, 0.8]))
-    result = algorithm.renew(engine, ENCODED, DRAFT, Masking(alpha=0.5))
-    assert engine.fill.call_args.args[1].tolist() == [[10, MASK, 12, MASK], [MASK, UNK, PAD, PAD]]
+    engine.renew.return_value = Prediction(np.array([20, 21, 22]), np.array([0.6, 0.7, 0.8]))
+    result = algorithm.renew(engine, CONTEXT, DRAFT, Decoding(alpha=0.5))
+    assert engine.renew.call_args.args[1].tolist() == [[10, MASK, 12, MASK], [MASK, UNK, PAD, PAD]]
     assert result.sentences() == [[10, 20, 12, 21], [22, UNK]]
     assert result.confidence[0].tolist() == pytest.approx([0.9, 0.6, 0.5, 0.7])
 
@@ -41,25 +46,26 @@ def test_only_tokens_below_alpha_are_masked_and_replaced():
 )
 def test_two_strategies_predict_every_position_again(strategy, first_row):
     engine = Mock()
-    engine.fill.return_value = Prediction(np.arange(20, 26), np.ones(6))
-    masking = nat_run().training.but(strategy=strategy).masking(alpha=0.5)
-    assert algorithm.renew(engine, ENCODED, DRAFT, masking).sentences() == [
+    engine.renew.return_value = Prediction(np.arange(20, 26), np.ones(6))
+    run = nat_run()
+    masking = run.but(training=run.training.but(strategy=strategy)).decoding(alpha=0.5)
+    assert algorithm.renew(engine, CONTEXT, DRAFT, masking).sentences() == [
         [20, 21, 22, 23],
         [24, 25],
     ]
-    assert engine.fill.call_args.args[1][0].tolist() == first_row
+    assert engine.renew.call_args.args[1][0].tolist() == first_row
 
 
 def test_only_sentences_with_a_mask_take_the_second_pass():
     engine = Mock()
-    engine.fill.return_value = Prediction(np.array([20]), np.ones(1))
-    result = algorithm.renew(engine, ENCODED, DRAFT, Masking(alpha=0.2))
-    assert engine.fill.call_args.args[0].source.tolist() == [[8]]
+    engine.renew.return_value = Prediction(np.array([20]), np.ones(1))
+    result = algorithm.renew(engine, CONTEXT, DRAFT, Decoding(alpha=0.2))
+    assert engine.renew.call_args.args[0].source.tolist() == [[8]]
     assert result.sentences() == [[10, 11, 12, 13], [20, UNK]]
 
 
 def test_alpha_zero_keeps_the_draft_without_a_second_pass():
-    assert algorithm.renew(None, None, DRAFT, Masking(alpha=0)) is DRAFT
+    assert algorithm.renew(None, None, DRAFT, Decoding(alpha=0)) is DRAFT
 
 
 @pytest.mark.parametrize(
@@ -71,7 +77,46 @@ def test_alpha_zero_keeps_the_draft_without_a_second_pass():
     ],
 )
 def test_delta_masks_each_sentences_least_sure_share(delta, expected):
-    assert algorithm.unsure(DRAFT, Masking(delta=delta)).tolist() == expected
+    assert algorithm.unsure(DRAFT, Decoding(delta=delta)).tolist() == expected
+
+
+def test_later_passes_mask_the_least_sure_tokens_and_their_number_falls_linearly():
+    draft = Hypothesis(np.arange(10, 17)[None], np.array([[0.1] * 6 + [0.95]], dtype=np.float32))
+    engine = Mock()
+    engine.renew.side_effect = [
+        Prediction(np.arange(20, 26), np.array([0.9, 0.3, 0.8, 0.2, 0.4, 0.5])),
+        Prediction(np.arange(30, 34), np.array([0.99, 0.6, 0.99, 0.85])),
+        Prediction(np.arange(40, 42), np.ones(2)),
+    ]
+    result = algorithm.renew(engine, CONTEXT.rows([0]), draft, Decoding(alpha=0.5, passes=3))
+    assert [call.args[1][0].tolist() for call in engine.renew.call_args_list] == [
+        [MASK] * 6 + [16],
+        [20, MASK, 22, MASK, MASK, MASK, 16],
+        [20, 30, MASK, MASK, 32, 33, 16],
+    ]
+    assert result.sentences() == [[20, 30, 40, 41, 32, 33, 16]]
+
+
+def test_no_pass_leaves_the_draft():
+    assert algorithm.renew(None, None, DRAFT, Decoding(alpha=1, passes=0)) is DRAFT
+
+
+@pytest.mark.parametrize("passes", [1, 4, 10])
+def test_mask_predict_starts_from_masks_and_masks_n_times_t_less_i_over_t(passes):
+    engine, sources = engine_for("cmlm"), random_sentences(23)
+    spy = Mock(wraps=engine, architecture=engine.architecture)
+    (output,) = decode(spy, sources, nat_run("cmlm").decoding().but(passes=passes))
+    lengths = algorithm.encode(engine, sources)[1] + np.arange(-2, 3)
+    masks = [(call.args[1] == MASK).sum(1).tolist() for call in spy.renew.call_args_list]
+    assert masks == [(lengths * (passes - i) // passes).tolist() for i in range(passes)]
+    assert not spy.draft.called and MASK not in output and len(output) in lengths
+
+
+def test_a_decoding_changes_only_what_it_gives_also_after_a_trip_through_json():
+    stored = Decoding(delta=0.3, passes=4, search={"a": 1, "b": 2})
+    given = Decoding.model_validate_json(Decoding(alpha=0, search={"b": 3}).model_dump_json())
+    assert given.over(stored) == Decoding(passes=4, search={"a": 1, "b": 3})
+    assert Decoding(passes=1).over(stored) == stored.but(passes=1)
 
 
 def test_npd_tries_the_lengths_around_the_prediction_within_the_limits():
@@ -80,17 +125,17 @@ def test_npd_tries_the_lengths_around_the_prediction_within_the_limits():
 
 
 def test_npd_encodes_once_renews_every_candidate_and_takes_the_likeliest():
-    engine, sources, masking = engine_for(), random_sentences(8, 12), Masking(alpha=1)
+    engine, sources, masking = engine_for(), random_sentences(8, 12), Decoding(alpha=1)
     spy = Mock(wraps=engine, architecture=engine.architecture)
-    outputs = decode(spy, sources, masking, length_beam=5)
-    assert (spy.encode.call_count, spy.draft.call_count, spy.fill.call_count) == (1, 1, 1)
-    assert len(spy.fill.call_args.args[1]) == 10
+    outputs = decode(spy, sources, masking.but(length_beam=5))
+    assert (spy.encode.call_count, spy.draft.call_count, spy.renew.call_count) == (1, 1, 1)
+    assert len(spy.renew.call_args.args[1]) == 10
 
     for source, output in zip(sources, outputs, strict=True):
         encoded, length = algorithm.encode(engine, [source])
         candidates = [
             algorithm.renew(
-                engine, encoded, algorithm.draft(engine, encoded, length + step), masking
+                engine, encoded, algorithm.draft(engine, encoded, length + step, masking), masking
             )
             for step in range(-2, 3)
         ]
@@ -101,8 +146,8 @@ def test_npd_encodes_once_renews_every_candidate_and_takes_the_likeliest():
 def test_a_ranker_overrules_the_model():
     engine, sources = engine_for(), random_sentences(8, 12)
     ranker = Mock(side_effect=lambda _, candidates: [len(candidate) for candidate in candidates])
-    longest = decode(engine, sources, Masking(), 5, ranker)
-    plain = decode(engine, sources, Masking())
+    longest = decode(engine, sources, Decoding(length_beam=5, ranker="teacher"), teacher=ranker)
+    plain = decode(engine, sources, Decoding())
     assert [len(output) for output in longest] == [len(output) + 2 for output in plain]
     assert ranker.call_args.args[0] == [sources[0]] * 5 + [sources[1]] * 5
 
@@ -110,7 +155,7 @@ def test_a_ranker_overrules_the_model():
 @pytest.mark.parametrize("base_model", BASE_MODELS)
 @given(
     lengths=st.lists(st.integers(1, 20), min_size=2, max_size=4),
-    masking=st.sampled_from([Masking(), Masking(alpha=0.1), Masking(delta=0.5)]),
+    masking=st.sampled_from([Decoding(), Decoding(alpha=0.1), Decoding(delta=0.5, passes=3)]),
     length_beam=st.sampled_from([1, 3]),
 )
 def test_output_does_not_depend_on_batch_order_or_padding(
@@ -118,10 +163,12 @@ def test_output_does_not_depend_on_batch_order_or_padding(
 ):
     torch.manual_seed(sum(lengths))
     engine, sources = engine_for(base_model), random_sentences(*lengths)
-    length_beam = 1 if engine.architecture.blanks else length_beam
-    alone = [decode(engine, [source], masking, length_beam)[0] for source in sources]
-    assert decode(engine, sources, masking, length_beam) == alone
-    assert decode(engine, sources[::-1], masking, length_beam) == alone[::-1]
+    method = engine.architecture.method
+    masking = masking.but(length_beam=length_beam if method.predicts_length else 1)
+    masking = masking if method.drafts else masking.but(delta=1)
+    alone = [decode(engine, [source], masking)[0] for source in sources]
+    assert decode(engine, sources, masking) == alone
+    assert decode(engine, sources[::-1], masking) == alone[::-1]
 
 
 def test_of_equal_thresholds_the_lowest_is_chosen():

@@ -6,20 +6,29 @@ import shutil
 
 import pytest
 import torch
-from helpers import DEMO, DIRECTION, GENERATED, nat_run, renewnat, segmenter_in, wait_for
+from helpers import (
+    DEMO,
+    DIRECTION,
+    GENERATED,
+    job_arguments,
+    nat_run,
+    renewnat,
+    segmenter_in,
+    wait_for,
+)
 from sacrebleu import BLEU
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from renewnat import Translator
 from renewnat.config.corpus import SPLITS
-from renewnat.config.models import Masking
 from renewnat.data.clean import clean
 from renewnat.data.segment import segment
-from renewnat.files import read_json
-from renewnat.job import last_error
+from renewnat.errors import RenewNATError, last_error
+from renewnat.files import read_json, read_lines, write_lines
 from renewnat.model.torch_engine import TorchEngine, load_model
-from renewnat.study.checkpoints import curve, predecessor, saved_updates
+from renewnat.model.weights import trained_model
+from renewnat.training.checkpoints import average, curve, predecessor, saved_updates
 
 
 def with_training(run, **changes):
@@ -48,13 +57,15 @@ def data(tmp_path_factory, text, subwords, fairseq_python):
     files = [text / f"{split}.{language}" for split in SPLITS for language in ("de", "en")]
     clean(GENERATED, files, 1, folder / "text")
     segment(GENERATED, folder / "text", subwords, 1, folder)
-    job = fairseq_python(
-        *("-m", "renewnat.job", "fairseq_plugin.binarize.binarize", "--log", folder / "log"),
-        *("--direction", DIRECTION.model_dump_json(), "--train", folder, "--pieces", folder),
-        *("--subwords", subwords, "--threads", 1, "--output", folder / "binarized"),
-    )
+    files = {"train": folder, "pieces": folder, "subwords": subwords}
+    call = "fairseq_plugin.binarize.binarize", folder / "log", folder / "binarized"
+    job = fairseq_python(*job_arguments(*call, direction=DIRECTION, **files))
     assert job.wait() == 0
     return folder / "binarized"
+
+
+def namesakes(runs):
+    return [file.parent for file in runs.glob("*/checkpoints/run.json")]
 
 
 class Job:
@@ -65,14 +76,15 @@ class Job:
         self.log = folder / f"work/logs/train/{run.id}.log"
         self.log.parent.mkdir(parents=True, exist_ok=True)
 
-    def start(self, *flags, prelude="", device="cpu", tokens=8192):
+    def start(self, *flags, prelude="", tokens=8192, **arguments):
         (self.folder / "job.py").write_text(SCRIPT.format(prelude))
-        return self.python(
-            *(self.folder / "job.py", "fairseq_plugin.train.train", "--log", self.log, *flags),
-            *("--run", self.run.model_dump_json(), "--data", self.data, "--device", device),
-            *("--checkpoints", self.checkpoints, "--tokens-per-device", tokens, "--threads", 1),
-            *("--output", self.output),
-        )
+        arguments |= {"run": self.run, "data": self.data, "checkpoints": self.checkpoints}
+        arguments |= {
+            "tokens_per_device": tokens,
+            "namesakes": namesakes(self.folder / "work/runs"),
+        }
+        call = job_arguments("fairseq_plugin.train.train", self.log, self.output, **arguments)
+        return self.python(self.folder / "job.py", *call[2:], *flags)
 
     def finish(self, *flags, **options):
         assert self.start(*flags, **options).wait() == 0, self.log.read_text()
@@ -152,7 +164,7 @@ def test_a_full_disk_loses_one_save_interval(job_for, undisturbed):
 
 def test_saving_by_the_clock_needs_no_validation_and_changes_nothing(job_for, undisturbed):
     job = job_for()
-    job.kill_after(11, "--save-minutes", 1e-9, prelude=STALL_AT % 14)
+    job.kill_after(11, save_minutes=1e-9, prelude=STALL_AT % 14)
     job.finish().assert_same_as(undisturbed)
     assert 10 < job.resumed_at()[0] < 20
 
@@ -181,13 +193,13 @@ def test_a_higher_budget_continues_a_run_and_two_copies_take_turns(job_for, undi
 def test_another_setting_or_a_schedule_over_the_budget_never_continues(
     tmp_path, undisturbed, changes
 ):
-    runs = undisturbed.checkpoints.parents[1]
+    runs = [undisturbed.checkpoints]
     assert predecessor(with_training(NAT, updates=99), runs) == undisturbed.checkpoints
     assert predecessor(with_training(NAT, updates=99).but(dataset_id="other"), runs) is None
     changed = with_training(NAT, **changes)
     assert predecessor(with_training(changed, updates=99), runs) is None
     shutil.copytree(undisturbed.checkpoints, tmp_path / changed.id / "checkpoints")
-    continues = predecessor(with_training(changed, updates=99), tmp_path) is not None
+    continues = predecessor(with_training(changed, updates=99), namesakes(tmp_path)) is not None
     assert continues == ("learning_rate" in changes)
 
 
@@ -209,13 +221,15 @@ def assert_ranks_agree(job):
 def test_two_processes_resume_ones_run_keep_equal_weights_and_validate_it_all(job_for, text):
     job = job_for()
     job.kill_after(10, tokens=150)
-    job.finish("--processes", 2, prelude=KEEP_WEIGHTS)
+    job.finish(gpus=2, prelude=KEEP_WEIGHTS)
     assert_ranks_agree(job)
     assert len(job.resumed_at()) == 2
 
     segmenter, weights = segmenter_in(job.data), job.checkpoints / "weights-70.safetensors"
-    engine = TorchEngine(load_model(NAT.architecture(len(segmenter.vocabulary)), weights))
-    translator = Translator(engine, segmenter, Masking(alpha=NAT.training.validation_alpha))
+    engine = TorchEngine(
+        load_model(NAT.architecture(len(segmenter.vocabulary)), load_file(weights))
+    )
+    translator = Translator(engine, segmenter, NAT.decoding(alpha=NAT.training.validation_alpha))
     sources, references = DIRECTION.read(text, "valid")
     expected = BLEU().corpus_score(translator.translate(sources), [references]).score
     assert curve(job.checkpoints)[70] == pytest.approx(expected)
@@ -223,8 +237,8 @@ def test_two_processes_resume_ones_run_keep_equal_weights_and_validate_it_all(jo
 
 
 def test_two_processes_train_a_teacher(job_for):
-    job = job_for(with_training(TEACHER, updates=40, validate_every=40))
-    assert_ranks_agree(job.finish("--processes", 2, prelude=KEEP_WEIGHTS))
+    job = job_for(with_training(TEACHER, updates=40, validate_every=40, optimizer="muon"))
+    assert_ranks_agree(job.finish(gpus=2, prelude=KEEP_WEIGHTS))
     assert curve(job.checkpoints)[40] > 0
 
 
@@ -244,14 +258,16 @@ for gpus in (1, 4, 8):
 AS_ON_A_GPU = """
 torch.cuda.current_device = lambda: None  # which fairseq takes for the CPU
 plain = flags.run_flags
-flags.run_flags = lambda *arguments: plain(*arguments) | {"fp16": True}
+flags.run_flags = lambda *arguments: plain(*arguments) | {"fp16": True, "num-workers": 1}
 """
 
 
-@pytest.mark.parametrize("base_model", ["glat_dslp", "ctc"])
-def test_mixed_precision_trains_and_resumes(job_for, base_model):
+@pytest.mark.parametrize(
+    ("base_model", "optimizer"), [("glat_dslp", "adamw"), ("ctc", "adamw"), ("dat", "muon")]
+)
+def test_mixed_precision_trains_and_resumes(job_for, base_model, optimizer):
     run = nat_run(base_model, decoder_layers=3, renew_layers=1, copy_function="attention")
-    run = with_training(run, **BUDGET | {"updates": 2}, glancing=(0.5, 0.5))
+    run = with_training(run, **BUDGET | {"updates": 2}, optimizer=optimizer, glancing=(0.5, 0.5))
     job_for(run).finish(prelude=AS_ON_A_GPU)
     job = job_for(with_training(run, updates=4))
     if base_model == "ctc":
@@ -259,6 +275,39 @@ def test_mixed_precision_trains_and_resumes(job_for, base_model):
     weights = load_file(job.finish(prelude=AS_ON_A_GPU).checkpoints / "weights-4.safetensors")
     assert all(each.dtype == torch.float16 and each.isfinite().all() for each in weights.values())
     assert job.resumed_at() == [2]
+
+
+def test_muon_resumes_exactly(job_for, fairseq_python, data, tmp_path, undisturbed):
+    run = with_training(NAT, optimizer="muon")
+    job, whole = job_for(run), Job(fairseq_python, data, tmp_path / "whole", run).finish()
+    job.kill_after(30)
+    job.finish().assert_same_as(whole)
+    assert job.resumed_at() and curve(job.checkpoints) != curve(undisturbed.checkpoints)
+
+
+def test_a_run_starts_from_its_parents_weights_and_adds_its_own(job_for, undisturbed):
+    parent = undisturbed.checkpoints / "weights-70.safetensors"
+    run = NAT.but(network=NAT.network.but(decoder_layers=3, renew_layers=2), parent=NAT.id)
+    job = job_for(with_training(run, updates=1, learning_rate=1e-9)).finish(parent=parent)
+    inherited, own = load_file(parent), load_file(job.checkpoints / "weights-1.safetensors")
+    torch.testing.assert_close({name: own[name] for name in inherited}, inherited)
+    assert {name[:14] for name in own.keys() - inherited.keys()} == {"renew_layers.1"}
+
+
+def test_weights_carry_their_vocabularys_hash_from_training_on(
+    undisturbed, fairseq_python, tmp_path
+):
+    other = shutil.copytree(undisturbed.data, tmp_path / "other")
+    *symbols, one, last = read_lines(other / "vocabulary.txt")
+    write_lines(other / "vocabulary.txt", [*symbols, last, one])
+    average(undisturbed.checkpoints, 1, tmp_path / "average")
+    assert trained_model(NAT, tmp_path / "average", undisturbed.data)
+    with pytest.raises(RenewNATError, match=r"is not the one that .* was trained with"):
+        trained_model(NAT, tmp_path / "average", other)
+
+    job = Job(fairseq_python, other, tmp_path)
+    shutil.copytree(undisturbed.checkpoints, job.checkpoints)
+    assert "is not the one that" in job.fail()
 
 
 OUT_OF_MEMORY = """
@@ -272,8 +321,8 @@ nat.NatModel.forward = forward
     ("changes", "flags", "options", "cause"),
     [
         ({"learning_rate": 1e6}, [], {}, "The loss diverged near update"),
-        ({}, ["--processes", 2], {"prelude": OUT_OF_MEMORY}, "The GPU ran out of memory"),
-        ({}, [], {"device": "cuda"}, "The device is cuda, but torch finds no GPU"),
+        ({}, [], {"prelude": OUT_OF_MEMORY, "gpus": 2}, "The GPU ran out of memory"),
+        ({}, ["--device", "cuda"], {}, "The device is cuda, but torch finds no GPU"),
     ],
 )
 def test_a_failure_stops_the_job_and_names_its_cause(job_for, changes, flags, options, cause):
@@ -284,7 +333,7 @@ def test_a_failure_stops_the_job_and_names_its_cause(job_for, changes, flags, op
 
 SAY_NOTHING = """
 import fairseq.data
-nat.decode = lambda engine, sources, masking: [[] for _ in sources]
+nat.Segmenter.decode = lambda *_: ""
 fairseq.data.Dictionary.string = lambda *_, **__: ""
 """
 

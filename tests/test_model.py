@@ -1,6 +1,14 @@
 import pytest
 import torch
-from helpers import BASE_MODELS, COPIES, VOCABULARY_SIZE, make_model, nat_run, random_batch
+from helpers import (
+    BASE_MODELS,
+    COPIES,
+    DRAFTING,
+    VOCABULARY_SIZE,
+    make_model,
+    nat_run,
+    random_batch,
+)
 
 from renewnat.model import steps
 from renewnat.model.copy import AttentionCopy, SoftCopy, UniformCopy
@@ -18,13 +26,17 @@ def first(*lengths):
 
 
 @pytest.mark.parametrize("norm", ["pre", "post"])
-@pytest.mark.parametrize("base_model", BASE_MODELS)
+@pytest.mark.parametrize("base_model", DRAFTING)
 def test_renewal_adds_no_parameters(base_model, norm):
     base, renewing = (make_model(base_model, renew_layers=k, norm=norm) for k in (0, 2))
     saved = size(base) - size(renewing)  # what a base model has between its draft layers
-    assert saved == {"vanilla": 0, "glat": 0, "ctc": 0, "glat_dslp": 2 * (2 * 16 * 16 + 16)}.get(
-        base_model, abs(saved)
-    )
+    assert saved == {
+        "vanilla": 0,
+        "glat": 0,
+        "ctc": 0,
+        "dat": 0,
+        "glat_dslp": 2 * (2 * 16 * 16 + 16),
+    }.get(base_model, abs(saved))
     assert (len(renewing.draft_layers), len(renewing.renew_layers)) == (2, 2)
 
 
@@ -38,8 +50,9 @@ def test_every_parameter_gets_a_gradient(base_model, copy, norm, k):
     sum(terms.values()).backward()
     idle = [name for name, p in model.named_parameters() if p.grad is None or not p.grad.any()]
     assert idle == []
-    assert "pot" in terms and ("mlm" in terms) == bool(k)
-    assert ("len" in terms) != model.architecture.blanks
+    method = model.architecture.method
+    assert ("pot" in terms) == method.drafts and ("mlm" in terms) == bool(k or not method.drafts)
+    assert ("len" in terms) == method.predicts_length
 
 
 def test_only_tokens_pass_from_the_draft_to_the_mlm_half():
@@ -103,9 +116,10 @@ def test_padding_changes_no_confidence(base_model, copy, every_layer):
     def confidence(source, valid):
         memory, _ = steps.encode(model, source)
         tokens = torch.where(valid, MASK, PAD)
-        drafted = steps.draft(model, source, memory, valid, torch.arange(4))[0]
-        filled = steps.fill(model, source, memory, tokens, torch.arange(4))
-        return [model.predict(states.detach())[1] for states in (drafted, filled)]
+        found = [steps.renew(model, source, memory, tokens, torch.arange(4))]
+        if base_model in DRAFTING:
+            found.append(steps.draft(model, source, memory, valid, torch.arange(4))[0])
+        return [model.predict(states.detach())[1] for states in found]
 
     torch.testing.assert_close(
         confidence(source, first(4, 11)), confidence(source[:1, :3], first(4))
@@ -129,6 +143,21 @@ def test_dropout_drops_its_share_independently_and_keeps_the_mean(rate):
     assert (outputs == 0).float().mean(0).tolist() == pytest.approx([rate] * 7, abs=0.01)
     torch.testing.assert_close(outputs.T.corrcoef(), torch.eye(7), atol=0.02, rtol=0)
     assert dropout.eval()(outputs) is outputs
+
+
+def test_sinusoidal_positions_start_as_vaswanis_and_are_learnt():
+    model = make_model(starting_positions="sinusoidal")
+    positions = model.positions(model.target_positions, 8)
+    angle = torch.tensor(7 / 10_000 ** (4 / 16))
+    torch.testing.assert_close(positions[7, 4:6], torch.stack([angle.sin(), angle.cos()]))
+    assert positions.requires_grad
+
+
+def test_half_precision_pads_the_projection_and_changes_no_logit():
+    model, states = make_model(), torch.randn(5, 16)
+    exact, half = model.logits(states), model.half().logits(states.half())
+    torch.testing.assert_close(half.float(), exact, atol=0.01, rtol=0)
+    assert half.stride(0) % 8 == 0 != exact.stride(0) % 8
 
 
 def copied(copy, source_length, target_length):

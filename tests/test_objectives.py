@@ -2,12 +2,13 @@ from unittest.mock import patch
 
 import pytest
 import torch
-from helpers import BASE_MODELS, STRATEGIES, make_model, nat_run, random_batch
+from helpers import DRAFTING, STRATEGIES, make_model, nat_run, random_batch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.nn import functional
 
 from renewnat.methods import strategies
+from renewnat.model import losses
 from renewnat.model.renewnat import Encoded
 from renewnat.text.vocabulary import FIRST_WORD, MASK, PAD, UNK
 from renewnat.training import objectives
@@ -19,13 +20,13 @@ TRAINING = nat_run().training
 def test_sampling_takes_the_asked_number_of_real_positions(rows):
     lengths, counts = torch.tensor(rows).T
     valid = torch.arange(12) < lengths[:, None]
-    chosen = objectives.sample_positions(valid, counts)
+    chosen = losses.sample_positions(valid, counts)
     assert chosen.sum(1).tolist() == torch.minimum(lengths, counts).tolist()
     assert not (chosen & ~valid).any()
 
 
 def test_the_number_of_masks_is_uniform_on_1_to_t():
-    masks = objectives.uniform_mask((torch.arange(6) < 4).expand(20_000, 6))
+    masks = losses.uniform_mask((torch.arange(6) < 4).expand(20_000, 6))
     shares = masks.sum(1).bincount() / 20_000
     assert shares.tolist() == pytest.approx([0, 0.25, 0.25, 0.25, 0.25], abs=0.015)
     assert masks.float().mean(0).tolist() == pytest.approx([0.625] * 4 + [0, 0], abs=0.015)
@@ -131,7 +132,7 @@ def test_each_strategy_shows_and_scores_what_table_3_says(strategy, drafted, los
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
-@pytest.mark.parametrize("base_model", BASE_MODELS)
+@pytest.mark.parametrize("base_model", DRAFTING)
 @settings(max_examples=10)
 @given(st.lists(st.tuples(st.integers(1, 9), st.integers(1, 9)), min_size=1, max_size=3))
 def test_any_pairing_trains_on_any_lengths(base_model, strategy, lengths):

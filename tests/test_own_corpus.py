@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat.config.corpus import Split
-from renewnat.config.runs import download_id
+from renewnat.config.ids import download_id
 from renewnat.data.clean import clean
 from renewnat.data.download import fetch
 from renewnat.data.own import hold_out

@@ -12,7 +12,7 @@ from renewnat.report import build, paper
 from renewnat.report.claims import claims
 from renewnat.report.results import Results
 from renewnat.report.tables import measured_table
-from renewnat.study.study import describe
+from renewnat.study.study import describe as write_manifest
 
 REAL = "directions: [multi30k.de-en]"
 HOSTILE = r"R&D_1 100% <b> \x"
@@ -26,32 +26,37 @@ def as_in_the_paper(run, system):
     return 13 + system.endswith("npd") + strategy - (run.network.renew_layers != 2)
 
 
+def describe(study, folder):
+    write_manifest(study.manifest(), folder / "config.yaml", folder / "scores/study.json")
+
+
 def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5):
     study = study_with(*overlays)
-    describe(study.config, folder / "config.yaml", folder / "scores/study.json")
+    describe(study, folder)
     latencies = {}
     for run in study.runs.values():
         systems = {}
-        for name in (
-            ["torch", "torch-npd", "torch-draft", "onnx"] if run.role == "nat" else ["beam"]
-        ):
+        for name, decoding in study.systems_of(run).items():
             hits = right(run, name) + 2 * (run.seed - 1)
             sentence = [hits] * 4 + [20] * 6
             metrics = ["bleu", "bleu_real_reference", "tokenized_bleu", "chrf", "repetition"]
             systems[name] = dict.fromkeys(metrics, bleu_from(sentence)) | {"signature": "a|b"}
             systems[name]["sentences"] = [" ".join(map(str, [*sentence, 20 - hits, 20]))] * 200
-            timing = {"run": run.name, "system": name}
+            systems[name]["decoding"] = decoding.model_dump()
+            timing = {"run": run.name, "system": name, "decoding": decoding.model_dump()}
             timing["mean_ms"] = {"beam": 100, "onnx": 4}.get(name, 10)
             timing["bleu"] = hits
-            if run.name in study.runs_of("table1") and name != "torch-draft":
-                latencies.setdefault(run.direction.name, []).append(timing)
+            for timed in study.speed_figures.values():
+                for file, runs in study.timings_of(timed).items():
+                    if name in runs.get(run.name, ()):
+                        latencies.setdefault(file, []).append(timing)
         token = {"draft": HOSTILE, "confidence": 0.1, "masked": True, "final": "b"}
         content = {
-            "format_version": 1,
+            "format_version": 2,
             "id": run.id,
             "run": run.model_dump(),
             "decoding": study.config.decoding.model_dump(),
-            "masking": {"alpha": alpha, "delta": 0, "renew_all": False},
+            "tuned": {"alpha": alpha},
             "valid_sacrebleu": 1,
             "valid_sweeps": {"alpha": {0.5: run.seed, 0: 0}, "delta": {0.3: 1}},
             "parameters": 5,
@@ -64,7 +69,7 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5):
         }
         write_json(folder / f"scores/runs/{run.name}.json", content)
     for direction, measured in latencies.items():
-        timing = {"format_version": 1, "run_ids": {}, "hardware": HOSTILE, "sentences": 5}
+        timing = {"format_version": 2, "run_ids": {}, "hardware": HOSTILE, "sentences": 5}
         timing |= study.config.model_dump(include={"decoding", "timing"})
         write_json(
             folder / f"scores/timing/{direction}.json",
@@ -234,7 +239,7 @@ def test_a_missing_or_outdated_run_is_marked_and_tests_nothing(tmp_path, stale):
 
 
 def test_a_study_without_any_scores_still_gets_its_page(tmp_path):
-    describe(study_with().config, tmp_path / "config.yaml", tmp_path / "scores/study.json")
+    describe(study_with(), tmp_path)
     assert len(build.write_all(tmp_path)) == 21
     assert "These runs have no scores" in (tmp_path / "report.html").read_text()
 
@@ -276,3 +281,54 @@ def test_the_speed_figure_plots_each_timed_runs_own_bleu(tmp_path):
     for batch in (1, 32):
         point = points.loc["GLAT + RenewNAT", "onnx", batch]
         assert (point["sentences_per_second"], point["sacrebleu"]) == (250, 13)
+
+
+TIMED_TABLE = """
+variants:
+  greedy: {like: teacher, decoding: {beam: 1, engine: ctranslate2}}
+  four: {like: cmlm, label: 'Ω {word} $a_$ \\frac', decoding: {passes: 4}}
+tables:
+  mine:
+    {title: $x^$ in λ, rows: [teacher, greedy, cmlm, four, dat], baseline: teacher, timed: true}
+"""
+
+
+def test_any_row_is_timed_and_tested_and_its_label_stays_text(tmp_path):
+    write_scores(tmp_path, REAL, TIMED_TABLE, right=lambda _, name: 10 + ("four" in name))
+    rows = table(tmp_path, "table-mine")
+    assert [cells[0] for cells in rows.values()] == ["T", "T", "10", "4", "1"]
+    assert rows["greedy"][-3:] == ["10.0", "10.0x", "100"] and "DA-Transformer §" in rows
+    assert [cells[2] for cells in rows.values()] == ["50.00"] * 3 + ["55.00†", "50.00"]
+    assert (tmp_path / "tables/table-mine.tex").read_text().isascii()
+    build.write_all(tmp_path)
+    points = pd.read_csv(tmp_path / "figures/speed-mine.csv").query("batch == 1")
+    assert points["decoder"].tolist() == ["beam", "ct2-greedy", "torch", "torch", "torch"]
+    assert points["model"].tolist()[3] == r"Ω {word} $a_$ \frac"
+
+
+def test_a_variant_whose_decoding_changed_is_missing_until_it_is_scored_again(tmp_path):
+    write_scores(tmp_path, REAL, TIMED_TABLE)
+    describe(study_with(REAL, TIMED_TABLE.replace("passes: 4", "passes: 5")), tmp_path)
+    cells = [*table(tmp_path, "table-mine").values()]
+    assert (cells[2].count("missing"), cells[3].count("missing")) == (0, 7)
+
+
+@pytest.mark.parametrize("fewer", ["base_models: [vanilla]", "train_baseline: false"])
+def test_a_timing_of_runs_that_table_1_no_longer_has_is_left_out(tmp_path, fewer):
+    kept = "tables: {mine: {rows: [transformer, glat_dslp], baseline: transformer}}"
+    write_scores(tmp_path, REAL, kept)
+    study = study_with(REAL, kept, fewer)
+    describe(study, tmp_path)
+    build.write(tmp_path, "speed")
+    models = set(pd.read_csv(tmp_path / "figures/speed.csv")["model"])
+    assert models == {row.label for row in study.artifacts["table1"] if "NPD" not in row.label}
+
+
+def test_tables_give_the_share_of_raw_targets_and_count_test_sources(tmp_path):
+    write_scores(tmp_path, REAL)
+    file = tmp_path / "scores/runs/multi30k.de-en.glat.N6.seed1.json"
+    counts = {"distilled": 190, "empty": 4, "unfinished": 6, "kept_raw": 10, "test_sources": 3}
+    write_json(file, read_json(file) | {"distillation": counts})
+    build.write(tmp_path, "table1")
+    text = (tmp_path / "tables/table1.md").read_text()
+    assert "5.0% of all kept their raw target. The distilled text holds 3 test sources." in text

@@ -9,8 +9,8 @@ import pytest
 import slurm
 from helpers import CHECK, ROOT, Workflow, wait_for
 
-from renewnat.overlay import overlay_folder
-from renewnat.study.checkpoints import newest_update
+from renewnat.environments import environment_folder
+from renewnat.training.checkpoints import newest_update
 
 pytestmark = pytest.mark.skipif(bool(slurm.unavailable()), reason=str(slurm.unavailable()))
 
@@ -92,7 +92,7 @@ def test_a_job_that_gets_no_cuda_fails_in_the_check(cluster, tmp_path):
     (tmp_path / "work/envs").unlink()
     (tmp_path / "work/envs").mkdir()
     for name, target in (("fairseq", ROOT / "work/envs"), ("cublas", None)):  # spares the download
-        folder = overlay_folder(ROOT / f"envs/{name}.txt", tmp_path / "work/envs")
+        folder = environment_folder(ROOT / f"envs/{name}.txt", tmp_path / "work/envs")
         folder.symlink_to(target / folder.name) if target else folder.mkdir()
     result = workflow.run(*PROFILE, "--config", SITE, overlay=overlay, **cluster[0])
     assert result.returncode != 0

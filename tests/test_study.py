@@ -28,6 +28,11 @@ NAT = "presets: {tiny: {nat: {%s}}}"
         (NAT % "training: {validation_alpha: 0.2}", RENEWING),
         (NAT % "training: {glancing: [0.1, 0.1]}", {name for name in STUDENTS if "glat" in name}),
         (NAT % "training: {mixed_share: 0.2}", {"glat-renewnat"}),
+        (
+            NAT % "by_base_model: {glat_dslp: {training: {warmup: 9}}}",
+            {"glat_dslp", "glat_dslp-renewnat"},
+        ),
+        ("distillation: {max_failed: 0.1, monolingual_share: 0.3}", set()),
         ("distillation: {beam: 2}", STUDENTS),
         ("seeds: [1, 2]", STUDENTS),
         ("presets: {tiny: {teacher: {seed: 2}}}", STUDENTS | {"teacher"}),
@@ -36,6 +41,23 @@ NAT = "presets: {tiny: {nat: {%s}}}"
 )
 def test_a_setting_retrains_just_the_runs_that_use_it(overlay, models):
     assert retrained(overlay) == models
+
+
+@pytest.mark.parametrize(
+    ("setup", "change"),
+    [
+        ("network: {copy_function: attention}", "network: {copy_temperature: 2}"),
+        ("network: {copy_function: uniform}", "network: {copy_temperature: 2}"),
+        ("training: {}", "training: {length_weight: 0.5}"),
+    ],
+)
+def test_a_setting_that_a_run_does_not_use_leaves_its_id_alone(setup, change):
+    before, after = (
+        {run.id for run in study.runs.values() if run.base_model in ("ctc", "dat")}
+        for more in ([], [NAT % change])
+        for study in [study_with("base_models: [ctc, dat]", NAT % setup, *more)]
+    )
+    assert before == after and len(before) == 4
 
 
 def test_ids_stay_the_same_so_that_unfinished_runs_resume():

@@ -1,18 +1,23 @@
 import itertools
 import json
+import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from functools import partial, reduce
+from operator import getitem
 from unittest.mock import Mock
 
 import numpy as np
 import pytest
-from helpers import BASE_MODELS, ROOT, make_model_folder, segmenter_in
-from hypothesis import given
+from helpers import BASE_MODELS, ROOT, make_model, make_model_folder, nat_run, segmenter_in
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from renewnat import RenewNATError, Translator
 from renewnat.files import read_json, read_lines, write_lines
+from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime import algorithm
 from renewnat.runtime.lines import search_lines
 from renewnat.text.vocabulary import MASK, PAD
@@ -47,7 +52,7 @@ def test_a_model_folder_is_self_contained_and_holds_no_pickle(copy):
 
 def test_decoding_settings_travel_with_the_model(copy):
     renewed = Translator.load(copy).translate(["Ein Hund rennt."])
-    edit_config(copy, masking={"alpha": 0})
+    edit_config(copy, decoding={"alpha": 0})
     assert Translator.load(copy).translate(["Ein Hund rennt."]) != renewed
 
 
@@ -68,15 +73,17 @@ def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, bas
         engine = Translator.load(folder, name).engine
         encoded, _ = algorithm.encode(engine, sources)
         listed, _ = algorithm.encode(engine, sources, np.arange(50, 250, 3))
-        found.append([engine.draft(encoded, valid), engine.draft(listed, valid)])
+        steps = [partial(engine.draft, valid=valid)] * engine.architecture.method.drafts
+        if engine.architecture.renew_layers:
+            steps.append(partial(engine.renew, tokens=np.where(valid, MASK, PAD), wanted=valid))
+        found.append([step(context) for step in steps for context in (encoded, listed)])
         assert set(found[-1][1].tokens) <= set(range(50, 250, 3))
-        if network.get("renew_layers") != 0:
-            found[-1].append(engine.fill(encoded, np.where(valid, MASK, PAD), valid))
-        assert len(algorithm.decode(engine, [[9]], algorithm.Masking())) == 1
+        assert len(Translator.load(folder, name).translate(["x"])) == 1
     for exact, int8 in zip(*found, strict=True):
         assert np.median(np.abs(int8.confidence / exact.confidence - 1)) < 0.05
         assert (int8.tokens == exact.tokens).mean() > 0.8
-        assert exact.blank is int8.blank is None or np.abs(exact.blank - int8.blank).mean() < 0.05
+        for ours, theirs in zip(exact.extras, int8.extras, strict=True):
+            assert np.abs(ours - theirs).mean() < 0.05
 
 
 def test_the_onnx_engine_imports_neither_torch_nor_pandas(model_folder):
@@ -133,12 +140,105 @@ def test_a_stream_reads_only_a_block_ahead(model_folder):
     assert next(lines) == "Hund 128"
 
 
+def test_alpha_and_passes_hold_for_one_call(model_folder):
+    translator, lines = Translator.load(model_folder), ["Die Katze schläft heute."]
+    plain, draft = translator.translate(lines), translator.translate(lines, alpha=0)
+    assert translator.translate(lines, passes=0) == draft != plain
+    assert translator.translate(lines, passes=3) not in (plain, draft)
+    assert translator.translate(lines) == plain == translator.translate(lines, alpha=0.5, passes=1)
+
+
+@pytest.mark.parametrize(
+    ("base_model", "options", "message"),
+    [
+        ("glat", {"alpha": 0.5}, "no layers that renew"),
+        ("glat", {"passes": 2}, "no layers that renew"),
+        ("dat", {"length_beam": 3}, "predicts no length"),
+        ("cmlm", {"alpha": 0.5}, "has no draft"),
+        ("cmlm", {"passes": 0}, "has no draft"),
+    ],
+)
+def test_a_decoding_that_the_model_cannot_follow_is_refused(base_model, options, message):
+    run = nat_run(base_model, renew_layers=0)
+    translator = Translator(
+        TorchEngine(make_model(base_model, renew_layers=0)), None, run.decoding()
+    )
+    with pytest.raises(RenewNATError, match=message):
+        translator.translate([], **options)
+
+
+@pytest.mark.parametrize("options", [{"engine": "jax"}, {"threads": "many"}, {"device": 0}])
+def test_bad_arguments_of_load_are_named(model_folder, options):
+    with pytest.raises(RenewNATError, match=next(iter(options))):
+        Translator.load(model_folder, **options)
+
+
+@pytest.mark.parametrize("change", ["overwritten", "left"])
+def test_what_was_checked_is_what_runs(copy, tmp_path, monkeypatch, change):
+    monkeypatch.chdir(copy.parent)
+    expected = Translator.load(copy, "onnx").translate(["Ein Hund rennt."])
+    translator = Translator.load(copy.name, "onnx")
+    if change == "left":
+        monkeypatch.chdir(copy)
+    else:
+        shutil.copytree(V1 / "model", copy, dirs_exist_ok=True)
+    assert translator.translate(["Ein Hund rennt."]) == expected
+
+
+def places(content, path=()):
+    yield path
+    for key, value in content.items() if isinstance(content, dict) else ():
+        yield from places(value, (*path, key))
+
+
+VALUES = st.sampled_from(
+    [None, True, 0, 1, 2, 8, 999, -1, 0.5, 10**12, "", "x", "dat", "cmlm", [], {}]
+)
+
+
+@pytest.mark.filterwarnings("ignore:Line")
+@pytest.mark.parametrize("version", [1, 2])
+@settings(max_examples=250)
+@given(st.data(), VALUES | st.just(...), st.sampled_from(ENGINES))
+def test_any_edit_of_the_config_translates_or_is_refused(edited, version, data, value, engine):
+    folder, original = edited[version]
+    *path, key = data.draw(st.sampled_from([*places(json.loads(original))][1:]))
+    content = json.loads(original)
+    inner = reduce(getitem, path, content)
+    inner.pop(key) if value is ... else inner.update({key: value})
+    (folder / "config.json").write_text(json.dumps(content))
+    with suppress(RenewNATError):
+        assert len(Translator.load(folder, engine).translate(["Ein Hund rennt. " * 20])) == 1
+
+
+@pytest.fixture(scope="module")
+def edited(model_folder, tmp_path_factory):
+    scratch, models = tmp_path_factory.mktemp("edited"), {1: V1 / "model", 2: model_folder}
+    return {
+        version: (
+            shutil.copytree(model, scratch / str(version)),
+            (model / "config.json").read_text(),
+        )
+        for version, model in models.items()
+    }
+
+
 @pytest.mark.parametrize("engine", ENGINES)
-def test_a_model_of_format_version_1_translates_as_it_did(engine):
-    sources, expected = (list(read_lines(V1 / name)) for name in ("source.txt", "expected.txt"))
-    for shortlist in (False, True):
-        translator = Translator.load(V1 / "model", engine, shortlist=shortlist)
-        assert translator.translate(sources) == expected
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"max_length": 64', '"max_length": 1'),
+        ('"max_length": 64', '"max_length": 128'),
+        (r'"width": \d+', '"width": 4000000'),
+        (r'"encoder_layers": \d+', '"encoder_layers": 1000000000'),
+    ],
+)
+def test_an_edited_architecture_is_refused_at_once(edited, engine, version, old, new):
+    folder, original = edited[version]
+    (folder / "config.json").write_text(re.sub(old, new, original))
+    with pytest.raises(RenewNATError, match=r"config\.json"):
+        Translator.load(folder, engine)
 
 
 @pytest.mark.parametrize(
@@ -146,7 +246,14 @@ def test_a_model_of_format_version_1_translates_as_it_did(engine):
     [
         ("Ein Hund", {}, "a list of sentences"),
         (["a", None], {}, "Line 2 is no text"),
-        (["a"], {"length_beam": 0}, "length beam"),
+        (["a"], {"length_beam": 0}, "length_beam"),
+        (["a"], {"length_beam": 2.5}, "length_beam"),
+        (["a"], {"alpha": 1.5}, "alpha"),
+        (["a"], {"passes": -1}, "passes"),
+        (["a"], {"batch_size": "8"}, "batch size"),
+        (None, {}, "a list of sentences"),
+        (["a", "\ud83d"], {}, "Line 2 holds .*half a character"),
+        ([b"\xff".decode(errors="surrogateescape")], {}, "Line 1 holds .*half a character"),
         (["a"], {"batch_size": 0}, "batch size"),
         (["a"] * 40 + ["a" * 100_001], {"batch_size": 1}, "Line 41 has over 100,000"),
     ],
@@ -189,6 +296,6 @@ def test_a_cut_file_is_named(copy, name, engine):
 
 
 def test_a_newer_format_asks_for_an_upgrade(copy):
-    edit_config(copy, format_version=2, something_new=1)
-    with pytest.raises(RenewNATError, match=r"format version 2.*Upgrade"):
+    edit_config(copy, format_version=3, something_new=1)
+    with pytest.raises(RenewNATError, match=r"format version 3.*Upgrade"):
         Translator.load(copy)

@@ -47,7 +47,7 @@ def write_nat(setup: Setup, run: Run, shortlist: Path, folder: Path) -> None:
     model.state_dict()["length.bias"][model.network.max_length_offset] = 1e3
     weights, graphs, tuning = (setup.folder / run.name / name for name in ("weights", "onnx", "t"))
     save_weights({name: each.numpy() for name, each in model.state_dict().items()}, weights)
-    write_json(tuning, {"masking": {"delta": RENEWED * run.renews}, "blank_penalty": 0})
+    write_json(tuning, {"tuned": {"delta": RENEWED * run.renews}})
     export(run, weights, setup.folder, graphs)
     package(run, weights, graphs, shortlist, setup.folder, tuning, folder)
 

@@ -16,8 +16,10 @@ from tqdm import tqdm
 
 from renewnat.bench.setup import LENGTH, Setup
 from renewnat.config.loading import WORKFLOW, load_config
+from renewnat.environments import build_environment
 from renewnat.errors import RenewNATError
-from renewnat.overlay import build_overlay
+from renewnat.study import layout
+from renewnat.study.calls import command
 from renewnat.study.grid import Grid
 from renewnat.training.memory import KEEP_MEMORY
 
@@ -37,26 +39,25 @@ Row = dict[str, Any]
 
 def bench(threads: int, rounds: int, training: bool, direction: str, words: int) -> list[Row]:
     """The models have the sizes of this direction's preset."""
-    overlay = build_overlay(WORKFLOW / "envs/fairseq.txt", Path("work/envs"))
-    environment = os.environ | {"PYTHONPATH": str(overlay), "OMP_NUM_THREADS": str(threads)}
+    packages = build_environment(WORKFLOW / "envs/fairseq.txt", layout.ENVIRONMENTS)
+    environment = os.environ | {"PYTHONPATH": str(packages), "OMP_NUM_THREADS": str(threads)}
     environment |= KEEP_MEMORY if training else {}
     with TemporaryDirectory() as scratch, ExitStack() as stack:
         setup, log = _setup(direction, words, threads, Path(scratch)), Path(scratch, "log")
-        command = [sys.executable, "-m", "renewnat.job", "bench.models.prepare", f"--log={log}"]
-        command += [f"--setup={setup}", f"--translating={not training}"]
+        job = command("bench.models.prepare", log, setup=setup, translating=not training)
         print("Building the models.", file=sys.stderr)
-        if run(command, env=environment).returncode:
+        if run(job, env=environment).returncode:
             raise RenewNATError(f"The models could not be built: {log.read_text()[-2000:]}")
         pipes: dict[str, Any] = {"stdin": PIPE, "stdout": PIPE, "text": True, "env": environment}
         pipes["stderr"] = stack.enter_context(log.open("w"))
-        start = [sys.executable, "-m", "renewnat.bench.worker", setup]
+        start = [sys.executable, "-m", "renewnat.bench.worker", setup.model_dump_json()]
         names = TRAINING if training else TRANSLATING
         workers = {name: stack.enter_context(Popen([*start, name], **pipes)) for name in names}
         batches = [32] if training else [1, 32]
         return [row for batch in batches for row in _measure(workers, batch, rounds, log)]
 
 
-def _setup(name: str, words: int, threads: int, folder: Path) -> str:
+def _setup(name: str, words: int, threads: int, folder: Path) -> Setup:
     grid = Grid(load_config([], []))
     direction = grid.direction(name)
     direction = direction.but(text=direction.text.but(subwords="sentencepiece", moses=None))
@@ -67,7 +68,7 @@ def _setup(name: str, words: int, threads: int, folder: Path) -> str:
         vocabulary_size=words,
         threads=threads,
         folder=folder,
-    ).model_dump_json()
+    )
 
 
 def _measure(workers: dict[str, Any], batch: int, rounds: int, log: Path) -> Iterator[Row]:

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from renewnat.cluster.site import Site
-from renewnat.config.runs import identify
+from renewnat.config.ids import identify
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json
 

@@ -23,8 +23,11 @@ CONVERTING = Needs((1, 0), (2000, 5000), (10, 10))
 DECODING = Needs((2, 4), (3000, 6000), (15, 120), gpu=True)
 
 NEEDS = {
-    **dict.fromkeys(["clean", "apply_bpe", "import_distilled", "binarize"], PREPARING),
-    **dict.fromkeys(["learn_bpe", "shortlist"], PREPARING._replace(cores=(1, 0))),
+    **dict.fromkeys(["clean", "apply_bpe", "binarize"], PREPARING),
+    **dict.fromkeys(
+        ["learn_bpe", "shortlist", "clean_monolingual", "import_distilled"],
+        PREPARING._replace(cores=(1, 0)),
+    ),
     **dict.fromkeys(["average", "convert", "export"], CONVERTING),
     **dict.fromkeys(["approve_teacher", "distill_shard", "tune"], DECODING),
     **dict.fromkeys(["decode_nat", "decode_transformer"], DECODING),

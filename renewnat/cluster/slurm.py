@@ -11,10 +11,10 @@ from typing import Any
 import snakemake_executor_plugin_slurm as plugin
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 
-from renewnat.config.runs import identify
+from renewnat.config.ids import identify
+from renewnat.errors import last_error
 from renewnat.files import read_json, write_json
-from renewnat.job import last_error
-from renewnat.study.checkpoints import newest_update
+from renewnat.training.checkpoints import newest_update
 
 SUBMITTED = Path("work/slurm")
 

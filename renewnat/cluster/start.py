@@ -4,12 +4,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from renewnat.cluster import comet
 from renewnat.cluster.check import check
 from renewnat.cluster.site import Site
+from renewnat.environments import build_environment
 from renewnat.errors import NO_GPU, RenewNATError
-from renewnat.evaluation import comet
 from renewnat.evaluation.metrics import bleu_with
-from renewnat.overlay import build_overlay
 
 WORK = Path("work")
 
@@ -35,11 +35,11 @@ def start(site: Site, root: Path) -> None:
         bleu_with(run.direction.text.bleu_tokenizer)  # names a missing one
     if site.config.device == "cuda" and not site.gpus:
         raise RenewNATError(NO_GPU)
-    build_overlay(root / "envs/fairseq.txt", WORK / "envs")
+    build_environment(root / "envs/fairseq.txt", WORK / "envs")
     if site.device == "cuda":
-        build_overlay(root / "envs/cublas.txt", WORK / "envs")
+        build_environment(root / "envs/cublas.txt", WORK / "envs")
     if site.study.comet:
-        comet.prepare(site.study.comet, root / "envs/comet.txt", WORK)
+        comet.prepare(site.study.comet, root / "envs/comet.txt")
     if site.config.check and (site.is_cluster or site.device == "cuda"):
         check(site, root)
     if site.gpus and site.workflow.global_resources.get("gpu").value is None:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
+import pydantic
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -65,7 +65,7 @@ def one_of(known: Collection[str]) -> Callable[[str], str]:
     return check
 
 
-class Settings(BaseModel):
+class Settings(pydantic.BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
     )
@@ -88,11 +88,12 @@ class Settings(BaseModel):
         return None if value == "null" else value  # Snakemake's --config leaves it as text
 
     @classmethod
-    def checked(cls, given: Any, origin: object) -> Self:
+    def checked(cls, given: Any, origin: object, one_line: bool = False) -> Self:
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            problems = "".join(f"\n  {_explain(problem)}" for problem in error.errors())
+            start = " " if one_line else "\n  "
+            problems = "".join(start + _explain(problem) for problem in error.errors())
             raise RenewNATError(f"{origin} is not valid:{problems}") from None
 
     def but(self, **changes: Any) -> Self:

@@ -1,23 +1,41 @@
-"""Runs and tables beyond the paper's."""
+"""Systems and tables beyond the paper's."""
 
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from renewnat.config.base import Distinct, Settings, choices
-from renewnat.config.methods import BaseModelName
+from renewnat.config.base import Distinct, Settings, choices, one_of
+from renewnat.config.corpus import Subwords
+from renewnat.config.decoding import Decoding
+from renewnat.config.methods import BASE_MODELS
+from renewnat.config.presets import Overrides
 
 Directions = Annotated[tuple[str, ...], Distinct]
 
 
-class Variant(Settings):
-    """A NAT run. `network` and `training` override those of its corpus's preset."""
+def _family(name: str) -> str:
+    return one_of([*BASE_MODELS, "transformer"])(name)
 
-    base_model: BaseModelName
+
+class Variant(Overrides):
+    """A system: the run that it starts from, what it changes in that, and its decoding."""
+
+    base_model: Annotated[str, AfterValidator(_family)] | None = None  # as the preset has it
+    like: str | None = None  # another row, with its settings
+    parent: str | None = None  # another row or a MODEL folder, with its weights too
     label: str | None = None
-    raw: bool = False
-    network: dict[str, Any] = Field(default_factory=dict)
-    training: dict[str, Any] = Field(default_factory=dict)
+    raw: bool | None = None
+    vocabulary: Subwords | Path | None = None  # learnt from the corpus, or a folder's
+    decoding: Decoding = Decoding()
+
+    @model_validator(mode="after")
+    def _has_one_start(self) -> Self:
+        if sum(map(bool, (self.base_model, self.like, self.parent))) != 1:
+            raise ValueError("give one of base_model, like or parent")
+        if self.parent and self.vocabulary:
+            raise ValueError("a parent gives the vocabulary: leave that out")
+        return self
 
 
 class Comparison(Settings):
@@ -25,6 +43,7 @@ class Comparison(Settings):
     rows: Annotated[tuple[str, ...], Distinct]
     baseline: str
     directions: Directions = ("first",)
+    timed: bool = False
 
     @model_validator(mode="after")
     def _baseline_is_a_row(self) -> Self:

@@ -5,9 +5,10 @@ from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from renewnat.config.base import Distinct, Name, Positive, Seed, Settings, Share, Size, choices
+from renewnat.config.models import MaxLength
 from renewnat.config.source import Source, is_address
 from renewnat.config.tokenizers import Tokenizer, tokenizer_for
 
@@ -23,14 +24,15 @@ def _language(code: object) -> object:
 
 
 Language = Annotated[str, BeforeValidator(_language)]
-Sources = Annotated[
-    tuple[Source, ...], BeforeValidator(lambda one: [one] if isinstance(one, str | dict) else one)
-]
+Checksum = Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")]
+Encoding = Annotated[str, AfterValidator(Source._text_encoding)]
+_ONE_OR_MORE = BeforeValidator(lambda one: [one] if isinstance(one, str | dict) else one)
+Sources = Annotated[tuple[Source, ...], _ONE_OR_MORE]
 
 
 class Download(Settings):
     url: Annotated[str, Field(pattern=r"^https?://[^/]+/.*[^/]$")]
-    sha256: Annotated[str, Field(pattern=r"^[0-9a-fA-F]{64}$")] | None
+    sha256: Checksum | None
 
     @property
     def identity(self) -> str:
@@ -40,6 +42,23 @@ class Download(Settings):
     @property
     def file_name(self) -> str:
         return PurePosixPath(urlsplit(self.url).path).name
+
+
+class Monolingual(Settings):
+    """Sentences without a translation, one a line."""
+
+    file: str  # a path or an address
+    sha256: Checksum | None = None
+    encoding: Encoding = "utf-8"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_its_name(cls, given: object) -> object:
+        return {"file": given} if isinstance(given, str) else given
+
+    @property
+    def download(self) -> Download | None:
+        return Download(url=self.file, sha256=self.sha256) if is_address(self.file) else None
 
 
 class Files(Settings):
@@ -126,13 +145,16 @@ class Corpus(Settings):
     train: Sources = ()
     valid: Sources = ()
     test: Sources = ()
+    monolingual: dict[Language, Annotated[tuple[Monolingual, ...], _ONE_OR_MORE]] = Field(
+        default_factory=dict
+    )
     split: Split | None = None
     max_dropped: Share = 1
     max_ratio: Annotated[Positive, Field(ge=1)] | None = None
     tokenizers: dict[Language, Tokenizer] = Field(default_factory=dict)
     moses: Moses | None = None
     subwords: Subwords
-    max_length: Annotated[Size, Field(ge=8, le=1000)]  # fairseq's Transformer has 1,024 positions
+    max_length: MaxLength
     preset: Name
 
     def parts(self, split: str) -> tuple[Member, ...]:
@@ -149,6 +171,10 @@ class Corpus(Settings):
         if self.files:
             return [files[language] for _, files in self.files for language in self.languages]
         return [self.archives[part.archive] for split in SPLITS for part in self.parts(split)]
+
+    def all_downloads(self) -> list[Download]:
+        alone = (each.download for files in self.monolingual.values() for each in files)
+        return [*self.downloads(), *filter(None, alone)]
 
     def text(self, source: str, target: str) -> Text:
         return Text(
@@ -170,13 +196,14 @@ class Corpus(Settings):
             raise ValueError("valid and test go with train: give your corpus a name of its own")
         if self.train and not self.split:
             raise ValueError("split cannot be null: to hold nothing out, give valid and test")
-        named = {*self.tokenizers, *(key for _, source in self.sources() for key in source.columns)}
+        named = {key for _, source in self.sources() for key in source.columns}
+        named |= {*self.tokenizers, *self.monolingual}
         for language in sorted(named | {(self.split and self.split.by) or self.languages[0]}):
             if language not in languages:
                 raise ValueError(
                     f"unknown language {language!r}: {choices(language, self.languages)}"
                 )
-        self.downloads()  # checks the addresses
+        self.all_downloads()  # checks the addresses
         if self.generator and languages != {"de", "en"}:
             raise ValueError("the generator writes German and English: set languages to [de, en]")
         if (self.subwords.kind == "subword-nmt") != (self.moses is not None):

@@ -12,10 +12,13 @@ from renewnat.config.base import one_of
 
 class BaseModel(NamedTuple):
     label: str
-    network: str = "renewnat.model.renewnat:RenewNAT"
+    model: str = "renewnat.model.renewnat:RenewNAT"
     objective: str = "renewnat.training.objectives:draft_losses"
+    settings: str = "renewnat.config.models:OwnSettings"  # this and the search import no torch
+    search: str = "renewnat.runtime.search:Search"
     glances: bool = True  # whether training.glancing applies
-    blanks: bool = False  # it drafts an upsampled source with blanks, and predicts no length
+    predicts_length: bool = True  # if not, the source's length sets the draft's
+    drafts: bool = True  # if not, all N layers renew, and start from masks alone
     in_paper: bool = False
 
 
@@ -31,11 +34,29 @@ BASE_MODELS = {
     "vanilla": BaseModel("Vanilla NAT", glances=False, in_paper=True),
     "glat": BaseModel("GLAT", in_paper=True),
     "glat_dslp": BaseModel("GLAT + DSLP", "renewnat.methods.dslp:Dslp", in_paper=True),
+    "cmlm": BaseModel(
+        "Mask-Predict",
+        objective="renewnat.methods.cmlm.model:draft_losses",
+        settings="renewnat.methods.cmlm.settings:CmlmSettings",
+        glances=False,
+        drafts=False,
+        in_paper=True,
+    ),
     "ctc": BaseModel(
         "CTC",
         "renewnat.methods.ctc.model:Ctc",
         "renewnat.methods.ctc.model:draft_losses",
-        blanks=True,
+        "renewnat.methods.ctc.settings:CtcSettings",
+        "renewnat.methods.ctc.search:Collapse",
+        predicts_length=False,
+    ),
+    "dat": BaseModel(
+        "DA-Transformer",
+        "renewnat.methods.dat.model:Dat",
+        "renewnat.methods.dat.model:draft_losses",
+        "renewnat.methods.dat.settings:DatSettings",
+        "renewnat.methods.dat.search:PathSearch",
+        predicts_length=False,
     ),
 }
 

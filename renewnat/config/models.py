@@ -1,15 +1,18 @@
-"""The settings of one model: its network, its training and its decoding."""
+"""The settings of one model: its network and its training."""
 
-from typing import Annotated, Literal, Self
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from renewnat.config.base import Amount, Count, Distinct, Positive, Rate, Settings, Share, Size
-from renewnat.config.methods import BASE_MODELS, STRATEGIES, BaseModelName, StrategyName
+from renewnat.config.base import Amount, Count, Positive, Rate, Settings, Share, Size
+from renewnat.config.decoding import Decoding
+from renewnat.config.methods import BASE_MODELS, BaseModel, BaseModelName, StrategyName
+from renewnat.errors import RenewNATError
 
 Device = Literal["auto", "cpu", "cuda"]
-
-MAX_LENGTH_BEAM = 64
+MaxLength = Annotated[Size, Field(ge=8, le=1000)]  # fairseq's Transformer has 1,024 positions
 
 
 class Network(Settings):
@@ -27,6 +30,13 @@ class Network(Settings):
             raise ValueError(f"make width ({self.width}) a multiple of heads ({self.heads})")
         return self
 
+    def parameters(self, vocabulary_size: int) -> int:
+        """Close enough for disk space, memory and time: the matrices only."""
+        encoder_layer = 4 * self.width**2 + 2 * self.width * self.feed_forward
+        decoder_layer = encoder_layer + 4 * self.width**2
+        layers = self.encoder_layers * encoder_layer + self.decoder_layers * decoder_layer
+        return layers + vocabulary_size * self.width
+
 
 class NatNetwork(Network):
     renew_layers: Count
@@ -35,6 +45,7 @@ class NatNetwork(Network):
     positions_every_layer: bool
     max_length_offset: Size
     upsampling: Annotated[Size, Field(le=8)] = 2
+    starting_positions: Literal["random", "sinusoidal"] = "random"
 
     @model_validator(mode="after")
     def _leaves_a_draft_layer(self) -> Self:
@@ -46,21 +57,60 @@ class NatNetwork(Network):
         return self
 
 
+class OwnSettings(Settings):
+    """A base model's own settings, and what is known of it without torch."""
+
+    unused: ClassVar[tuple[str, ...]] = ("upsampling",)  # keys of `network` and `training`
+    decoding: ClassVar[Decoding] = Decoding()  # before the validation set tunes it
+    draft_name: ClassVar[str] = "their draft"
+
+    @classmethod
+    def of(cls, base_model: str, given: dict[str, Any], key: str = "settings") -> "OwnSettings":
+        return resolve_name(BASE_MODELS[base_model].settings).checked(given, key)
+
+    def longest_draft(self, network: NatNetwork, source_length: int) -> int:
+        """In positions. With a predicted length, only the longest source sets a limit."""
+        return source_length
+
+    def positions_needed(self, target: list[str]) -> int:
+        return len(target)
+
+
 class Architecture(Settings):
     """All that it takes to build a NAT model."""
 
     network: NatNetwork
     base_model: BaseModelName
+    settings: dict[str, Any] = Field(default_factory=dict)
     vocabulary_size: Size
-    max_length: Size
+    max_length: MaxLength
 
     @property
-    def blanks(self) -> bool:
-        return BASE_MODELS[self.base_model].blanks
+    def method(self) -> BaseModel:
+        return BASE_MODELS[self.base_model]
+
+    @cached_property
+    def own(self) -> Any:
+        return OwnSettings.of(self.base_model, self.settings)
+
+    @property
+    def renew_layers(self) -> int:
+        """K."""
+        return self.network.renew_layers if self.method.drafts else self.network.decoder_layers
 
     @property
     def max_draft_length(self) -> int:
-        return self.max_length * (self.network.upsampling if self.blanks else 1)
+        return self.own.longest_draft(self.network, self.max_length)
+
+    def check(self, decoding: Decoding) -> None:
+        """Refuses a way of decoding that this model cannot follow."""
+        resolve_name(self.method.search).checked(decoding.search, "The search")
+        if decoding.length_beam > 1 and not self.method.predicts_length:
+            raise RenewNATError("This model predicts no length, so its length beam must be 1.")
+        if not self.renew_layers and (decoding.renews or decoding.passes > 1):
+            raise RenewNATError("This model has no layers that renew: leave out alpha and passes.")
+        if not self.method.drafts and not (decoding.passes and decoding.delta == 1):
+            raise RenewNATError("This model has no draft: it takes no alpha, and 1 pass or more.")
 
 
 class Training(Settings):
@@ -95,26 +145,3 @@ class NatTraining(Training):
     @property
     def ignores_budget(self) -> bool:
         return super().ignores_budget and self.glancing[0] == self.glancing[1]
-
-    def masking(self, **rule: float) -> "Masking":
-        """How a model that was trained this way must renew (Table 3)."""
-        strategy = STRATEGIES[self.strategy]
-        return Masking(**(rule if strategy.masks else {}), renew_all=strategy.renews_all)
-
-
-class Masking(Settings):
-    """Which tokens of a draft are masked: those below alpha, and the least sure share delta."""
-
-    alpha: Share = 0.0
-    delta: Share = 0.0
-    renew_all: bool = False  # predict the unmasked tokens again too
-
-
-class Decoding(Settings):
-    mask_by: Literal["alpha", "delta"]
-    alphas: Annotated[tuple[Share, ...], Distinct]
-    deltas: Annotated[tuple[Share, ...], Distinct]
-    blank_penalties: Annotated[tuple[float, ...], Distinct]
-    length_beam: Annotated[Size, Field(le=MAX_LENGTH_BEAM)]
-    ranker: Literal["model", "teacher"]
-    beam: Size

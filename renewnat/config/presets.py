@@ -1,6 +1,6 @@
 """A preset: the sizes and budgets of a corpus's teacher, baseline and NAT models."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -20,10 +20,17 @@ class Teacher(Transformer):
     shards: Annotated[Size, Field(le=1000)]
 
 
+class Overrides(Settings):
+    network: dict[str, Any] = Field(default_factory=dict)
+    training: dict[str, Any] = Field(default_factory=dict)
+    settings: dict[str, Any] = Field(default_factory=dict)  # the base model's own
+
+
 class Nat(Settings):
     network: NatNetwork
     training: NatTraining
     adam_betas_by_base_model: dict[BaseModelName, tuple[Rate, Rate]] = Field(default_factory=dict)
+    by_base_model: dict[BaseModelName, Overrides] = Field(default_factory=dict)
 
 
 class Preset(Settings):

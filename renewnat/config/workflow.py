@@ -4,33 +4,36 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from renewnat.config import version1
 from renewnat.config.base import (
     Count,
     Distinct,
     Name,
     Positive,
+    Rate,
     Seed,
     Settings,
+    Share,
     Size,
     choices,
 )
 from renewnat.config.comparisons import Comparison, Directions, Variant
 from renewnat.config.corpus import Corpus, Distilled
+from renewnat.config.decoding import Sweeps
 from renewnat.config.methods import BASE_MODELS, BaseModelName, StrategyName
-from renewnat.config.models import (
-    Decoding,
-    Device,
-)
+from renewnat.config.models import Device
 from renewnat.config.presets import Preset
 from renewnat.config.site import Cluster, Gpus
 
 SHIPPED_ORIGINS = "files", "members", "generator"  # a corpus with none of them is the user's own
 
 
-class Distillation(Settings):
+class Teaching(Settings):
     beam: Size
+    max_failed: Share = 1
+    monolingual_share: Annotated[Rate, Field(ge=0.01, le=0.99)] | None = None
 
 
 class Timing(Settings):
@@ -50,11 +53,20 @@ class Artifacts(Settings):
     figure3: Directions | None
 
 
+def _drafts(name: str) -> str:
+    if not BASE_MODELS[name].drafts:
+        raise ValueError(f"{name} has no draft for RenewNAT to renew: choose another base model")
+    return name
+
+
+Drafting = Annotated[BaseModelName, AfterValidator(_drafts)]
+
+
 class Ablations(Settings):
-    base_model: BaseModelName
+    base_model: Drafting
     layers: Annotated[tuple[tuple[Size, Size], ...], Distinct]
     strategies: Annotated[tuple[StrategyName, ...], Distinct]
-    swept: Annotated[tuple[BaseModelName, ...], Distinct]
+    swept: Annotated[tuple[Drafting, ...], Distinct]
     length_edges: Annotated[tuple[Size, ...], Distinct] | None
 
     @model_validator(mode="after")
@@ -97,8 +109,8 @@ class Config(Settings):
     variants: dict[Name, Variant]
     tables: dict[Name, Comparison]
     distilled: dict[str, Distilled]
-    distillation: Distillation
-    decoding: Decoding
+    distillation: Teaching
+    decoding: Annotated[Sweeps, BeforeValidator(version1.upgraded_sweeps)]
     timing: Timing
     own_corpus: dict[str, Any]
     corpora: dict[Name, Corpus]
@@ -121,6 +133,12 @@ class Config(Settings):
         listed = self._listed()[artifact]
         return list(dict.fromkeys(name for word in listed for name in words.get(word, (word,))))
 
+    @staticmethod
+    def models() -> list[str]:
+        """The rows that a table can name without a variant."""
+        renewing = [f"{name}+renewnat" for name, model in BASE_MODELS.items() if model.drafts]
+        return ["teacher", "transformer", *BASE_MODELS, *renewing]
+
     def _listed(self) -> dict[str, tuple[str, ...]]:
         own = {f"table-{name}": table.directions for name, table in self.tables.items()}
         return {name: directions or () for name, directions in self.artifacts} | own
@@ -128,7 +146,7 @@ class Config(Settings):
     @model_validator(mode="before")
     @classmethod
     def _complete_own_corpora(cls, given: Any) -> Any:
-        if not isinstance(given.get("corpora"), dict):
+        if not all(isinstance(given.get(key), dict) for key in ("corpora", "own_corpus")):
             return given
         own = {
             name: _merged(given["own_corpus"], corpus)
@@ -145,18 +163,20 @@ class Config(Settings):
             for source, target in (corpus.languages, corpus.languages[::-1])
         ]
         listable = [*known, "all", "first", "reverse"]
-        bases = [name + suffix for name in BASE_MODELS for suffix in ("", "+renewnat")]
-        models = ["teacher", "transformer", *bases]
+        models = self.models()
+        rows = [*models, *self.variants]
         _check("directions", self.directions, known)
         _check("distilled", self.distilled, known)
         for name, directions in self.artifacts:
             _check(f"artifacts.{name}", directions or (), listable)
         for name, table in self.tables.items():
-            _check(f"tables.{name}.rows", table.rows, [*models, *self.variants])
+            _check(f"tables.{name}.rows", table.rows, rows)
             _check(f"tables.{name}.directions", table.directions, listable)
+        for name, variant in self.variants.items():
+            _check(f"variants.{name}.like", filter(None, [variant.like]), rows)
         for name, corpus in self.corpora.items():
             _check(f"corpora.{name}.preset", [corpus.preset], self.presets)
-        if taken := sorted(set(models) & set(self.variants)):
+        if taken := sorted(set(models) & set(self.variants) - version1.FREE_NAMES):
             raise ValueError(f"variants: {taken[0]!r} names a model already: choose another name")
         return self
 
@@ -181,8 +201,6 @@ class Config(Settings):
     def _has_what_it_needs(self) -> Self:
         if not any(self._listed().values()):
             raise ValueError("artifacts: all are null: give at least one its directions")
-        if self.distilled and not self.train_baseline:
-            raise ValueError("train_baseline: with distilled text there is no teacher to time")
         if self.distilled and self.decoding.ranker == "teacher":
             raise ValueError("decoding.ranker: with distilled text there is no teacher: use model")
         return self

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from renewnat.config.corpus import Download
-from renewnat.config.runs import download_id
+from renewnat.config.ids import download_id
 from renewnat.config.source import Source, is_address
 from renewnat.data.clean import PARAGRAPHS, verdict
 from renewnat.data.download import fetch

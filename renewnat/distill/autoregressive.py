@@ -7,8 +7,8 @@ from pathlib import Path
 import ctranslate2
 import numpy as np
 
-from renewnat.runtime.algorithm import Sentence
 from renewnat.runtime.lines import search_lines
+from renewnat.runtime.search import Sentence
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import BOS, LENGTH, MASK, SPECIALS, UNK
 
@@ -48,8 +48,21 @@ class Autoregressive:
         )
         return [self.segmenter.vocabulary.ids(result.hypotheses[0]) for result in results]
 
-    def ids(self, lines: Sequence[str], beam: int) -> list[Sentence]:
-        return search_lines(lines, partial(self.search, beam=beam), self.segmenter, self.max_length)
+    def ids(self, lines: Sequence[str], beam: int, batch_size: int = 32) -> list[Sentence]:
+        search = partial(self.search, beam=beam)
+        return search_lines(lines, search, self.segmenter, self.max_length, batch_size)
+
+    def teach(self, lines: Sequence[str], beam: int) -> list[str | None]:
+        """From training text to training text. None is a line that it cannot finish."""
+        segmenter, vocabulary = self.segmenter, self.segmenter.vocabulary
+        split = (segmenter.pieces.split(segmenter.source.recase(line.split())) for line in lines)
+        sources = [*map(vocabulary.ids, split)]
+        found = iter(self.search([ids for ids in sources if len(ids) <= self.max_length], beam))
+        outputs = (next(found) if len(ids) <= self.max_length else ids for ids in sources)
+        return [
+            segmenter.words(vocabulary.pieces(ids)) if len(ids) <= self.max_length else None
+            for ids in outputs
+        ]
 
     def rank(self, sources: Sequence[Sentence], candidates: Sequence[Sentence]) -> list[float]:
         """The mean log-probability of each candidate, its </s> included."""

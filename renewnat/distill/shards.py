@@ -1,16 +1,17 @@
-"""Sequence-level distillation: the teacher's translations replace the training targets."""
+"""Sequence-level distillation by the study's Transformer, in shards that each finish alone."""
 
-from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice, zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from renewnat.config.models import Device
 from renewnat.config.runs import Direction
+from renewnat.data.monolingual import LINES_FILE
 from renewnat.distill.autoregressive import Autoregressive
+from renewnat.distill.checks import Lesson, write_checked
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.metrics import bleu_with
-from renewnat.files import read_aligned, read_lines, write_aligned, write_json, write_lines
+from renewnat.files import read_aligned, read_lines, write_json, write_lines
 from renewnat.text.segmenter import Segmenter
 
 BLOCK = 5000  # lines in memory at once
@@ -43,11 +44,19 @@ def approve_teacher(
     write_json(output, {"valid_sacrebleu": bleu})
 
 
+def _originals(direction: Direction, lines: Path, segmenter: Segmenter) -> Iterator[list[str]]:
+    """Each source with any raw target, from a folder of monolingual text or of pieces."""
+    if (lines / LINES_FILE).exists():
+        return ([line] for line in read_lines(lines / LINES_FILE))
+    files = (lines / f"train.{each}" for each in (direction.text.source, direction.text.target))
+    return ([segmenter.words(side.split()) for side in pair] for pair in read_aligned(*files))
+
+
 def translate_shard(
     direction: Direction,
     teacher: Path,
     subwords: Path,
-    pieces: Path,
+    lines: Path,
     beam: int,
     shard: int,
     shards: int,
@@ -55,51 +64,60 @@ def translate_shard(
     threads: int,
     output: Path,
 ) -> None:
-    """Write `<line number> TAB <pieces>` for one run of consecutive lines. Shards count from 1."""
-    model = Autoregressive(
-        teacher, Segmenter(subwords, direction.text), direction.max_length, threads, device
+    """Write `<line number> TAB <translation>`, or the number alone. Shards count from 1."""
+    segmenter = Segmenter(subwords, direction.text)
+    monolingual = (lines / LINES_FILE).exists()
+    int8 = monolingual and device == "cpu"  # monolingual text is many times the pairs' size
+    model = Autoregressive(teacher, segmenter, direction.max_length, threads, device, int8)
+    total = sum(
+        1
+        for _ in read_lines(
+            lines / (LINES_FILE if monolingual else f"train.{direction.text.source}")
+        )
     )
-    vocabulary = model.segmenter.vocabulary
-    file = pieces / f"train.{direction.text.source}"
-    total = sum(1 for _ in read_lines(file))
     start, end = total * (shard - 1) // shards, total * shard // shards
-    lines = islice(read_lines(file), start, end)
+    sources = (source for source, *_ in islice(_originals(direction, lines, segmenter), start, end))
 
-    def translations() -> Iterator[str]:
-        while block := list(islice(lines, BLOCK)):
-            for ids in model.search([vocabulary.ids(line.split()) for line in block], beam):
-                found = vocabulary.pieces(ids)
-                yield " ".join(found) if model.segmenter.pieces.join(found) else ""
+    def translations() -> Iterator[str | None]:
+        while block := list(islice(sources, BLOCK)):
+            yield from model.teach(block, beam)
 
-    write_lines(output, (f"{n}\t{line}" for n, line in enumerate(translations(), start + 1)))
-
-
-def _kind(translation: str, max_length: int) -> str:
-    length = len(translation.split())
-    if length > max_length:
-        return "unfinished"
-    return "distilled" if length else "empty"
+    numbered = enumerate(translations(), start + 1)
+    write_lines(output, (str(n) if line is None else f"{n}\t{line}" for n, line in numbered))
 
 
-def merge_shards(direction: Direction, pieces: Path, shards: list[Path], output: Path) -> None:
-    """Every line stays, in order. An empty or unfinished translation keeps its raw target."""
-    names = f"train.{direction.text.source}", f"train.{direction.text.target}"
-    counts = Counter(distilled=0, empty=0, unfinished=0)
+def _read_shard(file: Path, segmenter: Segmenter, limit: int) -> Iterator[tuple[str, str | None]]:
+    for line in read_lines(file):
+        number, finished, translation = line.partition("\t")
+        if file.suffix == ".tsv":  # the first release wrote subwords
+            pieces = translation.split()
+            yield number, segmenter.words(pieces) if len(pieces) <= limit else None
+        else:
+            yield number, translation if finished else None
 
-    def pairs() -> Iterator[tuple[str, str]]:
-        raw = read_aligned(pieces / names[0], pieces / names[1])
-        translated = chain.from_iterable(map(read_lines, shards))
-        for number, (pair, line) in enumerate(zip_longest(raw, translated), start=1):
-            found, _, translation = (line or "").partition("\t")
-            if pair is None or found != str(number):
+
+def merge_shards(
+    direction: Direction,
+    lines: Path,
+    subwords: Path,
+    shards: list[Path],
+    text: Path,
+    max_failed: float,
+    output: Path,
+) -> None:
+    segmenter = Segmenter(subwords, direction.text)
+
+    def lessons() -> Iterator[Lesson]:
+        found = (
+            row for file in shards for row in _read_shard(file, segmenter, direction.max_length)
+        )
+        rows = zip_longest(_originals(direction, lines, segmenter), found)
+        for number, (original, row) in enumerate(rows, start=1):
+            if original is None or row is None or row[0] != str(number):
                 raise RenewNATError(
                     f"The distilled text and its source part ways at line {number}. "
                     f"Delete {shards[0].parent} to distill again."
                 )
-            kind = _kind(translation, direction.max_length)
-            counts[kind] += 1
-            yield pair[0], translation if kind == "distilled" else pair[1]
+            yield Lesson(original[0], row[1], *original[1:])
 
-    write_aligned([output / name for name in names], pairs())
-    write_json(output / "counts.json", counts)
-    print(dict(counts))
+    write_checked(lessons(), direction, text, max_failed, output)

@@ -1,42 +1,22 @@
-"""COMET. `check` and `score_systems` run in its overlay; `prepare` is what starts the first."""
+"""COMET. All of this runs in its own environment."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
+from renewnat.config.base import Settings
+from renewnat.config.decoding import Sweeps
 from renewnat.config.models import Device
-from renewnat.config.runs import identify
-from renewnat.errors import RenewNATError
+from renewnat.config.runs import Run
+from renewnat.evaluation.records import write_record
 from renewnat.files import read_json, read_lines, write_json
-from renewnat.overlay import build_overlay
-from renewnat.study.study import SCORES_FORMAT_VERSION, Manifest
 from renewnat.text.words import words_for
 
-ADVICE = (
-    "Set comet to a Hub name that this machine can download, or to a local "
-    "<folder>/checkpoints/model.ckpt with <folder>/hparams.yaml, or to null to go on without COMET."
-)
 
-
-def record_file(model: str, work: Path) -> Path:
-    return work / f"comet/{identify('model', model)}.json"
-
-
-def prepare(model: str, pins: Path, work: Path) -> None:
-    """Fetch and load the model once, so that a missing one stops the workflow before it trains."""
-    try:
-        overlay, record = build_overlay(pins, work / "envs"), record_file(model, work)
-    except RenewNATError as error:
-        raise RenewNATError(f"{error} To go on without COMET, set comet to null.") from None
-    if record.exists() and Path(read_json(record)["checkpoint"]).exists():
-        return
-    record.parent.mkdir(parents=True, exist_ok=True)
-    command = [sys.executable, "-m", "renewnat.job", "evaluation.comet.check", f"--model={model}"]
-    command += [f"--output={record}", f"--log={record.with_suffix('.log')}"]
-    if subprocess.run(command, env=os.environ | {"PYTHONPATH": str(overlay)}).returncode:
-        raise RenewNATError(f"The COMET model {model} cannot be had. {ADVICE}")
+class Output(Settings):
+    run: Run
+    system: str
+    translations: Path
+    text: Path  # the cleaned corpus
 
 
 def _load(checkpoint: Path) -> Any:
@@ -55,29 +35,34 @@ def check(model: str, output: Path) -> None:
 
 
 def score_systems(
-    model: str, artifact: str, results: Path, work: Path, device: Device, threads: int, output: Path
+    model: str,
+    record: Path,
+    outputs: list[Output],
+    sweeps: Sweeps,
+    device: Device,
+    threads: int,
+    output: Path,
 ) -> None:
-    """All rows of one table, with the model loaded once."""
+    """All rows of one table, with the model loaded once. `record` is what `check` wrote."""
     import torch
 
     from renewnat.model.devices import choose_device
 
     torch.set_num_threads(threads)
-    comet = _load(Path(read_json(record_file(model, work))["checkpoint"]))
-    manifest = Manifest(**read_json(results / "scores/study.json"))
+    comet = _load(Path(read_json(record)["checkpoint"]))
     gpus = int(choose_device(device).type == "cuda")
     scores: dict[str, dict[str, float]] = {}
-    for row in manifest.artifacts[artifact]:
-        direction = manifest.directions[row.direction]
-        sources, references = direction.read(work / f"corpora/{direction.corpus_id}/text", "test")
+    for each in outputs:
+        direction = each.run.direction
+        sources, references = direction.read(each.text, "test")
         words = words_for(direction.text.target, direction.text.moses)
-        for run in row.runs:
-            outputs = read_lines(results / f"translations/{run}/{row.system}.txt")
-            samples = [
-                {"src": source, "mt": line, "ref": words.comparable(reference)}
-                for source, line, reference in zip(sources, outputs, references, strict=True)
-            ]
-            found = comet.predict(samples, gpus=gpus, progress_bar=False, num_workers=0)
-            scores.setdefault(manifest.run_ids[run], {})[row.system] = found.system_score
-    record = {"comet": model, "decoding": manifest.config["decoding"], "scores": scores}
-    write_json(output, {"format_version": SCORES_FORMAT_VERSION} | record)
+        lines = read_lines(each.translations / f"{each.system}.txt")
+        samples = [
+            {"src": source, "mt": line, "ref": words.comparable(reference)}
+            for source, line, reference in zip(sources, lines, references, strict=True)
+        ]
+        found = comet.predict(samples, gpus=gpus, progress_bar=False, num_workers=0)
+        scores.setdefault(each.run.id, {})[each.system] = found.system_score
+    write_record(
+        output, {"comet": model, "decoding": sweeps.model_dump(mode="json"), "scores": scores}
+    )

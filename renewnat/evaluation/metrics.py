@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 from sacrebleu import BLEU, CHRF
@@ -11,8 +10,6 @@ from sacrebleu.metrics.bleu import BLEUScore
 
 from renewnat.config.tokenizers import Tokenizer
 from renewnat.errors import RenewNATError
-from renewnat.files import read_aligned
-from renewnat.text.words import normalize
 
 
 def bleu_with(tokenizer: Tokenizer, **options: Any) -> BLEU:
@@ -57,24 +54,17 @@ def bleu_from(statistics: Sequence[int]) -> float:
 
 
 def score(
-    hypotheses: Sequence[str], references: Sequence[str], tokenizer: Tokenizer = "13a"
+    hypotheses: Sequence[str],
+    references: Sequence[str],
+    tokenizer: Tokenizer = "13a",
+    *more: Sequence[str],
 ) -> dict[str, Any]:
+    """`more` are further references."""
     bleu, chrf = bleu_with(tokenizer), CHRF()
     return {
-        "bleu": bleu.corpus_score(hypotheses, [references]).score,
-        "chrf": chrf.corpus_score(hypotheses, [references]).score,
+        "bleu": bleu.corpus_score(hypotheses, [references, *more]).score,
+        "chrf": chrf.corpus_score(hypotheses, [references, *more]).score,
         "repetition": repetition(hypotheses, tokenizer),
         "signature": str(bleu.get_signature()),
         "chrf_signature": str(chrf.get_signature()),
     }
-
-
-def score_files(
-    hypotheses: Path, references: Path, sources: Path | None, tokenizer: Tokenizer = "13a"
-) -> dict[str, Any]:
-    rows = list(read_aligned(hypotheses, references, *([sources] if sources else [])))
-    if not rows:
-        raise RenewNATError(f"{hypotheses} and {references} are empty.")
-    return score(
-        [normalize(row[0]) for row in rows], [normalize(row[1]) for row in rows], tokenizer
-    )

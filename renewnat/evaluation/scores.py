@@ -1,45 +1,21 @@
 """A run's score file: all that a report may say about it."""
 
-import platform
-import subprocess
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from sacrebleu import BLEU
 
-from renewnat.config.corpus import Moses
-from renewnat.config.models import Decoding, NatNetwork
+from renewnat.config.decoding import Decoding, Sweeps
 from renewnat.config.runs import Run
 from renewnat.evaluation.metrics import bleu_from, bleu_statistics, bleu_with, repeats, score
+from renewnat.evaluation.records import provenance, write_record
 from renewnat.files import read_aligned, read_json, write_json
-from renewnat.study.study import SCORES_FORMAT_VERSION
+from renewnat.text.moses import CASED_MOSES
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.words import MosesWords
-
-# The NAT papers' convention for WMT14, for corpora that have no Moses recipe of their own.
-CASED_MOSES = Moses(
-    normalize_punctuation=False,
-    strip_diacritics=False,
-    split_hyphens=True,
-    case="keep",
-    max_words=1,
-    max_ratio=None,
-)
-
-
-def provenance() -> dict[str, Any]:
-    checkout = Path(__file__).parents[2]
-    commit = None
-    if (checkout / ".git").exists():
-        command = ["git", "-C", str(checkout), "describe", "--always", "--dirty", "--abbrev=12"]
-        commit = subprocess.run(command, capture_output=True, text=True).stdout.strip()
-    packages = ("renewnat", "torch", "ctranslate2", "onnxruntime", "sacrebleu", "snakemake")
-    versions = {"python": platform.python_version()} | {name: version(name) for name in packages}
-    return {"commit": commit, "versions": versions}
 
 
 class Scorer:
@@ -82,55 +58,62 @@ class Scorer:
 
 def score_run(
     run: Run,
-    decoding: Decoding,
+    sweeps: Sweeps,
+    systems: dict[str, Decoding],
     translations: Path,
     subwords: Path,
     text: Path,
     trained: Path,
     facts: list[Path],
+    pieces: Path,
     output: Path,
 ) -> None:
     """`facts` are JSON files from earlier steps, such as the tuning, which are kept as they are."""
     sources, references = run.direction.read(text, "test")
     segmenter = Segmenter(subwords, run.direction.text)
     scorer = Scorer(run, segmenter, references)
-    systems = {}
-    for file in sorted(translations.glob("*.txt")):
-        lines, pieces = zip(*read_aligned(file, translations / "pieces" / file.name), strict=True)
-        systems[file.stem] = scorer(list(lines), list(pieces))
-        if file.stem.startswith("onnx"):
-            del systems[file.stem]["sentences"]  # no test or figure reads them
-    examples = translations / "examples.json"
-    write_json(
+    scored = {}
+    for name, decoding in systems.items():
+        files = translations / f"{name}.txt", translations / f"pieces/{name}.txt"
+        lines, subwords_written = zip(*read_aligned(*files), strict=True)
+        scored[name] = scorer([*lines], [*subwords_written]) | {"decoding": decoding.model_dump()}
+        if name.startswith("onnx"):
+            del scored[name]["sentences"]  # no test or figure reads them
+    counts = pieces / "counts.json"  # the first release counted no given text
+    write_record(
         output,
         {
-            "format_version": SCORES_FORMAT_VERSION,
             "id": run.id,
             "run": run.model_dump(mode="json"),
-            "decoding": decoding.model_dump(mode="json"),
+            "decoding": sweeps.model_dump(mode="json"),
+            "distillation": read_json(counts) if run.distilled and counts.exists() else {},
             **{key: value for file in facts for key, value in read_json(file).items()},
             "checkpoints": read_json(trained),
             "references_lack": segmenter.target.lost(),
             "provenance": provenance(),
-            "examples": read_json(examples) if run.role == "nat" else [],
+            "examples": read_json(translations / "examples.json"),
             "source_lengths": " ".join(str(len(segmenter.split(line))) for line in sources),
-            "systems": systems,
+            "systems": scored,
         },
     )
 
 
 def count_unalignable(run: Run, pieces: Path, output: Path) -> None:
-    """Training pairs whose target, with a blank between repeats, is longer than their draft."""
-    assert isinstance(run.network, NatNetwork)
+    """Training pairs whose target is longer than their draft."""
+    own = run.architecture(vocabulary_size=1).own
     languages = run.direction.text.source, run.direction.text.target
     too_long = Counter(
-        sum(repeats(target)) > run.network.upsampling * len(source.split())
+        own.positions_needed(target.split()) > own.longest_draft(run.network, len(source.split()))
         for source, target in read_aligned(*(pieces / f"train.{each}" for each in languages))
     )
     write_json(output, {"unalignable": too_long[True], "training_pairs": too_long.total()})
 
 
-def record_corpus(corpus_id: str, pieces: Path, downloads: list[Path], output: Path) -> None:
+def record_corpus(
+    corpus_id: str, pieces: Path, tested: Path, downloads: list[Path], output: Path
+) -> None:
+    """`tested` is the cleaned text that has today's test set."""
+    counts, test = read_json(pieces / "counts.json"), read_json(tested / "counts.json")
+    counts["pairs"]["test"], counts["overlap"] = test["pairs"]["test"], test["overlap"]
     files = [read_json(record) for record in dict.fromkeys(downloads)]
-    content = {"format_version": SCORES_FORMAT_VERSION, "id": corpus_id, "files": files}
-    write_json(output, content | read_json(pieces / "counts.json"))
+    write_record(output, {"id": corpus_id, "files": files} | counts)

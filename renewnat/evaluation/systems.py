@@ -2,103 +2,90 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from renewnat.config.models import Device, Masking
-from renewnat.config.runs import Direction
+from renewnat.config.base import Settings
+from renewnat.config.decoding import Decoding
+from renewnat.config.models import Device
+from renewnat.config.runs import Run
 from renewnat.distill.autoregressive import Autoregressive
 from renewnat.files import write_aligned, write_json
-from renewnat.runtime.algorithm import Sentence
-from renewnat.runtime.explain import explain
-from renewnat.runtime.translator import EngineName, Translator
+from renewnat.runtime.explain import explained
+from renewnat.runtime.search import Sentence
+from renewnat.runtime.translator import Translator
 from renewnat.text.segmenter import Segmenter
 
 System = Callable[..., list[Sentence]]  # of lines, and optionally of a batch_size
 
 
-def nat_systems(
-    model: Path,
-    engine: EngineName,
-    length_beam: int,
-    teacher: list[Path],
-    device: Device,
-    threads: int,
-) -> tuple[Translator, dict[str, System]]:
-    """Plain, with NPD, which the teacher ranks if there is one, and on onnx with the shortlist."""
-    device = device if engine == "torch" else "cpu"
-    listed = Translator.load(model, engine, device=device, threads=threads, shortlist=True)
-    translator, architecture = replace(listed, shortlist=None), listed.engine.architecture
-    for folder in teacher:
-        ranking = Autoregressive(
-            folder, translator.segmenter, architecture.max_length, threads, device
-        )
-        translator.ranker = ranking.rank
-    systems: dict[str, System] = {engine: translator.ids}
-    if not architecture.blanks:
-        systems[f"{engine}-npd"] = partial(translator.ids, length_beam=length_beam)
-    if engine == "onnx":
-        # Each sentence gets only its own list, which is the hardest case.
-        systems["onnx-shortlist"] = partial(listed.ids, batch_size=1)
-    return translator, systems
+class Trained(Settings):
+    """A run's files, and its ways of decoding by name."""
+
+    run: Run
+    systems: dict[str, Decoding]
+    model: Path  # a MODEL folder, or a Transformer's for CTranslate2
+    subwords: Path
+    teacher: Path | None = None  # ranks NPD's candidates
+    weights: Path | None = None  # these two, to time a Transformer in fairseq
+    data: Path | None = None
+
+    def segmenter(self) -> Segmenter:
+        return Segmenter(self.subwords, self.run.direction.text)
 
 
-def _write(
-    systems: dict[str, System], sources: list[str], segmenter: Segmenter, output: Path
+_load = cache(Translator.load)  # the systems of a run share their engines
+
+
+def _translator(trained: Trained, decoding: Decoding, device: Device, threads: int) -> Translator:
+    device = device if decoding.engine == "torch" else "cpu"
+    loaded = _load(trained.model, decoding.engine, device=device, threads=threads, shortlist=True)
+    translator = replace(loaded, decoding=decoding.over(loaded.decoding.but(shortlist=False)))
+    if decoding.ranker == "model":
+        return translator
+    assert trained.teacher
+    max_length = trained.run.direction.max_length
+    teacher = Autoregressive(trained.teacher, loaded.segmenter, max_length, threads, device)
+    return replace(translator, teacher=teacher.rank)
+
+
+def open_system(trained: Trained, decoding: Decoding, device: Device, threads: int) -> System:
+    """CTranslate2 stands in for a Transformer's eager torch: unquantized, it gives the same."""
+    if trained.run.role == "nat":
+        return _translator(trained, decoding, device, threads).ids
+    int8 = decoding.engine == "ctranslate2" and device == "cpu"
+    max_length = trained.run.direction.max_length
+    model = Autoregressive(trained.model, trained.segmenter(), max_length, threads, device, int8)
+    return partial(model.ids, beam=decoding.beam)
+
+
+def translate_test_set(
+    trained: Trained, text: Path, examples: int, device: Device, threads: int, output: Path
 ) -> None:
     """Detokenized, and also as the model wrote it, which is what tokenized BLEU reads."""
-    for name, system in systems.items():
-        outputs = map(segmenter.vocabulary.pieces, system(sources))
+    (sources, references), segmenter = trained.run.direction.read(text, "test"), trained.segmenter()
+    for name, decoding in trained.systems.items():
+        # With a shortlist each sentence gets only its own, which is the hardest case.
+        system, size = (
+            open_system(trained, decoding, device, threads),
+            1 if decoding.shortlist else 32,
+        )
+        outputs = map(segmenter.vocabulary.pieces, system(sources, batch_size=size))
         files = [output / f"{name}.txt", output / f"pieces/{name}.txt"]
         write_aligned(files, ((segmenter.join(pieces), " ".join(pieces)) for pieces in outputs))
-
-
-def decode_nat(
-    direction: Direction,
-    model: Path,
-    text: Path,
-    length_beam: int,
-    teacher: list[Path],
-    examples: int,
-    device: Device,
-    threads: int,
-    output: Path,
-) -> None:
-    exact, systems = nat_systems(model, "torch", length_beam, teacher, device, threads)
-    systems |= nat_systems(model, "onnx", length_beam, teacher, device, threads)[1]
-    if exact.engine.architecture.network.renew_layers:
-        systems["torch-draft"] = replace(exact, masking=Masking()).ids
-    sources, references = direction.read(text, "test")
-    _write(systems, sources, exact.segmenter, output)
-
-    write_json(
-        output / "examples.json", list(islice(_examples(exact, sources, references), examples))
-    )
+    found: Iterator[Any] = iter(())
+    if trained.run.renews:
+        found = _examples(_translator(trained, Decoding(), device, threads), sources, references)
+    write_json(output / "examples.json", list(islice(found, examples)))
 
 
 def _examples(translator: Translator, sources: list[str], references: list[str]) -> Iterator[Any]:
     """The test sentences, in order, in which renewal changes something."""
-    if translator.masking == Masking():
-        return
-    for source, reference in zip(sources, references, strict=True):
-        tokens = explain(translator, source)
+    for source, reference in (
+        zip(sources, references, strict=True) if translator.decoding.renews else ()
+    ):
+        ((_, tokens),) = explained(translator, [source], batch_size=1)
         if any(token["final"] != token["draft"] for token in tokens):
             yield {"source": source, "reference": reference, "tokens": tokens}
-
-
-def decode_transformer(
-    direction: Direction,
-    model: Path,
-    subwords: Path,
-    text: Path,
-    beam: int,
-    device: Device,
-    threads: int,
-    output: Path,
-) -> None:
-    segmenter = Segmenter(subwords, direction.text)
-    transformer = Autoregressive(model, segmenter, direction.max_length, threads, device)
-    sources, _ = direction.read(text, "test")
-    _write({"beam": partial(transformer.ids, beam=beam)}, sources, segmenter, output)

@@ -1,21 +1,43 @@
-"""Choosing the blank penalty, and then alpha or delta, on the validation set."""
+"""Choosing the draft's search, and then alpha or delta, on the validation set."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, Literal
 
 import torch
 
-from renewnat.config.models import Decoding, Device, Masking
+from renewnat.config.decoding import Decoding, Option
+from renewnat.config.models import Device
 from renewnat.config.runs import Run
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.files import write_json
 from renewnat.model.devices import choose_device, for_inference
-from renewnat.model.torch_engine import TorchEngine, load_model
-from renewnat.runtime.algorithm import Hypothesis, Sentence, draft, encode, renew
-from renewnat.runtime.engine import Encoded
-from renewnat.runtime.lines import search_lines
+from renewnat.model.renewnat import RenewNAT
+from renewnat.model.torch_engine import TorchEngine
+from renewnat.model.weights import trained_model
+from renewnat.runtime.engine import Context, Ids, Mask, Prediction
+from renewnat.runtime.translator import Translator
 from renewnat.text.segmenter import Segmenter
+
+
+class Remembering(TorchEngine):
+    """Every value that is tried starts from the same drafts."""
+
+    def __init__(self, model: RenewNAT) -> None:
+        super().__init__(model)
+        self.known: dict[object, Any] = {}
+
+    def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
+        return self._once((source.shape, source.tobytes()), super().encode, source, words)
+
+    def draft(self, context: Context, valid: Mask) -> Prediction:
+        return self._once((id(context), valid.tobytes()), super().draft, context, valid)
+
+    def _once(self, key: object, step: Callable[..., Any], *inputs: Any) -> Any:
+        if key not in self.known:
+            self.known[key] = step(*inputs)
+        return self.known[key]
 
 
 def best_value(sweep: dict[float, float]) -> float:
@@ -25,7 +47,9 @@ def best_value(sweep: dict[float, float]) -> float:
 
 def tune(
     run: Run,
-    decoding: Decoding,
+    search: dict[str, list[Option]],
+    masks: dict[str, list[float]],
+    mask_by: Literal["alpha", "delta"],
     weights: Path,
     subwords: Path,
     text: Path,
@@ -33,43 +57,40 @@ def tune(
     threads: int,
     output: Path,
 ) -> None:
+    """`search` and `masks` have the values to try, for each option and for each rule."""
     torch.set_num_threads(threads)
-    segmenter = Segmenter(subwords, run.direction.text)
-    model = load_model(run.architecture(len(segmenter.vocabulary)), weights)
-    engine = TorchEngine(for_inference(model, choose_device(device)))
+    segmenter, model = (
+        Segmenter(subwords, run.direction.text),
+        trained_model(run, weights, subwords),
+    )
+    engine = Remembering(for_inference(model, choose_device(device)))
     sources, references = run.direction.read(text, "valid")
     comparable = [segmenter.target.comparable(line) for line in references]
     bleu = bleu_with(run.direction.text.bleu_tokenizer, references=[comparable])
+    scores: dict[str, float] = {}  # a model that cannot mask decodes alike at every value
 
-    @cache  # every masking starts from the same draft
-    def drafted(batch: tuple[tuple[int, ...], ...], penalty: float) -> tuple[Encoded, Hypothesis]:
-        encoded, lengths = encode(engine, [*map(list, batch)])
-        return encoded, draft(engine, encoded, lengths, penalty)
+    def score(decoding: Decoding) -> float:
+        if (key := repr(decoding)) not in scores:
+            outputs = Translator(engine, segmenter, decoding).translate(sources)
+            scores[key] = bleu.corpus_score(outputs, None).score
+        return scores[key]
 
-    def search(batch: Sequence[Sentence], masking: Masking, penalty: float) -> list[Sentence]:
-        return renew(engine, *drafted(tuple(map(tuple, batch)), penalty), masking).sentences()
+    drafting = run.decoding().but(renew_all=False)
+    candidates = resolve_name(model.architecture.method.search).candidates(search)
+    searches = [{"options": each, "bleu": score(drafting.but(search=each))} for each in candidates]
+    best = max(searches, key=lambda each: each["bleu"])["options"]
 
-    @cache  # a model that cannot mask decodes alike at every value
-    def score(masking: Masking, penalty: float) -> float:
-        system = partial(search, masking=masking, penalty=penalty)
-        outputs = search_lines(sources, system, segmenter, run.direction.max_length)
-        return bleu.corpus_score([*map(segmenter.decode, outputs)], None).score
+    def masking(rule: str, value: float) -> Decoding:
+        return run.decoding(**{rule: value}).but(search=best)
 
-    candidates = decoding.blank_penalties if engine.architecture.blanks else [0.0]
-    penalties = {value: score(Masking(), value) for value in candidates}
-    penalty = best_value(penalties)
-    sweeps = {
-        rule: {value: score(run.masking(**{rule: value}), penalty) for value in values}
-        for rule, values in (("alpha", decoding.alphas), ("delta", decoding.deltas))
-    }
-    masking = run.masking(**{decoding.mask_by: best_value(sweeps[decoding.mask_by])})
+    sweeps = {rule: {v: score(masking(rule, v)) for v in values} for rule, values in masks.items()}
+    tuned = masking(mask_by, best_value(sweeps[mask_by]))
     write_json(
         output,
         {
-            "masking": masking.model_dump(),
-            "blank_penalty": penalty,
-            "valid_sacrebleu": score(masking, penalty),
-            "valid_sweeps": sweeps | {"blank_penalty": penalties},
+            "tuned": tuned.model_dump(),
+            "valid_sacrebleu": score(tuned),
+            "valid_sweeps": sweeps | {"search": searches},
             "parameters": sum(parameter.numel() for parameter in model.parameters()),
         },
     )

@@ -16,9 +16,9 @@ from renewnat.export.fusing import fuse
 from renewnat.export.projection import projection_graphs
 from renewnat.model import steps
 from renewnat.model.renewnat import RenewNAT
-from renewnat.model.torch_engine import load_model
+from renewnat.model.weights import trained_model
 from renewnat.runtime.model_folder import EMBEDDING_FILE, graph_files
-from renewnat.text.vocabulary import FIRST_WORD, MASK, Vocabulary
+from renewnat.text.vocabulary import FIRST_WORD, MASK
 
 AXES = {  # those that vary
     "source": ["sources", "S"],
@@ -44,7 +44,7 @@ def trace(model: RenewNAT, step: str) -> onnx.ModelProto:
     examples = {
         "encode": {"source": source},
         "draft": encoded | {"valid": torch.full((4, 5), True), "places": places},
-        "fill": encoded | {"tokens": torch.full((4, 5), MASK), "places": places},
+        "renew": encoded | {"tokens": torch.full((4, 5), MASK), "places": places},
     }[step]
     graph = BytesIO()
     with warnings.catch_warnings(category=DeprecationWarning, action="ignore"):
@@ -61,7 +61,7 @@ def trace(model: RenewNAT, step: str) -> onnx.ModelProto:
 
 
 def quantized(graph: onnx.ModelProto, embedding: bytes, scratch: Path) -> onnx.ModelProto:
-    """The graphs share one file of embeddings, which the engine maps and does not load."""
+    """The graphs share one file of embeddings, which the engine holds once."""
     quantize_dynamic(
         graph,
         scratch,
@@ -92,4 +92,4 @@ def write_graphs(model: RenewNAT, folder: Path) -> None:
 
 
 def export(run: Run, weights: Path, subwords: Path, output: Path) -> None:
-    write_graphs(load_model(run.architecture(len(Vocabulary.load(subwords))), weights), output)
+    write_graphs(trained_model(run, weights, subwords), output)

@@ -56,6 +56,7 @@ def run_flags(run: Run, run_file: Path, on_gpu: bool) -> dict[str, Any]:
     return model | {
         "cpu": not on_gpu,
         "fp16": on_gpu,  # mixed precision: the optimizer keeps fp32 weights, and scales the loss
+        "num-workers": int(on_gpu),  # a GPU would idle while the next batch is put together
         "distributed-backend": "nccl" if on_gpu else "gloo",
     }
 
@@ -83,6 +84,5 @@ def training_flags(run: Run, processes: int, tokens_per_device: int) -> dict[str
         "warmup-updates": training.warmup,
         "distributed-world-size": processes,
         "ddp-backend": "legacy_ddp",  # fairseq's encoder has parameters that get no gradient
-        "num-workers": 0,
         "load-checkpoint-on-all-dp-ranks": True,
     }

@@ -6,10 +6,12 @@ cannot resume on more GPUs.
 
 import time
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from fairseq import metrics, tasks, utils
 from fairseq.data.iterators import GroupedIterator
 from fairseq.trainer import Trainer
@@ -17,10 +19,9 @@ from fairseq.trainer import Trainer
 from renewnat.config.models import Training
 from renewnat.errors import RenewNATError
 from renewnat.fairseq_plugin.optimizer import mark_tables
-from renewnat.study.checkpoints import newest_update, state_file
-from renewnat.training.checkpoints import BestCheckpoints
+from renewnat.model.weights import inherit
+from renewnat.training.checkpoints import BestCheckpoints, newest_update, save_state, state_file
 from renewnat.training.progress import Progress
-from renewnat.training.states import save_state
 
 MAX_LOSS = 1000  # guessing at random costs about 25
 
@@ -33,9 +34,17 @@ def parts(cfg: Any) -> tuple[Any, Any, Any]:
     return task, mark_tables(task.build_model(cfg.model)), task.build_criterion(cfg.criterion)
 
 
+def _unwrapped(model: Any) -> Any:
+    return getattr(model, "network", model)
+
+
 class Loop(Trainer):
-    def __init__(self, cfg: Any, training: Training, checkpoints: Path) -> None:
-        super().__init__(cfg, *parts(cfg))
+    def __init__(
+        self, cfg: Any, training: Training, checkpoints: Path, parent: dict[str, torch.Tensor]
+    ) -> None:
+        task, model, criterion = parts(cfg)
+        inherit(_unwrapped(model), parent)
+        super().__init__(cfg, task, model, criterion)
         self.task.load_dataset("valid")
         self.training, self.checkpoints = training, checkpoints
         self.batches = self._resume()
@@ -102,8 +111,7 @@ class Loop(Trainer):
         return float(meters.get_smoothed_values().get("bleu", 0))  # none if all output is empty
 
     def _record(self, update: int, bleu: float) -> None:
-        model = self.get_model()
-        weights = getattr(model, "network", model).state_dict()
+        weights = _unwrapped(self.get_model()).state_dict()
         arrays = {name: tensor.numpy(force=True) for name, tensor in weights.items()}
         BestCheckpoints(self.checkpoints, self.training.average_best).record(update, bleu, arrays)
 
@@ -112,7 +120,9 @@ class Loop(Trainer):
         state = utils.move_to_cpu(self.state_dict())
         state["extra_state"]["train_iterator"] = self.batches.state_dict()
         state["extra_state"]["batches"] = len(self.batches)
-        save_state(state, self.checkpoints, update)
+        content = BytesIO()  # writing to a file, torch would report a full disk as a bug of its own
+        torch.save(state, content)
+        save_state(content.getbuffer(), self.checkpoints, update)
 
     def _resume(self) -> Any:
         update = newest_update(self.checkpoints)

@@ -57,8 +57,8 @@ class NatTask(TranslationTask):
     def valid_step(self, sample: dict[str, Any], model: Any, _: Any) -> tuple[None, int, Log]:
         """Only BLEU ranks the checkpoints, so no loss is computed."""
         sources = [row[row != PAD].tolist() for row in without_eos(sample)[0]]
-        masking = self.training.masking(alpha=self.training.validation_alpha)
-        outputs = decode(TorchEngine(model.network), sources, masking)
+        decoding = self.run.decoding(alpha=self.training.validation_alpha).but(length_beam=1)
+        outputs = decode(TorchEngine(model.network), sources, decoding).final.sentences()
         references = [self.references[line].split() for line in sample["id"].tolist()]
         bleu = bleu_with(self.run.direction.text.bleu_tokenizer).corpus_score(
             [self.segmenter.decode(output) for output in outputs],
@@ -78,6 +78,7 @@ class NatTask(TranslationTask):
 class NatModel(models.BaseFairseqModel):
     def __init__(self, task: NatTask) -> None:
         super().__init__()
+        # Stored states name their weights after this attribute.
         self.network = build(task.run.architecture(len(task.segmenter.vocabulary)))
         self.settings = task.training
         self.update = 0

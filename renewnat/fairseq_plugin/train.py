@@ -1,6 +1,8 @@
 """Training any run from where it last stopped, with a process for each GPU."""
 
+import multiprocessing
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,10 +18,20 @@ from renewnat.errors import RenewNATError
 from renewnat.fairseq_plugin import flags, nat, optimizer, transformer  # noqa: F401 (they register)
 from renewnat.fairseq_plugin.loop import Loop, parts
 from renewnat.files import write_json
-from renewnat.model.devices import choose_device, describe_hardware
-from renewnat.study.checkpoints import RUN_FILE, curve, lock, newest_update, predecessor
-from renewnat.training.checkpoints import BestCheckpoints
-from renewnat.training.states import discard_damaged, keep_newest, take_over
+from renewnat.model.devices import avoid_cudnn_attention, choose_device, describe_hardware
+from renewnat.model.weights import load_weights
+from renewnat.training.checkpoints import (
+    RUN_FILE,
+    BestCheckpoints,
+    curve,
+    discard_damaged,
+    keep_newest,
+    lock,
+    newest_update,
+    predecessor,
+    take_over,
+    tie_to_vocabulary,
+)
 
 
 def train(
@@ -30,20 +42,31 @@ def train(
     tokens_per_device: int,
     threads: int,
     output: Path,
-    processes: int = 1,
+    gpus: int = 1,
     save_minutes: float = 30,
+    parent: Path | None = None,
+    namesakes: Sequence[Path] = (),
 ) -> None:
     """Snakemake deletes a failed job's outputs, so `checkpoints` must not be one of them."""
-    place, processes = choose_device(device), max(1, processes)
+    place, processes = choose_device(device), max(1, gpus)
     with lock(checkpoints):
         write_json(checkpoints / RUN_FILE, run.model_dump(mode="json"))
-        if not newest_update(checkpoints) and (earlier := predecessor(run, checkpoints.parents[1])):
+        if not newest_update(checkpoints) and (earlier := predecessor(run, namesakes)):
             take_over(earlier, checkpoints, run.training.updates)
+        tie_to_vocabulary(checkpoints, data)
         if newest_update(checkpoints) < run.training.updates:
             discard_damaged(checkpoints)
             settings = flags.run_flags(run, checkpoints / RUN_FILE, place.type == "cuda")
             settings |= flags.training_flags(run, processes, tokens_per_device)
-            job = run, data, checkpoints, settings, max(1, threads // processes), save_minutes
+            job = (
+                run,
+                data,
+                checkpoints,
+                parent,
+                settings,
+                max(1, threads // processes),
+                save_minutes,
+            )
             if processes == 1:
                 _work(0, *job)
             else:
@@ -75,19 +98,24 @@ def _work(
     run: Run,
     data: Path,
     checkpoints: Path,
+    parent: Path | None,
     settings: dict[str, Any],
     threads: int,
     save_minutes: float,
     group: str | None = None,
 ) -> None:
     torch.set_num_threads(threads)
+    avoid_cudnn_attention()
+    # A spawned loader of batches would import fairseq without this package's patch.
+    multiprocessing.set_start_method("fork", force=True)
     os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"  # states are pickles that the run wrote
     if group:
         settings = settings | {"distributed-init-method": group, "distributed-rank": rank}
     cfg = convert_namespace_to_omegaconf(flags.parse(data, settings))
 
     def main(cfg: Any) -> None:
-        Loop(cfg, run.training, checkpoints).run(save_minutes)
+        inherited = load_weights(parent, data) if parent else {}
+        Loop(cfg, run.training, checkpoints, inherited).run(save_minutes)
 
     try:
         distributed_utils.distributed_main(rank, main, cfg, {}) if group else main(cfg)

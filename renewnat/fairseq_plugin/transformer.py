@@ -13,13 +13,13 @@ from ctranslate2.converters import FairseqConverter
 from fairseq import tasks
 from fairseq.dataclass.configs import GenerationConfig
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
-from safetensors.torch import load_file
 from torch.nn.utils.rnn import pad_sequence
 
 from renewnat.config.runs import Run
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.fairseq_plugin import flags
 from renewnat.model.devices import for_inference
+from renewnat.model.weights import load_weights
 from renewnat.text.vocabulary import EOS, PAD
 
 
@@ -41,7 +41,9 @@ class TranslationWithBleu(TranslationTask):
 
 def convert(run: Run, data: Path, weights: Path, output: Path) -> None:
     """Write averaged weights as a CTranslate2 model."""
-    to_ctranslate2(flags.parse(data, flags.transformer_flags(run)), load_file(weights), output)
+    to_ctranslate2(
+        flags.parse(data, flags.transformer_flags(run)), load_weights(weights, data), output
+    )
 
 
 def to_ctranslate2(arguments: Namespace, weights: dict[str, torch.Tensor], output: Path) -> None:
@@ -68,7 +70,7 @@ class BeamSearch:
     @classmethod
     def load(cls, run: Run, data: Path, weights: Path, beam: int, device: torch.device) -> Self:
         task, model = build(flags.parse(data, flags.transformer_flags(run)))
-        model.load_state_dict(load_file(weights))
+        model.load_state_dict(load_weights(weights, data))
         return cls(task, model, device, beam=beam, max_len_b=run.direction.max_length)
 
     def __call__(self, sources: Sequence[list[int]]) -> list[list[int]]:

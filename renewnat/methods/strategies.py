@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from renewnat.config.models import NatTraining
+from renewnat.model.losses import uniform_mask
 from renewnat.text.vocabulary import MASK, PAD
-from renewnat.training.objectives import uniform_mask
 
 Example = tuple[Tensor, Tensor]
 

@@ -19,8 +19,15 @@ def choose_device(device: Device) -> torch.device:
     return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
 
 
+def avoid_cudnn_attention() -> None:
+    """torch prefers it on H100. It plans anew for each shape, and sentences have many."""
+    torch.backends.cuda.enable_cudnn_sdp(False)
+
+
 def for_inference(model: Model, device: torch.device) -> Model:
     """Half precision on a GPU, where attention is then fused too."""
+    if device.type == "cuda":
+        avoid_cudnn_attention()
     return model.to(device, torch.float16 if device.type == "cuda" else torch.float32)
 
 

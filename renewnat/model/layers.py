@@ -105,3 +105,9 @@ def feed_forward(network: Network) -> nn.Module:
 def last_norm(network: Network) -> nn.Module:
     """A post-norm stack already ends in a LayerNorm."""
     return nn.LayerNorm(network.width) if network.norm == "pre" else nn.Identity()
+
+
+def sinusoids(length: int, width: int) -> Tensor:
+    """The position encodings of Vaswani et al. (2017): (length, width)."""
+    angles = torch.arange(length)[:, None] * 10_000 ** (-torch.arange(0, width, 2) / width)
+    return torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)[:, :width].contiguous()

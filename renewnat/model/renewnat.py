@@ -7,10 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from renewnat.config.methods import BASE_MODELS
 from renewnat.config.models import Architecture
 from renewnat.model.copy import copy_function
-from renewnat.model.layers import DecoderLayer, Dropout, EncoderLayer, last_norm
+from renewnat.model.layers import DecoderLayer, Dropout, EncoderLayer, last_norm, sinusoids
 from renewnat.text.vocabulary import FIRST_WORD, LENGTH, PAD
 
 
@@ -29,7 +28,7 @@ class RenewNAT(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         network, max_length = architecture.network, architecture.max_length
-        width, n, k = network.width, network.decoder_layers, network.renew_layers
+        width, n, k = network.width, network.decoder_layers, architecture.renew_layers
         self.architecture, self.network = architecture, network
 
         self.embedding = nn.Embedding(architecture.vocabulary_size, width)  # also W and W'
@@ -41,11 +40,14 @@ class RenewNAT(nn.Module):
         self.encoder_norm = last_norm(network)
         self.length: nn.Module = nn.Linear(width, 2 * network.max_length_offset + 1)
 
-        self.copy = copy_function(network)
+        self.copy = copy_function(network) if n > k else nn.Identity()
         self.draft_layers = nn.ModuleList(DecoderLayer(network) for _ in range(n - k))
         self.renew_layers = nn.ModuleList(DecoderLayer(network) for _ in range(k))
         self.decoder_norm = last_norm(network)
         self.apply(self._initialize)
+        if network.starting_positions == "sinusoidal":
+            for table in (self.source_positions, self.target_positions):
+                table.weight.data = sinusoids(table.num_embeddings, width) / width**0.5
 
     def embed(self, tokens: Tensor) -> Tensor:
         return self.embedding(tokens) * self.network.width**0.5
@@ -92,9 +94,9 @@ class RenewNAT(nn.Module):
         """For base models to override: the next layer's input, and any states that predict."""
         return states, []
 
-    def blank_logits(self, states: Tensor) -> Tensor | None:
-        """For base models with blanks to override: each draft position's log-odds of being one."""
-        return None
+    def draft_outputs(self, states: Tensor, valid: Tensor) -> tuple[Tensor, ...]:
+        """For base models to override: what their search reads, each as (batch, T, ...)."""
+        return ()
 
     def renew(self, encoded: Encoded, tokens: Tensor) -> Tensor:
         """E_Y (Eq. 8) from Y', a target with [MASK]s. No state of the draft reaches it."""
@@ -106,7 +108,11 @@ class RenewNAT(nn.Module):
 
     def logits(self, states: Tensor) -> Tensor:
         """W E (Eq. 6 and 9). Column i is the id FIRST_WORD + i: special symbols have none."""
-        return functional.linear(states, self.embedding.weight[FIRST_WORD:])
+        words = self.embedding.weight[FIRST_WORD:]
+        if words.dtype == torch.float32:
+            return functional.linear(states, words)
+        padded = functional.pad(words, (0, 0, 0, -len(words) % 8))  # for a GPU's fast kernels
+        return functional.linear(states, padded)[..., : len(words)]
 
     @torch.no_grad()
     def likeliest(self, states: Tensor) -> Tensor:
@@ -129,4 +135,4 @@ class RenewNAT(nn.Module):
 
 
 def build(architecture: Architecture) -> RenewNAT:
-    return resolve_name(BASE_MODELS[architecture.base_model].network)(architecture)
+    return resolve_name(architecture.method.model)(architecture)

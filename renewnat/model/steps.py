@@ -16,12 +16,16 @@ def encode(model: RenewNAT, source: Tensor) -> tuple[Tensor, Tensor]:
 def draft(
     model: RenewNAT, source: Tensor, memory: Tensor, valid: Tensor, places: Tensor
 ) -> tuple[Tensor, ...]:
-    """E_Ypot, and the logits of the blank if the base model has one."""
+    """E_Ypot, and whatever else the base model's search needs."""
     states = model.draft(Encoded(source, memory), model.draft_input(source, valid), valid)[-1]
-    states = states.flatten(0, 1).index_select(0, places)
-    blank = model.blank_logits(states)
-    return (states,) if blank is None else (states, blank)
+    return tuple(_at(places, each) for each in (states, *model.draft_outputs(states, valid)))
 
 
-def fill(model: RenewNAT, source: Tensor, memory: Tensor, tokens: Tensor, places: Tensor) -> Tensor:
-    return model.renew(Encoded(source, memory), tokens).flatten(0, 1).index_select(0, places)
+def renew(
+    model: RenewNAT, source: Tensor, memory: Tensor, tokens: Tensor, places: Tensor
+) -> Tensor:
+    return _at(places, model.renew(Encoded(source, memory), tokens))
+
+
+def _at(places: Tensor, values: Tensor) -> Tensor:
+    return values.flatten(0, 1).index_select(0, places)

@@ -20,9 +20,9 @@ def _write(results: Results, study: Path, artifact: str) -> None:
 
         write_lines(study / "report.html", [page(results)])
     else:
-        from renewnat.report.page import FIGURES
+        from renewnat.report.page import plot
 
-        FIGURES[artifact](results).write(study / "figures" / artifact)
+        plot(results, artifact).write(study / "figures" / artifact)
 
 
 def _write_summary(results: Results, study: Path) -> None:

@@ -15,7 +15,7 @@ Verdict = Literal["supported", "contradicted", "not significant", "not tested"]
 
 MIN_SENTENCES = 30  # with fewer, the bootstrap finds differences that are not there
 SAME_SPEED = 1.15  # the paper's own RenewNAT models are up to 8% slower than their bases
-PAPER_MODELS = [model.label for model in BASE_MODELS.values() if model.in_paper]
+PAPER_MODELS = {name: m.label for name, m in BASE_MODELS.items() if m.in_paper and m.drafts}
 
 
 class Finding(NamedTuple):
@@ -56,39 +56,43 @@ def _compare(results: Results, row: Row, other: Row) -> Finding:
 
 def _with_bases(results: Results, artifact: str) -> Iterator[tuple[Row, Row]]:
     for row in results.artifacts.get(artifact, ()):
-        if row.system == "torch" and (base := results.row(artifact, row.direction, row.base)):
+        if not row.decoding.given() and (base := results.row(artifact, row.direction, row.base)):
             yield row, base
 
 
-def _gain(artifact: str, base_label: str | None = None) -> Callable[[Results], Iterator[Finding]]:
+def _gain(artifact: str, base_model: str | None = None) -> Callable[[Results], Iterator[Finding]]:
     return lambda results: (
         _compare(results, row, base)
         for row, base in _with_bases(results, artifact)
-        if base_label in (None, base.label)
+        if base_model in (None, base.base_model)
     )
 
 
-def _beats(artifact: str, winner: str, *losers: str) -> Callable[[Results], Iterator[Finding]]:
-    """Rows are named by the ends of their labels."""
+def _beats(
+    artifact: str, setting: str, winner: object, *losers: object
+) -> Callable[[Results], Iterator[Finding]]:
+    """Between a direction's RenewNAT rows, by their values of one setting."""
 
     def findings(results: Results) -> Iterator[Finding]:
-        for row, _ in _with_bases(results, artifact):
-            for loser in losers if row.label.endswith(winner) else ():
-                label = row.label.removesuffix(winner) + loser
-                if other := results.row(artifact, row.direction, label):
+        rows = {(r.direction, getattr(r, setting)): r for r, _ in _with_bases(results, artifact)}
+        for row in (row for (_, value), row in rows.items() if value == winner):
+            for loser in losers:
+                if other := rows.get((row.direction, loser)):
                     yield _compare(results, row, other)
                 else:
-                    yield _judge(results, row, f"BLEU of {row.label} against {label}", None)
+                    yield _judge(
+                        results, row, f"BLEU of {row.label} against {setting} {loser}", None
+                    )
 
     return findings
 
 
 def _same_cost(results: Results) -> Iterator[Finding]:
     for row, base in _with_bases(results, "table1"):
-        if base.label not in PAPER_MODELS:
+        if base.base_model not in PAPER_MODELS:
             continue
         subject = f"Cost of {row.label} against {base.label}"
-        ours, theirs = (results.milliseconds(r.direction, r.runs[0], r.system) for r in (row, base))
+        ours, theirs = results.milliseconds(row), results.milliseconds(base)
         if np.isnan(slower := ours / theirs):
             yield _judge(results, row, subject, None)
             continue
@@ -101,14 +105,22 @@ def _same_cost(results: Results) -> Iterator[Finding]:
 def _npd_gain(results: Results) -> Iterator[Finding]:
     for row, _ in _with_bases(results, "table1"):
         for npd in results.artifacts["table1"]:
-            if (npd.runs, npd.system) == (row.runs, "torch-npd"):
+            if npd.runs == row.runs and npd.decoding.length_beam > 1:
                 yield _compare(results, npd, row)
+
+
+def _drafts(results: Results, row: Row) -> list[Row]:
+    return [r for r in results.artifacts["table4"] if r.runs == row.runs and not r.decoding.passes]
+
+
+def _gain_over_draft(results: Results) -> Iterator[Finding]:
+    for row, _ in _with_bases(results, "table4"):
+        yield from (_compare(results, row, draft) for draft in _drafts(results, row))
 
 
 def _fewer_repeats(results: Results) -> Iterator[Finding]:
     for row, base in _with_bases(results, "table4"):
-        draft = results.row("table4", row.direction, f"{row.label} w/o MLM")
-        for other in filter(None, (base, draft)):
+        for other in (base, *_drafts(results, row)):
             subject = f"Repetition of {row.label} against {other.label}"
             yield _judge(results, row, subject, results.difference(row, other, repetition), sign=-1)
 
@@ -129,19 +141,20 @@ def _gain_by_length(results: Results) -> Iterator[Finding]:
 
 
 CLAIMS: dict[str, Callable[[Results], Iterator[Finding]]] = {
-    **{f"RenewNAT improves on {label}.": _gain("table1", label) for label in PAPER_MODELS},
+    **{
+        f"RenewNAT improves on {label}.": _gain("table1", name)
+        for name, label in PAPER_MODELS.items()
+    },
     "It has about the speed and the size of its base model.": _same_cost,
     "NPD improves it further.": _npd_gain,
-    "Of six decoder layers, two should renew.": _beats(
-        "table2", "(N=6, K=2)", "(N=6, K=3)", "(N=6, K=4)"
-    ),
+    "Of six decoder layers, two should renew.": _beats("table2", "layers", (6, 2), (6, 3), (6, 4)),
     "Masking is better than renewing everything.": _beats(
-        "table3", "target tokens", "renew completely", "cmlmc"
+        "table3", "strategy", "target_tokens", "renew_completely", "cmlmc"
     ),
     "Mixed tokens are the best input.": _beats(
-        "table3", "mixed tokens", "target tokens", "output tokens"
+        "table3", "strategy", "mixed_tokens", "target_tokens", "output_tokens"
     ),
-    "Renewal improves on the model's own draft.": _beats("table4", "", " w/o MLM"),
+    "Renewal improves on the model's own draft.": _gain_over_draft,
     "Renewal lowers repetition.": _fewer_repeats,
     "RenewNAT gains on raw text too.": _gain("table5"),
     "RenewNAT gains at every source length.": _gain_by_length,

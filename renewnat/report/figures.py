@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
@@ -15,6 +16,8 @@ from numpy.typing import NDArray
 from renewnat.evaluation.significance import bleu
 from renewnat.report.results import Results, direction_label
 from renewnat.study.artifacts import Row
+
+rcParams["text.parse_math"] = False  # users' labels are text
 
 SWEEPS = {"alpha": "Confidence threshold alpha", "delta": "Fixed masking ratio delta"}
 
@@ -121,8 +124,8 @@ def learning_curves(results: Results, table: str) -> Plot:
     for rows, (axes,) in _panels(results, table, figure, 1, "Validation BLEU"):
         axes.set_xlabel("Updates")
         for row in rows:
-            if row.system in ("beam", "torch"):
+            if row is next(first for first in rows if first.runs == row.runs):
                 seeds = pd.DataFrame(results.runs[run]["checkpoints"]["bleu"] for run in row.runs)
                 axes.plot(seeds.mean().rename(int), marker=".", label=row.label)
-    caption = "Learning curves of these runs, before alpha and any blank penalty are tuned."
+    caption = "Learning curves of these runs, before their decoding is tuned."
     return Plot(caption, figure, pd.DataFrame())

@@ -16,11 +16,17 @@ from renewnat.report.results import Results, direction_label
 from renewnat.report.speed import speed
 from renewnat.report.tables import TABLES, measured_table
 
-FIGURES = {"figure2": figure2, "figure3": figure3, "speed": speed}
+FIGURES = {"figure2": figure2, "figure3": figure3}
+
+
+def plot(results: Results, name: str) -> Plot:
+    return (
+        FIGURES[name](results) if name in FIGURES else speed(results, results.speed_figures[name])
+    )
 
 
 def _heading(artifact: str) -> str:
-    return re.sub(r"^(table|figure)-?", r"\1 ", artifact).capitalize()
+    return re.sub(r"^(table|figure|speed(?=-))-?", r"\1 ", artifact).capitalize()
 
 
 def _tables(results: Results) -> Iterator[dict[str, Any]]:
@@ -42,7 +48,8 @@ def _examples(results: Results) -> dict[str, list[Any]]:
     return {
         f"{row.label}, {direction_label(row.direction, results.generated(row.direction))}": examples
         for row in rows
-        if row.system == "torch" and (examples := results.runs.get(row.runs[0], {}).get("examples"))
+        if not row.decoding.given()
+        and (examples := results.runs.get(row.runs[0], {}).get("examples"))
     }
 
 
@@ -57,8 +64,8 @@ def _software(results: Results) -> list[str]:
     )
 
 
-def _image(plot: Plot) -> str:
-    return f"data:image/png;base64,{b64encode(plot.png()).decode()}"
+def _image(figure: Plot) -> str:
+    return f"data:image/png;base64,{b64encode(figure.png()).decode()}"
 
 
 def page(results: Results) -> str:
@@ -76,9 +83,9 @@ def page(results: Results) -> str:
         same_speed=SAME_SPEED,
         tables=list(_tables(results)),
         figures=[
-            (name, plot(results), paper.FIGURES.get(name))
-            for name, plot in FIGURES.items()
-            if name in results.shown
+            (name, plot(results, name), paper.FIGURES.get(name))
+            for name in results.shown
+            if not name.startswith("table")
         ],
         examples=_examples(results),
         teachers={

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+from pylatexenc.latexencode import UnicodeToLatexEncoder
 
 from renewnat.files import write_lines
 
@@ -25,10 +26,12 @@ LATEX = str.maketrans(
         "†": r"$^\dagger$",
     }
 )
+BEYOND_ASCII = UnicodeToLatexEncoder(non_ascii_only=True, unknown_char_warning=False)
 
 
 def latex(text: str) -> str:
-    return text.translate(LATEX)
+    """Letters that LaTeX has no command for stay, for an engine that reads Unicode."""
+    return BEYOND_ASCII.unicode_to_latex(text.translate(LATEX))
 
 
 def markdown(text: str) -> str:

@@ -6,17 +6,27 @@ from typing import Any
 
 import numpy as np
 
+from renewnat.config.decoding import Decoding
 from renewnat.errors import RenewNATError
+from renewnat.evaluation.records import SCORES_FORMAT_VERSION
 from renewnat.evaluation.significance import Difference, Metric, Statistics, bleu, paired_bootstrap
 from renewnat.files import read_versioned
-from renewnat.study.artifacts import BASELINE, TEACHER, Row
-from renewnat.study.study import SCORES_FORMAT_VERSION, Manifest
+from renewnat.report import version1
+from renewnat.study.artifacts import Row
+from renewnat.study.grid import BASELINE, TEACHER
+from renewnat.study.study import Manifest, speed_figures, timing_name
 
 Json = dict[str, Any]
 
 
 def _read(file: Path) -> Json:
-    return read_versioned(file, SCORES_FORMAT_VERSION)
+    content = read_versioned(file, SCORES_FORMAT_VERSION)
+    return version1.upgraded(content) if content["format_version"] == 1 else content
+
+
+def _decoded_as(entry: Json, decoding: Decoding) -> bool:
+    """A variant may have changed its decoding since. Version 1 had none that could."""
+    return entry.get("decoding", decoding.given()) == decoding.given()
 
 
 class Results:
@@ -54,8 +64,11 @@ class Results:
 
     @property
     def shown(self) -> list[str]:
-        """The speed figure comes with Table 1."""
-        return [*self.artifacts, *["speed"] * ("table1" in self.artifacts)]
+        return [*self.artifacts, *self.speed_figures]
+
+    @property
+    def speed_figures(self) -> dict[str, str]:
+        return speed_figures(self.config["tables"], self.artifacts)
 
     @property
     def reference(self) -> str:
@@ -68,19 +81,20 @@ class Results:
 
     def complete(self, row: Row) -> bool:
         """A mean over fewer seeds than were asked for is not shown."""
-        return all(run in self.runs for run in row.runs)
+        found = [self.runs.get(run, {}).get("systems", {}).get(row.system) for run in row.runs]
+        return all(each and _decoded_as(each, row.decoding) for each in found)
 
     def generated(self, direction: str) -> bool:
         return self.manifest.directions[direction].generated
 
-    def maskings(self, row: Row) -> list[Json]:
-        """What the validation set chose for each seed, if the row is meant to renew."""
-        runs = [self.runs[run] for run in row.runs] if self.complete(row) else []
-        renewing = [run for run in runs if run["run"]["network"].get("renew_layers")]
-        return [run["masking"] for run in renewing] if row.system != "torch-draft" else []
+    def decodings(self, row: Row) -> list[Decoding]:
+        """With what the validation set chose for each seed, if the row is meant to renew."""
+        renewing = row.layers and row.layers[1] and row.decoding.passes and self.complete(row)
+        runs = row.runs if renewing else ()
+        return [row.decoding.over(Decoding(**self.runs[run]["tuned"])) for run in runs]
 
     def renews_nothing(self, row: Row) -> bool:
-        return any(not any(masking.values()) for masking in self.maskings(row))
+        return not all(decoding.renews for decoding in self.decodings(row))
 
     def values(self, row: Row, metric: str) -> list[float]:
         """One for each seed."""
@@ -100,17 +114,26 @@ class Results:
     def source_lengths(self, row: Row) -> Statistics:
         return np.array(self.runs[row.runs[0]]["source_lengths"].split(), dtype=np.int64)
 
-    def milliseconds(self, direction: str, run: str, system: str) -> float:
-        latencies = self.timings.get(direction, {}).get("latencies", ()) if run in self.runs else ()
-        found = (
-            each["mean_ms"] for each in latencies if (each["run"], each["system"]) == (run, system)
-        )
-        return next(found, np.nan)
+    def timing(self, table: str, direction: str) -> Json:
+        return self.timings.get(timing_name(table, direction), {})
 
-    def speedup(self, direction: str, run: str, system: str) -> float:
-        baseline = self.row("table1", direction, self.reference)
-        reference = self.milliseconds(direction, baseline.runs[0], "beam") if baseline else np.nan
-        return reference / self.milliseconds(direction, run, system)
+    def milliseconds(self, row: Row, table: str = "table1", kind: str = "latencies") -> float:
+        """For a sentence, with the row's first seed: alone, or else `batched`."""
+        entries = (
+            self.timing(table, row.direction).get(kind, ()) if row.runs[0] in self.runs else ()
+        )
+        own = (e for e in entries if (e["run"], e["system"]) == (row.runs[0], row.system))
+        return next((e["mean_ms"] for e in own if _decoded_as(e, row.decoding)), np.nan)
+
+    def speedup(self, row: Row, table: str = "table1") -> float:
+        """Over Table 1's Transformer, or over an own table's baseline."""
+        label = self.reference if table == "table1" else row.base or row.label
+        baseline = self.row(table, row.direction, label)
+        return (
+            self.milliseconds(baseline, table) / self.milliseconds(row, table)
+            if baseline
+            else np.nan
+        )
 
     def _difference(self, row: Row, base: Row | None, metric: Metric = bleu) -> Difference | None:
         if not (base and self.complete(row) and self.complete(base)):

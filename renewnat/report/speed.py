@@ -10,8 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
+from renewnat.config.decoding import Decoding
 from renewnat.report.figures import Plot
 from renewnat.report.results import Results, direction_label
+from renewnat.study.artifacts import Row
 
 DECODERS = {  # a label and a marker
     "beam": ("fairseq, beam search", "s"),
@@ -22,18 +24,40 @@ DECODERS = {  # a label and a marker
     "torch-npd": ("torch, NPD", "x"),
     "onnx-npd": ("onnx int8, NPD", "+"),
 }
+PEER = (
+    "On a CPU, CTranslate2 runs in int8, with all these threads on one translation and no "
+    "shortlist. That is not its best: with one thread it can be several times as fast."
+)
 COLUMNS = ["model", "direction", "generated_corpus", "decoder", "batch"]
 COLUMNS += ["sentences_per_second", "sacrebleu", "sentences", "hardware"]
 
 
-def _points(results: Results) -> Iterator[list[Any]]:
-    labels = {row.runs[0]: row.label for row in results.artifacts["table1"][::-1]}
-    for direction, timing in results.timings.items():
-        for batch, key in ((1, "latencies"), (results.config["timing"].get("batch"), "batched")):
-            for each in (each for each in timing.get(key, ()) if "bleu" in each):
-                what = labels[each["run"]], direction, results.generated(direction), each["system"]
-                how = timing["sentences"], timing["hardware"]
-                yield [*what, batch, 1000 / each["mean_ms"], each["bleu"], *how]
+def _decoder(row: Row, entry: dict[str, Any]) -> str:
+    if "decoding" not in entry:  # version 1 had only the usual names
+        return entry["system"]
+    decoding = Decoding(**entry["decoding"])
+    if row.base_model:
+        return decoding.engine + "-npd" * (decoding.length_beam > 1)
+    return (
+        "beam" if decoding.engine == "torch" else "ct2-beam" if decoding.beam > 1 else "ct2-greedy"
+    )
+
+
+def _points(results: Results, table: str) -> Iterator[list[Any]]:
+    """In Table 1, a run's first row stands for all its ways of decoding."""
+
+    def key(run: str, system: str) -> object:
+        return run if table == "table1" else (run, system)
+
+    rows = {key(row.runs[0], row.system): row for row in results.artifacts[table][::-1]}
+    for direction in sorted({row.direction for row in rows.values()}):
+        timing = results.timing(table, direction)
+        for batch, kind in ((1, "latencies"), (results.config["timing"].get("batch"), "batched")):
+            for each in (each for each in timing.get(kind, ()) if "bleu" in each):
+                if row := rows.get(key(each["run"], each["system"])):
+                    what = row.label, direction, results.generated(direction), _decoder(row, each)
+                    how = timing["sentences"], timing["hardware"]
+                    yield [*what, batch, 1000 / each["mean_ms"], each["bleu"], *how]
 
 
 def _panel(axes: Axes, points: pd.DataFrame, colours: dict[str, Any]) -> None:
@@ -52,9 +76,9 @@ def _panel(axes: Axes, points: pd.DataFrame, colours: dict[str, Any]) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def speed(results: Results) -> Plot:
-    data = pd.DataFrame(_points(results), columns=COLUMNS)
-    directions = list(dict.fromkeys(row.direction for row in results.artifacts["table1"]))
+def speed(results: Results, table: str) -> Plot:
+    data = pd.DataFrame(_points(results, table), columns=COLUMNS)
+    directions = list(dict.fromkeys(row.direction for row in results.artifacts[table]))
     figure = Figure((11, 0.4 + 4 * len(directions)), layout="constrained")
     grid = figure.subplots(len(directions), 2, squeeze=False, sharey="row")
     pairs = colormaps["tab20"]  # a light and a dark shade: a base model, and then its RenewNAT
@@ -80,4 +104,4 @@ def speed(results: Results) -> Plot:
     caption = (
         f"Quality against speed, from raw text to raw text: {'; '.join(setups) or 'not timed'}."
     )
-    return Plot(f"{caption} On a CPU, CTranslate2 runs in int8.", figure, data)
+    return Plot(f"{caption} {PEER}", figure, data)

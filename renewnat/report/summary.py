@@ -5,10 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from renewnat.config.decoding import Decoding
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.runs import Run
 from renewnat.report.results import Results
-from renewnat.study.artifacts import BASELINE, TEACHER
+from renewnat.report.version1 import SEARCH_COLUMNS
+from renewnat.study.artifacts import Row
+from renewnat.study.grid import BASELINE, TEACHER
 
 COLUMNS = ["system", "direction", "generated_corpus", "family", "sacrebleu"]
 DECODINGS = {
@@ -23,20 +26,31 @@ DECODINGS = {
 
 
 def _model(run: Run) -> str:
+    if not run.base_model and run.role == "teacher":
+        return TEACHER
     if not run.base_model:
-        return TEACHER if run.role == "teacher" else BASELINE
+        details = run.name.split(".")[3:-1]
+        return f"Transformer ({', '.join(details)})" if details else BASELINE
     details = run.name.split(".")[3:-1]  # such as N6-K2 and raw
     return f"{BASE_MODELS[run.base_model].label}{' + RenewNAT' * run.renews} ({', '.join(details)})"
+
+
+def _settings(decoding: Decoding | None) -> dict[str, Any]:
+    if not decoding:
+        return dict.fromkeys(["alpha", "delta", *SEARCH_COLUMNS])
+    return {"alpha": decoding.alpha, "delta": decoding.delta} | SEARCH_COLUMNS | decoding.search
 
 
 def _rows(results: Results) -> Iterator[dict[str, Any]]:
     for name in filter(results.runs.__contains__, results.manifest.run_ids):
         scores = results.runs[name]
-        run, masking = Run(**scores["run"]), scores.get("masking", {})
-        for system, suffix in DECODINGS.items():
-            if system not in scores["systems"]:
-                continue
+        run, tuned = Run(**scores["run"]), scores.get("tuned")
+        variants = [system for system in scores["systems"] if system not in DECODINGS]
+        for system in (*filter(scores["systems"].__contains__, DECODINGS), *variants):
             measured, direction = scores["systems"][system], run.direction.name
+            own = Decoding(**measured.get("decoding", {}))
+            row = Row(label=system, direction=direction, runs=(name,), decoding=own, system=system)
+            suffix = DECODINGS.get(system, f", {system}")
             yield {
                 "system": _model(run) + suffix,
                 "direction": direction,
@@ -45,11 +59,9 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
                 "sacrebleu": measured["bleu"],
                 "sacrebleu_real_reference": measured["bleu_real_reference"],
                 **{key: measured[key] for key in ("tokenized_bleu", "chrf", "repetition")},
-                "mean_ms": results.milliseconds(direction, name, system),
-                "speedup": results.speedup(direction, name, system),
-                "alpha": masking.get("alpha"),
-                "delta": masking.get("delta"),
-                "blank_penalty": scores.get("blank_penalty"),
+                "mean_ms": results.milliseconds(row),
+                "speedup": results.speedup(row),
+                **_settings(None if tuned is None else own.over(Decoding(**tuned))),
                 "updates": run.training.updates,
                 "parameters": str(scores.get("parameters", "")),
                 "role": run.role,

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from renewnat.config.methods import BASE_MODELS
+from renewnat.config.models import OwnSettings
 from renewnat.evaluation.significance import LEVEL, RESAMPLES
 from renewnat.report.render import Table
 from renewnat.report.results import Results, direction_label
-from renewnat.study.artifacts import Row
+from renewnat.study.artifacts import Row, on_onnx
 
 HEADINGS = {
     "tokenized_bleu": "BLEU",
@@ -20,7 +21,10 @@ HEADINGS = {
     "comet": "COMET",
     "speedup": "Speed-up",
     "onnx_speedup": "Speed-up (onnx int8)",
+    "mean_ms": "ms a sentence",
+    "batched_per_second": "Batched, a second",
 }
+TIMES = {"mean_ms": "{:.1f}", "speedup": "{:.1f}x", "batched_per_second": "{:,.0f}"}
 STORED_AS = {"sacrebleu": "bleu", "sacrebleu_real_reference": "bleu_real_reference"}
 QUALITY = ["tokenized_bleu", "sacrebleu", "sacrebleu_real_reference", "chrf"]
 TABLES = {
@@ -53,6 +57,27 @@ def _settings(results: Results, row: Row) -> dict[str, Any]:
     }
 
 
+def _own(row: Row) -> OwnSettings:
+    return OwnSettings.of(str(row.base_model), {})
+
+
+def _passes(row: Row) -> str:
+    """Through the decoder. A draft and its first renewal are one."""
+    return str(max(1, row.decoding.over(_own(row).decoding).passes)) if row.base_model else "T"
+
+
+def _distillation_note(row: Row, counts: dict[str, int]) -> str:
+    failed = counts["empty"] + counts["unfinished"]
+    raw = counts.get("kept_raw", failed) / (failed + counts["distilled"])
+    tests = counts.get("test_sources")
+    return (
+        f"{direction_label(row.direction)}: {failed:,} distilled lines were empty or unfinished, "
+        f"and {raw:.1%} of all kept their raw target."
+        + f" The distilled text holds {tests} test sources."
+        * bool(tests)
+    )
+
+
 def _record(results: Results, artifact: str, row: Row) -> dict[str, Any]:
     record: dict[str, Any] = {
         "model": row.label,
@@ -72,15 +97,19 @@ def _record(results: Results, artifact: str, row: Row) -> dict[str, Any]:
         record |= {metric: values.mean(), f"{metric}_sd": values.std()}
     difference = results.difference(row, results.row(artifact, row.direction, row.base))
     rule = results.config["decoding"]["mask_by"]
-    record[rule] = " ".join(f"{masking[rule]:g}" for masking in results.maskings(row))
+    record[rule] = " ".join(f"{getattr(each, rule):g}" for each in results.decodings(row))
     record["renews_nothing"] = results.renews_nothing(row)
     record["base"] = row.base
     record["gain"], record["p"] = difference or (np.nan, np.nan)
     if artifact == "table1":
-        onnx = row.system.replace("torch", "onnx") if row.system != "beam" else ""
-        record["speedup"] = results.speedup(row.direction, row.runs[0], row.system)
-        record["onnx_speedup"] = results.speedup(row.direction, row.runs[0], onnx)
-        record["hardware"] = results.timings.get(row.direction, {}).get("hardware")
+        record["speedup"] = results.speedup(row)
+        record["onnx_speedup"] = results.speedup(on_onnx(row)) if row.base_model else np.nan
+    elif artifact in results.speed_figures.values():
+        record["speedup"] = results.speedup(row, artifact)
+        record["mean_ms"] = results.milliseconds(row, artifact)
+        record["batched_per_second"] = 1000 / results.milliseconds(row, artifact, "batched")
+    if "speedup" in record:
+        record["hardware"] = results.timing(artifact, row.direction).get("hardware")
     return record
 
 
@@ -130,12 +159,17 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
         notes.append(CAVEATS[artifact])
     if not data["in_paper"].all():
         notes.append("§ is not in the paper.")
-    scored = ((row, results.runs.get(row.runs[0], {})) for row in rows)
+    scored = [(row, results.runs.get(row.runs[0], {})) for row in rows]
     notes += dict.fromkeys(
         f"{direction_label(row.direction)}: {run['unalignable']:,} of {run['training_pairs']:,} "
-        "training pairs are too long for a draft with blanks, and take no draft loss."
+        f"training pairs are too long for {_own(row).draft_name}, and take no draft loss."
         for row, run in scored
         if "unalignable" in run
+    )
+    notes += dict.fromkeys(
+        _distillation_note(row, run["distillation"])
+        for row, run in scored
+        if run.get("distillation")
     )
     if data["renews_nothing"].any():
         notes.append("‡ is the draft alone: on the validation set, renewing nothing scored best.")
@@ -155,8 +189,14 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
         )
         if results.config["decoding"]["ranker"] == "teacher":
             notes.append("NPD's time includes the teacher, on CTranslate2.")
-        setups = {(each["sentences"], each["hardware"]) for each in results.timings.values()}
-        notes += [f"Timed on {n} test sentences. Hardware: {name}." for n, name in sorted(setups)]
+    elif "speedup" in data:
+        notes.append(
+            f"Times are from raw text to raw text. Speed-up is at batch size 1, over {base}, and "
+            f"batches have {results.config['timing']['batch']} sentences."
+        )
+    timings = filter(None, (results.timing(artifact, row.direction) for row in rows))
+    setups = {(each["sentences"], each["hardware"]) for each in timings}
+    notes += [f"Timed on {n} test sentences. Hardware: {name}." for n, name in sorted(setups)]
     return notes
 
 
@@ -169,17 +209,22 @@ def measured_table(results: Results, artifact: str) -> Table:
         direction = direction_label(row.direction, record["generated_corpus"])
         if not record["in_paper"]:
             cells[row.label]["Model"] = f"{row.label} §"
-        if artifact == "table1":
-            cells[row.label]["Passes"] = "T" if row.system == "beam" else "1"
+        if "speedup" in record:
+            cells[row.label]["Passes"] = _passes(row)
         if artifact not in TABLES and record["updates"]:
             cells[row.label][f"{direction} Updates"] = f"{record['updates']:,}"
         for metric in metrics:
             if metric != "sacrebleu_real_reference" or row.direction in normalized:
                 cells[row.label][f"{direction} {HEADINGS[metric]}"] = _cell(results, record, metric)
+        for key, shown in TIMES.items() if "mean_ms" in record else ():
+            cell = "missing" if np.isnan(record[key]) else shown.format(record[key])
+            cells[row.label][f"{direction} {HEADINGS[key]}"] = cell
     data, text = pd.DataFrame(records), pd.DataFrame(cells.values())
     if artifact == "table1":
         speedups = data.groupby("model", sort=False)[["speedup", "onnx_speedup"]].mean(skipna=False)
-        for column, absent in (("speedup", "missing"), ("onnx_speedup", "-")):
+        # With a user's distilled text and no baseline, there is no Transformer to compare with.
+        expected = any(row.label == results.reference for row in rows)
+        for column, absent in (("speedup", "missing" if expected else "-"), ("onnx_speedup", "-")):
             ratios = speedups[column]
             text[HEADINGS[column]] = [absent if np.isnan(r) else f"{r:.1f}x" for r in ratios]
     notes = _notes(results, artifact, data)

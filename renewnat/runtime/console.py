@@ -11,18 +11,17 @@ from time import monotonic
 from tqdm import tqdm
 
 from renewnat.files import decode_lines, read_lines
-from renewnat.runtime.explain import explanation
+from renewnat.runtime.explain import explained, explanation
 from renewnat.runtime.lines import MAX_CHARACTERS, blocks
-from renewnat.runtime.translator import BATCHES_AHEAD, Translator
+from renewnat.runtime.translator import Translator, block_size
 
 PATIENCE = 0.05  # seconds for which a pipe's line waits for others to share its batch
 
 
 def translations(
-    translator: Translator, file: Path | None, length_beam: int, batch_size: int, explain: bool
+    translator: Translator, file: Path | None, batch_size: int, explain: bool
 ) -> Iterator[str]:
-    translator.check(length_beam, batch_size)
-    size, total = batch_size * BATCHES_AHEAD, None
+    size, total = block_size(batch_size), None
     if file and file.is_file():
         total = sum(1 for _ in read_lines(file, MAX_CHARACTERS))  # a bad line stops it at once
         source = blocks(read_lines(file, MAX_CHARACTERS), size)
@@ -31,11 +30,15 @@ def translations(
     hidden = total is None or explain
     with tqdm(total=total, unit=" lines", delay=2, mininterval=1, disable=hidden) as progress:
         for number, block in source:
-            outputs = translator.ids(block, length_beam, batch_size, number)
-            for index, (line, ids) in enumerate(zip(block, outputs, strict=True), number):
-                if explain:
-                    print(explanation(translator, index, line, length_beam), file=sys.stderr)
-                yield translator.segmenter.decode(ids)
+            if explain:
+                found = explained(translator, block, batch_size, number)
+                for index, (ids, tokens) in enumerate(found, number):
+                    print(explanation(index, tokens), file=sys.stderr)
+                    yield translator.segmenter.decode(ids)
+            else:
+                yield from map(
+                    translator.segmenter.decode, translator.ids(block, batch_size, number)
+                )
             progress.update(len(block))
 
 

@@ -12,14 +12,14 @@ Mask = NDArray[np.bool_]
 Probabilities = NDArray[np.float32]
 
 
-class Encoded(NamedTuple):
-    """A batch of sources, in the engine's own kind of array."""
+class Context(NamedTuple):
+    """What the decoder needs of a batch of sources, in the engine's own kind of array."""
 
     source: Any
     memory: Any  # E_X
     words: Any = None  # the shortlist: the only ids that may be predicted
 
-    def rows(self, rows: Ids) -> "Encoded":
+    def rows(self, rows: Ids) -> "Context":
         return self._replace(source=self.source[rows], memory=self.memory[rows])
 
 
@@ -28,7 +28,7 @@ class Prediction(NamedTuple):
 
     tokens: Ids  # the likeliest
     confidence: Probabilities  # its probability
-    blank: NDArray[np.float32] | None = None  # the log-odds of a blank, for base models with one
+    extras: tuple[NDArray[np.float32], ...] = ()  # the base model's `draft_outputs`
 
 
 class Engine(Protocol):
@@ -36,11 +36,11 @@ class Engine(Protocol):
 
     architecture: Architecture
 
-    def encode(self, source: Ids, words: Ids | None) -> tuple[Encoded, Ids]:
+    def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
         """Also the length of each sentence's draft."""
 
-    def draft(self, encoded: Encoded, valid: Mask) -> Prediction:
+    def draft(self, context: Context, valid: Mask) -> Prediction:
         """From the first N-K layers, for the valid positions."""
 
-    def fill(self, encoded: Encoded, tokens: Ids, wanted: Mask) -> Prediction:
+    def renew(self, context: Context, tokens: Ids, wanted: Mask) -> Prediction:
         """From the last K layers, for the wanted positions."""

@@ -1,10 +1,13 @@
 """What happened to each token of one translation."""
 
+from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
 from tabulate import tabulate
 
-from renewnat.runtime.algorithm import candidate_lengths, draft, encode, renew, unsure
+from renewnat.runtime.algorithm import Decoded, unsure
+from renewnat.runtime.lines import search_lines
+from renewnat.runtime.search import Sentence
 from renewnat.runtime.translator import Translator
 
 
@@ -15,28 +18,38 @@ class Token(TypedDict):
     final: str
 
 
-def explain(translator: Translator, line: str, length_beam: int = 1) -> list[Token]:
-    """Of NPD's candidates, the best. Empty for a line that is not translated in one piece."""
-    engine, symbols = translator.engine, translator.segmenter.vocabulary.symbols
-    source, limit = translator.segmenter.encode(line), engine.architecture.max_draft_length
-    if not 0 < len(source) <= engine.architecture.max_length:
-        return []
-    words = translator.shortlist.words([source]) if translator.shortlist else None
-    encoded, lengths = encode(engine, [source], words)
-    lengths = candidate_lengths(lengths, length_beam, limit).ravel()
-    first = draft(engine, encoded, lengths, translator.blank_penalty)
-    final = renew(engine, encoded, first, translator.masking)
-    best = final.mean_log_probability().argmax() if length_beam > 1 else 0
-    columns = first.tokens, first.confidence, unsure(first, translator.masking), final.tokens
-    entries = (column[best][first.valid[best]].tolist() for column in columns)
+def explain(decoded: Decoded, row: int, translator: Translator) -> list[Token]:
+    """`masked` is of the first pass."""
+    first, symbols = decoded.draft, translator.segmenter.vocabulary.symbols
+    masked = unsure(first, translator.decoding) & bool(translator.decoding.passes)
+    columns = first.tokens, first.confidence, masked, decoded.final.tokens
+    entries = (column[row][first.valid[row]].tolist() for column in columns)
     return [
         Token(draft=symbols[old], confidence=round(p, 3), masked=masked, final=symbols[new])
         for old, p, masked, new in zip(*entries, strict=True)
     ]
 
 
-def explanation(translator: Translator, number: int, line: str, length_beam: int) -> str:
-    tokens = explain(translator, line, length_beam)
+def explained(
+    translator: Translator, lines: Sequence[str], batch_size: int, first: int = 1
+) -> Iterator[tuple[Sentence, list[Token]]]:
+    """Each line's translation, and the tokens of that very decoding if it was in one piece."""
+    tokens: dict[tuple[tuple[int, ...], ...], list[Token]] = {}
+
+    def search(sources: Sequence[Sentence]) -> list[Sentence]:
+        decoded = translator.decode(sources)
+        outputs = decoded.final.sentences()
+        for row, (source, output) in enumerate(zip(sources, outputs, strict=True)):
+            tokens[tuple(source), tuple(output)] = explain(decoded, row, translator)
+        return outputs
+
+    segmenter, max_length = translator.segmenter, translator.engine.architecture.max_length
+    outputs = search_lines(lines, search, segmenter, max_length, batch_size, first)
+    for line, output in zip(lines, outputs, strict=True):
+        yield output, tokens.get((tuple(segmenter.encode(line)), tuple(output)), [])
+
+
+def explanation(number: int, tokens: list[Token]) -> str:
     if not tokens:
         return f"Line {number} has no single draft: it is empty, or translated in parts."
     rows = [

@@ -1,14 +1,16 @@
 """Around any model: lines of raw text in, and the ids of a translation out for each, in order."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice
 
 from renewnat.errors import RenewNATError
-from renewnat.runtime.algorithm import Sentence
+from renewnat.runtime.search import Sentence
 from renewnat.text.segmenter import Segmenter
 
 MAX_CHARACTERS = 100_000
+SURROGATE = re.compile("[\ud800-\udfff]")
 SENTENCE_ENDS = ".", "!", "?"
 
 Search = Callable[[Sequence[Sentence]], list[Sentence]]
@@ -36,6 +38,8 @@ def search_lines(
             raise RenewNATError(
                 f"Line {number} has over {MAX_CHARACTERS:,} characters. Split it up."
             )
+        if broken := SURROGATE.search(line):
+            raise RenewNATError(f"Line {number} holds {broken[0]!a}, which is half a character.")
     sources = [segmenter.encode(line) for line in lines]
     outputs = _by_length([ids * (len(ids) <= max_length) for ids in sources], search, batch_size)
     # Half the limit leaves room for a translation that is longer than its source.

@@ -1,18 +1,23 @@
 """The MODEL folder: all that a trained model needs to translate, and no pickle."""
 
+import hashlib
+from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from pydantic import model_validator
+from safetensors import SafetensorError, safe_open
 
+from renewnat.config import version1
 from renewnat.config.base import Settings
 from renewnat.config.corpus import Text
-from renewnat.config.models import Architecture, Masking
+from renewnat.config.decoding import Decoding
+from renewnat.config.ids import identify
+from renewnat.config.models import Architecture
 from renewnat.errors import RenewNATError
-from renewnat.files import read_versioned, sha256, write_json
+from renewnat.files import read_versioned, write_json
 from renewnat.text.segmenter import vocabulary_hash
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "model.safetensors"
 EMBEDDING_FILE = "embedding.onnx.data"
@@ -20,10 +25,15 @@ SHORTLIST_FILE = "shortlist.safetensors"
 
 
 def graph_files(architecture: Architecture) -> dict[str, str]:
-    renewing = ["fill"] if architecture.network.renew_layers else []
-    return {
-        name: f"{name}.onnx" for name in ("encode", "draft", *renewing, "predict", "predict_among")
-    }
+    files = {"encode": "encode.onnx"}
+    files |= {"draft": "draft.onnx"} if architecture.method.drafts else {}
+    files |= {"renew": "fill.onnx"} if architecture.renew_layers else {}
+    return files | {name: f"{name}.onnx" for name in ("predict", "predict_among")}
+
+
+def seal(text: Text, architecture: Architecture) -> str:
+    """Of the settings that no edit can change without spoiling the weights."""
+    return identify("model", text, architecture)
 
 
 class ModelConfig(Settings):
@@ -32,17 +42,9 @@ class ModelConfig(Settings):
     text: Text
     vocabulary_hash: str
     architecture: Architecture
-    masking: Masking
-    blank_penalty: float
+    seal: str | None = None  # version 1 has none
+    decoding: Decoding  # the default, as the validation set tuned it
     sha256: dict[str, str]  # of the weights, the graphs and the shortlist
-
-    @model_validator(mode="after")
-    def _can_renew(self) -> Self:
-        if self.masking != Masking() and not self.architecture.network.renew_layers:
-            raise ValueError(
-                "masking: this model has no layers that renew; set alpha and delta to 0"
-            )
-        return self
 
     def save(self, folder: Path) -> None:
         write_json(folder / CONFIG_FILE, self.model_dump(mode="json"))
@@ -52,18 +54,52 @@ class ModelConfig(Settings):
         file = folder / CONFIG_FILE
         if not file.is_file():
             raise RenewNATError(f"{folder} is not a MODEL folder: it has no {CONFIG_FILE}.")
-        try:
-            config = cls.checked(read_versioned(file, FORMAT_VERSION), file)
-        except RenewNATError as error:
-            raise RenewNATError(" ".join(str(error).split("\n  "))) from None
+        config = cls.checked(_upgraded(read_versioned(file, FORMAT_VERSION)), file, one_line=True)
         if vocabulary_hash(folder) != config.vocabulary_hash:
             raise RenewNATError(
                 f"The vocabulary in {folder} is not the one that the model was trained with: "
                 f"its files do not match the vocabulary_hash in {CONFIG_FILE}."
             )
+        if not config._is_intact(folder):
+            raise RenewNATError(f"{file}: text or architecture was edited. Only decoding may be.")
+        config.architecture.check(config.decoding)
         return config
 
-    def verify(self, folder: Path, *names: str) -> None:
-        for file in (folder / name for name in names):
-            if not file.is_file() or sha256(file) != self.sha256.get(file.name):
-                raise RenewNATError(f"{file} is missing, damaged, or another model's.")
+    def _is_intact(self, folder: Path) -> bool:
+        if self.format_version > 1:
+            return self.seal == seal(self.text, self.architecture)
+        weights = folder / WEIGHTS_FILE  # the onnx engine does without them
+        return not weights.exists() or _fits(self.architecture, weights)
+
+    def read(self, folder: Path, name: str) -> bytes:
+        """Engines use these very bytes, so what was checked is what runs."""
+        file = folder / name
+        content = file.read_bytes() if file.is_file() else b""
+        if hashlib.sha256(content).hexdigest() != self.sha256.get(name):
+            raise RenewNATError(f"{file} is missing, damaged, or another model's.")
+        return content
+
+
+def _upgraded(content: dict[str, Any]) -> dict[str, Any]:
+    with suppress(KeyError, TypeError):  # validation names what is wrong
+        if content["format_version"] == 1:
+            decoding = version1.upgraded_decoding(content, content["architecture"]["base_model"])
+            del content["masking"], content["blank_penalty"]
+            return content | {"decoding": decoding}
+    return content
+
+
+def _fits(architecture: Architecture, weights: Path) -> bool:
+    """Without a seal, the shapes of the weights tell of most edits."""
+    network, longest = architecture.network, architecture.max_length
+    try:
+        with safe_open(weights, "numpy") as stored:
+            shapes = {name: stored.get_slice(name).get_shape() for name in stored.keys()}  # noqa: SIM118
+    except SafetensorError:
+        return True  # its checksum will name it
+    fits = shapes.get("source_positions.weight") == [longest + 1, network.width]
+    fits &= shapes.get("target_positions.weight") == [architecture.max_draft_length, network.width]
+    layers = sum(name.endswith("feed_forward.0.bias") for name in shapes)
+    fits &= layers == network.encoder_layers + network.decoder_layers
+    fits &= shapes.get("encoder.0.feed_forward.0.bias") == [network.feed_forward]
+    return fits and shapes.get("length.bias") in (None, [2 * network.max_length_offset + 1])

@@ -7,11 +7,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save
+from safetensors.numpy import load, save
 
-from renewnat.config.corpus import Text
-from renewnat.files import read_aligned, replacing
-from renewnat.text.vocabulary import FIRST_WORD, Vocabulary
+from renewnat.files import replacing
+from renewnat.text.vocabulary import FIRST_WORD
 
 COMMON, PER_WORD = 200, 64
 SENTENCES = 500  # of each source subword's, from which its targets are chosen
@@ -45,8 +44,8 @@ class Shortlist(NamedTuple):
         return cls(common.astype(np.int32), targets)
 
     @classmethod
-    def load(cls, file: Path) -> Self:
-        return cls(**load_file(file))
+    def load(cls, content: bytes) -> Self:
+        return cls(**load(content))
 
     def save(self, file: Path) -> None:
         with replacing(file) as partial:
@@ -60,10 +59,3 @@ class Shortlist(NamedTuple):
         """The lines of its vmap.txt."""
         rows = [("", self.common), *zip(symbols, self.targets, strict=True)]
         return [f"{key}\t{' '.join(symbols[id_] for id_ in set(ids))}" for key, ids in rows]
-
-
-def learn(text: Text, pieces: Path, subwords: Path, output: Path) -> None:
-    ids = (vocabulary := Vocabulary.load(subwords)).ids
-    lines = read_aligned(pieces / f"train.{text.source}", pieces / f"train.{text.target}")
-    pairs = ((ids(source.split()), ids(target.split())) for source, target in lines)
-    Shortlist.learn(pairs, len(vocabulary)).save(output)

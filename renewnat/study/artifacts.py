@@ -5,25 +5,49 @@ from itertools import combinations
 from typing import Any
 
 from renewnat.config.base import Settings
-from renewnat.config.methods import BASE_MODELS, BaseModelName
+from renewnat.config.decoding import Decoding
+from renewnat.config.methods import BASE_MODELS
 from renewnat.config.runs import Direction, Run
 from renewnat.errors import RenewNATError
-from renewnat.study.grid import Grid
-
-TEACHER, BASELINE = "Transformer teacher (raw text)", "Transformer w/ KD"
+from renewnat.study import systems
+from renewnat.study.grid import BASELINE, TEACHER, Grid
 
 
 class Row(Settings):
     label: str
     direction: str
     runs: tuple[str, ...]  # by name, one for each seed
-    system: str  # how they decode: beam, torch, torch-npd or torch-draft
+    decoding: Decoding  # over each MODEL's own
+    system: str  # the name of that in translations/ and scores/
     base: str | None = None  # the label of the row that it is tested against
+    # What claims ask of the runs, which may have no scores. A Transformer has none of these.
+    base_model: str | None = None
+    layers: tuple[int, int] | None = None  # N and K
+    strategy: str | None = None
 
 
-def _row(label: str, runs: list[Run], system: str = "torch", base: str | None = None) -> Row:
-    names = tuple(run.name for run in runs)
-    return Row(label=label, direction=runs[0].direction.name, runs=names, system=system, base=base)
+def on_onnx(row: Row) -> Row:
+    """Of a row that has one of the usual names."""
+    return row.but(
+        system=row.system.replace("torch", "onnx"), decoding=row.decoding.but(engine="onnx")
+    )
+
+
+def _row(grid: Grid, label: str, runs: list[Run], system: str = "", base: str | None = None) -> Row:
+    run, usual = runs[0], systems.usual_systems(grid, runs[0])
+    system = system or next(iter(usual))
+    k = getattr(run.network, "renew_layers", None)
+    return Row(
+        label=label,
+        direction=run.direction.name,
+        runs=tuple(run.name for run in runs),
+        decoding=usual[system],
+        system=system,
+        base=base,
+        base_model=run.base_model,
+        layers=None if k is None else (run.network.decoder_layers, k),
+        strategy=getattr(run.training, "strategy", None),
+    )
 
 
 def table1(grid: Grid, direction: Direction) -> Iterator[Row]:
@@ -31,26 +55,22 @@ def table1(grid: Grid, direction: Direction) -> Iterator[Row]:
     ranker = ", ranked by the teacher" if decoding.ranker == "teacher" else ""
     npd = f" w/ NPD (m={decoding.length_beam}{ranker})"
     if direction.name not in grid.config.distilled:
-        yield _row(TEACHER, [grid.teacher(direction)], "beam")
+        yield _row(grid, TEACHER, [grid.teacher(direction)])
     if grid.config.train_baseline:
-        yield _row(BASELINE, grid.baseline(direction), "beam")
+        yield _row(grid, BASELINE, grid.baseline(direction))
     for name in grid.config.base_models:
-        base, plain, renewing = (
-            BASE_MODELS[name].label,
-            grid.nat(direction, name, k=0),
-            grid.nat(direction, name),
-        )
-        decodings = {"torch": ""} | ({} if BASE_MODELS[name].blanks else {"torch-npd": npd})
+        base = BASE_MODELS[name].label
+        plain, renewing = grid.nat(direction, name, k=0), grid.nat(direction, name)
+        decodings = {"torch": ""} | ({"torch-npd": npd} if plain[0].has_npd else {})
         for system, suffix in decodings.items():
-            yield _row(base + suffix, plain, system)
+            yield _row(grid, base + suffix, plain, system)
         for system, suffix in decodings.items() if renewing != plain else ():
-            yield _row(f"{base} + RenewNAT{suffix}", renewing, system, base=base + suffix)
+            yield _row(grid, f"{base} + RenewNAT{suffix}", renewing, system, base=base + suffix)
 
 
-def _renewing(grid: Grid, direction: Direction, name: BaseModelName, **variant: Any) -> list[Run]:
-    runs = grid.nat(direction, name, **variant)
+def _renewing(grid: Grid, runs: list[Run]) -> list[Run]:
     if not runs[0].renews:
-        preset = grid.config.corpora[direction.corpus].preset
+        preset = grid.config.corpora[runs[0].direction.corpus].preset
         raise RenewNATError(
             f"presets.{preset}.nat.network.renew_layers: Tables 3-5 and the figures need K > 0. "
             "Raise it, or set those artifacts to null."
@@ -64,10 +84,10 @@ def _ablation(
     """The base model, and RenewNAT on it in each variant."""
     name = grid.config.ablations.base_model
     base = BASE_MODELS[name].label
-    yield _row(base, grid.nat(direction, name, k=0, raw=raw))
+    yield _row(grid, base, grid.nat(direction, name, k=0, raw=raw))
     for suffix, variant in variants.items():
-        runs = _renewing(grid, direction, name, raw=raw, **variant)
-        yield _row(f"{base} + RenewNAT{suffix}", runs, base=base)
+        runs = _renewing(grid, grid.nat(direction, name, raw=raw, **variant))
+        yield _row(grid, f"{base} + RenewNAT{suffix}", runs, base=base)
 
 
 def table2(grid: Grid, direction: Direction) -> Iterator[Row]:
@@ -83,11 +103,8 @@ def table3(grid: Grid, direction: Direction) -> Iterator[Row]:
 
 def table4(grid: Grid, direction: Direction) -> Iterator[Row]:
     base, renewing = _ablation(grid, direction, {"": {}})
-    yield from (
-        base,
-        renewing,
-        renewing.but(label=f"{renewing.label} w/o MLM", system="torch-draft"),
-    )
+    draft = {"system": "torch-draft", "decoding": Decoding(passes=0)}
+    yield from (base, renewing, renewing.but(label=f"{renewing.label} w/o MLM", **draft))
 
 
 def table5(grid: Grid, direction: Direction) -> Iterator[Row]:
@@ -96,7 +113,7 @@ def table5(grid: Grid, direction: Direction) -> Iterator[Row]:
 
 def figure2(grid: Grid, direction: Direction) -> Iterator[Row]:
     for name in grid.config.ablations.swept:
-        yield _row(f"{BASE_MODELS[name].label} + RenewNAT", _renewing(grid, direction, name))
+        yield _named(grid, direction, f"{name}+renewnat")
 
 
 def figure3(grid: Grid, direction: Direction) -> Iterator[Row]:
@@ -104,16 +121,16 @@ def figure3(grid: Grid, direction: Direction) -> Iterator[Row]:
 
 
 def _named(grid: Grid, direction: Direction, name: str) -> Row:
-    if name in grid.config.variants:
-        return _row(grid.config.variants[name].label or name, grid.variant(direction, name))
-    if name == "teacher":
-        return _row(TEACHER, [grid.teacher(direction)], "beam")
-    if name == "transformer":
-        return _row(BASELINE, grid.baseline(direction), "beam")
-    base = name.removesuffix("+renewnat")
-    if base == name:
-        return _row(BASE_MODELS[base].label, grid.nat(direction, base, k=0))
-    return _row(f"{BASE_MODELS[base].label} + RenewNAT", _renewing(grid, direction, base))
+    label, recipe, decoding = grid.named_row(direction, name)
+    runs = grid.seeded(direction, recipe)
+    row = _row(grid, label, _renewing(grid, runs) if name.endswith("+renewnat") else runs)
+    if not decoding.given():
+        return row
+    try:
+        systems.check(grid, runs[0], decoding)
+    except RenewNATError as error:
+        raise RenewNATError(f"variants.{name}.decoding: {error}") from None
+    return row.but(decoding=decoding.over(row.decoding), system=f"variant-{name}")
 
 
 def own_table(grid: Grid, direction: Direction, name: str) -> Iterator[Row]:
@@ -122,7 +139,7 @@ def own_table(grid: Grid, direction: Direction, name: str) -> Iterator[Row]:
     if len({row.label for row in rows.values()}) < len(rows):
         raise RenewNATError(f"tables.{name}: two rows have the same label.")
     for (one, row), (other, twin) in combinations(rows.items(), 2):
-        if row.runs == twin.runs:
+        if (row.runs, row.decoding.given()) == (twin.runs, twin.decoding.given()):
             raise RenewNATError(
                 f"tables.{name}: {one} and {other} are the same run. An override counts only if "
                 "the base model or the strategy uses it."

@@ -1,156 +1,168 @@
-"""The corpora, training sets and runs that a study asks for, each once."""
+"""The runs that a study asks for, each once."""
 
-from functools import cache
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from renewnat.config.corpus import Corpus, Download
-from renewnat.config.methods import BASE_MODELS, STRATEGIES, BaseModelName, StrategyName
-from renewnat.config.models import NatNetwork, NatTraining
+from renewnat.config.decoding import Decoding
+from renewnat.config.ids import identify
+from renewnat.config.methods import BASE_MODELS
 from renewnat.config.presets import Preset
-from renewnat.config.runs import (
-    Dataset,
-    Direction,
-    Run,
-    corpus_id,
-    download_id,
-    file_hash,
-    identify,
-)
+from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
+from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
+from renewnat.study import layout
+from renewnat.study.recipes import UNUSED, UNUSED_TOO, Recipe, StoredParent
+from renewnat.study.texts import Texts
+
+TEACHER, BASELINE = "Transformer teacher (raw text)", "Transformer w/ KD"
 
 
-def _used_only(
-    base_model: BaseModelName, network: NatNetwork, training: NatTraining
-) -> dict[str, Any]:
-    """What a run does not use is reset, so that changing it does not retrain that run."""
-    shape, settings = dict(network), dict(training)
-    if not BASE_MODELS[base_model].blanks:
-        del shape["upsampling"]
-    if not BASE_MODELS[base_model].glances:
-        settings["glancing"] = (0, 0)
-    if not network.renew_layers:
-        settings |= {"validation_alpha": 0, "strategy": "target_tokens"}
-    special = {key for strategy in STRATEGIES.values() for key in strategy.settings}
-    for key in special - set(STRATEGIES[settings["strategy"]].settings):
-        del settings[key]
-    network, training = NatNetwork(**shape), NatTraining(**settings)
-    return {"base_model": base_model, "network": network, "training": training}
+class Named(NamedTuple):
+    """What a table means by a row's name."""
+
+    label: str
+    recipe: Recipe
+    decoding: Decoding = Decoding()
 
 
-class Grid:
+class Grid(Texts):
     def __init__(self, config: Config) -> None:
-        self.config = config
-        self.corpora: dict[str, Corpus] = {}  # all four by id
-        self.datasets: dict[str, Dataset] = {}
-        self.runs: dict[str, Run] = {}
-        self.downloads: dict[str, Download] = {}
-        self._file_hash = cache(file_hash)
-        self._corpus_id = cache(lambda name: corpus_id(name, config.corpus(name)))
+        super().__init__(config)
+        self.runs: dict[str, Run] = {}  # by id
+        self.parent_weights: dict[str, Path] = {}
 
     def preset(self, direction: Direction) -> Preset:
         return self.config.presets[self.config.corpora[direction.corpus].preset]
 
-    def users_of(self, download: str) -> list[str]:
-        """The corpora that have this file. A mirror may hold it under any of them."""
-        corpora = self.config.corpora.items()
-        return [
-            name for name, corpus in corpora if download in map(download_id, corpus.downloads())
-        ]
-
-    def direction(self, direction: str) -> Direction:
-        name, languages = direction.split(".")
-        corpus, id_ = self.config.corpus(name), self._corpus_id(name)
-        self.corpora[id_] = corpus
-        self.downloads |= {download_id(file): file for file in corpus.downloads()}
-        return Direction(
-            corpus=name,
-            corpus_id=id_,
-            text=corpus.text(*languages.split("-")),
-            max_length=corpus.max_length,
-            generated=corpus.generator is not None,
-        )
-
     def teacher(self, direction: Direction) -> Run:
-        """One for all seeds."""
-        teacher = self.preset(direction).teacher
-        settings = {"network": teacher.network, "training": teacher.training, "seed": teacher.seed}
-        return self._add(self._raw(direction), role="teacher", **settings)
+        return self.seeded(direction, self.named_row(direction, "teacher").recipe)[0]
 
     def baseline(self, direction: Direction) -> list[Run]:
-        dataset, settings = self._distilled(direction), dict(self.preset(direction).baseline)
-        return [self._add(dataset, role="baseline", seed=s, **settings) for s in self.config.seeds]
+        return self.seeded(direction, self.named_row(direction, "transformer").recipe)
 
     def nat(
-        self,
-        direction: Direction,
-        base_model: BaseModelName,
-        *,
-        n: int | None = None,
-        k: int | None = None,
-        strategy: StrategyName | None = None,
-        raw: bool = False,
+        self, direction: Direction, base_model: str, raw: bool = False, **shape: Any
     ) -> list[Run]:
-        """A run for each seed. What is not given comes from the preset."""
-        model = self._nat_settings(direction, base_model, n, k, strategy)
-        return self._seeded(direction, raw, model)
+        """What is not given, of N, K and the strategy, comes from the preset."""
+        recipe = Recipe.of(self.preset(direction).nat, base_model).shaped(**shape)
+        return self.seeded(direction, replace(recipe, raw=raw))
 
-    def variant(self, direction: Direction, name: str) -> list[Run]:
-        variant, preset = self.config.variants[name], self.preset(direction).nat
-        base_model, key = variant.base_model, f"variants.{name}"
-        network = NatNetwork.checked(dict(preset.network) | variant.network, f"{key}.network")
-        given = dict(self._training(direction, base_model)) | variant.training
-        training = NatTraining.checked(given, f"{key}.training")
-        if training.batch_tokens <= direction.max_length:
+    def seeded(self, direction: Direction, recipe: Recipe) -> list[Run]:
+        """A run for each seed. One teacher serves them all."""
+        seeds = self.config.seeds[: 1 if recipe.role == "teacher" else None]
+        return [self._run(direction, recipe, seed) for seed in seeds]
+
+    def named_row(self, direction: Direction, name: str, via: tuple[str, ...] = ()) -> Named:
+        preset = self.preset(direction)
+        if name in self.config.variants:
+            return self._variant(direction, name, via)
+        if name == "teacher":
+            model = preset.teacher
+            return Named(TEACHER, Recipe("teacher", model.network, model.training, raw=True))
+        if name == "transformer":
+            return Named(BASELINE, Recipe("baseline", **dict(preset.baseline)))
+        base = name.removesuffix("+renewnat")
+        label, recipe = BASE_MODELS[base].label, Recipe.of(preset.nat, base)
+        return (
+            Named(label, recipe.shaped(k=0))
+            if base == name
+            else Named(f"{label} + RenewNAT", recipe)
+        )
+
+    def _variant(self, direction: Direction, name: str, via: tuple[str, ...]) -> Named:
+        variant, key = self.config.variants[name], f"variants.{name}"
+        if name in via:
+            raise RenewNATError(f"{key} starts from itself: {' → '.join([*via, name])}.")
+        origin, decoding = variant.like or variant.parent or "transformer", Decoding()
+        if variant.base_model in BASE_MODELS:
+            start = Recipe.of(self.preset(direction).nat, variant.base_model)
+        elif origin in (*self.config.models(), *self.config.variants):
+            _, start, decoding = self.named_row(direction, origin, (*via, name))
+            parent: Recipe | StoredParent = start
+        else:
+            start, parent = self._stored(direction, Path(origin).expanduser(), f"{key}.parent")
+
+        recipe = start.overridden(variant, key)
+        if recipe.training.batch_tokens <= direction.max_length:
             raise RenewNATError(
                 f"{key}.training.batch_tokens: make it over {direction.max_length}."
             )
-        model = _used_only(base_model, network, training)
-        n, k = network.decoder_layers, network.renew_layers
-        if model != self._nat_settings(direction, base_model, n, k, training.strategy):
-            model["variant"] = name
-        return self._seeded(direction, variant.raw, model)
+        if variant.raw is not None:
+            recipe = replace(recipe, raw=variant.raw)
+        if variant.parent:
+            _check_heir(recipe, start, key)
+            recipe = replace(recipe, parent=parent)
+        if variant.vocabulary:
+            try:
+                recipe = replace(recipe, vocabulary=self.vocabulary(direction, variant.vocabulary))
+            except RenewNATError as error:
+                raise RenewNATError(f"{key}.vocabulary: {error}") from None
+        if not recipe.is_named_like(start):
+            recipe = replace(recipe, variant=name)
+        if recipe.role == "teacher" and recipe != start:
+            recipe = replace(recipe, role="baseline")
+        return Named(variant.label or name, recipe, variant.decoding.over(decoding))
 
-    def _training(self, direction: Direction, base_model: BaseModelName) -> NatTraining:
-        nat = self.preset(direction).nat
-        betas = nat.adam_betas_by_base_model.get(base_model, nat.training.adam_betas)
-        return nat.training.but(adam_betas=betas)
+    def _stored(self, direction: Direction, folder: Path, key: str) -> tuple[Recipe, StoredParent]:
+        """A MODEL as a parent. Its training settings are the preset's."""
+        try:
+            model = ModelConfig.load(folder)
+            model.read(folder, WEIGHTS_FILE)
+        except RenewNATError as error:
+            raise RenewNATError(f"{key} is no row's name, and {error}") from None
+        if model.text.but(tokenizer=None) != direction.text.but(tokenizer=None):
+            raise RenewNATError(
+                f"{key}: {folder} is for {model.text.source}-{model.text.target} with "
+                f"{model.text.subwords}. Give {direction.name} the same languages, kind of "
+                "subwords and moses settings."
+            )
+        built = model.architecture
+        recipe = Recipe.of(self.preset(direction).nat, built.base_model)
+        recipe = replace(recipe, network=built.network, settings=built.settings)
+        parent = StoredParent(identify("model", model.sha256[WEIGHTS_FILE]), folder / WEIGHTS_FILE)
+        return replace(recipe, vocabulary=self.vocabulary(direction, folder)), parent
 
-    def _nat_settings(
-        self,
-        direction: Direction,
-        base_model: BaseModelName,
-        n: int | None,
-        k: int | None,
-        strategy: StrategyName | None,
-    ) -> dict[str, Any]:
-        network, training = (
-            self.preset(direction).nat.network,
-            self._training(direction, base_model),
+    def _run(self, direction: Direction, recipe: Recipe, seed: int) -> Run:
+        parts = (
+            ()
+            if recipe.raw
+            else self.given(direction) or self.distilled_by(self.teacher(direction))
         )
-        k = network.renew_layers if k is None else k
-        network = network.but(decoder_layers=n or network.decoder_layers, renew_layers=k)
-        return _used_only(base_model, network, training.but(strategy=strategy or training.strategy))
-
-    def _seeded(self, direction: Direction, raw: bool, model: dict[str, Any]) -> list[Run]:
-        dataset = self._raw(direction) if raw else self._distilled(direction)
-        return [self._add(dataset, role="nat", seed=seed, **model) for seed in self.config.seeds]
-
-    def _raw(self, direction: Direction) -> Dataset:
-        return Dataset(identify(f"{direction.name}.raw", direction.corpus_id), direction)
-
-    def _distilled(self, direction: Direction) -> Dataset:
-        name = f"{direction.name}.distilled"
-        if given := self.config.distilled.get(direction.name):
-            content = *map(self._file_hash, given.files), given.tokenized
-            return Dataset(identify(name, direction.corpus_id, *content), direction, given=given)
-        teacher = self.teacher(direction)
-        return Dataset(
-            identify(name, teacher.id, self.config.distillation.beam), direction, teacher
-        )
-
-    def _add(self, dataset: Dataset, **settings: Any) -> Run:
-        self.datasets[dataset.id] = dataset
-        direction, distilled = dataset.direction, dataset.distilled
-        run = Run(direction=direction, dataset_id=dataset.id, distilled=distilled, **settings)
+        parent = recipe.parent
+        if isinstance(parent, Recipe):
+            id_ = self._run(direction, parent, seed).id
+            parent = StoredParent(id_, layout.Run(id_).average)
+        if parent:
+            self.parent_weights[parent.id] = parent.weights
+        fields: dict[str, Any] = {
+            "direction": direction,
+            "dataset_id": self.dataset(direction, parts, recipe.vocabulary).id,
+            "distilled": bool(parts),
+            "role": recipe.role,
+            "seed": self.preset(direction).teacher.seed if recipe.role == "teacher" else seed,
+            "parent": parent and parent.id,
+            "variant": recipe.variant,
+        }
+        run = Run(**fields, **recipe.used(UNUSED))
+        if not layout.Run(run.id).folder.exists():  # a run of the first release keeps its id
+            run = Run(**fields, **recipe.used(UNUSED | UNUSED_TOO))
         return self.runs.setdefault(run.id, run)
+
+
+def _check_heir(child: Recipe, parent: Recipe, key: str) -> None:
+    """Before any training: every weight of the parent's needs its place."""
+
+    def sizes(recipe: Recipe) -> dict[str, int]:
+        network, k = recipe.network, getattr(recipe.network, "renew_layers", 0)
+        layers = {"decoder_layers - renew_layers": network.decoder_layers - k, "renew_layers": k}
+        return layers | {"encoder_layers": network.encoder_layers}
+
+    fixed = "width", "feed_forward", "heads", "norm", "max_length_offset"
+    for name in fixed:
+        if getattr(child.network, name, None) != getattr(parent.network, name, None):
+            raise RenewNATError(f"{key}.network: {name} must stay its parent's.")
+    for name, size in sizes(parent).items():
+        if sizes(child)[name] < size:
+            raise RenewNATError(f"{key}.network: make {name} at least its parent's, {size}.")

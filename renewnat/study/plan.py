@@ -1,15 +1,16 @@
 """What a config would train, at what cost, and why."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from tabulate import tabulate
 
 from renewnat.config.runs import Run
 from renewnat.files import read_json
-from renewnat.study.checkpoints import newest_update, predecessor
+from renewnat.study import layout
+from renewnat.study.status import updates_done
 from renewnat.study.study import Study
+from renewnat.training.checkpoints import RUN_FILE, newest_update, predecessor
 
 
 def disk_bytes(run: Run, parameters: int) -> int:
@@ -27,31 +28,33 @@ def _changes(old: Any, new: Any, key: str = "") -> Iterator[str]:
         yield "other training text" if key.endswith("_id") else f"{key} {old} → {new}"
 
 
-def state(run: Run, work: Path) -> str:
-    done = newest_update(work / f"runs/{run.id}/checkpoints")
+def state(run: Run) -> str:
+    done = updates_done(layout.Run(run.id), run.training.updates)
     if done:
         return "trained" if done >= run.training.updates else f"resumes at update {done:,}"
-    if earlier := predecessor(run, work / "runs"):
-        return f"continues a shorter run at update {newest_update(earlier):,}"
     others = [
-        f for f in work.glob(f"runs/{run.name}-*/checkpoints/run.json") if run.id not in f.parts
+        each.checkpoints
+        for each in layout.runs(run.name)
+        if each.id != run.id and each.has_checkpoints
     ]
+    if earlier := predecessor(run, others):
+        return f"continues a shorter run at update {newest_update(earlier):,}"
     if not others:
         return "new"
-    latest = read_json(max(others, key=lambda file: file.stat().st_mtime))
+    latest = read_json(
+        max((each / RUN_FILE for each in others), key=lambda file: file.stat().st_mtime)
+    )
     changes = dict.fromkeys(_changes(latest, run.model_dump(mode="json")))
     return f"trains again: {', '.join(changes) or 'revised code'}"
 
 
-def plan(study: Study, work: Path) -> str:
+def plan(study: Study) -> str:
     rows, tokens, disk = [], [], []
     for run in study.runs.values():
         size = disk_bytes(run, study.parameters(run))
         batch, updates = run.training.batch_tokens, run.training.updates
-        rows.append(
-            [run.name, f"{updates * batch / 1e6:,.1f}", f"{size / 1e9:,.2f}", state(run, work)]
-        )
-        if left := max(0, updates - newest_update(work / f"runs/{run.id}/checkpoints")):
+        rows.append([run.name, f"{updates * batch / 1e6:,.1f}", f"{size / 1e9:,.2f}", state(run)])
+        if left := max(0, updates - updates_done(layout.Run(run.id), updates)):
             tokens.append(left * batch)
             disk.append(size)
     headers = ["Run", "Tokens (M)", "Disk (GB)", "State"]

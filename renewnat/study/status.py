@@ -7,9 +7,10 @@ from pathlib import Path
 from filelock import Timeout
 from tabulate import tabulate
 
+from renewnat.errors import last_error
 from renewnat.files import read_json
-from renewnat.job import last_error
-from renewnat.study.checkpoints import PROGRESS_FILE, RUN_FILE, curve, lock, newest_update
+from renewnat.study import layout
+from renewnat.training.checkpoints import PROGRESS_FILE, RUN_FILE, curve, lock, newest_update
 
 HEADERS = ["Run", "State", "Updates", "Tokens/s", "Valid BLEU", "Time left"]
 
@@ -22,40 +23,50 @@ def _running(checkpoints: Path) -> bool:
         return True
 
 
-def _row(checkpoints: Path, failed: bool) -> list[str]:
-    updates = read_json(checkpoints / RUN_FILE)["training"]["updates"]
-    file, done = checkpoints / PROGRESS_FILE, newest_update(checkpoints)
+def updates_done(run: layout.Run, updates: int) -> int:
+    """A finished run stays finished without its checkpoints."""
+    return updates if run.average.exists() else newest_update(run.checkpoints)
+
+
+def _row(run: layout.Run, failed: bool) -> list[str]:
+    checkpoints = run.checkpoints
+    bleus = read_json(run.trained)["bleu"] if run.trained.exists() else curve(checkpoints)
+    settings = checkpoints / RUN_FILE
+    updates = (
+        read_json(settings)["training"]["updates"] if settings.exists() else max(map(int, bleus))
+    )
+    file, done = checkpoints / PROGRESS_FILE, updates_done(run, updates)
     progress = read_json(file) if file.exists() else None
     state = "finished" if done >= updates else "failed" if failed else "stopped"
     if done < updates and _running(checkpoints):
         state, done = "running", max(done, progress["update"] if progress else 0)
-    scores, speed, left = [*curve(checkpoints).values()], "-", "-"
+    scores, speed, left = [*bleus.values()], "-", "-"
     if progress:
         speed = f"{progress['tokens_per_second']:,.0f}"
         minutes = round((updates - done) * progress["seconds_per_update"] / 60)
         left = f"{minutes // 60} h {minutes % 60:02} min" if done < updates else "-"
     bleu = f"{scores[-1]:.2f}" if scores else "-"
-    return [checkpoints.parent.name, state, f"{done:,} / {updates:,}", speed, bleu, left]
+    return [run.id, state, f"{done:,} / {updates:,}", speed, bleu, left]
 
 
-def _distillations(work: Path) -> Iterator[str]:
-    shards = sorted(work.glob("datasets/*/shards/*-of-*.tsv"))
-    done = Counter((file.parents[1], file.stem.partition("-of-")[2]) for file in shards)
-    for (dataset, total), count in done.items():
-        if not (dataset / "pieces").exists():
-            yield f"{dataset.name}: {count} of {total} shards are distilled."
+def _distillations() -> Iterator[str]:
+    for dataset in layout.datasets():
+        done = Counter(file.stem.partition("-of-")[2] for file in dataset.finished_shards())
+        for total, count in done.items():
+            if not (dataset.text.exists() or dataset.pieces.exists()):
+                yield f"{dataset.folder.name}: {count} of {total} shards are distilled."
 
 
-def status(work: Path) -> str:
+def status() -> str:
     rows, failures = [], []
-    for file in sorted(work.glob(f"runs/*/checkpoints/{RUN_FILE}")):
-        log = work / f"logs/train/{file.parents[1].name}.log"
+    for run in layout.runs():
+        log = layout.log("train", run.id)
         cause = last_error(log)
-        rows.append(_row(file.parent, bool(cause)))
+        rows.append(_row(run, bool(cause)))
         if rows[-1][1] == "failed":
             failures.append(f"{rows[-1][0]}: {cause} (log: {log})")
     if not rows:
-        return f"No training has started in {work}/."
+        return f"No training has started in {layout.WORK}/."
     align = ["left", "left", *["right"] * 4]
     table = tabulate(rows, HEADERS, disable_numparse=True, colalign=align)
-    return "\n".join([table, *_distillations(work), *failures])
+    return "\n".join([table, *_distillations(), *failures])

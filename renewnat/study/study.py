@@ -1,21 +1,23 @@
 """A config's artifacts and runs, as the workflow and the reports ask about them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from renewnat.config.base import Settings
+from renewnat.config.decoding import Decoding
+from renewnat.config.loading import saved
 from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
-from renewnat.files import write_json
+from renewnat.evaluation.records import SCORES_FORMAT_VERSION
+from renewnat.files import write_json, write_lines
 from renewnat.study.artifacts import ARTIFACTS, WITH_COMET, Row, own_table
 from renewnat.study.grid import Grid
+from renewnat.study.systems import transformer_systems, usual_systems
 
-SCORES_FORMAT_VERSION = 1
+Systems = dict[str, dict[str, Decoding]]  # by the run's name, and then by their own
 
 
 class Manifest(Settings):
@@ -26,6 +28,16 @@ class Manifest(Settings):
     artifacts: dict[str, tuple[Row, ...]]
     directions: dict[str, Direction]
     run_ids: dict[str, str]  # by name, to tell a score from one that an older config left
+
+
+def timing_name(table: str, direction: str) -> str:
+    return direction if table == "table1" else f"{table}.{direction}"
+
+
+def speed_figures(tables: Mapping[str, Any], artifacts: Collection[str]) -> dict[str, str]:
+    """Each timed table, by the name of its figure. `tables` are the config's own."""
+    own = {f"speed-{name}": f"table-{name}" for name, t in tables.items() if dict(t).get("timed")}
+    return ({"speed": "table1"} if "table1" in artifacts else {}) | own
 
 
 class Study(Grid):
@@ -45,6 +57,7 @@ class Study(Grid):
                 raise RenewNATError(
                     f"variants.{variant}: rename it. {run.name} is another run's name."
                 )
+        self.speed_figures = speed_figures(config.tables, self.artifacts)
         self.comet = config.comet if set(WITH_COMET) & set(self.artifacts) else None
 
     def runs_of(self, artifact: str) -> list[str]:
@@ -52,19 +65,30 @@ class Study(Grid):
             dict.fromkeys(run for row in self.artifacts.get(artifact, ()) for run in row.runs)
         )
 
-    def timed(self, direction: str, *roles: str) -> list[Run]:
-        """Table 1's runs. Speed does not depend on the seed, so the first stands for all."""
-        rows = self.artifacts["table1"]
-        names = dict.fromkeys(row.runs[0] for row in rows if row.direction == direction)
-        return [self.named[name] for name in names if self.named[name].role in roles]
+    def systems_of(self, run: Run) -> dict[str, Decoding]:
+        """All that translate the test set."""
+        rows = (row for rows in self.artifacts.values() for row in rows if run.name in row.runs)
+        return usual_systems(self, run) | {row.system: row.decoding for row in rows}
+
+    def timings_of(self, table: str) -> dict[str, Systems]:
+        """By `timing_name`. Speed does not depend on the seed, so the first stands for all."""
+        timings: dict[str, Systems] = {}
+        for row in self.artifacts[table] if table in self.speed_figures.values() else ():
+            systems = (
+                self._on_every_engine(row) if table == "table1" else {row.system: row.decoding}
+            )
+            timing = timings.setdefault(timing_name(table, row.direction), {})
+            timing.setdefault(row.runs[0], {}).update(systems)
+        return timings
+
+    def _on_every_engine(self, row: Row) -> dict[str, Decoding]:
+        if not row.base_model:
+            return transformer_systems(self.config.decoding)
+        usual = usual_systems(self, self.named[row.runs[0]]).items()
+        return {name: each for name, each in usual if each.passes and not each.shortlist}
 
     def parameters(self, run: Run) -> int:
-        """Close enough for disk space, memory and time: the matrices only."""
-        width, network = run.network.width, run.network
-        encoder_layer = 4 * width**2 + 2 * width * network.feed_forward
-        decoder_layer = encoder_layer + 4 * width**2
-        layers = network.encoder_layers * encoder_layer + network.decoder_layers * decoder_layer
-        return layers + self.corpora[run.direction.corpus_id].subwords.size * width
+        return run.network.parameters(self.corpora[run.direction.corpus_id].subwords.size)
 
     def manifest(self) -> Manifest:
         return Manifest(
@@ -76,6 +100,6 @@ class Study(Grid):
         )
 
 
-def describe(config: Config, config_file: Path, manifest: Path) -> None:
-    config_file.write_text(yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False))
-    write_json(manifest, Study(config).manifest().model_dump(mode="json"))
+def describe(manifest: Manifest, config_file: Path, manifest_file: Path) -> None:
+    write_lines(config_file, saved(manifest.config).splitlines())
+    write_json(manifest_file, manifest.model_dump(mode="json"))

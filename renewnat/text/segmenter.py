@@ -4,7 +4,10 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
+from safetensors import safe_open
+
 from renewnat.config.corpus import Text
+from renewnat.errors import RenewNATError
 from renewnat.text.pieces import BPE_FILE, SENTENCEPIECE_FILE, SentencePiece, SubwordNmt
 from renewnat.text.vocabulary import VOCABULARY_FILE, Vocabulary
 from renewnat.text.words import truecase_file, words_for
@@ -20,6 +23,20 @@ def vocabulary_hash(folder: Path) -> str:
     return hashlib.sha256(b"".join(map(Path.read_bytes, subword_files(folder)))).hexdigest()
 
 
+def check_vocabulary(folder: Path, expected: str | None, weights: Path) -> None:
+    """Weights of the first release have no hash."""
+    if expected not in (None, vocabulary_hash(folder)):
+        raise RenewNATError(
+            f"The vocabulary in {folder} is not the one that {weights} was trained with. "
+            "Put that one back, or delete the run's folder to train it anew."
+        )
+
+
+def check_weights(weights: Path, subwords: Path) -> None:
+    with safe_open(weights, "numpy") as stored:
+        check_vocabulary(subwords, (stored.metadata() or {}).get("vocabulary_hash"), weights)
+
+
 class Segmenter:
     def __init__(self, folder: Path, text: Text) -> None:
         self.vocabulary = Vocabulary.load(folder)
@@ -32,6 +49,10 @@ class Segmenter:
 
     def join(self, pieces: Iterable[str]) -> str:
         return self.target.detokenize(self.pieces.join(pieces))
+
+    def words(self, pieces: Iterable[str]) -> str:
+        """As a corpus's cleaned training text has them."""
+        return " ".join(self.pieces.join(pieces))
 
     def encode(self, text: str) -> list[int]:
         return self.vocabulary.ids(self.split(text))

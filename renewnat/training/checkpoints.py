@@ -1,22 +1,128 @@
-"""Keeping the best checkpoints by validation BLEU, and averaging them."""
+"""A run's checkpoints: the states that it resumes from, and the best weights, which are averaged.
 
+Nothing here imports torch, so that a status is quick.
+"""
+
+import shutil
+import zipfile
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
+from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
-from renewnat.files import replacing, write_json
-from renewnat.study.checkpoints import CURVE_FILE, curve
+from renewnat.files import read_json, replacing, write_json
+from renewnat.text.segmenter import check_vocabulary, vocabulary_hash
+
+RUN_FILE = "run.json"
+PROGRESS_FILE = "progress.json"
+CURVE_FILE = "validation.json"
+VOCABULARY_FILE = "vocabulary.json"
 
 Weights = dict[str, NDArray[Any]]
 
 
-def save_weights(weights: Weights, path: Path) -> None:
+def lock(checkpoints: Path) -> FileLock:
+    """Held by whoever trains there."""
+    return FileLock(checkpoints / "lock")
+
+
+def state_file(checkpoints: Path, update: int) -> Path:
+    """What training resumes from: fairseq's checkpoint, with the optimizer."""
+    return checkpoints / f"state-{update}.pt"
+
+
+def saved_updates(checkpoints: Path) -> list[int]:
+    return sorted(int(file.stem.removeprefix("state-")) for file in checkpoints.glob("state-*.pt"))
+
+
+def newest_update(checkpoints: Path) -> int:
+    return max(saved_updates(checkpoints), default=0)
+
+
+def curve(checkpoints: Path) -> dict[int, float]:
+    """Validation BLEU by update."""
+    file = checkpoints / CURVE_FILE
+    return {int(update): bleu for update, bleu in read_json(file).items()} if file.exists() else {}
+
+
+def _vocabulary(checkpoints: Path) -> dict[str, str]:
+    file = checkpoints / VOCABULARY_FILE
+    return read_json(file) if file.exists() else {}
+
+
+def tie_to_vocabulary(checkpoints: Path, subwords: Path) -> None:
+    if newest_update(checkpoints):
+        check_vocabulary(subwords, _vocabulary(checkpoints).get("vocabulary_hash"), checkpoints)
+    write_json(checkpoints / VOCABULARY_FILE, {"vocabulary_hash": vocabulary_hash(subwords)})
+
+
+def predecessor(run: Run, namesakes: Iterable[Path]) -> Path | None:
+    """Of these checkpoints, those that got furthest on this run's way, with another budget."""
+    found = []
+    for folder in namesakes:
+        updates = read_json(folder / RUN_FILE)["training"]["updates"]
+        twin = run.but(training=run.training.but(updates=updates))
+        if twin.id in folder.parts and twin != run and run.training.ignores_budget:
+            found.append((newest_update(folder), folder))
+    usable = [(update, folder) for update, folder in found if 0 < update < run.training.updates]
+    return max(usable)[1] if usable else None
+
+
+def save_state(state: bytes | memoryview, checkpoints: Path, update: int) -> None:
+    """The one before it stays, in case this one is damaged."""
+    with replacing(state_file(checkpoints, update)) as partial:
+        partial.write_bytes(state)
+    keep_newest(checkpoints, 2)
+
+
+def keep_newest(checkpoints: Path, count: int) -> None:
+    for update in saved_updates(checkpoints)[:-count]:
+        state_file(checkpoints, update).unlink()
+
+
+def discard_damaged(checkpoints: Path) -> None:
+    """Until the newest state is whole. Also what a killed job was writing."""
+    for partial in checkpoints.glob(".*.partial"):
+        partial.unlink()
+    for update in reversed(saved_updates(checkpoints)):
+        file = state_file(checkpoints, update)
+        if _whole(file):
+            return
+        print(f"{file} is damaged. Training goes back to the save before it.", flush=True)
+        file.replace(checkpoints / "damaged.pt")
+
+
+def take_over(earlier: Path, checkpoints: Path, updates: int) -> None:
+    """Copy another run's progress. Its state comes last, as that marks the copy as done."""
+    with lock(earlier):
+        if newest_update(earlier) >= updates:  # it was still running, and went past this budget
+            return
+        print(f"Continuing from {earlier}.", flush=True)
+        states = [state_file(earlier, update) for update in saved_updates(earlier)]
+        others = (earlier.glob(name) for name in ("weights-*", CURVE_FILE, VOCABULARY_FILE))
+        for file in chain(*others, states):
+            with replacing(checkpoints / file.name) as partial:
+                shutil.copyfile(file, partial)
+
+
+def _whole(state: Path) -> bool:
+    try:
+        with zipfile.ZipFile(state) as archive:
+            return archive.testzip() is None
+    except zipfile.BadZipFile:
+        return False
+
+
+def save_weights(weights: Weights, path: Path, metadata: dict[str, str] | None = None) -> None:
     with replacing(path) as partial:
-        partial.write_bytes(save(weights))
+        partial.write_bytes(save(weights, metadata or None))
 
 
 class BestCheckpoints:
@@ -61,4 +167,4 @@ class BestCheckpoints:
 def average(checkpoints: Path, count: int, output: Path) -> None:
     best = BestCheckpoints(checkpoints, count)
     print("Averaging the updates", best.best())
-    save_weights(best.average(), output)
+    save_weights(best.average(), output, _vocabulary(checkpoints))

@@ -6,7 +6,7 @@ from pathlib import Path
 from torch.utils.tensorboard import SummaryWriter
 
 from renewnat.files import write_json
-from renewnat.study.checkpoints import PROGRESS_FILE
+from renewnat.training.checkpoints import PROGRESS_FILE
 
 INTERVAL = 10  # seconds
 

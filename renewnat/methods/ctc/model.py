@@ -1,20 +1,23 @@
-"""CTC (Libovický and Helcl, 2018), glancing at the best alignment (Gu and Kong, 2021).
-
-The draft has L = upsampling x S positions. Each is blank with a probability of its own, and else
-a word. Merging repeats and then dropping blanks gives the sentence.
-"""
+"""The blank, the loss over all alignments, and glancing at the best one."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from renewnat.config.models import Architecture, NatTraining
+from renewnat.methods.ctc.bigrams import bigram_f1
+from renewnat.model.losses import (
+    IMPOSSIBLE,
+    Drafted,
+    of_targets,
+    sample_positions,
+    steps,
+    word_log_probabilities,
+)
 from renewnat.model.renewnat import Encoded, RenewNAT
 from renewnat.text.vocabulary import BOS, FIRST_WORD, PAD
-from renewnat.training.objectives import Drafted, sample_positions
 
 BLANK = BOS  # a glanced blank needs an embedding, and NAT has no other use for this one
-IMPOSSIBLE = -1e4  # a log-probability; with -inf, ctc_loss's gradient is NaN
 
 
 class Ctc(RenewNAT):
@@ -26,15 +29,23 @@ class Ctc(RenewNAT):
     def draft_lengths(self, encoded: Encoded) -> Tensor:
         return self.network.upsampling * (encoded.source != PAD).sum(1)
 
+    def draft_outputs(self, states: Tensor, valid: Tensor) -> tuple[Tensor, ...]:
+        return (self.blank_logits(states),)
+
     def blank_logits(self, states: Tensor) -> Tensor:
         return self.blank(states)[..., 0].float()
 
 
 def draft_losses(
-    model: Ctc, encoded: Encoded, target: Tensor, training: NatTraining, ratio: float, guess: bool
+    model: Ctc,
+    encoded: Encoded,
+    target: Tensor,
+    training: NatTraining,
+    ratio: float,
+    wants_guess: bool,
 ) -> Drafted:
     lengths = model.draft_lengths(encoded)
-    valid = _steps(model.network.upsampling * encoded.source.size(1), target) < lengths[:, None]
+    valid = steps(model.network.upsampling * encoded.source.size(1), target) < lengths[:, None]
     inputs = model.draft_input(encoded.source, valid)
     symbols = functional.pad(target, (1, 0), value=BLANK)  # label i stands for symbols[i]
     # Equal tokens share a label, as only a blank can part them.
@@ -43,8 +54,8 @@ def draft_losses(
     repeats = ((target[:, 1:] == target[:, :-1]) & (target[:, 1:] != PAD)).sum(1)
     fits = sizes + repeats <= lengths
 
-    glanced, aligned, guessed = torch.zeros_like(valid), torch.zeros_like(valid).long(), target
-    if ratio or guess:
+    glanced, aligned, guess = torch.zeros_like(valid), torch.zeros_like(valid).long(), target
+    if ratio or wants_guess:
         with torch.no_grad():
             states = model.draft(encoded, inputs, valid)[-1]
             words = word_log_probabilities(model, states)
@@ -56,28 +67,26 @@ def draft_losses(
             predicted = word.masked_fill(model.blank_logits(states) > surest, BLANK)
             wrong = valid & fits[:, None] & (predicted != symbols.gather(1, aligned))
             glanced = sample_positions(valid, (ratio * wrong.sum(1)).floor())
-            starts = (path[:, None, :] == 2 * _steps(target.size(1), target)[:, None] + 1).byte()
-            guessed = word.gather(1, starts.argmax(-1)).masked_fill(target == PAD, PAD)
+            starts = (path[:, None, :] == 2 * steps(target.size(1), target)[:, None] + 1).byte()
+            guess = word.gather(1, starts.argmax(-1)).masked_fill(target == PAD, PAD)
 
     inputs = torch.where(glanced[..., None], model.embed(symbols.gather(1, aligned)), inputs)
     states = model.draft(encoded, inputs, valid)[-1]
-    words = word_log_probabilities(model, states)
+    words = word_log_probabilities(model, states)  # given that a position is not blank
+    if model.architecture.own.loss == "bigrams":
+        blank = model.blank_logits(states).masked_fill(~valid, -IMPOSSIBLE)
+        f1 = bigram_f1(blank, words, of_targets(words, target), target)
+        return Drafted({"pot": 1 - f1.mean()}, guess)
     # A glanced position writes what it was shown, at no loss.
-    shown = torch.where(aligned[..., None] == _steps(symbols.size(1), target), 0, IMPOSSIBLE)
+    shown = torch.where(aligned[..., None] == steps(symbols.size(1), target), 0, IMPOSSIBLE)
     emitted = torch.where(glanced[..., None], shown, emissions(model, states, words, target))
     loss = alignment_loss(emitted, labels, valid, sizes)
-    return Drafted({"pot": (loss * fits).sum() / (sizes * fits).sum().clamp(min=1)}, guessed)
-
-
-def word_log_probabilities(model: Ctc, states: Tensor) -> Tensor:
-    """Given that a position is not blank: (batch, L, words)."""
-    return model.logits(states).float().log_softmax(-1)
+    return Drafted({"pot": (loss * fits).sum() / (sizes * fits).sum().clamp(min=1)}, guess)
 
 
 def emissions(model: Ctc, states: Tensor, words: Tensor, target: Tensor) -> Tensor:
     """Each position's log-probability of the blank and of each target token: (batch, L, 1 + T)."""
-    columns = (target - FIRST_WORD).clamp(min=0)[:, None, :].expand(-1, states.size(1), -1)
-    tokens = words.gather(2, columns) * (target >= FIRST_WORD)[:, None, :]  # <unk> is no target
+    tokens = of_targets(words, target)
     blank = model.blank_logits(states)[..., None]
     return torch.cat([functional.logsigmoid(blank), functional.logsigmoid(-blank) + tokens], dim=2)
 
@@ -117,7 +126,3 @@ def best_alignment(emitted: Tensor, labels: Tensor, lengths: Tensor, sizes: Tens
     for move in reversed(moves[1:]):
         path.append(path[-1] - move.gather(1, path[-1]))
     return torch.cat(path[::-1], dim=1)
-
-
-def _steps(count: int, like: Tensor) -> Tensor:
-    return torch.arange(count, device=like.device)

@@ -19,18 +19,18 @@ from renewnat.errors import RenewNATError
 NEWEST_PYTHON = {"comet": (3, 12)}  # numpy 1.26 supports no later one
 
 
-def overlay_folder(pins: Path, home: Path) -> Path:
-    """Keyed by the pins and the interpreter, so a change of either builds a new overlay."""
+def environment_folder(pins: Path, home: Path) -> Path:
+    """Keyed by the pins and the interpreter, so a change of either builds a new environment."""
     requirements = [line for line in pins.read_text().splitlines() if not line.startswith("#")]
     key = repr([requirements, sys.implementation.cache_tag, sysconfig.get_platform()])
     return home.resolve() / f"{pins.stem}-{hashlib.sha256(key.encode()).hexdigest()[:10]}"
 
 
-def build_overlay(pins: Path, home: Path) -> Path:
+def build_environment(pins: Path, home: Path) -> Path:
     newest = NEWEST_PYTHON.get(pins.stem)
     if newest and sys.version_info[:2] > newest:
         raise RenewNATError(f"{pins.stem} needs Python {newest[0]}.{newest[1]} or older.")
-    folder = overlay_folder(pins, home)
+    folder = environment_folder(pins, home)
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():

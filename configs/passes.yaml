@@ -1,0 +1,34 @@
+# One pass against several, on Multi30k and with a short budget: CTC, DA-Transformer, Mask-Predict.
+study: passes
+directions: [multi30k.de-en]
+artifacts:
+  {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
+timing: {sentences: 320, threads: 1} # a second thread slows models of this size down
+
+variants:
+  greedy: {like: teacher, label: "Teacher, greedy, CTranslate2", decoding: {beam: 1, engine: ctranslate2}}
+  ctc-onnx: {like: ctc, label: "CTC, onnx", decoding: {engine: onnx}}
+  dat-onnx: {like: dat, label: "DA-Transformer, onnx", decoding: {engine: onnx}}
+  one: {like: cmlm, label: "Mask-Predict, 1 pass", decoding: {passes: 1}}
+  four: {like: cmlm, label: "Mask-Predict, 4 passes", decoding: {passes: 4}}
+tables:
+  passes:
+    title: one pass against several
+    rows: [teacher, greedy, ctc, ctc-onnx, dat, dat-onnx, one, four, cmlm]
+    baseline: teacher
+    timed: true
+
+presets:
+  small:
+    teacher:
+      training: &muon
+        optimizer: muon
+        schedule: linear
+        learning_rate: 0.01
+        warmup: 50
+        updates: 1500
+        validate_every: 250
+        average_best: 1
+    nat:
+      network: {decoder_layers: 3, renew_layers: 1, dropout: 0, starting_positions: sinusoidal}
+      training: {<<: *muon, learning_rate: 0.015, updates: 500}

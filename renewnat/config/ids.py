@@ -1,0 +1,65 @@
+"""The ids of downloads, corpora, training sets and runs: a name, then a hash of what makes it.
+
+Its work folder is named by that id, so a changed setting never meets old checkpoints.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from renewnat.config.base import Settings
+from renewnat.config.corpus import Corpus, Download
+from renewnat.config.source import is_address
+from renewnat.errors import RenewNATError
+from renewnat.files import OPENERS, sha256
+
+# Raise a number when a change of the code alters that stage's results. The stage then runs again.
+REVISIONS = {"data": 2, "transformer": 2, "nat": 2, "decoding": 2, "scoring": 1}
+
+
+def identify(name: str, *determinants: Any) -> str:
+    # A setting added later has the old behaviour as its default, and so leaves old ids alone.
+    def plain(settings: Settings) -> Any:
+        return settings.model_dump(mode="json", exclude_defaults=True)
+
+    text = json.dumps(determinants, default=plain, sort_keys=True)
+    return f"{name}-{hashlib.sha256(text.encode()).hexdigest()[:10]}"
+
+
+def download_id(file: Download) -> str:
+    """Not by file name, which corpora share. The suffix tells the compression."""
+    suffix = next((s for s in OPENERS if file.file_name.lower().endswith(s)), "")
+    return identify("file", file.identity) + suffix
+
+
+def file_hash(path: Path, key: str = "distilled") -> str:
+    try:
+        return sha256(path.expanduser())
+    except OSError as error:
+        raise RenewNATError(f"{key}: cannot read {path}: {error.strerror}.") from None
+
+
+def corpus_id(name: str, corpus: Corpus, hash_of: Callable[[Path, str], str] = file_hash) -> str:
+    origin: Any = corpus.generator or [
+        corpus.members,
+        *(file.identity for file in corpus.downloads()),
+    ]
+    if corpus.files:
+        origin = [
+            [split, language, file.identity]
+            for split, files in corpus.files
+            for language, file in sorted(files.items())
+        ]
+    key = f"corpora.{name}"
+    if corpus.train:  # by content, so that a moved file is the same corpus and an edited one is not
+        origin = [
+            [split, source.kind, source.columns, source.encoding]
+            + [file if is_address(file) else hash_of(Path(file), key) for file in source.files]
+            for split, source in corpus.sources()
+        ]
+    split_used = None if corpus.valid and corpus.test else corpus.split
+    optional = corpus.moses, split_used, corpus.max_ratio, corpus.tokenizers
+    processing = [corpus.subwords, corpus.max_length, *filter(None, optional)]
+    return identify(name, REVISIONS["data"], corpus.languages, origin, *processing)

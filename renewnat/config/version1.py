@@ -1,0 +1,23 @@
+"""Configs of the first format, which stay valid as overlays and inside score files."""
+
+from typing import Any
+
+# A config that a study saved had no version, but all of these, which no overlay needs.
+SAVED_KEYS = {"study", "directions", "examples", "gpus", "cluster", "own_corpus", "presets"}
+SAVED_KEYS |= {"corpora", "timing", "decoding", "distillation", "variants", "tables", "ablations"}
+
+FREE_NAMES = {"cmlm", "dat"}  # a variant could have them, and then hides the base model
+
+
+def upgraded_sweeps(decoding: Any) -> Any:
+    if not (isinstance(decoding, dict) and "blank_penalties" in decoding):
+        return decoding
+    rest = dict(decoding)
+    penalties, searches = rest.pop("blank_penalties"), rest.get("searches") or {}
+    return rest | {"searches": {"ctc": {"blank_penalty": penalties}, **searches}}
+
+
+def upgraded_decoding(stored: dict[str, Any], base_model: object) -> dict[str, Any]:
+    """From the `masking` and `blank_penalty` of a MODEL or a score file."""
+    search = {"blank_penalty": stored["blank_penalty"]} if base_model == "ctc" else {}
+    return {**stored["masking"], "search": search}

@@ -1,0 +1,52 @@
+"""Text that the user has distilled already, as a teacher."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from renewnat.config.corpus import Distilled
+from renewnat.config.runs import Direction
+from renewnat.data.sources.sentences import check_sentences
+from renewnat.distill.checks import Lesson, write_checked
+from renewnat.errors import RenewNATError
+from renewnat.files import in_step, read_lines
+from renewnat.text.moses import CASED_MOSES
+from renewnat.text.pieces import MARK
+from renewnat.text.words import normalize, words_for
+
+
+def without_marks(line: str) -> str:
+    if MARK in line:
+        return line.replace(" ", "").replace(MARK, " ").strip()
+    return f"{line} ".replace("@@ ", "").strip()
+
+
+def import_distilled(
+    direction: Direction, given: Distilled, text: Path, max_failed: float, output: Path
+) -> None:
+    moses = direction.text.moses
+
+    def lines(file: Path, language: str) -> Iterator[str]:
+        words, tokens = (
+            words_for(language, moses),
+            given.tokenized and words_for(language, CASED_MOSES),
+        )
+
+        def plain(line: str) -> str:
+            if not tokens or MARK in line:  # SentencePiece's marks stand in raw text
+                return " ".join(words.tokenize(without_marks(line) if tokens else line))
+            return without_marks(line) if moses else tokens.detokenize(without_marks(line).split())
+
+        found = map(normalize, read_lines(file))
+        if given.tokenized:
+            return check_sentences(map(plain, found), str(file))
+        return map(plain, check_sentences(found, f"{file} (with tokenized: false)"))
+
+    def unequal(counts: list[int]) -> RenewNATError:
+        return RenewNATError(
+            f"{given.source} has {counts[0]:,} lines, but {given.target} has {counts[1]:,}."
+        )
+
+    languages = direction.text.source, direction.text.target
+    pairs = in_step([*map(lines, given.files, languages)], unequal)
+    lessons = (Lesson(*pair) for pair in pairs if any(pair))
+    write_checked(lessons, direction, text, max_failed, output)

@@ -1,0 +1,34 @@
+"""A run's weights, which carry the hash of the vocabulary that they were trained with."""
+
+from pathlib import Path
+
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from renewnat.config.runs import Run
+from renewnat.errors import RenewNATError
+from renewnat.model.renewnat import RenewNAT
+from renewnat.model.torch_engine import load_model
+from renewnat.text.segmenter import check_weights
+from renewnat.text.vocabulary import Vocabulary
+
+
+def load_weights(file: Path, subwords: Path) -> dict[str, Tensor]:
+    check_weights(file, subwords)
+    return load_file(file)
+
+
+def trained_model(run: Run, weights: Path, subwords: Path) -> RenewNAT:
+    architecture = run.architecture(len(Vocabulary.load(subwords)))
+    return load_model(architecture, load_weights(weights, subwords))
+
+
+def inherit(model: nn.Module, parent: dict[str, Tensor]) -> None:
+    """Every weight of the parent's needs its place. Those that it lacks start as usual."""
+    own = model.state_dict()
+    for name, weight in parent.items():
+        if name not in own or (own[name].shape != weight.shape and "_positions" not in name):
+            raise RenewNATError(f"This model has no place for its parent's {name}.")
+        if weight.ndim:  # with another max_length, the first positions carry over
+            rows = min(len(weight), len(own[name]))
+            own[name][:rows] = weight[:rows]

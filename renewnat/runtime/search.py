@@ -1,0 +1,62 @@
+"""From what the draft layers predict to sentences. A base model may bring a search of its own."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from renewnat.config.base import Settings
+from renewnat.config.decoding import Option
+from renewnat.runtime.engine import Ids, Mask, Prediction, Probabilities
+from renewnat.text.vocabulary import PAD
+
+Sentence = list[int]
+
+
+def first(lengths: Ids) -> Mask:
+    """Each row's first so many positions."""
+    return np.arange(lengths.max()) < lengths[:, None]
+
+
+class Hypothesis(NamedTuple):
+    tokens: Ids  # (batch, T), padded on the right
+    confidence: Probabilities  # (batch, T), 1 at padding
+
+    @classmethod
+    def of(cls, tokens: Ids, confidence: Probabilities, lengths: Ids) -> "Hypothesis":
+        """From the sentences' entries, one after the other."""
+        valid = first(lengths)
+        padded = cls(np.full(valid.shape, PAD), np.ones(valid.shape, np.float32))
+        padded.tokens[valid], padded.confidence[valid] = tokens, confidence
+        return padded
+
+    @property
+    def valid(self) -> Mask:
+        return self.tokens != PAD
+
+    def rows(self, rows: Ids) -> "Hypothesis":
+        return Hypothesis(self.tokens[rows], self.confidence[rows])
+
+    def sentences(self) -> list[Sentence]:
+        return [row[row != PAD].tolist() for row in self.tokens]
+
+    def mean_log_probability(self) -> Probabilities:
+        return np.log(self.confidence).sum(1, dtype=np.float64) / self.valid.sum(1)
+
+
+class Search(Settings):
+    """Each position's likeliest word. A subclass's fields are its options."""
+
+    tried: ClassVar[Mapping[str, Sequence[Option]]] = {}  # on the validation set
+
+    def __call__(self, found: Prediction, valid: Mask) -> Hypothesis:
+        return Hypothesis.of(found.tokens, found.confidence, valid.sum(1))
+
+    @classmethod
+    def candidates(cls, given: Mapping[str, Sequence[Option]]) -> list[dict[str, Option]]:
+        """Every combination of the values to try, the lowest first. `given` ones replace ours."""
+        tried = {**cls.tried, **given}
+        combinations = (dict(zip(tried, each, strict=True)) for each in product(*tried.values()))
+        checked = [cls.checked(options, "The search").model_dump() for options in combinations]
+        return sorted(checked, key=lambda options: [*options.values()])

@@ -1,0 +1,128 @@
+"""Where everything lies in work/ and results/. An id or a name may be a wildcard, such as "{id}".
+
+Users keep these folders from one release to the next, so no path here may change.
+"""
+
+from pathlib import Path
+
+from renewnat.config.ids import identify
+from renewnat.training.checkpoints import RUN_FILE
+
+WORK = Path("work")
+ENVIRONMENTS = WORK / "envs"
+LOCKS = WORK / "locks"
+CHANGED = WORK / "stamps/settings-changed"
+
+
+class Download:
+    def __init__(self, id_: str) -> None:
+        self.file = WORK / "downloads" / id_
+        self.record = WORK / "checksums" / f"{id_}.json"
+
+
+class Corpus:
+    def __init__(self, id_: str) -> None:
+        self.folder = folder = WORK / "corpora" / id_
+        self.generated = folder / "generated"
+        self.text = folder / "text"  # cleaned
+        self.subwords = folder / "subwords"
+        self.pieces = folder / "pieces"
+
+
+class Dataset:
+    """A distillation has shards and text, and a training set the rest. Most folders are both."""
+
+    def __init__(self, id_: str) -> None:
+        self.folder = folder = WORK / "datasets" / id_
+        self.text = folder / "text"
+        self.pieces = folder / "pieces"
+        self.binarized = folder / "binarized"
+        self.shortlist = folder / "shortlist.safetensors"
+
+    def shard(self, number: object, count: object) -> Path:
+        return self.folder / f"shards/{number}-of-{count}.txt"
+
+    def stored_shard(self, number: int, count: int) -> Path:
+        """The first release's shards held subwords, and are not translated again."""
+        earlier = self.shard(number, count).with_suffix(".tsv")
+        return earlier if earlier.exists() else self.shard(number, count)
+
+    def finished_shards(self) -> list[Path]:
+        return sorted(self.folder.glob("shards/[0-9]*-of-*"))
+
+
+class Run:
+    def __init__(self, id_: str) -> None:
+        self.id = id_
+        self.folder = folder = WORK / "runs" / id_
+        self.checkpoints = folder / "checkpoints"
+        self.trained = folder / "trained.json"
+        self.average = folder / "average.safetensors"
+        self.graphs = folder / "onnx"
+        self.ctranslate2 = folder / "ctranslate2"
+        self.approved = folder / "approved.json"
+        self.unalignable = folder / "unalignable.json"
+
+    @property
+    def has_checkpoints(self) -> bool:
+        return (self.checkpoints / RUN_FILE).exists()
+
+
+class Study:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.folder = folder = Path("results", name)
+        self.config = folder / "config.yaml"
+        self.manifest = folder / "scores/study.json"
+        self.summary = folder / "tables/summary.csv"
+        self.page = folder / "report.html"
+
+    def tuning(self, run: str) -> Path:
+        return WORK / "studies" / self.name / f"{run}.tuning.json"
+
+    def model(self, run: str) -> Path:
+        return self.folder / "models" / run
+
+    def translations(self, run: str) -> Path:
+        return self.folder / "translations" / run
+
+    def scores(self, kind: str, name: str) -> Path:
+        return self.folder / "scores" / kind / f"{name}.json"
+
+    def log(self, *names: str) -> Path:
+        return log("studies", self.name, *names)
+
+
+def vocabulary(id_: str) -> Path:
+    """One that is not its corpus's own."""
+    return WORK / "vocabularies" / id_
+
+
+def monolingual(id_: str) -> Path:
+    return WORK / "monolingual" / id_
+
+
+def comet_record(model: str) -> Path:
+    return WORK / "comet" / f"{identify('model', model)}.json"
+
+
+def first_corpus(key: str) -> Path:
+    return WORK / "first-corpora" / key
+
+
+def log(*names: str) -> Path:
+    return WORK / "logs" / f"{'/'.join(names)}.log"
+
+
+def stamp(output: Path) -> Path:
+    return WORK / "stamps" / f"{output}.txt"
+
+
+def runs(name: str = "*") -> list[Run]:
+    """Those of this name whose training has started."""
+    found = (Run(folder.name) for folder in sorted(WORK.glob(f"runs/{name}-*")))
+    return [run for run in found if run.has_checkpoints or run.trained.exists()]
+
+
+def datasets() -> list[Dataset]:
+    return [Dataset(folder.name) for folder in sorted(WORK.glob("datasets/*"))]

@@ -1,0 +1,108 @@
+"""A recipe: a run's settings as the config gives them, before a seed and its text are added."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from renewnat.config.methods import BASE_MODELS, STRATEGIES
+from renewnat.config.models import NatNetwork, NatTraining, Network, OwnSettings, Training
+from renewnat.config.presets import Nat, Overrides
+from renewnat.errors import RenewNATError
+from renewnat.study.texts import OwnVocabulary
+
+# What enters a run's id in place of a setting that it does not use, unless that has a default.
+UNUSED: dict[str, Any] = {"glancing": (0, 0), "validation_alpha": 0}
+UNUSED_TOO: dict[str, Any] = {
+    "copy_temperature": 0.3,
+    "length_weight": 0.1,
+}  # the first release's ids held these
+
+
+@dataclass(frozen=True)
+class StoredParent:
+    id: str
+    weights: Path
+
+
+@dataclass(frozen=True)
+class Recipe:
+    role: Literal["teacher", "baseline", "nat"]
+    network: Network
+    training: Training
+    base_model: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    raw: bool = False
+    vocabulary: OwnVocabulary | None = None
+    parent: "Recipe | StoredParent | None" = None
+    variant: str | None = None
+
+    @classmethod
+    def of(cls, preset: Nat, base_model: str) -> Self:
+        betas = preset.adam_betas_by_base_model.get(base_model, preset.training.adam_betas)
+        recipe = cls("nat", preset.network, preset.training.but(adam_betas=betas), base_model)
+        recipe = recipe if BASE_MODELS[base_model].drafts else recipe.shaped(k=0)
+        own = preset.by_base_model.get(base_model, Overrides())
+        return recipe.overridden(own, f"nat.by_base_model.{base_model}")
+
+    def shaped(
+        self, n: int | None = None, k: int | None = None, strategy: str | None = None
+    ) -> Self:
+        """With the three settings that a run's name shows."""
+        layers = {"decoder_layers": n, "renew_layers": k}
+        network = self.network.but(**{key: v for key, v in layers.items() if v is not None})
+        training = self.training.but(strategy=strategy) if strategy else self.training
+        return replace(self, network=network, training=training)
+
+    def overridden(self, changes: Overrides, key: str) -> Self:
+        network = self.network.checked(dict(self.network) | changes.network, f"{key}.network")
+        training = self.training.checked(dict(self.training) | changes.training, f"{key}.training")
+        settings = self.settings | changes.settings
+        if isinstance(network, NatNetwork) and self.base_model:
+            own = OwnSettings.of(self.base_model, settings, f"{key}.settings")
+            settings = own.model_dump(mode="json", exclude_defaults=True)
+            if network.renew_layers and not BASE_MODELS[self.base_model].drafts:
+                raise RenewNATError(f"{key}.network: all its layers renew: leave out renew_layers.")
+        elif settings:
+            raise RenewNATError(f"{key}.settings: only a base model has settings of its own.")
+        return replace(self, network=network, training=training, settings=settings)
+
+    def is_named_like(self, other: Self) -> bool:
+        """Whether it differs from `other` only in what a run's name shows."""
+        if isinstance(self.network, NatNetwork) and isinstance(self.training, NatTraining):
+            n, k = self.network.decoder_layers, self.network.renew_layers
+            other = other.shaped(n, k, self.training.strategy)
+        same_start = (self.vocabulary, self.parent) == (other.vocabulary, other.parent)
+        return same_start and self.used(UNUSED) == other.used(UNUSED)
+
+    def used(self, instead: dict[str, Any]) -> dict[str, Any]:
+        """A Run's fields. What it does not use is reset, so that changing it retrains nothing."""
+        unused = self._unused()
+
+        def reset(settings: Network | Training) -> Any:
+            fields = type(settings).model_fields
+            defaults = {
+                key: f.default for key, f in fields.items() if not f.is_required()
+            } | instead
+            return settings.but(
+                **{key: defaults[key] for key in unused & fields.keys() & defaults.keys()}
+            )
+
+        network, training = reset(self.network), reset(self.training)
+        model = {"base_model": self.base_model, "settings": self.settings}
+        return model | {"network": network, "training": training}
+
+    def _unused(self) -> set[str]:
+        network, training = self.network, self.training
+        if not (self.base_model and isinstance(network, NatNetwork)):
+            return set()
+        assert isinstance(training, NatTraining)
+        unused = {key for strategy in STRATEGIES.values() for key in strategy.settings}
+        if network.renew_layers:
+            unused -= set(STRATEGIES[training.strategy].settings)
+        else:
+            unused |= {"validation_alpha", "strategy"}
+        if not BASE_MODELS[self.base_model].glances:
+            unused.add("glancing")
+        if network.copy_function != "soft":
+            unused.add("copy_temperature")
+        return unused | set(OwnSettings.of(self.base_model, self.settings).unused)

@@ -1,0 +1,54 @@
+"""A system is a run and a way of decoding it. These are the ways that every run gets, by name."""
+
+from renewnat.config.decoding import Decoding, Sweeps
+from renewnat.config.runs import Run
+from renewnat.errors import RenewNATError
+from renewnat.study.grid import Grid
+
+
+def ranking_teacher(grid: Grid, run: Run) -> Run | None:
+    """It can rank a student's candidates if they share a vocabulary."""
+    dataset = grid.datasets[run.dataset_id]
+    return None if dataset.vocabulary else dataset.teacher
+
+
+def transformer_systems(sweeps: Sweeps) -> dict[str, Decoding]:
+    """Only the first is scored. Table 1's timing has all."""
+    return {
+        "beam": Decoding(beam=sweeps.beam),
+        "ct2-beam": Decoding(beam=sweeps.beam, engine="ctranslate2"),
+        "ct2-greedy": Decoding(beam=1, engine="ctranslate2"),
+    }
+
+
+def nat_systems(npd: Decoding | None, renews: bool) -> dict[str, Decoding]:
+    systems = {"torch": Decoding()}
+    systems |= {"torch-npd": npd} if npd else {}
+    systems |= {"torch-draft": Decoding(passes=0)} if renews else {}
+    systems |= {"onnx": Decoding(engine="onnx")}
+    systems |= {"onnx-npd": npd.but(engine="onnx")} if npd else {}
+    return systems | {"onnx-shortlist": Decoding(engine="onnx", shortlist=True)}
+
+
+def usual_systems(grid: Grid, run: Run) -> dict[str, Decoding]:
+    """The first is the run's plain one."""
+    sweeps = grid.config.decoding
+    if run.role != "nat":
+        return {"beam": transformer_systems(sweeps)["beam"]}
+    ranker = sweeps.ranker if ranking_teacher(grid, run) else "model"
+    npd = Decoding(length_beam=sweeps.length_beam, ranker=ranker)
+    return nat_systems(npd if run.has_npd else None, run.renews)
+
+
+def check(grid: Grid, run: Run, decoding: Decoding) -> None:
+    """Refuses, before any training, a way of decoding that the run will not follow."""
+    given, autoregressive = decoding.given().keys(), run.role != "nat"
+    if autoregressive and (given - {"beam", "engine"} or decoding.engine == "onnx"):
+        raise RenewNATError("A Transformer takes only beam, and the engine torch or ctranslate2.")
+    if autoregressive:
+        return
+    if "beam" in given or decoding.engine == "ctranslate2":
+        raise RenewNATError("Only a Transformer takes beam, or the engine ctranslate2.")
+    if decoding.ranker == "teacher" and not ranking_teacher(grid, run):
+        raise RenewNATError("No teacher with this run's vocabulary can rank.")
+    run.architecture(vocabulary_size=1).check(decoding.over(run.decoding()))

@@ -1,0 +1,170 @@
+"""The corpora, vocabularies and training sets that a study asks for, each once."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from renewnat.config.corpus import Corpus, Distilled, Download, Subwords
+from renewnat.config.ids import corpus_id, download_id, file_hash, identify
+from renewnat.config.runs import Direction, Run
+from renewnat.config.workflow import Config
+from renewnat.data.vocabularies import given_hash
+from renewnat.errors import RenewNATError
+from renewnat.files import write_lines
+from renewnat.study import layout
+
+
+@dataclass(frozen=True)
+class OwnVocabulary:
+    """A student's, in place of its corpus's: learnt from the corpus's text, or given."""
+
+    id: str
+    direction: Direction
+    origin: Subwords | Path
+
+
+@dataclass(frozen=True)
+class Distillation:
+    """Source lines, each with a target from a teacher or from the user's files."""
+
+    id: str
+    direction: Direction
+    teacher: Run | None = None
+    given: Distilled | None = None
+    monolingual: str | None = None  # the id of its lines, if they are not the corpus's sources
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """What a run trains on. Without distilled parts, that is the corpus's own pairs."""
+
+    id: str
+    direction: Direction
+    parts: tuple[Distillation, ...] = ()
+    vocabulary: OwnVocabulary | None = None
+
+    @property
+    def teacher(self) -> Run | None:
+        return self.parts[0].teacher if self.parts else None
+
+    @property
+    def subwords(self) -> Path:
+        own = self.vocabulary
+        return layout.vocabulary(own.id) if own else self._corpus.subwords
+
+    @property
+    def pieces(self) -> Path:
+        return (
+            layout.Dataset(self.id).pieces if self.parts or self.vocabulary else self._corpus.pieces
+        )
+
+    @property
+    def valid_pieces(self) -> Path:
+        return self.pieces if self.vocabulary else self._corpus.pieces
+
+    @property
+    def _corpus(self) -> layout.Corpus:
+        return layout.Corpus(self.direction.corpus_id)
+
+
+class Texts:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.downloads: dict[str, Download] = {}  # all of them by id
+        self.corpora: dict[str, Corpus] = {}
+        self.monolingual: dict[str, Direction] = {}
+        self.vocabularies: dict[str, OwnVocabulary] = {}
+        self.distillations: dict[str, Distillation] = {}
+        self.datasets: dict[str, Dataset] = {}
+        self._first_corpora: dict[Path, str] = {}
+        self._file_hash = cache(file_hash)
+        self._corpus_ids = cache(self._identify_corpus)
+
+    def users_of(self, download: str) -> list[str]:
+        """The corpora that have this file. A mirror may hold it under any of them."""
+        corpora = self.config.corpora.items()
+        return [name for name, c in corpora if download in map(download_id, c.all_downloads())]
+
+    def direction(self, direction: str) -> Direction:
+        name, languages = direction.split(".")
+        corpus, (id_, test_id) = self.config.corpus(name), self._corpus_ids(name)
+        self.corpora |= dict.fromkeys((id_, test_id), corpus)
+        self.downloads |= {download_id(file): file for file in corpus.all_downloads()}
+        return Direction(
+            corpus=name,
+            corpus_id=id_,
+            retested_as=test_id if test_id != id_ else None,
+            text=corpus.text(*languages.split("-")),
+            max_length=corpus.max_length,
+            generated=corpus.generator is not None,
+        )
+
+    def remember_corpora(self) -> None:
+        """So that they keep their ids, and their runs, if only their test files change."""
+        for file, id_ in self._first_corpora.items():
+            write_lines(file, [id_])
+
+    def _identify_corpus(self, name: str) -> tuple[str, str]:
+        """The ids of the corpus that is trained on, and of the one that has the test set."""
+        corpus = self.config.corpus(name)
+        id_ = first = corpus_id(name, corpus, self._file_hash)
+        if corpus.test:
+            untested = corpus_id(name, corpus.but(test=corpus.train), self._file_hash)
+            file = layout.first_corpus(untested)
+            earlier = file.read_text().strip() if file.exists() else id_
+            if layout.Corpus(earlier).text.exists() and not layout.Corpus(id_).pieces.exists():
+                first = earlier
+            self._first_corpora[file] = first
+        return first, id_
+
+    def vocabulary(self, direction: Direction, origin: Subwords | Path) -> OwnVocabulary | None:
+        corpus = self.config.corpora[direction.corpus]
+        if origin == corpus.subwords:
+            return None
+        if isinstance(origin, Path):
+            id_ = identify("given", given_hash(origin := origin.expanduser(), direction.text))
+        elif origin.kind == corpus.subwords.kind:
+            id_ = identify(direction.corpus, direction.corpus_id, origin)
+        else:
+            raise RenewNATError(f"make the vocabulary's kind the corpus's, {corpus.subwords.kind}.")
+        return self.vocabularies.setdefault(id_, OwnVocabulary(id_, direction, origin))
+
+    def distilled_by(self, teacher: Run) -> tuple[Distillation, ...]:
+        """The corpus's sources, and any monolingual text in their language."""
+        direction, beam = teacher.direction, self.config.distillation.beam
+        name = f"{direction.name}.distilled"
+        pairs = Distillation(identify(name, teacher.id, beam), direction, teacher)
+        files = self.config.corpora[direction.corpus].monolingual.get(direction.text.source)
+        if not files:
+            return (pairs,)
+        key = f"corpora.{direction.corpus}.monolingual"
+        origin = [
+            (f.download.identity if f.download else self._file_hash(Path(f.file), key), f.encoding)
+            for f in files
+        ]
+        corpora = direction.corpus_id, direction.test_corpus  # it leaves out their held-out sets
+        lines = identify(f"{direction.corpus}.{direction.text.source}", *corpora, origin)
+        self.monolingual[lines] = direction
+        alone = identify(f"{direction.name}.monolingual", pairs.id, lines)
+        return pairs, Distillation(alone, direction, teacher, monolingual=lines)
+
+    def given(self, direction: Direction) -> tuple[Distillation, ...]:
+        if not (given := self.config.distilled.get(direction.name)):
+            return ()
+        if direction.text.source in self.config.corpora[direction.corpus].monolingual:
+            raise RenewNATError("distilled: monolingual text needs a teacher. Leave one out.")
+        content = *map(self._file_hash, given.files), given.tokenized
+        id_ = identify(f"{direction.name}.distilled", direction.corpus_id, *content)
+        return (Distillation(id_, direction, given=given),)
+
+    def dataset(
+        self, direction: Direction, parts: tuple[Distillation, ...], own: OwnVocabulary | None
+    ) -> Dataset:
+        id_ = parts[0].id if parts else identify(f"{direction.name}.raw", direction.corpus_id)
+        if len(parts) > 1:
+            share = self.config.distillation.monolingual_share
+            id_ = identify(f"{direction.name}.mixed", [part.id for part in parts], share)
+        if own:
+            id_ = identify(id_.rpartition("-")[0], id_, own.id)
+        self.distillations |= {part.id: part for part in parts}
+        return self.datasets.setdefault(id_, Dataset(id_, direction, parts, own))
