@@ -60,6 +60,11 @@ def test_so_is_one_that_is_chosen_by_its_place(start, columns):
     assert "not sentences" in refusal("tsv", "".join(rows), columns=columns)
 
 
+def test_so_is_a_column_of_attributions():
+    rows = (f"{GERMAN[n % 3]}\tCC-BY 2.0, by the author of #{n}\n" for n in range(5))
+    assert "column 2, read as en, holds one notice" in refusal("tsv", "".join(rows))
+
+
 @pytest.mark.parametrize("lines", ["1\n2\n3\n", "a.wav\nb.wav\nc.wav\n", '{"text": "Ja."}\n' * 3])
 def test_so_is_an_aligned_file(lines):
     assert refusal("text", "\n".join(GERMAN), lines).startswith("part 2.text: it holds")

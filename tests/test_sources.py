@@ -236,7 +236,9 @@ def test_no_text_shifts_the_alignment(kind, pairs):
 @given(data=st.data())
 def test_damage_gives_pairs_or_a_message(kind, data):
     first, *rest = map(encoded, contents(kind))
-    at = data.draw(st.integers(0, len(first)))
+    at = data.draw(st.integers(0, 9999)) % (
+        len(first) + 1
+    )  # a workbook's size varies with the time
     damaged = first[:at] + data.draw(st.binary(max_size=4)) + first[at + 3 :]
     try:
         assert read(kind, damaged, *rest)

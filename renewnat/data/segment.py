@@ -10,6 +10,7 @@ from renewnat.data.parallel import parallel_map
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, read_json, write_aligned, write_json
 from renewnat.text.segmenter import Segmenter
+from renewnat.text.words import normalize
 
 
 def _verdict(sides: list[list[str]], max_length: int, max_ratio: float | None) -> str:
@@ -40,7 +41,7 @@ def segment_pairs(
         sides = []
         for words, line in zip((segmenter.source, segmenter.target), pair, strict=True):
             if tokenized and text.moses:  # a user's distilled text may have BPE marks as well
-                tokens = segmenter.pieces.join(line.split())
+                tokens = segmenter.pieces.join(normalize(line).split())
             else:
                 tokens = words.tokenize(line)
             sides.append(segmenter.pieces.split(words.recase(tokens)))

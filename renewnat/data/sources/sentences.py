@@ -35,8 +35,13 @@ class _Tally:
     shapes: Counter[str | None] = field(default_factory=Counter)
     values: dict[str, None] = field(default_factory=dict)  # the first distinct ones
     size: int = 0
+    opening: str = ""  # what all of them start with
 
     def add(self, text: str) -> None:
+        if not self.size:
+            self.opening = text[:80]
+        while not text.startswith(self.opening):
+            self.opening = self.opening[:-1]
         found = SHAPE.fullmatch(text) if len(text) < LONGEST else None
         self.shapes[found.lastgroup if found else None] += 1
         self.size += len(text)
@@ -88,6 +93,8 @@ def sentence_pairs(
     for tally, other in (tallies, tallies[::-1]):
         if tally.shape and _is_mistaken(tally, other, languages, guessed):
             raise tally.refusal(tally.shape, fix)
+        if tally.count >= 5 and len(tally.opening) >= 20 and not other.opening:
+            raise tally.refusal("one notice, such as a licence", fix)
     yield from block
 
 

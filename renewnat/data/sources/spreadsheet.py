@@ -81,7 +81,8 @@ def _text(cell: Any) -> str:
     from openpyxl.utils.escape import unescape
 
     if cell.data_type == "s":
-        return unescape(cell.value).encode(errors="replace").decode().strip()
+        # Its escapes are UTF-16's units, of which an emoji takes two.
+        return unescape(cell.value).encode("utf-16", "surrogatepass").decode("utf-16").strip()
     if cell.data_type == "b":
         return str(cell.value).upper()
     if cell.data_type == "n" and cell.number_format in ("General", "@", "0"):
