@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint install
+.PHONY: run test test-gpu lint install
 
 run: $(INSTALLED)
 	$(BIN)/snakemake --cores all $(ARGS)
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest $(ARGS)
+
+test-gpu: $(INSTALLED)
+	$(BIN)/python -m pytest -m gpu $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -12,7 +12,7 @@ from renewnat.config.ids import REVISIONS, download_id
 from renewnat.config.loading import merged
 from renewnat.config.methods import BASE_MODELS
 from renewnat.errors import RenewNATError
-from renewnat.environments import environment_folder
+from renewnat.environments import CUBLAS_LIBRARIES, environment_folder
 from renewnat.study import layout
 from renewnat.study.artifacts import WITH_COMET
 from renewnat.study.calls import Arguments, Tracked

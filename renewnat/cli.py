@@ -104,7 +104,10 @@ def run(context: typer.Context) -> None:
 
 @app.command(cls=Command)
 def corpus(
-    files: Annotated[list[str], typer.Argument(help="A table or TMX, or two aligned text files.")],
+    files: Annotated[
+        list[str],
+        typer.Argument(help="A table, workbook, TMX or archive, or two aligned text files."),
+    ],
     source: Annotated[str, typer.Option(help="The first language, such as de.")],
     target: Annotated[str, typer.Option(help="The second language.")],
     format: Annotated[str | None, typer.Option(help="Default: by the file's name.")] = None,
@@ -180,11 +183,14 @@ def bench(
     size: Annotated[
         Literal["paper", "small"], typer.Option(help="Of the models: WMT14's, or Multi30k's.")
     ] = "paper",
+    device: Annotated[
+        Literal["cpu", "cuda"], typer.Option(help="On a GPU, only the torch engine is ours.")
+    ] = "cpu",
 ) -> None:
-    """Time RenewNAT beside its peers on this CPU, with random weights."""
+    """Time RenewNAT beside its peers on this machine, with random weights."""
     from renewnat.bench.run import SIZES, as_table, bench
 
-    rows = bench(threads, rounds, training, *SIZES[size])
+    rows = bench(threads, rounds, training, *SIZES[size], device)
     print(json.dumps(rows) if as_json else as_table(rows))
 
 

@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from renewnat.errors import RenewNATError
 
+CUBLAS_LIBRARIES = "nvidia/cublas/lib"
 NEWEST_PYTHON = {"comet": (3, 12)}  # numpy 1.26 supports no later one
 
 

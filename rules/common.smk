@@ -12,7 +12,7 @@ def packages(name):
 FAIRSEQ = f"PYTHONPATH={packages('fairseq')}"
 CUBLAS = (
     "LD_LIBRARY_PATH=${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}"
-    f"{packages('cublas')}/nvidia/cublas/lib"
+    f"{packages('cublas')}/{CUBLAS_LIBRARIES}"
 )
 
 

@@ -8,7 +8,9 @@ def parent_weights(wildcards):
 
 
 def namesakes(wildcards):
-    return [each.checkpoints for each in layout.runs(run_of(wildcards).name) if each.has_checkpoints]
+    return [
+        each.checkpoints for each in layout.runs(run_of(wildcards).name) if each.has_checkpoints
+    ]
 
 
 rule train:

@@ -7,11 +7,22 @@ from http.server import ThreadingHTTPServer
 import pytest
 import torch
 from filelock import FileLock
-from helpers import ROOT, Site, Workflow, make_model_folder, with_subwords
+from helpers import (
+    DIRECTION,
+    GENERATED,
+    ROOT,
+    Site,
+    Workflow,
+    job_arguments,
+    make_model_folder,
+    with_subwords,
+)
 from hypothesis import settings
 
-from renewnat.config.corpus import Generator
+from renewnat.config.corpus import SPLITS, Generator
+from renewnat.data.clean import clean
 from renewnat.data.generate import generate
+from renewnat.data.segment import segment
 from renewnat.data.subwords import learn
 from renewnat.environments import build_environment
 
@@ -88,3 +99,17 @@ def miniature(tmp_path_factory, worker_id, fairseq_python):
             workflow.run()
     assert (workflow.results / "report.html").exists(), workflow.log.read_text()
     return workflow
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory, text, subwords, fairseq_python):
+    """A few hundred generated pairs, binarized."""
+    folder = tmp_path_factory.mktemp("data")
+    files = [text / f"{split}.{language}" for split in SPLITS for language in ("de", "en")]
+    clean(GENERATED, files, 1, folder / "text")
+    segment(GENERATED, folder / "text", subwords, 1, folder)
+    files = {"train": folder, "pieces": folder, "subwords": subwords}
+    call = "fairseq_plugin.binarize.binarize", folder / "log", folder / "binarized"
+    job = fairseq_python(*job_arguments(*call, direction=DIRECTION, **files))
+    assert job.wait() == 0
+    return folder / "binarized"

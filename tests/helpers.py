@@ -119,8 +119,8 @@ def wait_for(condition, process, seconds=900):
 class Workflow:
     """The real Snakefile, in a folder of its own."""
 
-    def __init__(self, folder, base=MINIATURE):
-        self.folder, self.base = folder, base
+    def __init__(self, folder, base=MINIATURE, *more):
+        self.folder, self.base, self.more = folder, base, more
         self.log = folder / f"{os.getpid()}.log"  # pytest's workers may share the folder
         self.study = study_with(base)
         self.results = folder / "results" / self.study.config.study
@@ -135,7 +135,7 @@ class Workflow:
         overlay_file.write_text(overlay)
         command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
         command += [] if "--profile" in arguments else ["--cores", "2"]
-        command += [*arguments, "--configfile", self.base, overlay_file.name]
+        command += [*arguments, "--configfile", self.base, *self.more, overlay_file.name]
         with self.log.open("w") as output:
             return subprocess.Popen(
                 command,

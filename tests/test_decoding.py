@@ -35,7 +35,7 @@ def test_only_tokens_below_alpha_are_masked_and_replaced():
     engine = Mock()
     engine.renew.return_value = Prediction(np.array([20, 21, 22]), np.array([0.6, 0.7, 0.8]))
     result = algorithm.renew(engine, CONTEXT, DRAFT, Decoding(alpha=0.5))
-    assert engine.renew.call_args.args[1].tolist() == [[10, MASK, 12, MASK], [MASK, UNK, PAD, PAD]]
+    assert engine.renew.call_args.args[2].tolist() == [[10, MASK, 12, MASK], [MASK, UNK, PAD, PAD]]
     assert result.sentences() == [[10, 20, 12, 21], [22, UNK]]
     assert result.confidence[0].tolist() == pytest.approx([0.9, 0.6, 0.5, 0.7])
 
@@ -53,14 +53,14 @@ def test_two_strategies_predict_every_position_again(strategy, first_row):
         [20, 21, 22, 23],
         [24, 25],
     ]
-    assert engine.renew.call_args.args[1][0].tolist() == first_row
+    assert engine.renew.call_args.args[2][0].tolist() == first_row
 
 
 def test_only_sentences_with_a_mask_take_the_second_pass():
     engine = Mock()
     engine.renew.return_value = Prediction(np.array([20]), np.ones(1))
     result = algorithm.renew(engine, CONTEXT, DRAFT, Decoding(alpha=0.2))
-    assert engine.renew.call_args.args[0].source.tolist() == [[8]]
+    assert engine.renew.call_args.args[1].tolist() == [1]
     assert result.sentences() == [[10, 11, 12, 13], [20, UNK]]
 
 
@@ -88,8 +88,10 @@ def test_later_passes_mask_the_least_sure_tokens_and_their_number_falls_linearly
         Prediction(np.arange(30, 34), np.array([0.99, 0.6, 0.99, 0.85])),
         Prediction(np.arange(40, 42), np.ones(2)),
     ]
-    result = algorithm.renew(engine, CONTEXT.rows([0]), draft, Decoding(alpha=0.5, passes=3))
-    assert [call.args[1][0].tolist() for call in engine.renew.call_args_list] == [
+    result = algorithm.renew(
+        engine, Context(np.array([[7]]), None), draft, Decoding(alpha=0.5, passes=3)
+    )
+    assert [call.args[2][0].tolist() for call in engine.renew.call_args_list] == [
         [MASK] * 6 + [16],
         [20, MASK, 22, MASK, MASK, MASK, 16],
         [20, 30, MASK, MASK, 32, 33, 16],
@@ -107,7 +109,7 @@ def test_mask_predict_starts_from_masks_and_masks_n_times_t_less_i_over_t(passes
     spy = Mock(wraps=engine, architecture=engine.architecture)
     (output,) = decode(spy, sources, nat_run("cmlm").decoding().but(passes=passes))
     lengths = algorithm.encode(engine, sources)[1] + np.arange(-2, 3)
-    masks = [(call.args[1] == MASK).sum(1).tolist() for call in spy.renew.call_args_list]
+    masks = [(call.args[2] == MASK).sum(1).tolist() for call in spy.renew.call_args_list]
     assert masks == [(lengths * (passes - i) // passes).tolist() for i in range(passes)]
     assert not spy.draft.called and MASK not in output and len(output) in lengths
 
@@ -129,7 +131,7 @@ def test_npd_encodes_once_renews_every_candidate_and_takes_the_likeliest():
     spy = Mock(wraps=engine, architecture=engine.architecture)
     outputs = decode(spy, sources, masking.but(length_beam=5))
     assert (spy.encode.call_count, spy.draft.call_count, spy.renew.call_count) == (1, 1, 1)
-    assert len(spy.renew.call_args.args[1]) == 10
+    assert len(spy.renew.call_args.args[2]) == 10
 
     for source, output in zip(sources, outputs, strict=True):
         encoded, length = algorithm.encode(engine, [source])

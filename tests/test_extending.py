@@ -64,15 +64,26 @@ def test_the_papers_grid_has_no_ctc_unless_asked():
         assert any(run.base_model == "ctc" for run in runs) == expected
 
 
-def test_the_example_method_is_one_file_and_its_entries_and_inherits_the_tests(tmp_path):
+def example_in(page):
+    return tuple(re.findall(r"^```py\n(.*?)^```", page, re.M | re.S))
+
+
+RELEASED = (ROOT / "tests/fixtures/v1/extending.md").read_text()
+
+
+@pytest.mark.parametrize("example", sorted({*map(example_in, (PAGE, RELEASED))}), ids=lambda _: "")
+def test_the_example_method_is_one_file_and_its_entries_and_inherits_the_tests(tmp_path, example):
     for name in ("renewnat", "tests", "docs"):
         shutil.copytree(ROOT / name, tmp_path / name)
     shutil.copy(ROOT / "config.yaml", tmp_path)
-    method, entries = re.findall(r"^```py\n(.*?)^```", PAGE, re.M | re.S)
+    method, entries = example
     (tmp_path / method.split()[1]).write_text(method)
     with (tmp_path / "renewnat/config/methods.py").open("a") as registry:
         registry.write(entries)
-    files = [f"tests/test_{name}.py" for name in ("model", "objectives", "decoding", "translator")]
+    files = [
+        f"tests/test_{name}.py"
+        for name in ("model", "objectives", "decoding", "translator", "devices")
+    ]
     result = subprocess.run(
         [sys.executable, "-m", "pytest", "-v", "-k", "neighbours", *files],
         cwd=tmp_path,

@@ -59,3 +59,15 @@ def test_each_run_has_the_papers_settings(run):
 def test_a_dry_run_builds_the_whole_graph_offline(tmp_path):
     rules = Workflow(tmp_path, ROOT / "configs/paper.yaml").planned_rules()
     assert {"download", "comet", "time", "report", *PAPER.artifacts} <= rules
+
+
+def test_the_authors_settings_are_an_overlay_of_their_own():
+    study = study_with(ROOT / "configs/paper.yaml", ROOT / "configs/authors.yaml")
+    assert study.named.keys() == PAPER.named.keys()
+    for name, run in study.named.items():
+        expected = PAPER.named[name].training
+        if run.base_model in ("vanilla", "glat"):
+            expected = expected.but(length_weight=0.05)
+        elif run.base_model:
+            expected = expected.but(adam_betas=(0.9, 0.98), warmup=10_000, clip_norm=2)
+        assert run.training == expected

@@ -1,7 +1,7 @@
 from random import Random
 
+from renewnat.runtime import shortlist
 from renewnat.runtime.shortlist import Shortlist
-from renewnat.text import shortlist
 from renewnat.text.vocabulary import FIRST_WORD, UNK
 
 

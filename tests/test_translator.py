@@ -75,7 +75,8 @@ def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, bas
         listed, _ = algorithm.encode(engine, sources, np.arange(50, 250, 3))
         steps = [partial(engine.draft, valid=valid)] * engine.architecture.method.drafts
         if engine.architecture.renew_layers:
-            steps.append(partial(engine.renew, tokens=np.where(valid, MASK, PAD), wanted=valid))
+            masks = {"tokens": np.where(valid, MASK, PAD), "wanted": valid}
+            steps.append(partial(engine.renew, sources=np.arange(len(sources)), **masks))
         found.append([step(context) for step in steps for context in (encoded, listed)])
         assert set(found[-1][1].tokens) <= set(range(50, 250, 3))
         assert len(Translator.load(folder, name).translate(["x"])) == 1

@@ -34,7 +34,7 @@ def test_a_variant_that_differs_only_in_its_decoding_trains_nothing():
 
 def test_a_child_has_its_parents_settings_seed_and_id():
     variants = {
-        "first": "{base_model: ctc, network: {decoder_layers: 2, renew_layers: 0}, training: {warmup: 7}}",
+        "first": "{like: ctc, network: {decoder_layers: 2}, training: {warmup: 7}}",
         "second": "{parent: first, network: {decoder_layers: 4, renew_layers: 2}}",
     }
     study, rows = with_variants("seeds: [1, 2]", **variants)
@@ -99,12 +99,18 @@ timing: {{sentences: 3, warmup: 0, threads: 1}}
 decoding: {{searches: {{dat: {{length_penalty: [1]}}, ctc: {{blank_penalty: [0]}}}}}}
 corpora: {{generated: {{monolingual: {{de: [alone.txt]}}}}}}
 variants:
-  small: {{base_model: transformer, network: {{decoder_layers: 1}}, decoding: {{beam: 1, engine: ctranslate2}},
-    vocabulary: {MODEL}/sentencepiece.model}}
+  small:
+    base_model: transformer
+    network: {{decoder_layers: 1}}
+    decoding: {{beam: 1, engine: ctranslate2}}
+    vocabulary: {MODEL}/sentencepiece.model
   four: {{like: cmlm, label: '{{word}} $x', decoding: {{passes: 4, engine: onnx}}}}
   own: {{like: dat, vocabulary: {{kind: sentencepiece, size: 450}}, settings: {{vertices: 3}}}}
-  child: {{parent: own, network: {{decoder_layers: 3, renew_layers: 1}}, training: {{learning_rate: 1.0e-9}}}}
-  tuned: {{parent: {MODEL}, raw: true, settings: {{loss: bigrams}}, training: {{learning_rate: 1.0e-9}}}}
+  child:
+    parent: own
+    network: {{decoder_layers: 3, renew_layers: 1}}
+    training: &still {{learning_rate: 1.0e-9}}
+  tuned: {{parent: {MODEL}, raw: true, settings: {{loss: bigrams}}, training: *still}}
 tables:
   all: {{rows: [teacher, small, four, child, tuned], baseline: teacher, timed: true}}
 """

@@ -13,7 +13,16 @@ from renewnat.files import read_json, read_lines
 
 RENEWNAT = "generated.de-en.glat-renewnat.N3-K1.seed1"
 PRESET = json.dumps(config_with(MINIATURE).presets["tiny"].model_dump())
-TRAINING_RULES = {"train", "average", "binarize", "distill_shard", "distill", "export", "convert"}
+TRAINING_RULES = {
+    "train",
+    "average",
+    "binarize",
+    "distill_shard",
+    "distill",
+    "segment_dataset",
+    "export",
+    "convert",
+}
 
 
 @pytest.fixture
@@ -50,7 +59,7 @@ def test_the_model_folder_gives_the_scored_translations_at_the_tuned_alpha(minia
     scored = read_lines(miniature.results / "translations" / RENEWNAT / "torch.txt")
     assert Translator.load(model).translate(read_lines(test_set), batch_size=1) == list(scored)
     sweep = read_json(miniature.results / f"scores/runs/{RENEWNAT}.json")["valid_sweeps"]["alpha"]
-    assert sweep[str(read_json(model / "config.json")["masking"]["alpha"])] == max(sweep.values())
+    assert sweep[str(read_json(model / "config.json")["decoding"]["alpha"])] == max(sweep.values())
 
 
 def test_a_second_run_does_nothing(miniature):
@@ -78,6 +87,43 @@ def test_settings_that_do_not_shape_weights_retrain_nothing(miniature, overlay):
     assert planned.isdisjoint(TRAINING_RULES)
 
 
+@pytest.mark.parametrize(
+    ("overlay", "expected"),
+    [
+        ("decoding: {beam: 2}", {"decode_transformer", "time"}),
+        ("decoding: {alphas: [0.2]}", {"tune", "package", "decode_nat", "time"}),
+        ("timing: {sentences: 3}", {"time"}),
+        ("seeds: [1]", set()),
+    ],
+)
+def test_without_snakemakes_records_just_what_changed_runs_again(copy, overlay, expected):
+    shutil.rmtree(copy.folder / ".snakemake")
+    slow = {"tune", "package", "decode_nat", "decode_transformer", "time", *TRAINING_RULES}
+    assert copy.planned_rules(overlay=overlay) & slow == expected
+
+
+@pytest.mark.parametrize("name", ["summary.csv", "table1-published.csv"])
+def test_a_deleted_table_is_rebuilt_and_a_kills_leavings_go(copy, name):
+    table = copy.results / "tables" / name
+    before = table.read_bytes()
+    table.unlink()
+    partials = copy.results / "scores/.study.json.1.partial", copy.folder / "work/runs/.a.partial"
+    partials[0].touch()
+    partials[1].mkdir()
+    assert copy.run().returncode == 0
+    assert table.read_bytes() == before and not any(each.exists() for each in partials)
+
+
+@pytest.mark.parametrize("deleted", ["checkpoints", "checkpoints/state-*"])
+def test_finished_models_stay_finished_without_their_checkpoints(copy, deleted, monkeypatch):
+    for path in [*copy.folder.glob(f"work/runs/*/{deleted}")]:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    monkeypatch.chdir(copy.folder)
+    assert b"0 of 5 runs to train" in renewnat("plan", "--configfile", MINIATURE).stdout
+    assert renewnat("status").stdout.count(b" finished ") == 5
+    assert copy.planned_rules() == set()
+
+
 def test_an_own_table_is_a_target(copy):
     overlay = "tables: {mine: {rows: [teacher, glat, glat+renewnat], baseline: glat}}"
     result = copy.run("table-mine", overlay=overlay)
@@ -101,7 +147,7 @@ def test_the_teacher_can_rank_and_delta_can_mask(copy):
     assert "rule train" not in result.stdout
     assert npd.read_text() != before
     assert "ranked by the teacher" in (copy.results / "tables/table1.md").read_text()
-    assert read_json(copy.results / "models" / RENEWNAT / "config.json")["masking"]["delta"] == 0.3
+    assert read_json(copy.results / "models" / RENEWNAT / "config.json")["decoding"]["delta"] == 0.3
 
 
 def test_a_weak_teacher_stops_its_students_and_no_other_run(copy):

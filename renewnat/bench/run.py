@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from subprocess import PIPE, Popen, run
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from tabulate import tabulate
@@ -16,7 +17,7 @@ from tqdm import tqdm
 
 from renewnat.bench.setup import LENGTH, Setup
 from renewnat.config.loading import WORKFLOW, load_config
-from renewnat.environments import build_environment
+from renewnat.environments import CUBLAS_LIBRARIES, build_environment
 from renewnat.errors import RenewNATError
 from renewnat.study import layout
 from renewnat.study.calls import command
@@ -30,6 +31,7 @@ TRANSLATING = [
     *("fairseq-at-beam5", "fairseq-nat"),
 ]
 TRAINING = ["train-vanilla", "train-fairseq-nat"]
+CPU_ONLY = re.compile("onnx|shortlist")
 SIZES = {"paper": ("wmt14.en-de", 32_768), "small": ("multi30k.de-en", 4000)}
 TURN = 0.5  # seconds: a quick system is timed several times a turn
 QUICK = 1.5  # seconds: a call that short is made once more, untimed, at the start of a turn
@@ -37,13 +39,22 @@ QUICK = 1.5  # seconds: a call that short is made once more, untimed, at the sta
 Row = dict[str, Any]
 
 
-def bench(threads: int, rounds: int, training: bool, direction: str, words: int) -> list[Row]:
+def bench(
+    threads: int,
+    rounds: int,
+    training: bool,
+    direction: str,
+    words: int,
+    device: Literal["cpu", "cuda"] = "cpu",
+) -> list[Row]:
     """The models have the sizes of this direction's preset."""
     packages = build_environment(WORKFLOW / "envs/fairseq.txt", layout.ENVIRONMENTS)
     environment = os.environ | {"PYTHONPATH": str(packages), "OMP_NUM_THREADS": str(threads)}
     environment |= KEEP_MEMORY if training else {}
+    if device == "cuda":
+        environment |= _for_gpu(training)
     with TemporaryDirectory() as scratch, ExitStack() as stack:
-        setup, log = _setup(direction, words, threads, Path(scratch)), Path(scratch, "log")
+        setup, log = _setup(direction, words, threads, device, Path(scratch)), Path(scratch, "log")
         job = command("bench.models.prepare", log, setup=setup, translating=not training)
         print("Building the models.", file=sys.stderr)
         if run(job, env=environment).returncode:
@@ -52,12 +63,26 @@ def bench(threads: int, rounds: int, training: bool, direction: str, words: int)
         pipes["stderr"] = stack.enter_context(log.open("w"))
         start = [sys.executable, "-m", "renewnat.bench.worker", setup.model_dump_json()]
         names = TRAINING if training else TRANSLATING
+        names = [name for name in names if device == "cpu" or not CPU_ONLY.search(name)]
         workers = {name: stack.enter_context(Popen([*start, name], **pipes)) for name in names}
         batches = [32] if training else [1, 32]
         return [row for batch in batches for row in _measure(workers, batch, rounds, log)]
 
 
-def _setup(name: str, words: int, threads: int, folder: Path) -> Setup:
+def _for_gpu(training: bool) -> dict[str, str]:
+    from renewnat.model.devices import choose_device
+
+    if training:
+        raise RenewNATError("Training is timed only on the CPU. Leave out --device.")
+    choose_device("cuda")  # refuses if there is none
+    cublas = build_environment(WORKFLOW / "envs/cublas.txt", layout.ENVIRONMENTS) / CUBLAS_LIBRARIES
+    paths = filter(None, (os.environ.get("LD_LIBRARY_PATH"), str(cublas)))
+    return {"LD_LIBRARY_PATH": os.pathsep.join(paths)}
+
+
+def _setup(
+    name: str, words: int, threads: int, device: Literal["cpu", "cuda"], folder: Path
+) -> Setup:
     grid = Grid(load_config([], []))
     direction = grid.direction(name)
     direction = direction.but(text=direction.text.but(subwords="sentencepiece", moses=None))
@@ -67,6 +92,7 @@ def _setup(name: str, words: int, threads: int, folder: Path) -> Setup:
         transformer=grid.baseline(direction)[0],
         vocabulary_size=words,
         threads=threads,
+        device=device,
         folder=folder,
     )
 

@@ -1,7 +1,7 @@
 """What the benchmark holds equal for all systems."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ class Setup(Settings):
     transformer: Run
     vocabulary_size: int
     threads: int
+    device: Literal["cpu", "cuda"]
     folder: Path
 
 

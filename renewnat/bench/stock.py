@@ -11,17 +11,18 @@ from renewnat.fairseq_plugin import flags
 from renewnat.fairseq_plugin.train import bare_trainer
 from renewnat.fairseq_plugin.transformer import BeamSearch, build, network_input
 from renewnat.files import write_json
+from renewnat.model.devices import choose_device, for_inference
 from renewnat.runtime.lines import Search
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import BOS, EOS
-
-CPU = torch.device("cpu")
 
 
 def beam_search(setup: Setup) -> Search:
     torch.set_num_threads(setup.threads)
     _, task, model = transformer(setup)
-    return BeamSearch(task, model, CPU, beam=5, min_len=LENGTH - 1, max_len_b=LENGTH - 1)
+    return BeamSearch(
+        task, model, choose_device(setup.device), beam=5, min_len=LENGTH - 1, max_len_b=LENGTH - 1
+    )
 
 
 def nat(setup: Setup) -> Search:
@@ -29,12 +30,15 @@ def nat(setup: Setup) -> Search:
     task, model = build(flags.parse(setup.folder, stock_nat(setup)))
     model.decoder.embed_tokens.weight.data[:6] = 0  # so it writes no special symbol
     model.decoder.forward_length_prediction = lambda logits, *_, **__: torch.full(
-        logits.shape[:1], LENGTH
+        logits.shape[:1], LENGTH, device=logits.device
     )
-    generator = task.build_generator([model.eval()], Namespace(iter_decode_max_iter=0))
+    device = choose_device(setup.device)
+    generator = task.build_generator(
+        [for_inference(model, device).eval()], Namespace(iter_decode_max_iter=0)
+    )
 
     def search(sources: Sequence[list[int]]) -> list[list[int]]:
-        batch = {"net_input": network_input(sources, CPU)}
+        batch = {"net_input": network_input(sources, device)}
         return [found[0]["tokens"].tolist() for found in generator.generate([model], batch)]
 
     return search

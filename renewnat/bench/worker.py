@@ -22,7 +22,7 @@ System = Callable[[list[str]], list[str]]
 def renewnat(setup: Setup, model: str, engine: Any, option: str = "") -> System:
     listed, beam = option == "shortlist", LENGTH_BEAM if option == "npd" else 1
     translator = Translator.load(
-        setup.folder / model, engine, device="cpu", threads=setup.threads, shortlist=listed
+        setup.folder / model, engine, device=setup.device, threads=setup.threads, shortlist=listed
     )
     return partial(translator.translate, length_beam=beam)
 
@@ -31,7 +31,8 @@ def ctranslate2(setup: Setup, model: str, beam: int, shortlist: bool) -> System:
     from renewnat.distill.autoregressive import Autoregressive
 
     segmenter = Segmenter(setup.folder, setup.nat.direction.text)
-    peer = Autoregressive(setup.folder / model, segmenter, LENGTH - 1, setup.threads, int8=True)
+    how = setup.threads, setup.device, setup.device == "cpu"  # int8 there, and fp16 on a GPU
+    peer = Autoregressive(setup.folder / model, segmenter, LENGTH - 1, *how)
     peer.suppressed = []  # as others would run it
     return with_text(setup, partial(peer.search, beam=beam, shortlist=shortlist))
 

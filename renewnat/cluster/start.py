@@ -10,6 +10,8 @@ from renewnat.cluster.site import Site
 from renewnat.environments import build_environment
 from renewnat.errors import NO_GPU, RenewNATError
 from renewnat.evaluation.metrics import bleu_with
+from renewnat.files import remove_partials
+from renewnat.study import layout
 
 WORK = Path("work")
 
@@ -31,6 +33,9 @@ def link_scratch(scratch: Path) -> None:
 def start(site: Site, root: Path) -> None:
     """All that needs the internet happens here, or in `download`, which runs here too."""
     _lock([site.config.study, *site.study.corpora])
+    site.study.remember_corpora()
+    for folder in (layout.WORK, layout.Study(site.config.study).folder):
+        remove_partials(folder)
     for run in site.study.runs.values():
         bleu_with(run.direction.text.bleu_tokenizer)  # names a missing one
     if site.config.device == "cuda" and not site.gpus:

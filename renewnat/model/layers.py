@@ -19,7 +19,7 @@ class Dropout(nn.Dropout):
         if states.is_cuda or not (self.training and self.p):
             return super().forward(states)
         count = states.numel()
-        bits = torch.empty(-(-count // 4), dtype=torch.int64).random_(-(2**63), None)
+        bits = torch.empty(-(-count // 4), dtype=torch.int64, device="cpu").random_(-(2**63), None)
         draws = bits.view(torch.int16)[:count].view(states.shape)
         kept = draws.to(states.dtype).ge_(int(self.p * 2**16) - 2**15)  # booleans are slower
         return states * kept.div_(1 - self.p)

@@ -16,7 +16,7 @@ from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
 
 
 class TorchEngine:
-    """Each step waits for the device once, when the algorithm needs its result."""
+    """Each step makes one trip to the device, and one back."""
 
     def __init__(self, model: RenewNAT) -> None:
         self.model = model
@@ -25,29 +25,34 @@ class TorchEngine:
 
     @torch.inference_mode()
     def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
-        ids, shortlist = self._tensor(source), None if words is None else self._tensor(words)
+        ids, *shortlist = self._upload(source, *([] if words is None else [words]))
         memory, lengths = steps.encode(self.model, ids)
-        return Context(ids, memory, shortlist), lengths.numpy(force=True)
+        return Context(ids, memory, *shortlist), lengths.numpy(force=True)
 
     @torch.inference_mode()
     def draft(self, context: Context, valid: Mask) -> Prediction:
-        inputs = self._tensor(valid), self._tensor(np.flatnonzero(valid))
-        states, *extras = steps.draft(self.model, context.source, context.memory, *inputs)
-        return _prediction(*self.model.predict(states, context.words), *extras)
+        marks, places = self._upload(valid, np.flatnonzero(valid))
+        states, *extras = steps.draft(self.model, context.source, context.memory, marks > 0, places)
+        return _download(*self.model.predict(states, context.words), *extras)
 
     @torch.inference_mode()
-    def renew(self, context: Context, tokens: Ids, wanted: Mask) -> Prediction:
-        inputs = self._tensor(tokens), self._tensor(np.flatnonzero(wanted))
-        states = steps.renew(self.model, context.source, context.memory, *inputs)
-        return _prediction(*self.model.predict(states, context.words))
+    def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:
+        rows, *inputs = self._upload(sources, tokens, np.flatnonzero(wanted))
+        states = steps.renew(self.model, context.source[rows], context.memory[rows], *inputs)
+        return _download(*self.model.predict(states, context.words))
 
-    def _tensor(self, array: Ids | Mask) -> torch.Tensor:
-        return torch.from_numpy(array).to(self.device, non_blocking=True)
+    def _upload(self, *arrays: Ids | Mask) -> list[torch.Tensor]:
+        joined = torch.from_numpy(np.concatenate(arrays, axis=None, dtype=np.int64))
+        parts = joined.to(self.device, non_blocking=True).split([array.size for array in arrays])
+        return [part.view(array.shape) for part, array in zip(parts, arrays, strict=True)]
 
 
-def _prediction(*tensors: torch.Tensor) -> Prediction:
-    tokens, confidence, *extras = (tensor.numpy(force=True) for tensor in tensors)
-    return Prediction(tokens, confidence, tuple(extras))
+def _download(*tensors: torch.Tensor) -> Prediction:
+    """As one fp32 tensor, which holds any id exactly."""
+    joined = torch.cat([tensor.flatten().float() for tensor in tensors]).numpy(force=True)
+    parts = np.split(joined, np.cumsum([tensor.numel() for tensor in tensors[:-1]]))
+    tokens, confidence, *extras = (p.reshape(t.shape) for p, t in zip(parts, tensors, strict=True))
+    return Prediction(tokens.astype(np.int64), confidence, tuple(extras))
 
 
 def load_model(architecture: Architecture, weights: dict[str, torch.Tensor]) -> RenewNAT:

@@ -107,7 +107,7 @@ def _predict_again(
     sources = wanted.reshape(len(context.source), -1).sum(1) > 0
     rows = sources.repeat(len(wanted) // len(sources))
     inputs = np.where(masked, MASK, before.tokens)[rows]
-    found = engine.renew(context.rows(np.flatnonzero(sources)), inputs, wanted[rows])
+    found = engine.renew(context, np.flatnonzero(sources), inputs, wanted[rows])
     tokens, confidence = before.tokens.copy(), before.confidence.copy()
     tokens[wanted], confidence[wanted] = found.tokens, found.confidence
     return Hypothesis(tokens, confidence)

@@ -19,9 +19,6 @@ class Context(NamedTuple):
     memory: Any  # E_X
     words: Any = None  # the shortlist: the only ids that may be predicted
 
-    def rows(self, rows: Ids) -> "Context":
-        return self._replace(source=self.source[rows], memory=self.memory[rows])
-
 
 class Prediction(NamedTuple):
     """An entry for each position that was asked for, in reading order."""
@@ -42,5 +39,5 @@ class Engine(Protocol):
     def draft(self, context: Context, valid: Mask) -> Prediction:
         """From the first N-K layers, for the valid positions."""
 
-    def renew(self, context: Context, tokens: Ids, wanted: Mask) -> Prediction:
-        """From the last K layers, for the wanted positions."""
+    def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:
+        """From the last K layers, for these of the context's sources, at the wanted positions."""

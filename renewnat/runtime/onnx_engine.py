@@ -31,7 +31,8 @@ class OnnxEngine:
     def draft(self, context: Context, valid: Mask) -> Prediction:
         return self._predict("draft", context, valid=valid, places=np.flatnonzero(valid))
 
-    def renew(self, context: Context, tokens: Ids, wanted: Mask) -> Prediction:
+    def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:
+        context = Context(context.source[sources], context.memory[sources], context.words)
         return self._predict("renew", context, tokens=tokens, places=np.flatnonzero(wanted))
 
     def _predict(self, step: str, context: Context, **inputs: Any) -> Prediction:

@@ -53,6 +53,7 @@ class Muon(torch.optim.AdamW):
     def _nesterov(self, matrix: Any) -> Tensor:
         state = self.state[matrix]
         if not state:
-            state["momentum"], state["step"] = torch.zeros_like(matrix), torch.zeros(())
+            state["momentum"] = torch.zeros_like(matrix)
+            state["step"] = matrix.new_zeros(())  # AdamW expects one in every state that it loads
         state["momentum"].lerp_(matrix.grad, 1 - MOMENTUM)
         return matrix.grad.lerp(state["momentum"], MOMENTUM)

@@ -1,0 +1,101 @@
+"""Mistakes of device, found without a GPU.
+
+The model and its inputs are on the CPU, while the default device is `meta`. So a tensor that is
+made without naming a device lands in the wrong place, as it would beside a model on a GPU.
+"""
+
+from collections import Counter
+from functools import partial
+from typing import get_args
+
+import numpy as np
+import pytest
+import torch
+from helpers import BASE_MODELS, COPIES, DRAFTING, STRATEGIES, make_model, nat_run, random_batch
+from torch.overrides import TorchFunctionMode
+
+from renewnat.config.models import Training
+from renewnat.model.renewnat import build
+from renewnat.model.torch_engine import TorchEngine
+from renewnat.runtime.algorithm import decode
+from renewnat.training.muon import Muon
+from renewnat.training.objectives import losses
+
+SOURCES = [[7, 8, 9, 10], [11, 12]]
+OPTIMIZERS = {
+    "adamw": lambda parameters: torch.optim.AdamW(parameters, fused=True),
+    "muon": lambda each: Muon([p for p in each if p.ndim == 2], [p for p in each if p.ndim < 2]),
+}
+
+
+def train_beside_meta(model, training, optimizer="adamw"):
+    pairs, optimizer = (
+        (random_batch(5, 3), random_batch(4, 6)),
+        OPTIMIZERS[optimizer]([*model.parameters()]),
+    )
+    with torch.device("meta"):
+        loss = sum(losses(model, *pairs, training, 0).values())
+        loss.backward()
+        optimizer.step()
+    assert loss.isfinite() and all(each.isfinite().all() for each in model.parameters())
+
+
+@pytest.mark.parametrize("copy", COPIES)
+@pytest.mark.parametrize("optimizer", get_args(Training.model_fields["optimizer"].annotation))
+@pytest.mark.parametrize("base_model", BASE_MODELS)
+def test_training_stays_on_the_models_device(base_model, optimizer, copy):
+    model = make_model(base_model, copy_function=copy, dropout=0.1)
+    train_beside_meta(model, nat_run(base_model).training, optimizer)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("base_model", DRAFTING)
+def test_so_does_every_strategy(base_model, strategy):
+    train_beside_meta(make_model(base_model), nat_run(base_model).training.but(strategy=strategy))
+
+
+def test_so_does_the_loss_on_bigrams():
+    run = nat_run("ctc").but(settings={"loss": "bigrams"})
+    train_beside_meta(build(run.architecture(40)), run.training)
+
+
+def test_the_check_finds_a_tensor_that_is_made_without_a_device():
+    model = make_model()
+    model.between_layers = lambda _, states: (states + torch.ones(16), [])
+    with pytest.raises(RuntimeError, match="meta"):
+        train_beside_meta(model, nat_run().training)
+
+
+class Trips(TorchFunctionMode):
+    """Counts the calls that would cross between the host and a GPU."""
+
+    def __init__(self):
+        super().__init__()
+        self.counts = Counter()
+
+    def __torch_function__(self, function, _, arguments=(), options=None):
+        name = function.__name__
+        indexed = name == "__getitem__" and arguments[1]
+        if (
+            (name == "to" and isinstance(arguments[1], torch.device))
+            or name in ("tensor", "as_tensor")
+            or isinstance(indexed, np.ndarray | list)
+        ):
+            self.counts["there"] += 1
+        waits = ("numpy", "cpu", "item", "tolist", "nonzero", "__bool__", "__int__", "__index__")
+        if name in waits or getattr(indexed, "dtype", None) is torch.bool:
+            self.counts["back"] += 1
+        return function(*arguments, **options or {})
+
+
+@pytest.mark.parametrize("words", [None, np.arange(10, 30)], ids=["all", "shortlist"])
+@pytest.mark.parametrize("base_model", BASE_MODELS)
+def test_the_torch_engine_stays_there_too_and_makes_one_round_trip_a_step(base_model, words):
+    model = make_model(base_model).eval()
+    decoding = nat_run(base_model).decoding(alpha=1).but(passes=1, search={})
+    translate = partial(decode, TorchEngine(model), SOURCES, decoding, words)
+    expected = translate().final.sentences()
+    with torch.device("meta"), Trips() as trips:
+        assert translate().final.sentences() == expected
+    steps = 2 + model.architecture.method.drafts
+    assert trips.counts == {"there": steps, "back": steps}
