@@ -2,9 +2,11 @@
 study: check
 check: false
 base_models: [glat]
+train_baseline: false
 tokens_per_device: 130 # so that the batch is shared by as many GPUs as a job has
-artifacts: {table1: null, table2: null, table3: null, table5: null, figure2: null, figure3: null}
+artifacts: {table2: null, table3: null, table5: null, figure2: null, figure3: null}
 decoding: {alphas: [0.5], deltas: [0.5]}
+timing: {sentences: 2, batch: 2, warmup: 1}
 corpora:
   generated:
     generator: {train: 300, valid: 10, test: 10}
@@ -14,7 +16,8 @@ presets:
     teacher:
       min_bleu: 0
       shards: 1
-      training: &training {updates: 4, warmup: 2, batch_tokens: 1040}
+      # With this schedule, the teacher can resume from one of fewer updates.
+      training: &training {updates: 4, warmup: 2, batch_tokens: 1040, schedule: inverse_sqrt}
     baseline:
       training: *training
     nat:

@@ -1,6 +1,9 @@
 """The one exception that users are meant to see."""
 
-NO_GPU = "The device is cuda, but torch finds no GPU. Use cpu or auto."
+NO_GPU = (
+    "The device is cuda, but torch finds no GPU. If nvidia-smi shows one, torch's build does not "
+    "suit its driver: see 'Choosing a torch build' in docs/cluster.md. If not, use the device cpu."
+)
 
 
 class RenewNATError(Exception):

@@ -1,42 +1,97 @@
-"""kill -9 of the whole workflow, at seeded moments. KILLS=10 gives the long form."""
+"""kill -9 of the whole workflow, at moments drawn from KILL_SEED. KILLS=100 gives the long form."""
 
+import itertools
 import os
 import signal
+import subprocess
 import time
+from contextlib import suppress
 from random import Random
 
-from helpers import Workflow, wait_for
+import pytest
+import smallest
+from helpers import ROOT, Workflow
 
-TARGET = "results/miniature/translations/generated.de-en.glat-renewnat.N3-K1.seed1"
-
-# A moment is a seeded delay, of up to so many seconds, after a file appears.
+# A moment is a drawn delay, of up to so many seconds, after a file appears. A log appears as its
+# job starts, and *name* as an output is being written, since it matches .name.partial too.
 MOMENTS = {
-    "logs/clean/*.log": 0.3,
-    "datasets/*raw*/.binarized.partial": 0.1,
-    "runs/*teacher*/checkpoints/weights-80.*": 0.01,  # between the weights and the state
-    "runs/*teacher*/checkpoints/state-240.pt": 1,
-    "logs/convert/*.log": 2,
-    "logs/distill_shard/*.log": 0.5,
-    "runs/*renewnat*/checkpoints/weights-100.*": 0.01,
-    "runs/*renewnat*/checkpoints/state-300.pt": 0.01,  # trained, but not yet marked so
-    "runs/*/.onnx.partial": 0.5,
-    "../results/*/translations/.*.partial": 0.1,
+    "logs/generate/*.log": 0.5,
+    "logs/clean/*.log": 0.5,
+    "logs/learn_bpe/*.log": 0.5,
+    "logs/apply_bpe/*.log": 0.5,
+    "logs/binarize/*raw*.log": 3,
+    "datasets/*raw*/*binarized*": 0.1,
+    "logs/train/*teacher*.log": 5,
+    "runs/*teacher*/checkpoints/weights-40.*": 0.01,  # between the weights and the state
+    "runs/*teacher*/checkpoints/weights-60.*": 1,
+    "logs/average/*teacher*.log": 0.5,
+    "logs/convert/*.log": 3,
+    "runs/*teacher*/*ctranslate2*": 0.1,
+    "logs/approve_teacher/*.log": 2,
+    "logs/distill_shard/*.log": 2,
+    "logs/distill/*.log": 0.5,
+    "logs/shortlist/*.log": 0.5,
+    "runs/*renewnat*/checkpoints/weights-20.*": 0.01,
+    "runs/*renewnat*/checkpoints/weights-40.*": 1,
+    "runs/*renewnat*/checkpoints/state-100.pt": 0.01,  # trained, but not yet marked so
+    "logs/average/*renewnat*.log": 0.5,
+    "logs/studies/*/tune/*.log": 2,
+    "logs/export/*.log": 2,
+    "runs/*/*onnx*": 0.5,
+    "logs/studies/*/package/*.log": 0.5,
+    "logs/studies/*/decode/*renewnat*.log": 2,
+    "../results/*/translations/*renewnat*": 0.1,
+    "logs/studies/*/score/*renewnat*.log": 0.5,
 }
 
 
-def test_a_killed_workflow_ends_with_the_translations_of_an_undisturbed_one(miniature, tmp_path):
-    workflow, random, work = Workflow(tmp_path), Random(0), tmp_path / "work"
-    chosen = random.sample([*MOMENTS], int(os.environ.get("KILLS", 3)))
-    for pattern in filter(chosen.__contains__, MOMENTS):
-        process = workflow.start(TARGET)
-        wait_for(lambda pattern=pattern: any(work.glob(pattern)), process)
-        time.sleep(random.uniform(0, MOMENTS[pattern]))
-        os.killpg(process.pid, signal.SIGKILL)
-        assert process.wait() == -9
+@pytest.fixture(scope="module")
+def reference(tmp_path_factory, worker_id, fairseq_python):
+    return smallest.undisturbed(tmp_path_factory, worker_id)
 
-    result = workflow.run(TARGET)
-    assert result.returncode == 0, result.stdout
-    files = sorted((miniature.folder / TARGET).glob("*.txt"))
-    assert len(files) == 6
-    for file in files:
-        assert (tmp_path / TARGET / file.name).read_bytes() == file.read_bytes()
+
+def commit():
+    command = ["git", "rev-parse", "HEAD"]
+    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.strip()
+
+
+def killed(workflow, pattern, delay):
+    """False if the workflow finished first. An earlier kill may have come after the moment."""
+    process, work = workflow.start(*smallest.ARGUMENTS), workflow.folder / "work"
+    while process.poll() is None:
+        if any(work.glob(pattern)) and "localrule " in workflow.log.read_text():
+            break
+        time.sleep(0.01)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(delay)
+    if process.returncode is None:
+        os.killpg(process.pid, signal.SIGKILL)
+    assert process.wait() in (0, -signal.SIGKILL), workflow.log.read_text()
+    return process.returncode != 0
+
+
+def test_the_moments_cover_every_stage(reference):
+    work = reference.folder / "work"
+    found = {pattern: [*work.glob(pattern)] for pattern in MOMENTS}
+    assert [pattern for pattern, files in found.items() if not files] == []
+    stages = {log.parent for log in work.glob("logs/**/*.log")}
+    assert stages - {file.parent for files in found.values() for file in files} == set()
+
+
+def test_a_killed_workflow_ends_with_the_translations_of_an_undisturbed_one(reference, tmp_path):
+    seed, left = os.environ.get("KILL_SEED") or commit(), int(os.environ.get("KILLS", 4))
+    print(f"To draw the same moments again: KILL_SEED={seed} KILLS={left}")  # shown on failure
+    random, numbers = Random(seed), itertools.count(1)
+    while left:  # a study meets each moment once at most
+        folder = tmp_path / f"study{next(numbers)}"
+        folder.mkdir()
+        workflow = Workflow(folder, smallest.STUDY)
+        chosen = random.sample([*MOMENTS], min(left, len(MOMENTS)))
+        for pattern in filter(chosen.__contains__, MOMENTS):
+            delay = random.uniform(0, MOMENTS[pattern])
+            hit = killed(workflow, pattern, delay)
+            print(f"{folder.name}: {'killed' if hit else 'finished'} {delay:.3f} s after {pattern}")
+            left -= hit
+        result = workflow.run(*smallest.ARGUMENTS)
+        assert result.returncode == 0, result.stdout
+        smallest.assert_same(workflow, reference)

@@ -1,16 +1,13 @@
 """What jobs ask for, and the GPUs that they get."""
 
-import asyncio
 import os
 import subprocess
 import sys
 from types import SimpleNamespace
 
 import pytest
-from helpers import ROOT, study_with
+from helpers import CHECK, ROOT, Workflow, study_with
 
-from renewnat.cluster import slurm
-from renewnat.cluster.check import _sbatch_flags
 from renewnat.cluster.gpus import granted
 from renewnat.cluster.needs import NEEDS
 from renewnat.cluster.site import Site
@@ -58,15 +55,6 @@ def test_gpu_settings_reach_only_gpu_jobs_and_a_small_batch_takes_one():
     assert asked(site_with("device: cpu"))["gpu"] == 0
 
 
-def test_the_check_runs_where_the_trainings_will():
-    site = site_with("cluster: {partition: p, gpu_partition: g, gpu_type: a100}")
-    defaults = {"slurm_account": SimpleNamespace(value="a")}
-    site.workflow.resource_settings = SimpleNamespace(default_resources=defaults)
-    assert {"--account=a", "--partition=g", "--gpus=a100:2"} <= set(_sbatch_flags(site, 2))
-    on_cpus = _sbatch_flags(site, 0)
-    assert "--partition=p" in on_cpus and not any("gpus" in flag for flag in on_cpus)
-
-
 def test_a_short_time_limit_shortens_the_time_between_saves():
     assert site_with().save_minutes == 30
     assert site_with("cluster: {max_hours: 0.5}").save_minutes == 7.5
@@ -80,7 +68,6 @@ def test_on_a_cpu_the_trainings_that_run_side_by_side_share_the_cores():
 
 HOLD = """
 import os, pathlib, sys
-from renewnat.cluster.check import _sbatch_flags
 from renewnat.cluster.gpus import granted
 with granted(int(sys.argv[1]), pathlib.Path(sys.argv[2])):
     sys.stdin.read()
@@ -118,10 +105,18 @@ def test_work_links_to_the_scratch_folder_and_never_hides_earlier_work(tmp_path,
         link_scratch(tmp_path / "other")
 
 
-def test_a_preempted_or_cancelled_job_counts_as_cut_off(monkeypatch):
-    monkeypatch.setattr(slurm.plugin, "query_job_status", slurm.plugin.query_job_status)
-    slurm.extend(object.__new__(slurm.plugin.Executor))
-    query = slurm.plugin.query_job_status(
-        r"printf '1|PREEMPTED\n2|RUNNING\n3|CANCELLED by 7'", None
-    )
-    assert asyncio.run(query)[0] == {"1": "CANCELLED", "2": "RUNNING", "3": "CANCELLED"}
+NO_FLOCK = """
+import errno, fcntl, os
+def flock(*_):
+    raise OSError(errno.ENOSYS, os.strerror(errno.ENOSYS))
+fcntl.flock = flock
+"""
+
+
+def test_without_flock_the_workflow_refuses_at_the_start_and_says_why(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(NO_FLOCK)  # as Lustre answers without the option
+    result = Workflow(tmp_path, CHECK).run(PYTHONPATH=str(tmp_path))
+    assert result.returncode != 0
+    assert f"{tmp_path}/work has no flock (Function not implemented)" in result.stdout
+    assert "cluster.scratch" in result.stdout and "Traceback" not in result.stdout
+    assert not any(tmp_path.glob("work/l*/*"))  # no job's log, and no lock to stay behind

@@ -1,4 +1,4 @@
-"""The miniature study, through the shipped profile and a real SLURM."""
+"""The miniature study, through the shipped profile and a real SLURM without accounting."""
 
 import os
 import re
@@ -8,34 +8,26 @@ import pandas as pd
 import pytest
 import slurm
 from helpers import CHECK, ROOT, Workflow, wait_for
+from slurm import PROFILE, SITE
 
 from renewnat.overlay import overlay_folder
 from renewnat.study.checkpoints import newest_update
 
 pytestmark = pytest.mark.skipif(bool(slurm.unavailable()), reason=str(slurm.unavailable()))
 
-# Without a database for sacct, and with less patience than a shared cluster asks for.
-PROFILE = ["--profile", ROOT / "profiles/slurm", "--slurm-status-command", "squeue"]
-PROFILE += [
-    "--slurm-init-seconds-before-status-checks",
-    "1",
-    "--seconds-between-status-checks",
-    "1",
-]
-PROFILE += ["--retries", "0"]
-SITE = "cluster={account: project, partition: cpus, gpu_partition: gpus, gpu_type: model}"
+EXTRAS = "constraint=fast", "slurm_extra='--nice=7'"
 GPU_RULES = {"train", "approve_teacher", "distill_shard", "tune", "time"}
 GPU_RULES |= {"decode_nat", "decode_transformer"}
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    with slurm.cluster(tmp_path_factory.mktemp("slurm")) as started:
+    with slurm.cluster(tmp_path_factory.mktemp("slurm"), accounting=False) as started:
         yield started
 
 
 def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path, fairseq_python):
-    (environment, call), workflow = cluster, Workflow(tmp_path)
+    call, workflow = cluster.call, Workflow(tmp_path)
     teacher = workflow.study.named["generated.de-en.teacher"].id
     overlay = """
     gpus: {stand_ins: true, per_job: 2}
@@ -44,20 +36,19 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
     """
 
     def start():
-        arguments = "table1", *PROFILE, "--config", SITE
-        return workflow.start(*arguments, overlay=overlay, **environment)
+        arguments = "table1", *PROFILE, "--default-resources", *EXTRAS, "--config", SITE
+        return workflow.start(*arguments, overlay=overlay, **cluster.environment)
 
     def jobs():
-        listed = call("squeue", "--noheader", "--states=all", "--format=%i|%k|%T|%P|%a")
-        return sorted(([int(n), *rest] for n, *rest in (j.split("|") for j in listed.split())))
+        return cluster.jobs("%i", "%k", "%T", "%P", "%a")
 
     def log():
         return workflow.log.read_text()
 
     first = start()
     wait_for(lambda: newest_update(tmp_path / f"work/runs/{teacher}/checkpoints"), first)
-    (training,) = (str(job[0]) for job in jobs() if job[1].startswith("rule_train"))
-    call("scancel", "--signal=STOP", training)  # so that it is still there for what follows
+    slurm.freeze(tmp_path / f"work/logs/train/{teacher}.log")
+    (training,) = (job[0] for job in jobs() if job[1].startswith("rule_train"))
     os.killpg(first.pid, signal.SIGKILL)
     assert first.wait() == -9
 
@@ -66,7 +57,7 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
     call("scontrol", "update", f"JobId={training}", "EndTime=now+2")
     assert second.wait() == 0, log()
 
-    assert [job[2] for job in jobs() if job[1].endswith(teacher) and "train" in job[1]] == [
+    assert [job[2] for job in jobs() if f"train_wildcards_{teacher}" in job[1]] == [
         "TIMEOUT",
         "COMPLETED",
     ]
@@ -75,9 +66,15 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
 
     check, *others = jobs()
     assert check[2:] == ["COMPLETED", "gpus", "project"]
+    assert {*map(tuple, cluster.jobs("%f", "%y"))} == {("fast", "7")}  # the check's too
+    (checked,) = tmp_path.glob("work/check/*")
+    (resumed,) = checked.glob("work/runs/*teacher*/average.safetensors")
+    resumed_log = checked / f"work/logs/train/{resumed.parent.name}.log"
+    assert "Resuming at update 2." in resumed_log.read_text()
+    assert any(checked.glob("results/check/scores/timing/*.json"))
     for number, comment, _, partition, account in others:
         rule = re.fullmatch(r"rule_(\w+?)(_wildcards_.*)?", comment)[1]
-        asked = "gres:gpu:model" in call("scontrol", "show", "job", str(number)).replace("/", ":")
+        asked = "gres:gpu:model" in call("scontrol", "show", "job", number).replace("/", ":")
         assert (asked, partition == "gpus", account) == (*[rule in GPU_RULES] * 2, "project")
     for file in tmp_path.glob("work/logs/train/*.log"):
         granted = re.search(r"^GPUs: ([\d,]+)$", file.read_text(), re.MULTILINE)[1].split(",")
@@ -94,7 +91,14 @@ def test_a_job_that_gets_no_cuda_fails_in_the_check(cluster, tmp_path):
     for name, target in (("fairseq", ROOT / "work/envs"), ("cublas", None)):  # spares the download
         folder = overlay_folder(ROOT / f"envs/{name}.txt", tmp_path / "work/envs")
         folder.symlink_to(target / folder.name) if target else folder.mkdir()
-    result = workflow.run(*PROFILE, "--config", SITE, overlay=overlay, **cluster[0])
+    result = workflow.run(*PROFILE, "--config", SITE, overlay=overlay, **cluster.environment)
     assert result.returncode != 0
     assert "The check failed, so no job starts: The device is cuda, but torch" in result.stdout
     assert not (tmp_path / "work/runs").exists()
+
+
+def test_a_request_that_slurm_will_never_grant_fails_with_its_reason(cluster, tmp_path):
+    overlay = "{device: cpu, cluster: {partition: nowhere}}"
+    result = Workflow(tmp_path, CHECK).run(*PROFILE, overlay=overlay, **cluster.environment)
+    assert result.returncode != 0
+    assert re.search("Error: clean: .*invalid partition specified: nowhere", result.stdout)

@@ -1,80 +1,118 @@
 """The first job on a cluster or a GPU: a study of a few updates, where the real one will run."""
 
-import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
+import time
 from importlib.metadata import version
 from pathlib import Path
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+from snakemake.iocontainers import InputFiles, ResourceList
 
 from renewnat.cluster.site import Site
+from renewnat.config.loading import load_config
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json
-from renewnat.study.runs import identify
+from renewnat.study.runs import Run, identify
+from renewnat.study.study import Study
+
+if TYPE_CHECKING:  # importing the plug-in calls SLURM
+    from renewnat.cluster.slurm import Executor
 
 FOLDER = Path("work/check")
 LOG = Path("work/logs/check.log")
+SIZES = "mem", "disk", "runtime", "cpus", "_"  # resources that do not change where a job runs
+HALF_A_TEACHER = {"presets": {"tiny": {"teacher": {"training": {"updates": 2}}}}}
 
 
-def check(site: Site, root: Path) -> None:
+def check(site: Site, root: Path, executor: "Executor | None") -> None:
     """No rule, because jobs that depended on it would run again whenever it does."""
     config = site.config
-    gpus = max(site.gpus_for("train", run) for run in site.study.runs.values())
+    run = max(site.study.runs.values(), key=lambda run: site.gpus_for("train", run))
+    gpus = site.gpus_for("train", run)
     overlay = {
         "device": "auto" if config.gpus.stand_ins and gpus else site.device,
         "gpus": {"per_job": max(1, gpus), "stand_ins": config.gpus.stand_ins},
         "comet": site.study.comet,
     }
-    flags = _sbatch_flags(site, gpus) if site.is_cluster else []
-    passed = FOLDER / identify("passed", overlay, flags, version("torch"), version("ctranslate2"))
-    if passed.exists():
+    resources = _resources(site, run) if executor else {}
+    place = {name: value for name, value in resources.items() if not name.startswith(SIZES)}
+    folder = FOLDER / identify("check", overlay, place, version("torch"), version("ctranslate2"))
+    if (folder / "passed").exists():
         return
 
-    shutil.rmtree(FOLDER, ignore_errors=True)
-    write_json(FOLDER / "overlay.json", overlay)
-    (FOLDER / "work").mkdir()
+    script = _prepare(folder, root, overlay, cores=max(2, gpus))
+    print(
+        f"Checking training, resuming, CTranslate2, timing and any COMET model, once (log: {LOG}).",
+        file=sys.stderr,
+    )
+    failure = _submit(executor, resources, folder.name, script) if executor else _run(script)
+    if failure:
+        cause = _first_error(folder) or failure
+        raise RenewNATError(f"The check failed, so no job starts: {cause} (log: {LOG})")
+    (folder / "passed").touch()
+
+
+def _resources(site: Site, run: Run) -> dict[str, Any]:
+    """A training's, with all that --default-resources and --set-resources add, but less time."""
+    rule = site.workflow.get_rule("train")
+    resources = dict(rule.expand_resources({"id": run.id}, InputFiles(), 1, {"tmpdir"}).items())
+    del resources["tmpdir"]
+    if resources.get("mem_mb"):
+        resources["mem_mb"] += 3000 + 8000 * bool(site.study.comet)
+    return resources | {"runtime": min(30, site.max_minutes)}
+
+
+def _prepare(folder: Path, root: Path, overlay: dict[str, Any], cores: int) -> str:
+    """Returns a script that trains half a teacher, and then the study, which must resume it."""
+    (folder / "work").mkdir(parents=True, exist_ok=True)
     for shared in ("envs", "comet"):
         Path("work", shared).mkdir(exist_ok=True)
-        (FOLDER / "work" / shared).symlink_to(Path("work", shared).resolve())
+        (folder / "work" / shared).unlink(missing_ok=True)
+        (folder / "work" / shared).symlink_to(Path("work", shared).resolve())
     LOG.parent.mkdir(parents=True, exist_ok=True)
-    LOG.unlink(missing_ok=True)
-    command = [sys.executable, "-m", "snakemake", "table4", "--snakefile", str(root / "Snakefile")]
-    command += ["--directory", str(FOLDER.resolve()), "--cores", str(max(2, gpus))]
-    command += ["--configfile", str(root / "configs/check.yaml"), str(FOLDER / "overlay.json")]
-    script = f"#!/bin/sh\nunset SNAKEMAKE_PROFILE\nexec {shlex.join(command)} >{LOG} 2>&1\n"
-    print(
-        f"Checking training, CTranslate2 and any COMET model, once (log: {LOG}).", file=sys.stderr
-    )
-    start = ["sbatch", "--wait", f"--output={os.devnull}", *flags] if site.is_cluster else ["sh"]
-    result = subprocess.run(start, input=script, capture_output=True, text=True)
-    if result.returncode:
-        cause = _first_error() or result.stderr.strip() or "it was cancelled, or ran out of time"
-        raise RenewNATError(f"The check failed, so no job starts: {cause} (log: {LOG})")
-    passed.touch()
+    LOG.write_text("")
+    files = [root / "configs/check.yaml", folder / "overlay.json", folder / "half.json"]
+    write_json(files[1], overlay)
+    write_json(files[2], HALF_A_TEACHER)
+    (half,) = (run for run in Study(load_config(files, [])).runs.values() if run.role == "teacher")
+
+    def snakemake(targets: list[str], files: list[Path]) -> str:
+        command = [sys.executable, "-m", "snakemake", *targets, f"--snakefile={root / 'Snakefile'}"]
+        command += [f"--directory={folder.resolve()}", f"--cores={cores}"]
+        return f"{shlex.join([*command, '--configfile', *map(str, files)])} >>{LOG} 2>&1"
+
+    first = snakemake([f"work/runs/{half.id}/trained.json"], files)
+    return f"unset SNAKEMAKE_PROFILE && {first} && {snakemake(['table1', 'table4'], files[:2])}"
 
 
-def _first_error() -> str | None:
+def _run(script: str) -> str | None:
+    status = subprocess.run(script, shell=True).returncode
+    return f"exit status {status}" if status else None
+
+
+def _submit(executor: "Executor", resources: dict[str, Any], tag: str, script: str) -> str | None:
+    """By the way that a training takes. Returns why it failed."""
+    from renewnat.cluster.squeue import COMPLETED, failure
+
+    asked = ResourceList(fromdict=resources)
+    job = SimpleNamespace(name="The check", threads=resources["_cores"], resources=asked)
+    submission = executor.submission(job, tag, script, LOG.with_suffix(".slurm.log").resolve())
+    try:
+        while not submission.outcome:
+            time.sleep(executor.next_seconds_between_status_checks)
+            executor.queue.poll([submission])
+    except KeyboardInterrupt:
+        executor.queue.cancel([submission])
+        raise
+    return None if submission.outcome == COMPLETED else failure(submission)
+
+
+def _first_error(folder: Path) -> str | None:
     """A job's, or the workflow's own."""
-    text = LOG.read_text(errors="replace") if LOG.exists() else ""
+    text = LOG.read_text(errors="replace")
     found = re.search(r"^(?:Error: |WorkflowError.*\n)(.*)", text, re.MULTILINE)
-    return found[1].replace("work/logs", f"{FOLDER}/work/logs") if found else None
-
-
-def _sbatch_flags(site: Site, gpus: int) -> list[str]:
-    defaults = site.workflow.resource_settings.default_resources
-    given = {key: value.value for key, value in defaults.items() if key.startswith("slurm_")}
-    place = {key: value or given.get(key) for key, value in site.placement(gpus).items()}
-    flags = {
-        "job-name": "renewnat-check",
-        "account": place["slurm_account"],
-        "partition": place["slurm_partition"],
-        "qos": place["qos"],
-        "gpus": gpus and ":".join(filter(None, (place["gpu_model"], str(gpus)))),
-        "nodes": 1,
-        "cpus-per-task": max(2, gpus),
-        "mem": 3000 * (1 + gpus) + 8000 * bool(site.study.comet),
-        "time": min(30, site.max_minutes),
-    }
-    return [f"--{name}={value}" for name, value in flags.items() if value]
+    return found[1].replace("work/logs", f"{folder}/work/logs") if found else None

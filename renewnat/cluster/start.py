@@ -1,6 +1,8 @@
 """What happens once, on the machine that runs Snakemake, before the first job."""
 
+import fcntl
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from filelock import FileLock, Timeout
 
@@ -30,6 +32,7 @@ def link_scratch(scratch: Path) -> None:
 
 def start(site: Site, root: Path) -> None:
     """All that needs the internet happens here, or in `download`, which runs here too."""
+    _require_flock(WORK / "locks")
     _lock([site.config.study, *site.study.corpora])
     for run in site.study.runs.values():
         bleu_with(run.direction.text.bleu_tokenizer)  # names a missing one
@@ -40,15 +43,30 @@ def start(site: Site, root: Path) -> None:
         build_overlay(root / "envs/cublas.txt", WORK / "envs")
     if site.study.comet:
         comet.prepare(site.study.comet, root / "envs/comet.txt", WORK)
+    executor = None
+    if site.workflow.executor_plugin.name == "slurm":
+        from renewnat.cluster.slurm import Executor
+
+        executor = Executor.replace(site.workflow.scheduler._executor)
     if site.config.check and (site.is_cluster or site.device == "cuda"):
-        check(site, root)
+        check(site, root, executor)
     if site.gpus and site.workflow.global_resources.get("gpu").value is None:
         scheduler = site.workflow.scheduler  # as --resources gpu=N would
         scheduler.resources["gpu"] = scheduler.global_resources["gpu"] = site.gpus
-    if site.workflow.executor_plugin.name == "slurm":
-        from renewnat.cluster.slurm import extend
 
-        extend(site.workflow.scheduler._executor)
+
+def _require_flock(folder: Path) -> None:
+    """filelock would fall back to a lock that outlives a killed job, and blocks the next one."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with NamedTemporaryFile(dir=folder) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX)
+        except OSError as error:
+            raise RenewNATError(
+                f"The file system of {WORK.resolve()} has no flock ({error.strerror}), which keeps "
+                f"two copies of a job apart. Set cluster.scratch to a folder on one that has it, "
+                "or ask for the mount option (on Lustre, flock)."
+            ) from None
 
 
 def _lock(names: list[str]) -> None:

@@ -1,0 +1,33 @@
+"""The smallest study, and what it gives when nothing disturbs it."""
+
+from filelock import FileLock
+from helpers import ROOT, Workflow
+
+STUDY = ROOT / "tests/smallest.yaml"
+TEACHER, STUDENT = "generated.de-en.teacher", "generated.de-en.glat-renewnat.N2-K1.seed1"
+# Weights are the same only on as many threads.
+ARGUMENTS = [f"results/smallest/scores/runs/{name}.json" for name in (TEACHER, STUDENT)]
+ARGUMENTS += ["--max-threads", "1"]
+
+
+def undisturbed(tmp_path_factory, worker_id):
+    """Runs it on this machine, once for all of pytest's workers."""
+    shared = tmp_path_factory.getbasetemp()
+    folder = (shared if worker_id == "master" else shared.parent) / "smallest"
+    with FileLock(folder.with_suffix(".lock")):
+        folder.mkdir(exist_ok=True)
+        workflow = Workflow(folder, STUDY)
+        result = workflow.run(*ARGUMENTS)
+    assert result.returncode == 0, result.stdout
+    return workflow
+
+
+def assert_same(workflow, reference):
+    """The translations, and the weights, which show a difference that a translation may hide."""
+    translations = sorted(reference.results.glob("translations/*/*.txt"))
+    weights = sorted(reference.folder.glob("work/runs/*/average.safetensors"))
+    assert (len(translations), len(weights)) == (1 + 6, 2)
+    assert all(len(set(file.read_text().splitlines())) > 1 for file in translations)
+    for file in (*translations, *weights):
+        twin = workflow.folder / file.relative_to(reference.folder)
+        assert twin.read_bytes() == file.read_bytes(), twin

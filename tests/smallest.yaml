@@ -1,0 +1,17 @@
+# The smallest study with every stage from text to scores, for tests that disturb the workflow.
+study: smallest
+check: false
+base_models: [glat]
+decoding: {alphas: [0.5], deltas: [0.5]}
+corpora:
+  generated:
+    generator: {train: 1500, valid: 10, test: 20}
+presets:
+  tiny:
+    teacher:
+      min_bleu: 0
+      shards: 2
+      training: &training {updates: 100, warmup: 20, validate_every: 20, average_best: 5}
+    nat:
+      network: {decoder_layers: 2, renew_layers: 1}
+      training: *training
