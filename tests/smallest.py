@@ -25,7 +25,9 @@ def undisturbed(tmp_path_factory, worker_id):
 def assert_same(workflow, reference):
     """The translations, and the weights, which show a difference that a translation may hide."""
     translations = sorted(reference.results.glob("translations/*/*.txt"))
-    weights = sorted(reference.folder.glob("work/runs/*/average.safetensors"))
+    # The teacher's as converted: fairseq also saves tensors that it neither sets nor uses.
+    weights = [*reference.folder.glob("work/runs/*teacher*/ctranslate2/model.bin")]
+    weights += reference.folder.glob("work/runs/*renewnat*/average.safetensors")
     assert (len(translations), len(weights)) == (1 + 6, 2)
     assert all(len(set(file.read_text().splitlines())) > 1 for file in translations)
     for file in (*translations, *weights):
