@@ -208,7 +208,11 @@ def cluster(folder, accounting):
 
 def freeze(log):
     """Stops the job that writes this log at once, so that it is still there for what follows."""
+    frozen = []
     for process in psutil.process_iter():
-        with suppress(OSError):
+        with suppress(OSError, psutil.Error):
             if Path(f"/proc/{process.pid}/fd/1").readlink() == log.resolve():
                 process.suspend()
+                frozen.append(process)
+    assert frozen
+    return frozen

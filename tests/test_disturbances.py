@@ -4,8 +4,11 @@ Each step waits for a state that lasts, never for a time, so that a loaded machi
 """
 
 import os
+import subprocess
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 import slurm
 import smallest
@@ -27,7 +30,8 @@ class Watched:
     def __init__(self, cluster, folder):
         self.cluster, self.work = cluster, folder / "work"
         self.workflow = Workflow(folder, smallest.STUDY)
-        arguments = *smallest.ARGUMENTS, *slurm.PROFILE, "--config", slurm.SITE
+        arguments = [*smallest.ARGUMENTS, *slurm.PROFILE, "--slurm-keep-successful-logs"]
+        arguments += ["--config", slurm.SITE]
         overlay = "gpus: {stand_ins: true}"
         self.process = self.workflow.start(*arguments, overlay=overlay, **cluster.environment)
 
@@ -44,16 +48,17 @@ class Watched:
         self.wait_until(lambda: any(self.work.glob(pattern)))
 
     def hold(self, name):
-        """Stops a training after its first save. Returns its SLURM job and node."""
+        """Stops a training after its first save. Returns its SLURM job, node and processes."""
         id = self.workflow.study.named[name].id
         self.wait_until(lambda: newest_update(self.work / f"runs/{id}/checkpoints"))
-        slurm.freeze(self.work / f"logs/train/{id}.log")
+        processes = slurm.freeze(self.work / f"logs/train/{id}.log")
         jobs = self.cluster.jobs("%i", "%N", "%k")
         ((job, node),) = (row[:2] for row in jobs if f"train_wildcards_{id}" in row[2])
-        return job, node
+        return job, node, processes
 
     def finish(self):
-        self.wait_until(lambda: self.process.poll() is not None)
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(1800)
         log = self.workflow.log.read_text()
         assert self.process.returncode == 0 and "Error" not in log, log
 
@@ -65,8 +70,9 @@ def test_a_study_outlives_five_disturbances(reference, tmp_path, tmp_path_factor
         # A limit of two submitted jobs, for the whole study. Two others fill it at first.
         call("sacctmgr", "-i", "modify", "user", "root", "account=project", "set", "MaxSubmit=2")
         slurm.until(lambda: "MaxSubmitJobs=2(" in call("scontrol", "show", "assoc_mgr"))
-        while not cluster.run("sbatch", "-Aproject", "-Jother", "-H", "--wrap=true").returncode:
-            assert len(cluster.jobs("%i")) <= 2
+        other = "sbatch", "--account=project", "--job-name=other", "--hold", "--wrap=true"
+        slurm.until(lambda: "AssocMaxSubmitJobLimit" in cluster.run(*other).stderr)
+        assert len(cluster.jobs("%i")) == 2
         study = Watched(cluster, tmp_path)
         study.wait_until_it_says("Waiting for SLURM: sbatch: error: AssocMaxSubmitJobLimit")
         call("scancel", "--name=other")
@@ -78,22 +84,23 @@ def test_a_study_outlives_five_disturbances(reference, tmp_path, tmp_path_factor
         study.wait_for_file("corpora/*/text")
         cluster.start("slurmctld")
 
-        # Accounting stops for a minute at least, and jobs go on meanwhile.
-        study.wait_for_file("corpora/*/subwords")
+        # Accounting stops for a minute at least. Meanwhile a job of a higher tier preempts the
+        # teacher, and the study goes on to the student.
+        teacher, node, _ = study.hold(smallest.TEACHER)
         cluster.stop("slurmdbd")
         back = time.monotonic() + 60
-        teacher, node = study.hold(smallest.TEACHER)
+        call("sbatch", "-Aroot", "-purgent", f"--nodelist={node}", "--exclusive", "--wrap=true")
+        study.wait_until_it_says(f"SLURM job {teacher} ended as PREEMPTED")
+        student, node, processes = study.hold(smallest.STUDENT)
         time.sleep(max(0, back - time.monotonic()))
         cluster.start("slurmdbd")
 
-        # A job of a higher tier preempts the teacher.
-        call("sbatch", "-Aroot", "-purgent", f"--nodelist={node}", "--exclusive", "--wrap=true")
-        study.wait_until_it_says(f"SLURM job {teacher} ended as PREEMPTED")
-
         # The student's node goes down. SLURM requeues the job, and would delay it by two minutes.
-        student, node = study.hold(smallest.STUDENT)
         call("scontrol", "update", f"NodeName={node}", "State=DOWN", "Reason=test")
         slurm.until(lambda: [student, "PENDING"] in cluster.jobs("%i", "%T"))
+        for process in processes:  # SLURM does not make sure of that on a node that is down
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         call("scontrol", "update", f"JobId={student}", "StartTime=now")
 
         study.finish()

@@ -102,3 +102,13 @@ def test_a_request_that_slurm_will_never_grant_fails_with_its_reason(cluster, tm
     result = Workflow(tmp_path, CHECK).run(*PROFILE, overlay=overlay, **cluster.environment)
     assert result.returncode != 0
     assert re.search("Error: clean: .*invalid partition specified: nowhere", result.stdout)
+
+
+def test_ctrl_c_cancels_the_jobs(cluster, tmp_path):
+    workflow, held = Workflow(tmp_path, CHECK), ("--default-resources", "slurm_extra='--hold'")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's & would pass on "ignore"
+    process = workflow.start(*PROFILE, *held, overlay="device: cpu", **cluster.environment)
+    job = wait_for(lambda: re.search(r"is SLURM job (\d+)\.", workflow.log.read_text()), process)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(600) != 0
+    assert [job[1], "CANCELLED"] in cluster.jobs("%i", "%T")

@@ -57,12 +57,13 @@ def check(site: Site, root: Path, executor: "Executor | None") -> None:
 
 
 def _resources(site: Site, run: Run) -> dict[str, Any]:
-    """A training's, with all that --default-resources and --set-resources add, but less time."""
+    """A training's, with all that --default-resources and --set-resources add, for a short time."""
     rule = site.workflow.get_rule("train")
     resources = dict(rule.expand_resources({"id": run.id}, InputFiles(), 1, {"tmpdir"}).items())
     del resources["tmpdir"]
     if resources.get("mem_mb"):
-        resources["mem_mb"] += 3000 + 8000 * bool(site.study.comet)
+        least = 3000 * (1 + resources["gpu"]) + 8000 * bool(site.study.comet)
+        resources["mem_mb"] = max(resources["mem_mb"], least)
     return resources | {"runtime": min(30, site.max_minutes)}
 
 

@@ -48,7 +48,7 @@ def start(site: Site, root: Path) -> None:
         from renewnat.cluster.slurm import Executor
 
         executor = Executor.replace(site.workflow.scheduler._executor)
-    if site.config.check and (site.is_cluster or site.device == "cuda"):
+    if site.config.check and (executor or (site.device == "cuda" and not site.is_cluster)):
         check(site, root, executor)
     if site.gpus and site.workflow.global_resources.get("gpu").value is None:
         scheduler = site.workflow.scheduler  # as --resources gpu=N would
