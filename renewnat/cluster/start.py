@@ -64,7 +64,7 @@ def _require_flock(folder: Path) -> None:
         except OSError as error:
             raise RenewNATError(
                 f"The file system of {WORK.resolve()} has no flock ({error.strerror}), which keeps "
-                f"two copies of a job apart. Set cluster.scratch to a folder on one that has it, "
+                "two copies of a job apart. Set cluster.scratch to a folder on one that has it, "
                 "or ask for the mount option (on Lustre, flock)."
             ) from None
 
