@@ -5,6 +5,7 @@ import threading
 from http.server import ThreadingHTTPServer
 
 import pytest
+import smallest
 import torch
 from filelock import FileLock
 from helpers import (
@@ -32,11 +33,11 @@ torch.set_num_threads(1)
 os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share the cores, and spinning threads waste them
 
 # These go first, so that the workers end together.
-SLOW = ["test_slurm.py", "test_workflow.py", "test_wheel.py", "test_kills.py", "test_fairseq.py"]
+SLOW = ["slurm", "disturbances", "variants", "workflow", "wheel", "kills", "own_studies", "fairseq"]
 
 
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: [*SLOW, item.path.name].index(item.path.name))
+    items.sort(key=lambda item: [*SLOW, item.path.stem[5:]].index(item.path.stem[5:]))
 
 
 @pytest.fixture(autouse=True)
@@ -87,18 +88,33 @@ def fairseq_python():
 
 
 @pytest.fixture(scope="session")
-def miniature(tmp_path_factory, worker_id, fairseq_python):
-    """The miniature study, run through the real workflow once for all of pytest's workers."""
+def run_once(tmp_path_factory, worker_id, fairseq_python):
+    """Runs a study through the real workflow, once for all of pytest's workers."""
     shared = tmp_path_factory.getbasetemp()
-    folder = (shared if worker_id == "master" else shared.parent) / "a study's folder"
-    with FileLock(folder.with_name("miniature.lock")):
-        fresh = not folder.exists()
-        folder.mkdir(exist_ok=True)
-        workflow = Workflow(folder)
-        if fresh:
-            workflow.run()
-    assert (workflow.results / "report.html").exists(), workflow.log.read_text()
-    return workflow
+
+    def run(name, *study, arguments=()):
+        folder = (shared if worker_id == "master" else shared.parent) / name
+        with FileLock(folder.with_suffix(".lock")):
+            fresh = not folder.exists()
+            folder.mkdir(exist_ok=True)
+            workflow = Workflow(folder, *study)
+            if fresh and workflow.run(*arguments).returncode == 0:
+                folder.with_suffix(".done").touch()
+        assert folder.with_suffix(".done").exists(), workflow.log.read_text()
+        return workflow
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def miniature(run_once):
+    return run_once("a study's folder")
+
+
+@pytest.fixture(scope="session")
+def reference(run_once):
+    """The smallest study, undisturbed."""
+    return run_once("smallest", smallest.STUDY, arguments=smallest.ARGUMENTS)
 
 
 @pytest.fixture(scope="session")

@@ -149,11 +149,7 @@ def test_a_mistake_gets_one_line_and_no_output(
     result = renewnat(*command.split())
     (line,) = result.stderr.decode().splitlines()
     assert message in line
-    assert (result.returncode, result.stdout, (tmp_path / "out").exists()) == (
-        1,
-        b"a\ta\n" * command.startswith("corpus"),
-        False,
-    )
+    assert (result.returncode, result.stdout, (tmp_path / "out").exists()) == (1, b"", False)
 
 
 def test_run_keeps_every_config_file_and_pair_however_they_are_given(tmp_path, monkeypatch):

@@ -92,7 +92,8 @@ class Trips(TorchFunctionMode):
 @pytest.mark.parametrize("base_model", BASE_MODELS)
 def test_the_torch_engine_stays_there_too_and_makes_one_round_trip_a_step(base_model, words):
     model = make_model(base_model).eval()
-    decoding = nat_run(base_model).decoding(alpha=1).but(passes=1, search={})
+    search = {"blank_penalty": 50} if base_model == "ctc" else {}  # an empty draft needs no renewal
+    decoding = nat_run(base_model).decoding(alpha=1).but(passes=1, search=search)
     translate = partial(decode, TorchEngine(model), SOURCES, decoding, words)
     expected = translate().final.sentences()
     with torch.device("meta"), Trips() as trips:

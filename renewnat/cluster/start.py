@@ -1,6 +1,8 @@
 """What happens once, on the machine that runs Snakemake, before the first job."""
 
+import fcntl
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from filelock import FileLock, Timeout
 
@@ -12,8 +14,7 @@ from renewnat.errors import NO_GPU, RenewNATError
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.files import remove_partials
 from renewnat.study import layout
-
-WORK = Path("work")
+from renewnat.study.layout import WORK
 
 _held: list[FileLock] = []
 
@@ -32,34 +33,50 @@ def link_scratch(scratch: Path) -> None:
 
 def start(site: Site, root: Path) -> None:
     """All that needs the internet happens here, or in `download`, which runs here too."""
+    _require_flock(layout.LOCKS)
     _lock([site.config.study, *site.study.corpora])
     site.study.remember_corpora()
-    for folder in (layout.WORK, layout.Study(site.config.study).folder):
+    for folder in (WORK, layout.Study(site.config.study).folder):
         remove_partials(folder)
     for run in site.study.runs.values():
         bleu_with(run.direction.text.bleu_tokenizer)  # names a missing one
     if site.config.device == "cuda" and not site.gpus:
         raise RenewNATError(NO_GPU)
-    build_environment(root / "envs/fairseq.txt", WORK / "envs")
+    build_environment(root / "envs/fairseq.txt", layout.ENVIRONMENTS)
     if site.device == "cuda":
-        build_environment(root / "envs/cublas.txt", WORK / "envs")
+        build_environment(root / "envs/cublas.txt", layout.ENVIRONMENTS)
     if site.study.comet:
         comet.prepare(site.study.comet, root / "envs/comet.txt")
-    if site.config.check and (site.is_cluster or site.device == "cuda"):
-        check(site, root)
+    executor = None
+    if site.workflow.executor_plugin.name == "slurm":
+        from renewnat.cluster.slurm import Executor
+
+        executor = Executor.replace(site.workflow.scheduler._executor)
+    if site.config.check and (executor or (site.device == "cuda" and not site.is_cluster)):
+        check(site, root, executor)
     if site.gpus and site.workflow.global_resources.get("gpu").value is None:
         scheduler = site.workflow.scheduler  # as --resources gpu=N would
         scheduler.resources["gpu"] = scheduler.global_resources["gpu"] = site.gpus
-    if site.workflow.executor_plugin.name == "slurm":
-        from renewnat.cluster.slurm import extend
 
-        extend(site.workflow.scheduler._executor)
+
+def _require_flock(folder: Path) -> None:
+    """filelock would fall back to a lock that outlives a killed job, and blocks the next one."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with NamedTemporaryFile(dir=folder) as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX)
+        except OSError as error:
+            raise RenewNATError(
+                f"The file system of {WORK.resolve()} has no flock ({error.strerror}), which keeps "
+                "two copies of a job apart. Set cluster.scratch to a folder on one that has it, "
+                "or ask for the mount option (on Lustre, flock)."
+            ) from None
 
 
 def _lock(names: list[str]) -> None:
     """In place of Snakemake's lock, which outlives a killed workflow."""
     for name in names:
-        _held.append(FileLock(WORK / f"locks/{name}.lock", timeout=0))
+        _held.append(FileLock(layout.LOCKS / f"{name}.lock", timeout=0))
         try:
             _held[-1].acquire()
         except Timeout:

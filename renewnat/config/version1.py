@@ -1,5 +1,6 @@
 """Configs of the first format, which stay valid as overlays and inside score files."""
 
+from contextlib import suppress
 from typing import Any
 
 # A config that a study saved had no version, but all of these, which no overlay needs.
@@ -21,3 +22,13 @@ def upgraded_decoding(stored: dict[str, Any], base_model: object) -> dict[str, A
     """From the `masking` and `blank_penalty` of a MODEL or a score file."""
     search = {"blank_penalty": stored["blank_penalty"]} if base_model == "ctc" else {}
     return {**stored["masking"], "search": search}
+
+
+def upgraded_model(content: dict[str, Any]) -> dict[str, Any]:
+    """A MODEL's config.json."""
+    with suppress(KeyError, TypeError):  # validation names what is wrong
+        if content["format_version"] == 1:
+            decoding = upgraded_decoding(content, content["architecture"]["base_model"])
+            del content["masking"], content["blank_penalty"]
+            return content | {"decoding": decoding}
+    return content

@@ -56,11 +56,13 @@ class Grammar:
         verb = self.random.choice(lexicon.VERBS)
         negated = self._chance(0.2)
         return Clause(
-            subject=self._noun_phrase(lexicon.AGENTS, "nom"),
+            subject=self._noun_phrase(lexicon.AGENTS, "nominative"),
             verb=verb,
-            recipient=self._noun_phrase(lexicon.AGENTS, "dat") if verb.objects > 1 else Phrase(),
+            recipient=self._noun_phrase(lexicon.AGENTS, "dative") if verb.objects > 1 else Phrase(),
             # German negates an indefinite object with "kein", which this grammar lacks.
-            thing=self._noun_phrase(lexicon.THINGS, "acc", negated) if verb.objects else Phrase(),
+            thing=self._noun_phrase(lexicon.THINGS, "accusative", negated)
+            if verb.objects
+            else Phrase(),
             time=self._entry(lexicon.TIMES) if self._chance(0.3) else Phrase(),
             place=self._entry(lexicon.PLACES) if self._chance(0.3) else Phrase(),
             tense=self.random.choice(["present", "present", "past", "future"]),
@@ -81,7 +83,7 @@ class Grammar:
         )
         german, english = noun.singular, self._one_of(noun.english)
         if plural:
-            german = noun.plural + ("n" if case == "dat" and noun.plural[-1] != "n" else "")
+            german = noun.plural + ("n" if case == "dative" and noun.plural[-1] != "n" else "")
             english = lexicon.IRREGULAR.get(english, f"{english}s")
         english = _join(adjective.english, english)
         indefinite = "" if plural else "an" if english[0] in "aeiou" else "a"

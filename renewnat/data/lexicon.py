@@ -93,7 +93,23 @@ CONJUNCTIONS = {"weil": "because/since", "obwohl": "although/even though", "wäh
 
 # By case, for masculine, feminine, neuter and plural.
 GENDERS = "mfnp"
-DEFINITE = {"nom": "der die das die", "acc": "den die das die", "dat": "dem der dem den"}
-INDEFINITE = {"nom": "ein eine ein -", "acc": "einen eine ein -", "dat": "einem einer einem -"}
-ENDING_AFTER_DEFINITE = {"nom": "e e e en", "acc": "en e e en", "dat": "en en en en"}
-ENDING_AFTER_INDEFINITE = {"nom": "er e es e", "acc": "en e es e", "dat": "en en en en"}
+DEFINITE = {
+    "nominative": "der die das die",
+    "accusative": "den die das die",
+    "dative": "dem der dem den",
+}
+INDEFINITE = {
+    "nominative": "ein eine ein -",
+    "accusative": "einen eine ein -",
+    "dative": "einem einer einem -",
+}
+ENDING_AFTER_DEFINITE = {
+    "nominative": "e e e en",
+    "accusative": "en e e en",
+    "dative": "en en en en",
+}
+ENDING_AFTER_INDEFINITE = {
+    "nominative": "er e es e",
+    "accusative": "en e es e",
+    "dative": "en en en en",
+}

@@ -1,9 +1,8 @@
 """The MODEL folder: all that a trained model needs to translate, and no pickle."""
 
 import hashlib
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from safetensors import SafetensorError, safe_open
 
@@ -54,7 +53,8 @@ class ModelConfig(Settings):
         file = folder / CONFIG_FILE
         if not file.is_file():
             raise RenewNATError(f"{folder} is not a MODEL folder: it has no {CONFIG_FILE}.")
-        config = cls.checked(_upgraded(read_versioned(file, FORMAT_VERSION)), file, one_line=True)
+        stored = version1.upgraded_model(read_versioned(file, FORMAT_VERSION))
+        config = cls.checked(stored, file, one_line=True)
         if vocabulary_hash(folder) != config.vocabulary_hash:
             raise RenewNATError(
                 f"The vocabulary in {folder} is not the one that the model was trained with: "
@@ -78,15 +78,6 @@ class ModelConfig(Settings):
         if hashlib.sha256(content).hexdigest() != self.sha256.get(name):
             raise RenewNATError(f"{file} is missing, damaged, or another model's.")
         return content
-
-
-def _upgraded(content: dict[str, Any]) -> dict[str, Any]:
-    with suppress(KeyError, TypeError):  # validation names what is wrong
-        if content["format_version"] == 1:
-            decoding = version1.upgraded_decoding(content, content["architecture"]["base_model"])
-            del content["masking"], content["blank_penalty"]
-            return content | {"decoding": decoding}
-    return content
 
 
 def _fits(architecture: Architecture, weights: Path) -> bool:

@@ -11,6 +11,10 @@ from renewnat.training.checkpoints import RUN_FILE
 WORK = Path("work")
 ENVIRONMENTS = WORK / "envs"
 LOCKS = WORK / "locks"
+LOGS = WORK / "logs"
+CHECKS = WORK / "check"
+COMET = WORK / "comet"
+SLURM = WORK / "slurm"
 CHANGED = WORK / "stamps/settings-changed"
 
 
@@ -103,7 +107,7 @@ def monolingual(id_: str) -> Path:
 
 
 def comet_record(model: str) -> Path:
-    return WORK / "comet" / f"{identify('model', model)}.json"
+    return COMET / f"{identify('model', model)}.json"
 
 
 def first_corpus(key: str) -> Path:
@@ -111,7 +115,7 @@ def first_corpus(key: str) -> Path:
 
 
 def log(*names: str) -> Path:
-    return WORK / "logs" / f"{'/'.join(names)}.log"
+    return LOGS / f"{'/'.join(names)}.log"
 
 
 def stamp(output: Path) -> Path:

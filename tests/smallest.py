@@ -1,0 +1,22 @@
+"""The smallest study, and what it gives when nothing disturbs it."""
+
+from helpers import ROOT
+
+STUDY = ROOT / "tests/smallest.yaml"
+TEACHER, STUDENT = "generated.de-en.teacher", "generated.de-en.glat-renewnat.N2-K1.seed1"
+# Weights are the same only on as many threads.
+ARGUMENTS = [f"results/smallest/scores/runs/{name}.json" for name in (TEACHER, STUDENT)]
+ARGUMENTS += ["--max-threads", "1"]
+
+
+def assert_same(workflow, reference):
+    """The translations, and the weights, which show a difference that a translation may hide."""
+    translations = sorted(reference.results.glob("translations/*/*.txt"))
+    # The teacher's as converted: fairseq also saves tensors that it neither sets nor uses.
+    weights = [*reference.folder.glob("work/runs/*teacher*/ctranslate2/model.bin")]
+    weights += reference.folder.glob("work/runs/*renewnat*/average.safetensors")
+    assert (len(translations), len(weights)) == (1 + 6, 2)
+    assert all(len(set(file.read_text().splitlines())) > 1 for file in translations)
+    for file in (*translations, *weights):
+        twin = workflow.folder / file.relative_to(reference.folder)
+        assert twin.read_bytes() == file.read_bytes(), twin
