@@ -14,6 +14,7 @@ examples: 5 # test sentences of each model that the scores and the report quote
 device: auto # cpu, cuda or auto, which is cuda on a cluster, and elsewhere if there is a GPU
 tokens_per_device: 8192 # a larger batch is accumulated from parts; lower it if memory runs out
 save_minutes: 30 # the longest time between two checkpoints
+bfloat16: false # train in it on CPUs with AVX-512 BF16, which is quicker; others keep fp32
 check: true # on a cluster or a GPU, first run a study of a few updates there, once
 gpus:
   per_job: 1 # the most that one training takes, all on one node
@@ -349,6 +350,51 @@ presets: # model sizes and training budgets; each corpus names one
         validate_every: 100
         length_weight: 0.1
         glancing: [0.5, 0.3]
+        validation_alpha: 0.7
+
+  student: # a model to deploy, trained on a CPU: see docs/student.md
+    teacher:
+      seed: 1
+      min_bleu: 5
+      shards: 2
+      network: {<<: *small_network, encoder_layers: 4, width: 192, feed_forward: 384, dropout: 0.2}
+      training: &student_training
+        <<: *small_training
+        optimizer: muon
+        schedule: linear
+        updates: 4400
+        batch_tokens: 2000
+        learning_rate: 0.005
+        warmup: 200
+        weight_decay: 0.1
+        validate_every: 400
+        average_best: 3
+    baseline:
+      network: &student_network {<<: *small_network, encoder_layers: 4, dropout: 0}
+      training: &distilled_training
+        <<: *student_training
+        updates: 9000
+        batch_tokens: 1440
+        learning_rate: 0.008
+        weight_decay: 0.03
+        validate_every: 1000
+        average_best: 1
+    nat:
+      network:
+        <<: *student_network
+        renew_layers: 0
+        copy_function: soft
+        copy_temperature: 0.3
+        positions_every_layer: false
+        max_length_offset: 32
+        starting_positions: sinusoidal
+      training:
+        <<: *distilled_training
+        updates: 6000
+        learning_rate: 0.012
+        label_smoothing: 0
+        length_weight: 0.1
+        glancing: [0, 0]
         validation_alpha: 0.7
 
   # The paper's. It gives no schedule for its Transformers: their optimizers follow fairseq's recipes.

@@ -31,6 +31,7 @@ rule train:
             checkpoints=lambda w: layout.Run(w.id).checkpoints,
             namesakes=namesakes,
             tokens_per_device=settings.tokens_per_device,
+            bfloat16=settings.bfloat16,
             save_minutes=lambda w: site.save_minutes,
         ),
     shell:

@@ -99,6 +99,7 @@ class Config(Settings):
     device: Device
     tokens_per_device: Size
     save_minutes: Annotated[Positive, Field(le=30)]
+    bfloat16: bool = False
     check: bool
     gpus: Gpus
     cluster: Cluster

@@ -6,6 +6,7 @@ cannot resume on more GPUs.
 
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from fairseq.trainer import Trainer
 from renewnat.config.models import Training
 from renewnat.errors import RenewNATError
 from renewnat.fairseq_plugin.optimizer import mark_tables
+from renewnat.model.devices import in_bfloat16
 from renewnat.model.weights import inherit
 from renewnat.training.checkpoints import BestCheckpoints, newest_update, save_state, state_file
 from renewnat.training.progress import Progress
@@ -40,13 +42,19 @@ def _unwrapped(model: Any) -> Any:
 
 class Loop(Trainer):
     def __init__(
-        self, cfg: Any, training: Training, checkpoints: Path, parent: dict[str, torch.Tensor]
+        self,
+        cfg: Any,
+        training: Training,
+        checkpoints: Path,
+        parent: dict[str, torch.Tensor],
+        bfloat16: bool = False,
     ) -> None:
         task, model, criterion = parts(cfg)
         inherit(_unwrapped(model), parent)
         super().__init__(cfg, task, model, criterion)
         self.task.load_dataset("valid")
         self.training, self.checkpoints = training, checkpoints
+        self.precision = in_bfloat16 if bfloat16 else nullcontext
         self.batches = self._resume()
 
     def run(self, save_minutes: float) -> None:
@@ -91,7 +99,7 @@ class Loop(Trainer):
     def _step(self, samples: list[Any]) -> bool:
         """False where half precision overflowed, and lowered its scale in place of an update."""
         try:
-            with metrics.aggregate("interval"):
+            with metrics.aggregate("interval"), self.precision():
                 log = self.train_step(samples, raise_oom=True)
             if log and not log["loss"] < MAX_LOSS:
                 raise FloatingPointError

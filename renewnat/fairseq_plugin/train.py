@@ -18,7 +18,12 @@ from renewnat.errors import RenewNATError
 from renewnat.fairseq_plugin import flags, nat, optimizer, transformer  # noqa: F401 (they register)
 from renewnat.fairseq_plugin.loop import Loop, parts
 from renewnat.files import write_json
-from renewnat.model.devices import avoid_cudnn_attention, choose_device, describe_hardware
+from renewnat.model.devices import (
+    avoid_cudnn_attention,
+    choose_device,
+    computes_bfloat16,
+    describe_hardware,
+)
 from renewnat.model.weights import load_weights
 from renewnat.training.checkpoints import (
     RUN_FILE,
@@ -46,9 +51,11 @@ def train(
     save_minutes: float = 30,
     parent: Path | None = None,
     namesakes: Sequence[Path] = (),
+    bfloat16: bool = False,
 ) -> None:
     """Snakemake deletes a failed job's outputs, so `checkpoints` must not be one of them."""
     place, processes = choose_device(device), max(1, gpus)
+    bfloat16 = bfloat16 and computes_bfloat16(place)
     with lock(checkpoints):
         write_json(checkpoints / RUN_FILE, run.model_dump(mode="json"))
         if not newest_update(checkpoints) and (earlier := predecessor(run, namesakes)):
@@ -58,21 +65,15 @@ def train(
             discard_damaged(checkpoints)
             settings = flags.run_flags(run, checkpoints / RUN_FILE, place.type == "cuda")
             settings |= flags.training_flags(run, processes, tokens_per_device)
-            job = (
-                run,
-                data,
-                checkpoints,
-                parent,
-                settings,
-                max(1, threads // processes),
-                save_minutes,
-            )
+            machine = max(1, threads // processes), save_minutes, bfloat16
+            job = run, data, checkpoints, parent, settings, *machine
             if processes == 1:
                 _work(0, *job)
             else:
                 _spawn(processes, *job)
         keep_newest(checkpoints, 1)
         hardware = describe_hardware(place, threads) + f", processes: {processes}" * (processes > 1)
+        hardware += ", bfloat16" * bfloat16
         averaged = BestCheckpoints(checkpoints, run.training.average_best).best()
         write_json(output, {"bleu": curve(checkpoints), "averaged": averaged, "hardware": hardware})
 
@@ -102,6 +103,7 @@ def _work(
     settings: dict[str, Any],
     threads: int,
     save_minutes: float,
+    bfloat16: bool,
     group: str | None = None,
 ) -> None:
     torch.set_num_threads(threads)
@@ -115,7 +117,7 @@ def _work(
 
     def main(cfg: Any) -> None:
         inherited = load_weights(parent, data) if parent else {}
-        Loop(cfg, run.training, checkpoints, inherited).run(save_minutes)
+        Loop(cfg, run.training, checkpoints, inherited, bfloat16).run(save_minutes)
 
     try:
         distributed_utils.distributed_main(rank, main, cfg, {}) if group else main(cfg)

@@ -12,6 +12,7 @@ import torch
 from ctranslate2.converters import FairseqConverter
 from fairseq import tasks
 from fairseq.dataclass.configs import GenerationConfig
+from fairseq.modules import FairseqDropout
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
 from torch.nn.utils.rnn import pad_sequence
 
@@ -19,8 +20,12 @@ from renewnat.config.runs import Run
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.fairseq_plugin import flags
 from renewnat.model.devices import for_inference
+from renewnat.model.layers import dropout
 from renewnat.model.weights import load_weights
 from renewnat.text.vocabulary import EOS, PAD
+
+# torch's own is slow on a CPU.
+FairseqDropout.forward = lambda self, states: dropout(states, self.p * self.training)
 
 
 @dataclass

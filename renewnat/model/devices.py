@@ -2,10 +2,13 @@
 
 import platform
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from renewnat.config.models import Device
 from renewnat.errors import NO_GPU, RenewNATError
@@ -24,6 +27,20 @@ def avoid_cudnn_attention() -> None:
     torch.backends.cuda.enable_cudnn_sdp(False)
 
 
+def computes_bfloat16(device: torch.device) -> bool:
+    """Whether it is a CPU with instructions for that. Others would emulate it, slowly."""
+    return device.type == "cpu" and "avx512_bf16" in _cpuinfo()
+
+
+@contextmanager
+def in_bfloat16() -> Iterator[None]:
+    """Mixed precision on a CPU, where fused attention is then four times as slow as plain."""
+    torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # the CPU reads it too
+    # Weights that a glance has cast, and cached, would get no gradient.
+    with torch.autocast("cpu", torch.bfloat16, cache_enabled=False), sdpa_kernel(SDPBackend.MATH):
+        yield
+
+
 def for_inference(model: Model, device: torch.device) -> Model:
     """Half precision on a GPU, where attention is then fused too."""
     if device.type == "cuda":
@@ -34,6 +51,10 @@ def for_inference(model: Model, device: torch.device) -> Model:
 def describe_hardware(device: torch.device, threads: int) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
-    cpuinfo = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", cpuinfo.read_text() if cpuinfo.exists() else "")
+    model = re.search(r"model name\s*: (.*)", _cpuinfo())
     return f"{model[1] if model else platform.machine()} CPU, threads: {threads}"
+
+
+def _cpuinfo() -> str:
+    file = Path("/proc/cpuinfo")
+    return file.read_text() if file.exists() else ""

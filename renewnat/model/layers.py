@@ -12,17 +12,20 @@ from torch.nn import functional
 from renewnat.config.models import Network
 
 
-class Dropout(nn.Dropout):
+def dropout(states: Tensor, rate: float) -> Tensor:
     """On the CPU torch draws a random number for each element. Here four share one."""
+    if states.is_cuda or not rate:
+        return functional.dropout(states, rate)
+    count = states.numel()
+    bits = torch.empty(-(-count // 4), dtype=torch.int64, device="cpu").random_(-(2**63), None)
+    draws = bits.view(torch.int16)[:count].view(states.shape)
+    kept = draws.to(states.dtype).ge_(int(rate * 2**16) - 2**15)  # booleans are slower
+    return states * kept.div_(1 - rate)
 
+
+class Dropout(nn.Dropout):
     def forward(self, states: Tensor) -> Tensor:
-        if states.is_cuda or not (self.training and self.p):
-            return super().forward(states)
-        count = states.numel()
-        bits = torch.empty(-(-count // 4), dtype=torch.int64, device="cpu").random_(-(2**63), None)
-        draws = bits.view(torch.int16)[:count].view(states.shape)
-        kept = draws.to(states.dtype).ge_(int(self.p * 2**16) - 2**15)  # booleans are slower
-        return states * kept.div_(1 - self.p)
+        return dropout(states, self.p) if self.training else states
 
 
 class Attention(nn.Module):
