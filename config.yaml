@@ -373,7 +373,7 @@ presets: # model sizes and training budgets; each corpus names one
       network: &student_network {<<: *small_network, encoder_layers: 4, dropout: 0}
       training: &distilled_training
         <<: *student_training
-        updates: 9000
+        updates: 8400
         batch_tokens: 1440
         learning_rate: 0.008
         weight_decay: 0.03
@@ -390,7 +390,7 @@ presets: # model sizes and training budgets; each corpus names one
         starting_positions: sinusoidal
       training:
         <<: *distilled_training
-        updates: 6000
+        updates: 5000
         learning_rate: 0.012
         label_smoothing: 0
         length_weight: 0.1

@@ -1,12 +1,40 @@
+# A Multi30k model to deploy, beside autoregressive students that had the same text and time.
 study: student
 directions: [multi30k.de-en]
 bfloat16: true
-examples: 0
+examples: 0 # the scores quote none of the corpus
 distillation: {beam: 4, monolingual_share: 0.7}
+decoding: {beam: 4}
+timing: {sentences: 1000}
 artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
+
+variants:
+  first-stage: {like: ctc, label: "CTC, first stage", decoding: {engine: onnx}}
+  student:
+    label: "CTC, then bigram F1"
+    parent: ctc
+    settings: {loss: bigrams}
+    training: {updates: 400, learning_rate: 0.001, warmup: 20, validate_every: 100}
+    decoding: {engine: onnx}
+  two-layers:
+    label: "Transformer 4+2, greedy"
+    base_model: transformer
+    decoding: &greedy {beam: 1, engine: ctranslate2}
+  one-layer: # an update is quicker, so it gets more of them
+    label: "Transformer 4+1, greedy"
+    base_model: transformer
+    network: {decoder_layers: 1}
+    training: {updates: 10000}
+    decoding: *greedy
+  deployed-teacher: {like: teacher, label: "Teacher, beam 4", decoding: {beam: 4, engine: ctranslate2}}
 tables:
-  student: {rows: [teacher, ctc], baseline: teacher}
+  student:
+    title: one pass against autoregressive students, all in int8
+    rows: [deployed-teacher, two-layers, one-layer, first-stage, student]
+    baseline: two-layers
+    timed: true
+
 corpora:
   multi30k:
     preset: student

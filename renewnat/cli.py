@@ -67,11 +67,17 @@ def translate(
     length_beam: Annotated[
         int | None, typer.Option(help="Lengths to try (NPD). The paper: 5. Default: the MODEL's.")
     ] = None,
+    beam: Annotated[
+        int | None, typer.Option(help="Of a Transformer; 1 is greedy. Default: the MODEL's.")
+    ] = None,
     batch_size: Annotated[int, typer.Option(help="Sentences translated at once.")] = 32,
     device: Annotated[
         Literal["auto", "cpu", "cuda"], typer.Option(help="auto takes a GPU if there is one.")
     ] = "auto",
-    threads: Annotated[int | None, typer.Option(help="Default: all cores.")] = None,
+    threads: Annotated[
+        int | None, typer.Option(help="Of each worker. Default: by the model's size.")
+    ] = None,
+    workers: Annotated[int, typer.Option(help="Batches at once: for long input, your cores.")] = 1,
     shortlist: Annotated[
         bool, typer.Option("--shortlist", help="Predict among the source's likely words only.")
     ] = False,
@@ -84,8 +90,10 @@ def translate(
     from renewnat.runtime.console import translations
     from renewnat.runtime.translator import Translator
 
-    translator = Translator.load(model, engine, device=device, threads=threads, shortlist=shortlist)
-    translator = translator.using(length_beam=length_beam, alpha=alpha, passes=passes)
+    translator = Translator.load(
+        model, engine, device=device, threads=threads, shortlist=shortlist, workers=workers
+    )
+    translator = translator.using(length_beam=length_beam, alpha=alpha, passes=passes, beam=beam)
     lines = translations(translator, input, batch_size, explain)
     if output:
         write_lines(output, lines)

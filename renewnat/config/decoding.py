@@ -25,7 +25,7 @@ class Decoding(Settings):
     length_beam: LengthBeam = 1
     ranker: Ranker = "model"
     shortlist: bool = False
-    beam: Size = 1  # of an autoregressive model
+    beam: Annotated[Size, Field(le=1000)] = 1  # of an autoregressive model
     engine: Literal["torch", "onnx", "ctranslate2"] = "torch"
 
     @model_serializer

@@ -104,6 +104,8 @@ class Architecture(Settings):
 
     def check(self, decoding: Decoding) -> None:
         """Refuses a way of decoding that this model cannot follow."""
+        if decoding.beam > 1 or decoding.engine == "ctranslate2":
+            raise RenewNATError("Only a Transformer takes beam, or the engine ctranslate2.")
         resolve_name(self.method.search).checked(decoding.search, "The search")
         if decoding.length_beam > 1 and not self.method.predicts_length:
             raise RenewNATError("This model predicts no length, so its length beam must be 1.")
@@ -111,6 +113,20 @@ class Architecture(Settings):
             raise RenewNATError("This model has no layers that renew: leave out alpha and passes.")
         if not self.method.drafts and not (decoding.passes and decoding.delta == 1):
             raise RenewNATError("This model has no draft: it takes no alpha, and 1 pass or more.")
+
+
+class TransformerArchitecture(Settings):
+    network: Network
+    vocabulary_size: Size
+    max_length: MaxLength
+
+    def check(self, decoding: Decoding) -> None:
+        if decoding.given().keys() - {"beam", "engine", "shortlist"} or decoding.engine == "onnx":
+            raise RenewNATError(
+                "A Transformer takes only beam, shortlist, and the engine torch or ctranslate2."
+            )
+        if decoding.shortlist and decoding.engine != "ctranslate2":
+            raise RenewNATError("A Transformer's shortlist needs the engine ctranslate2.")
 
 
 class Training(Settings):

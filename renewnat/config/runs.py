@@ -17,6 +17,7 @@ from renewnat.config.models import (
     Network,
     OwnSettings,
     Training,
+    TransformerArchitecture,
 )
 from renewnat.files import read_lines
 
@@ -100,6 +101,10 @@ class Run(Settings):
             vocabulary_size=vocabulary_size,
             max_length=self.direction.max_length,
         )
+
+    def transformer(self, vocabulary_size: int) -> TransformerArchitecture:
+        sizes = {"vocabulary_size": vocabulary_size, "max_length": self.direction.max_length}
+        return TransformerArchitecture(network=self.network, **sizes)
 
     def decoding(self, **rule: float) -> Decoding:
         """With this alpha or delta, as far as the model's training allows one (Table 3)."""

@@ -16,7 +16,7 @@ from renewnat.model.devices import choose_device, for_inference
 from renewnat.model.renewnat import RenewNAT
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.model.weights import trained_model
-from renewnat.runtime.engine import Context, Ids, Mask, Prediction
+from renewnat.runtime.engine import Context, Ids, Mask, Needed, Prediction
 from renewnat.runtime.translator import Translator
 from renewnat.text.segmenter import Segmenter
 
@@ -31,8 +31,8 @@ class Remembering(TorchEngine):
     def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
         return self._once((source.shape, source.tobytes()), super().encode, source, words)
 
-    def draft(self, context: Context, valid: Mask) -> Prediction:
-        return self._once((id(context), valid.tobytes()), super().draft, context, valid)
+    def draft(self, context: Context, valid: Mask, needed: Needed) -> Prediction:
+        return self._once((id(context), valid.tobytes()), super().draft, context, valid, needed)
 
     def _once(self, key: object, step: Callable[..., Any], *inputs: Any) -> Any:
         if key not in self.known:

@@ -3,23 +3,27 @@
 from copy import deepcopy
 from typing import Any
 
+import onnx
 import torch
 from torch import Tensor, nn
 
 from renewnat.model.layers import Attention
 from renewnat.model.renewnat import RenewNAT
 
+DOMAIN, OPSET, IR_VERSION = "renewnat", 23, 11
 
-class MultiHeadAttention(torch.autograd.Function):
+
+class AttentionOperator(torch.autograd.Function):
+    """ONNX's own, which is newer than the tracer. `standardize` gives it its true domain."""
+
     @staticmethod
     def forward(_: Any, queries: Tensor, *rest: Any) -> Tensor:
         return queries.clone()  # the tracer needs only the shape
 
     @staticmethod
-    def symbolic(graph: Any, queries: Any, keys: Any, values: Any, valid: Any, heads: int) -> Any:
-        no_bias = graph.op("prim::Constant").setType(torch._C.OptionalType.ofTensor())
-        inputs = queries, keys, values, no_bias, valid
-        attended = graph.op("com.microsoft::MultiHeadAttention", *inputs, num_heads_i=heads)
+    def symbolic(graph: Any, queries: Any, keys: Any, values: Any, mask: Any, heads: int) -> Any:
+        sizes = {"q_num_heads_i": heads, "kv_num_heads_i": heads}
+        attended = graph.op(f"{DOMAIN}::Attention", queries, keys, values, mask, **sizes)
         return attended.setType(queries.type())
 
 
@@ -38,7 +42,8 @@ class FusedAttention(nn.Module):
         else:
             keys_values = self.plain.key_value(context).split([self.width] * 2, dim=-1)
             inputs = (self.plain.query(states), *keys_values)
-        return self.plain.output(MultiHeadAttention.apply(*inputs, valid.int(), self.plain.heads))
+        mask = valid[:, None, None, :].expand(-1, 1, states.size(1), -1)
+        return self.plain.output(AttentionOperator.apply(*inputs, mask, self.plain.heads))
 
 
 def fuse(model: RenewNAT) -> RenewNAT:
@@ -48,3 +53,12 @@ def fuse(model: RenewNAT) -> RenewNAT:
             if type(child) is Attention:
                 setattr(parent, name, FusedAttention(child))
     return fused
+
+
+def standardize(graph: onnx.ModelProto) -> onnx.ModelProto:
+    for node in graph.graph.node:
+        node.domain = node.domain.removeprefix(DOMAIN)
+    del graph.opset_import[:]
+    graph.opset_import.add(domain="", version=OPSET)
+    graph.ir_version = IR_VERSION
+    return graph

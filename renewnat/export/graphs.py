@@ -12,7 +12,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from renewnat.config.runs import Run
-from renewnat.export.fusing import fuse
+from renewnat.export.fusing import fuse, standardize
 from renewnat.export.projection import projection_graphs
 from renewnat.model import steps
 from renewnat.model.renewnat import RenewNAT
@@ -71,7 +71,7 @@ def quantized(graph: onnx.ModelProto, embedding: bytes, scratch: Path) -> onnx.M
         reduce_range=True,  # with all 8 bits, the products saturate on AVX2
         extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
     )
-    graph = onnx.load(scratch)
+    graph = standardize(onnx.load(scratch))
     for tensor in graph.graph.initializer:
         if tensor.raw_data == embedding:
             set_external_data(tensor, EMBEDDING_FILE, 0, len(embedding))

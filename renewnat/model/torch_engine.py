@@ -6,12 +6,13 @@ import numpy as np
 import torch
 from safetensors.torch import load
 
-from renewnat.config.models import Architecture, Device
+from renewnat.config.models import Architecture
 from renewnat.errors import RenewNATError
 from renewnat.model import steps
 from renewnat.model.devices import choose_device, for_inference
 from renewnat.model.renewnat import RenewNAT, build
-from renewnat.runtime.engine import Context, Engine, Ids, Mask, Prediction
+from renewnat.runtime.engine import Context, Engine, Ids, Mask, Needed, Prediction
+from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
 
 
@@ -30,7 +31,8 @@ class TorchEngine:
         return Context(ids, memory, *shortlist), lengths.numpy(force=True)
 
     @torch.inference_mode()
-    def draft(self, context: Context, valid: Mask) -> Prediction:
+    def draft(self, context: Context, valid: Mask, needed: Needed) -> Prediction:
+        """Skipping positions would take a GPU one more trip."""
         marks, places = self._upload(valid, np.flatnonzero(valid))
         states, *extras = steps.draft(self.model, context.source, context.memory, marks > 0, places)
         return _download(*self.model.predict(states, context.words), *extras)
@@ -64,8 +66,8 @@ def load_model(architecture: Architecture, weights: dict[str, torch.Tensor]) -> 
     return model.eval()
 
 
-def open_engine(folder: Path, config: ModelConfig, device: Device, threads: int | None) -> Engine:
-    if threads:
-        torch.set_num_threads(threads)
+def open_engine(folder: Path, config: ModelConfig, machine: Machine) -> Engine:
+    if machine.threads or machine.workers > 1:  # else the process keeps torch's own choice
+        torch.set_num_threads(machine.threads_for(config.parameters))
     model = load_model(config.architecture, load(config.read(folder, WEIGHTS_FILE)))
-    return TorchEngine(for_inference(model, choose_device(device)))
+    return TorchEngine(for_inference(model, choose_device(machine.device)))

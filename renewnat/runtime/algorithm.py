@@ -1,14 +1,13 @@
 """The paper's inference, on ids and confidences. An engine does the arithmetic."""
 
 from collections.abc import Callable, Sequence
-from pkgutil import resolve_name
 from typing import NamedTuple
 
 import numpy as np
 
 from renewnat.config.decoding import Decoding
 from renewnat.runtime.engine import Context, Engine, Ids, Mask
-from renewnat.runtime.search import Hypothesis, Sentence, first
+from renewnat.runtime.search import Hypothesis, Sentence, first, named_search
 from renewnat.text.vocabulary import MASK, PAD
 
 # Scores candidates[i] as a translation of sources[i]. Higher is better.
@@ -30,9 +29,10 @@ def decode(
     """For sentences of 1 to max_length ids. A length beam m > 1 is NPD."""
     beam = decoding.length_beam
     context, lengths = encode(engine, sources, words)
-    lengths = candidate_lengths(lengths, beam, engine.architecture.max_draft_length)
-    drafted = draft(engine, context, lengths.ravel(), decoding)
-    final = renew(engine, context, drafted, decoding)
+    if beam > 1:
+        lengths = candidate_lengths(lengths, beam, engine.architecture.max_draft_length).ravel()
+    drafted = draft(engine, context, lengths, decoding)
+    final = renew(engine, context, drafted, decoding) if decoding.renews else drafted
     if beam == 1:
         return Decoded(drafted, final)
 
@@ -67,7 +67,8 @@ def draft(engine: Engine, context: Context, lengths: Ids, decoding: Decoding) ->
     method, valid = engine.architecture.method, first(lengths)
     if not method.drafts:
         return Hypothesis(np.where(valid, MASK, PAD), (~valid).astype(np.float32))
-    return resolve_name(method.search)(**decoding.search)(engine.draft(context, valid), valid)
+    search = named_search(method.search, **decoding.search)
+    return search(engine.draft(context, valid, search.needs_words), valid)
 
 
 def unsure(draft: Hypothesis, decoding: Decoding) -> Mask:

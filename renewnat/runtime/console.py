@@ -29,17 +29,21 @@ def translations(
         source = arriving(read_lines(file, MAX_CHARACTERS) if file else _standard_input(), size)
     hidden = total is None or explain
     with tqdm(total=total, unit=" lines", delay=2, mininterval=1, disable=hidden) as progress:
-        for number, block in source:
-            if explain:
-                found = explained(translator, block, batch_size, number)
-                for index, (ids, tokens) in enumerate(found, number):
-                    print(explanation(index, tokens), file=sys.stderr)
-                    yield translator.segmenter.decode(ids)
-            else:
-                yield from map(
-                    translator.segmenter.decode, translator.ids(block, batch_size, number)
-                )
+        done = (
+            (_explaining(translator, number, block, batch_size) for number, block in source)
+            if explain
+            else translator.translate_blocks(source, batch_size)
+        )
+        for block in done:
+            yield from block
             progress.update(len(block))
+
+
+def _explaining(translator: Translator, first: int, lines: list[str], batch_size: int) -> list[str]:
+    found = [*explained(translator, lines, batch_size, first)]
+    for number, (_, tokens) in enumerate(found, first):
+        print(explanation(number, tokens), file=sys.stderr)
+    return [translator.segmenter.decode(ids) for ids, _ in found]
 
 
 def arriving(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]:
@@ -55,18 +59,21 @@ def arriving(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]
             queue.put(error)
 
     Thread(target=read, daemon=True).start()
-    number = 1
+    number, block = 1, list[str]()
     while True:
-        items, deadline = [queue.get()], monotonic() + PATIENCE
+        # After a full block, whose translations may be held back, even the first line is not awaited.
+        items = [] if len(block) == size else [queue.get()]
+        deadline = monotonic() + PATIENCE
         with suppress(Empty):
-            while len(items) < size and isinstance(items[-1], str):
+            while len(items) < size and all(isinstance(last, str) for last in items[-1:]):
                 items.append(queue.get(timeout=max(0, deadline - monotonic())))
-        yield number, [item for item in items if isinstance(item, str)]
-        number += len(items)
-        if isinstance(items[-1], EOFError):
-            return
-        if isinstance(items[-1], Exception):
-            raise items[-1]
+        block = [item for item in items if isinstance(item, str)]
+        yield number, block
+        number += len(block)
+        for end in items[len(block) :]:
+            if isinstance(end, EOFError):
+                return
+            raise end  # type: ignore[misc]
 
 
 def _standard_input() -> Iterator[str]:

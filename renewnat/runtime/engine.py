@@ -1,5 +1,6 @@
 """What the decoding algorithm asks of whatever does its arithmetic."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -10,6 +11,7 @@ from renewnat.config.models import Architecture
 Ids = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Probabilities = NDArray[np.float32]
+Needed = Callable[..., Mask | None]  # from a draft's extras, the positions whose word counts
 
 
 class Context(NamedTuple):
@@ -36,8 +38,11 @@ class Engine(Protocol):
     def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
         """Also the length of each sentence's draft."""
 
-    def draft(self, context: Context, valid: Mask) -> Prediction:
-        """From the first N-K layers, for the valid positions."""
+    def draft(self, context: Context, valid: Mask, needed: Needed) -> Prediction:
+        """From the first N-K layers, for the valid positions.
+
+        An engine may leave those that are not needed as <pad>, with a confidence of 1.
+        """
 
     def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:
         """From the last K layers, for these of the context's sources, at the wanted positions."""

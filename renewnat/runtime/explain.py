@@ -43,7 +43,7 @@ def explained(
             tokens[tuple(source), tuple(output)] = explain(decoded, row, translator)
         return outputs
 
-    segmenter, max_length = translator.segmenter, translator.engine.architecture.max_length
+    segmenter, max_length = translator.segmenter, translator.max_length
     outputs = search_lines(lines, search, segmenter, max_length, batch_size, first)
     for line, output in zip(lines, outputs, strict=True):
         yield output, tokens.get((tuple(segmenter.encode(line)), tuple(output)), [])

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, count, islice
 
 from renewnat.errors import RenewNATError
@@ -14,6 +15,7 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 SENTENCE_ENDS = ".", "!", "?"
 
 Search = Callable[[Sequence[Sentence]], list[Sentence]]
+Map = Callable[[Search, Iterable[list[Sentence]]], Iterable[list[Sentence]]]  # over batches
 
 
 def blocks(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]:
@@ -29,6 +31,7 @@ def search_lines(
     max_length: int,
     batch_size: int = 32,
     first_number: int = 1,
+    each: Map = map,
 ) -> list[Sentence]:
     """An empty line stays empty. One too long for the model, on either side, goes in parts."""
     for number, line in enumerate(lines, first_number):
@@ -41,7 +44,8 @@ def search_lines(
         if broken := SURROGATE.search(line):
             raise RenewNATError(f"Line {number} holds {broken[0]!a}, which is half a character.")
     sources = [segmenter.encode(line) for line in lines]
-    outputs = _by_length([ids * (len(ids) <= max_length) for ids in sources], search, batch_size)
+    by_length = partial(_by_length, search=search, batch_size=batch_size, each=each)
+    outputs = by_length([ids * (len(ids) <= max_length) for ids in sources])
     # Half the limit leaves room for a translation that is longer than its source.
     half = max_length // 2
     for index, ids in enumerate(sources):
@@ -49,18 +53,19 @@ def search_lines(
             problem = f"is too long for the model's {max_length} subwords"
             message = f"Line {first_number + index} {problem}, and is translated in parts."
             warnings.warn(message, stacklevel=2)
-            parts = _by_length([*_cut(ids, half, segmenter)], search, batch_size)
+            parts = by_length([*_cut(ids, half, segmenter)])
             outputs[index] = [*chain.from_iterable(parts)]
     return outputs
 
 
-def _by_length(sources: list[Sentence], search: Search, batch_size: int) -> list[Sentence]:
+def _by_length(
+    sources: list[Sentence], search: Search, batch_size: int, each: Map
+) -> list[Sentence]:
     """Batches of like lengths waste little on padding."""
     order = sorted((i for i, ids in enumerate(sources) if ids), key=lambda i: len(sources[i]))
-    found: dict[int, Sentence] = {}
-    for start in range(0, len(order), batch_size):
-        batch = order[start : start + batch_size]
-        found.update(zip(batch, search([sources[index] for index in batch]), strict=True))
+    ordered = [sources[index] for index in order]
+    batches = (ordered[start : start + batch_size] for start in range(0, len(order), batch_size))
+    found = dict(zip(order, chain.from_iterable(each(search, batches)), strict=True))
     return [found.get(index, []) for index in range(len(sources))]
 
 

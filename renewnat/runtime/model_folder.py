@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from safetensors import SafetensorError, safe_open
 
@@ -11,7 +11,7 @@ from renewnat.config.base import Settings
 from renewnat.config.corpus import Text
 from renewnat.config.decoding import Decoding
 from renewnat.config.ids import identify
-from renewnat.config.models import Architecture
+from renewnat.config.models import Architecture, TransformerArchitecture
 from renewnat.errors import RenewNATError
 from renewnat.files import read_versioned, write_json
 from renewnat.text.segmenter import vocabulary_hash
@@ -21,6 +21,8 @@ CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "model.safetensors"
 EMBEDDING_FILE = "embedding.onnx.data"
 SHORTLIST_FILE = "shortlist.safetensors"
+CTRANSLATE2_FOLDER = "ctranslate2"  # a Transformer has it in place of those three and the graphs
+CARD_FILE = "README.md"
 
 
 def graph_files(architecture: Architecture) -> dict[str, str]:
@@ -30,20 +32,24 @@ def graph_files(architecture: Architecture) -> dict[str, str]:
     return files | {name: f"{name}.onnx" for name in ("predict", "predict_among")}
 
 
-def seal(text: Text, architecture: Architecture) -> str:
+def seal(text: Text, architecture: Settings) -> str:
     """Of the settings that no edit can change without spoiling the weights."""
     return identify("model", text, architecture)
 
 
-class ModelConfig(Settings):
+class FolderConfig(Settings):
     format_version: int
     run: str
     text: Text
     vocabulary_hash: str
-    architecture: Architecture
+    architecture: Any
     seal: str | None = None  # version 1 has none
     decoding: Decoding  # the default, as the validation set tuned it
     sha256: dict[str, str]  # of the weights, the graphs and the shortlist
+
+    @property
+    def parameters(self) -> int:
+        return self.architecture.network.parameters(self.architecture.vocabulary_size)
 
     def save(self, folder: Path) -> None:
         write_json(folder / CONFIG_FILE, self.model_dump(mode="json"))
@@ -66,10 +72,7 @@ class ModelConfig(Settings):
         return config
 
     def _is_intact(self, folder: Path) -> bool:
-        if self.format_version > 1:
-            return self.seal == seal(self.text, self.architecture)
-        weights = folder / WEIGHTS_FILE  # the onnx engine does without them
-        return not weights.exists() or _fits(self.architecture, weights)
+        return self.seal == seal(self.text, self.architecture)
 
     def read(self, folder: Path, name: str) -> bytes:
         """Engines use these very bytes, so what was checked is what runs."""
@@ -78,6 +81,24 @@ class ModelConfig(Settings):
         if hashlib.sha256(content).hexdigest() != self.sha256.get(name):
             raise RenewNATError(f"{file} is missing, damaged, or another model's.")
         return content
+
+
+class ModelConfig(FolderConfig):
+    architecture: Architecture
+
+    def _is_intact(self, folder: Path) -> bool:
+        if self.format_version > 1:
+            return super()._is_intact(folder)
+        weights = folder / WEIGHTS_FILE  # the onnx engine does without them
+        return not weights.exists() or _fits(self.architecture, weights)
+
+
+class TransformerConfig(FolderConfig):
+    architecture: TransformerArchitecture
+
+
+def holds_transformer(folder: Path) -> bool:
+    return (folder / CTRANSLATE2_FOLDER).is_dir()
 
 
 def _fits(architecture: Architecture, weights: Path) -> bool:

@@ -7,17 +7,20 @@ from typing import Any
 import numpy as np
 from onnxruntime import InferenceSession, SessionOptions
 
-from renewnat.config.models import Device
 from renewnat.errors import RenewNATError
-from renewnat.runtime.engine import Context, Engine, Ids, Mask, Prediction
+from renewnat.runtime.engine import Context, Engine, Ids, Mask, Needed, Prediction, Probabilities
+from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import EMBEDDING_FILE, ModelConfig, graph_files
+from renewnat.text.vocabulary import PAD
 
 ROWS = 128  # positions whose logits exist at once, so that they stay in the processor's cache
 
 
 class OnnxEngine:
-    def __init__(self, folder: Path, config: ModelConfig, threads: int | None) -> None:
+    def __init__(self, folder: Path, config: ModelConfig, threads: int) -> None:
         self.architecture, self.threads = config.architecture, threads
+        # Each shortcut moves int8's rounding a little, and a stored model keeps its output.
+        self.shortcuts = config.format_version > 1
         files = graph_files(self.architecture).items()
         self.unopened = {name: config.read(folder, file) for name, file in files}
         self.embedding = np.frombuffer(config.read(folder, EMBEDDING_FILE), np.uint8)
@@ -28,22 +31,39 @@ class OnnxEngine:
         memory, lengths = self._run("encode", source=source)
         return Context(source, memory, words), lengths
 
-    def draft(self, context: Context, valid: Mask) -> Prediction:
-        return self._predict("draft", context, valid=valid, places=np.flatnonzero(valid))
+    def draft(self, context: Context, valid: Mask, needed: Needed) -> Prediction:
+        states, *extras = self._decode("draft", context, valid, valid=valid)
+        chosen = needed(*extras) if self.shortcuts else None
+        if chosen is None:
+            return Prediction(*self._predict(states, context.words), tuple(extras))
+        tokens, confidence = np.full(len(states), PAD), np.ones(len(states), np.float32)
+        if len(states := states[chosen]):
+            tokens[chosen], confidence[chosen] = self._predict(states, context.words)
+        return Prediction(tokens, confidence, tuple(extras))
 
     def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:
         context = Context(context.source[sources], context.memory[sources], context.words)
-        return self._predict("renew", context, tokens=tokens, places=np.flatnonzero(wanted))
+        (states,) = self._decode("renew", context, wanted, tokens=tokens)
+        return Prediction(*self._predict(states, context.words))
 
-    def _predict(self, step: str, context: Context, **inputs: Any) -> Prediction:
-        states, *extras = self._run(step, source=context.source, memory=context.memory, **inputs)
-        graph, words = "predict", {}
-        if context.words is not None:
-            graph, words = "predict_among", {"words": context.words}
-        parts = np.array_split(states, -(-len(states) // ROWS))
-        found = zip(*(self._run(graph, states=part, **words) for part in parts), strict=True)
-        tokens, confidence = map(np.concatenate, found)
-        return Prediction(tokens, confidence, tuple(extras))
+    def _decode(self, step: str, context: Context, wanted: Mask, **inputs: Any) -> list[Any]:
+        (places,) = wanted.ravel().nonzero()
+        return self._run(
+            step, source=context.source, memory=context.memory, places=places, **inputs
+        )
+
+    def _predict(self, states: Any, words: Ids | None) -> tuple[Ids, Probabilities]:
+        graph, inputs = ("predict", {}) if words is None else ("predict_among", {"words": words})
+        rows = ROWS
+        if words is not None and self.shortcuts:  # each call gathers their weights again
+            rows *= -(-self.architecture.vocabulary_size // len(words))
+        if len(states) <= rows:
+            tokens, confidence = self._run(graph, states=states, **inputs)
+        else:
+            parts = np.array_split(states, -(-len(states) // rows))
+            found = zip(*(self._run(graph, states=part, **inputs) for part in parts), strict=True)
+            tokens, confidence = map(np.concatenate, found)
+        return tokens, confidence
 
     def _run(self, graph: str, **inputs: Any) -> list[Any]:
         with self.opening:
@@ -53,7 +73,7 @@ class OnnxEngine:
 
     def _open(self, name: str) -> InferenceSession:
         options = SessionOptions()
-        options.intra_op_num_threads = self.threads or 0  # 0: all cores
+        options.intra_op_num_threads = self.threads  # left to itself, it would ignore taskset
         # Each graph has its own threads. Left spinning, they would slow the next graph's.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         # The graphs share one copy of the embeddings.
@@ -64,10 +84,11 @@ class OnnxEngine:
             [EMBEDDING_FILE], [self.embedding], [len(self.embedding)]
         )
         graph = self.unopened.pop(name)
-        return InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        slow = ["SkipLayerNormFusion"] * self.shortcuts  # several times as slow as its two parts
+        return InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slow)
 
 
-def open_engine(folder: Path, config: ModelConfig, device: Device, threads: int | None) -> Engine:
-    if device == "cuda":
+def open_engine(folder: Path, config: ModelConfig, machine: Machine) -> Engine:
+    if machine.device == "cuda":
         raise RenewNATError("The onnx engine runs on the CPU. For a GPU, use the torch engine.")
-    return OnnxEngine(folder, config, threads)
+    return OnnxEngine(folder, config, machine.threads_for(config.parameters))

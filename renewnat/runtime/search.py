@@ -1,7 +1,9 @@
 """From what the draft layers predict to sentences. A base model may bring a search of its own."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import product
+from pkgutil import resolve_name
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -53,6 +55,10 @@ class Search(Settings):
     def __call__(self, found: Prediction, valid: Mask) -> Hypothesis:
         return Hypothesis.of(found.tokens, found.confidence, valid.sum(1))
 
+    def needs_words(self, *extras: Probabilities) -> Mask | None:
+        """The positions whose word can make a difference, if that is not all."""
+        return None
+
     @classmethod
     def candidates(cls, given: Mapping[str, Sequence[Option]]) -> list[dict[str, Option]]:
         """Every combination of the values to try, the lowest first. `given` ones replace ours."""
@@ -60,3 +66,8 @@ class Search(Settings):
         combinations = (dict(zip(tried, each, strict=True)) for each in product(*tried.values()))
         checked = [cls.checked(options, "The search").model_dump() for options in combinations]
         return sorted(checked, key=lambda options: [*options.values()])
+
+
+@lru_cache
+def named_search(name: str, **options: Option) -> Search:
+    return resolve_name(name)(**options)

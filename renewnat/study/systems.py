@@ -42,13 +42,8 @@ def usual_systems(grid: Grid, run: Run) -> dict[str, Decoding]:
 
 def check(grid: Grid, run: Run, decoding: Decoding) -> None:
     """Refuses, before any training, a way of decoding that the run will not follow."""
-    given, autoregressive = decoding.given().keys(), run.role != "nat"
-    if autoregressive and (given - {"beam", "engine"} or decoding.engine == "onnx"):
-        raise RenewNATError("A Transformer takes only beam, and the engine torch or ctranslate2.")
-    if autoregressive:
-        return
-    if "beam" in given or decoding.engine == "ctranslate2":
-        raise RenewNATError("Only a Transformer takes beam, or the engine ctranslate2.")
+    if run.role != "nat":
+        return run.transformer(vocabulary_size=1).check(decoding)
     if decoding.ranker == "teacher" and not ranking_teacher(grid, run):
         raise RenewNATError("No teacher with this run's vocabulary can rank.")
     run.architecture(vocabulary_size=1).check(decoding.over(run.decoding()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from threading import Lock
 
 from sentencepiece import SentencePieceProcessor
 from subword_nmt.apply_bpe import BPE
@@ -35,11 +36,13 @@ class SubwordNmt:
     def __init__(self, folder: Path) -> None:
         with (folder / BPE_FILE).open(encoding="utf-8") as codes:
             self._bpe = BPE(codes)
+        self._caching = Lock()
 
     def split(self, words: list[str]) -> list[str]:
-        if len(self._bpe.cache) > self.CACHED_WORDS:
-            self._bpe.cache.clear()
-        return self._bpe.segment_tokens(words)
+        with self._caching:
+            if len(self._bpe.cache) > self.CACHED_WORDS:
+                self._bpe.cache.clear()
+            return self._bpe.segment_tokens(words)
 
     def join(self, pieces: Iterable[str]) -> list[str]:
         return f"{' '.join(pieces)} ".replace("@@ ", "").split()

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from renewnat.runtime.engine import Mask, Prediction
+from renewnat.runtime.engine import Mask, Prediction, Probabilities
 from renewnat.runtime.search import Hypothesis, Search
 from renewnat.text.vocabulary import PAD
 
@@ -23,12 +23,18 @@ class Collapse(Search):
         "blank_penalty": (0, 0.5, 1, 1.5, 2, 2.5, 3, 4)
     }
 
+    def needs_words(self, *extras: Probabilities) -> Mask:
+        """No word is likelier than 1, so elsewhere the blank must win."""
+        return extras[0] <= self.blank_penalty
+
     def __call__(self, found: Prediction, valid: Mask) -> Hypothesis:
         blank = found.extras[0] - self.blank_penalty
         tokens = np.where(blank > np.log(found.confidence), PAD, found.tokens)
         confidence = found.confidence * np.exp(-np.logaddexp(0, blank))
         rows, columns = np.nonzero(valid)
-        starts = np.flatnonzero((columns == 0) | (tokens != np.roll(tokens, 1)))
+        begins = columns == 0
+        begins[1:] |= tokens[1:] != tokens[:-1]
+        (starts,) = begins.nonzero()
         written = tokens[starts] != PAD
         lengths = np.bincount(rows[starts][written], minlength=len(valid))
         surest = np.maximum.reduceat(confidence, starts)

@@ -1,0 +1,60 @@
+"""A Transformer's MODEL folder as a Translator: on CTranslate2, as people would deploy it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import ctranslate2
+
+from renewnat.config.models import TransformerArchitecture
+from renewnat.errors import RenewNATError
+from renewnat.runtime.algorithm import Decoded
+from renewnat.runtime.model_folder import CTRANSLATE2_FOLDER, TransformerConfig
+from renewnat.runtime.search import Sentence
+from renewnat.runtime.translator import Loading, Translator
+
+FILES = "config.json", "model.bin", "shared_vocabulary.json", "vmap.txt"
+
+
+class Deployed(NamedTuple):
+    architecture: TransformerArchitecture
+    model: ctranslate2.Translator
+
+
+class TransformerTranslator(Translator):
+    engine: Any  # Deployed
+
+    @classmethod
+    def open(cls, how: Loading) -> Self:
+        config = TransformerConfig.load(how.model)
+        if how.device == "cuda" and not ctranslate2.get_cuda_device_count():
+            raise RenewNATError("The device is cuda, but CTranslate2 finds no GPU.")
+        # Only when asked for: its cuBLAS is not among the package's libraries.
+        device, precision = ("cuda", "float16") if how.device == "cuda" else ("cpu", "int8")
+        needed = {f"{CTRANSLATE2_FOLDER}/{name}" for name in FILES}
+        model = ctranslate2.Translator(
+            config.run,
+            device,
+            compute_type=precision,
+            intra_threads=how.threads_for(config.parameters),
+            inter_threads=how.workers,
+            files={Path(name).name: config.read(how.model, name) for name in needed},
+        )
+        listed = how.shortlist or config.decoding.shortlist
+        decoding = config.decoding.but(engine="ctranslate2", shortlist=listed)
+        engine: Any = Deployed(config.architecture, model)
+        return cls(engine, how.segmenter(config), decoding)
+
+    def search(self, sources: Sequence[Sentence]) -> list[Sentence]:
+        vocabulary = self.segmenter.vocabulary
+        results = self.engine.model.translate_batch(
+            [[vocabulary.symbols[id_] for id_ in ids] for ids in sources],
+            beam_size=self.decoding.beam,
+            use_vmap=self.decoding.shortlist,
+            max_input_length=0,
+            max_decoding_length=self.max_length + 1,
+        )
+        return [vocabulary.ids(result.hypotheses[0]) for result in results]
+
+    def decode(self, sources: Sequence[Sentence]) -> Decoded:
+        raise RenewNATError("A Transformer has no draft to explain.")
