@@ -61,7 +61,7 @@ def arriving(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]
     Thread(target=read, daemon=True).start()
     number, block = 1, list[str]()
     while True:
-        # After a full block, whose translations may be held back, even the first line is not awaited.
+        # After a full block, whose translations may be held back, not even one line is awaited.
         items = [] if len(block) == size else [queue.get()]
         deadline = monotonic() + PATIENCE
         with suppress(Empty):
