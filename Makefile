@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 .PHONY: run test test-gpu lint install
 
 run: $(INSTALLED)
-	$(BIN)/snakemake --cores all $(ARGS)
+	$(BIN)/renewnat run $(ARGS)
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest $(ARGS)

@@ -57,4 +57,4 @@ rule all:
     default_target: True
     input:
         rules.report.output,
-        rules.best.output if one_pass_runs() else [],
+        rules.best.output if study.one_pass_runs() else [],

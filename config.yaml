@@ -69,8 +69,19 @@ decoding: # changing these retrains nothing
 timing:
   sentences: 100 # spread evenly over the test set
   batch: 32 # of the speed figure's second panel; all other speeds are at batch size 1
-  warmup: 5 # batches translated before the clock starts
-  threads: 2
+  other_batches: [] # the int8 engines try these too on the validation set, and take the quickest
+  warmup: 5 # batches that torch translates before the clock starts
+  threads: 2 # the cores that each system gets. The int8 engines share them out as suits each best.
+
+credits: # by corpus: its domain, source and terms, as Markdown for its models' cards
+  generated: Its sentences come from a small grammar, so the model is of no use for real text.
+  multi30k: >-
+    Multi30k (Elliott, Frank, Sima'an and Specia, 2016) describes photographs of everyday scenes,
+    in one short sentence each. It is for non-commercial research and education only, and so is
+    this model.
+  wmt14: WMT14 (Bojar et al., 2014) has parliamentary, news and web text, each on its own terms.
+  wmt16: WMT16 (Bojar et al., 2016) has parliamentary and news text, each on its own terms.
+  iwslt14: IWSLT14 (Cettolo et al., 2014) has TED talks, under CC BY-NC-ND 3.0.
 
 own_corpus: # what a corpus with `train` files gets, unless it says otherwise: see docs/own-corpus.md
   valid: [] # files like train's. Without them, sentences are held out of training.

@@ -3,7 +3,7 @@ study: passes
 directions: [multi30k.de-en]
 artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
-timing: {sentences: 320, threads: 1} # a second thread slows models of this size down
+timing: {sentences: 320}
 
 variants:
   greedy: {like: teacher, label: "Teacher, greedy, CTranslate2", decoding: {beam: 1, engine: ctranslate2}}

@@ -5,7 +5,7 @@ bfloat16: true
 examples: 0 # the scores quote none of the corpus
 distillation: {beam: 4, monolingual_share: 0.7}
 decoding: {beam: 4}
-timing: {sentences: 1000}
+timing: {sentences: 1000, other_batches: [16, 64, 128, 256]}
 artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
 

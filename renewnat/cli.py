@@ -1,7 +1,6 @@
 """The `renewnat` command. Each command imports what it needs when it runs."""
 
 import json
-import os
 import sys
 import warnings
 from collections import Counter
@@ -102,12 +101,24 @@ def translate(
             typer.echo(line.encode())
 
 
-@app.command(add_help_option=False, context_settings=OWN_PARSING)
+@app.command(context_settings=OWN_PARSING, options_metavar="[TARGET...] [OPTIONS]")
 def run(context: typer.Context) -> None:
-    """Run the workflow in the current folder. Takes Snakemake's arguments."""
-    from renewnat.launch import snakemake_command
+    """Run a study in the current folder: by default the demo, and all of it.
 
-    os.execv(sys.executable, snakemake_command(context.args))
+    \b
+    TARGET                 table1, table-NAME, report, or a path under results/
+    --configfile FILE...   overlays, such as configs/own-student.yaml
+    --config KEY=VALUE...  single settings, such as "seeds=\\[1, 2]"
+    --cores N              default: all
+    --profile FOLDER       profiles/slurm submits the jobs to a cluster
+    --dry-run              list the jobs, and run none
+    --full-output          print all that Snakemake says
+
+    Any other option goes to Snakemake: see `snakemake --help`.
+    """
+    from renewnat.launch.main import run
+
+    raise typer.Exit(run(context.args))
 
 
 @app.command(cls=Command)
@@ -159,17 +170,26 @@ def score(
 def plan(context: typer.Context) -> None:
     """Print a config's runs, their cost, and what ./work has of them.
 
-    Takes --configfile FILE... and --config KEY=VALUE..., as `run` does.
+    Takes targets, --configfile FILE... and --config KEY=VALUE..., as `run` does.
     """
     from renewnat.config.loading import load_config
-    from renewnat.launch import split_config
+    from renewnat.launch.arguments import split_config
     from renewnat.study import plan as planning
     from renewnat.study.study import Study
 
-    others, files, pairs = split_config(context.args)
-    if others:
-        raise RenewNATError(f"plan takes --configfile and --config, but not {others[0]}.")
-    print(planning.plan(Study(load_config(files, pairs))))
+    targets, files, pairs = split_config(context.args)
+    print(planning.plan(Study(load_config(files, pairs)), targets))
+
+
+@app.command(cls=Command)
+def clean(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
+) -> None:
+    """Delete the finished runs in ./work that no study in ./results needs, and their text."""
+    from renewnat.study.clean import clean
+
+    for line in clean(dry_run):
+        print(line, flush=True)
 
 
 @app.command(cls=Command)
@@ -182,8 +202,11 @@ def status() -> None:
 
 @app.command(cls=Command)
 def bench(
+    model: Annotated[Path | None, typer.Argument(help="A MODEL folder to time.")] = None,
+    against: Annotated[Path | None, typer.Option(help="Another, such as a Transformer's.")] = None,
+    input: Annotated[Path | None, typer.Option(help="Sentences for the two.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
-    threads: Annotated[int, typer.Option(min=1, help="For every system.")] = 2,
+    threads: Annotated[int, typer.Option(min=1, help="The cores that each system may use.")] = 2,
     rounds: Annotated[int, typer.Option(min=1, help="Turns that each system gets.")] = 5,
     training: Annotated[
         bool, typer.Option("--training", help="Time training in place of translating.")
@@ -195,10 +218,17 @@ def bench(
         Literal["cpu", "cuda"], typer.Option(help="On a GPU, only the torch engine is ours.")
     ] = "cpu",
 ) -> None:
-    """Time RenewNAT beside its peers on this machine, with random weights."""
-    from renewnat.bench.run import SIZES, as_table, bench
+    """Time MODEL against a peer, each at its best. Without one, time random weights."""
+    if not (model or against or input):
+        from renewnat.bench.run import SIZES, as_table, bench
 
-    rows = bench(threads, rounds, training, *SIZES[size], device)
+        rows = bench(threads, rounds, training, *SIZES[size], device)
+    elif model and against and input and not training and (size, device) == ("paper", "cpu"):
+        from renewnat.bench.against import as_table, race
+
+        rows = list(race(model, against, input, threads, rounds))
+    else:
+        raise RenewNATError("MODEL needs --against and --input, and is timed translating on a CPU.")
     print(json.dumps(rows) if as_json else as_table(rows))
 
 

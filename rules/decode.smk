@@ -5,13 +5,12 @@ SWEEPS = settings.decoding
 
 def model_files(run, systems, timed=False):
     """The files that these ways of decoding need, by their names in `Trained`."""
-    files = {"subwords": study.datasets[run.dataset_id].subwords}
-    if run.role != "nat":
-        eager = {"weights": files_of(run).average, "data": binarized(run)}
-        return files | {"model": files_of(run).ctranslate2} | (eager if timed else {})
+    files = {"subwords": study.datasets[run.dataset_id].subwords, "model": RESULTS.model(run.name)}
+    if run.role != "nat" and timed:
+        files |= {"weights": files_of(run).average, "data": binarized(run)}
     if any(decoding.ranker == "teacher" for decoding in systems.values()):
         files["teacher"] = files_of(ranking_teacher(study, run)).ctranslate2
-    return files | {"model": RESULTS.model(run.name)}
+    return files
 
 
 def trained(run, systems, timed=False):
@@ -20,12 +19,6 @@ def trained(run, systems, timed=False):
 
 def systems_of(wildcards):
     return study.systems_of(run_of(wildcards))
-
-
-def one_pass_runs():
-    """Of the first direction."""
-    runs = (run for run in study.runs.values() if run.direction.name == settings.directions[0])
-    return [run.name for run in runs if run.base_model and BASE_MODELS[run.base_model].drafts]
 
 
 rule export:
@@ -106,17 +99,36 @@ rule package:
         job("export.packaging.package", local=True)
 
 
+rule package_transformer:
+    input:
+        converted=lambda w: files_of(run_of(w)).ctranslate2,
+        shortlist=lambda w: layout.Dataset(run_of(w).dataset_id).shortlist,
+        subwords=subwords,
+    output:
+        directory(RESULTS.model("{run}")),
+    log:
+        RESULTS.log("package", "{run}"),
+    wildcard_constraints:
+        run=names_of("teacher", "baseline"),
+    localrule: True
+    params:
+        Tracked(run=run_of, beam=SWEEPS.beam),
+    shell:
+        job("export.packaging.package_transformer", local=True)
+
+
 rule best:
     input:
-        models=[*map(RESULTS.model, one_pass_runs())],
-        tunings=[*map(RESULTS.tuning, one_pass_runs())],
+        [RESULTS.scores("runs", run) for run in study.one_pass_runs()],  # with them come the cards
+        models=[*map(RESULTS.model, study.one_pass_runs())],
+        tunings=[*map(RESULTS.tuning, study.one_pass_runs())],
     output:
         directory(RESULTS.model("best")),
     log:
         RESULTS.log("best"),
     localrule: True
     params:
-        Tracked(also=one_pass_runs()),
+        Tracked(also=study.one_pass_runs()),
     shell:
         job("export.packaging.choose_best", local=True)
 

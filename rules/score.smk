@@ -92,13 +92,20 @@ rule score:
         trained=lambda w: files_of(run_of(w)).trained,
         pieces=lambda w: dataset_of(w).pieces,
         facts=facts,
+        model=RESULTS.model("{run}"),
     output:
         RESULTS.scores("runs", "{run}"),
     log:
         RESULTS.log("score", "{run}"),
     localrule: True
     params:
-        Tracked(run=run_of, sweeps=SWEEPS, systems=systems_of, also=REVISIONS["scoring"]),
+        Tracked(
+            run=run_of,
+            sweeps=SWEEPS,
+            systems=systems_of,
+            credit=lambda w: settings.credits.get(run_of(w).direction.corpus),
+            also=REVISIONS["scoring"],
+        ),
     shell:
         job("evaluation.scores.score_run", local=True)
 

@@ -12,7 +12,7 @@ from sacrebleu import BLEU
 from renewnat import Translator
 from renewnat.evaluation.metrics import repetition
 from renewnat.files import read_lines, write_lines
-from renewnat.launch import snakemake_command
+from renewnat.launch.arguments import snakemake_arguments
 
 LINES = ["Ein Hund rennt.", "", "Die Katze schläft."]
 
@@ -122,7 +122,7 @@ def test_score_prints_json(tmp_path):
         ("report .", "no scores/study.json"),
         ("plan --configfile one", "should hold keys"),
         ("run --configfile none.yaml", "none.yaml"),
-        ("plan table1", "but not table1"),
+        ("plan tabel1", "did you mean 'table1'"),
         ("translate .", "not a MODEL folder"),
         ("translate model --engine onnx --input latin --output out", "latin, line 1: not UTF-8"),
         ("translate model --engine onnx --input utf16 --output out", "utf16, line 1: not UTF-8"),
@@ -159,11 +159,11 @@ def test_run_keeps_every_config_file_and_pair_however_they_are_given(tmp_path, m
         "table1 --configfile configs/paper.yaml b -n --config study=x --configfile=b -C seeds=[2]"
     )
     paper = str(ROOT / "configs/paper.yaml")
-    assert snakemake_command(words.split())[4:] == [
+    assert snakemake_arguments(words.split())[1:] == [
         *("--cores=all", "table1", "-n", "--configfile", paper, "b", "b"),
         *("--config", "study=x", "seeds=[2]"),
     ]
-    on_slurm = snakemake_command(["--profile", "profiles/slurm"])[4:]
+    on_slurm = snakemake_arguments(["--profile", "profiles/slurm"])[1:]
     assert on_slurm == ["--profile", str(ROOT / "profiles/slurm")]
 
 

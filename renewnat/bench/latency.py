@@ -1,56 +1,37 @@
 """A study's speeds, from raw text to raw text: Table 1's speed-ups and the speed figure."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from time import perf_counter
 
 import torch
 
+from renewnat.bench.race import Entrant, Layout, fastest, layouts, take_turns
 from renewnat.config.decoding import Decoding, Sweeps
 from renewnat.config.models import Device
 from renewnat.config.workflow import Timing
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.evaluation.records import provenance, write_record
-from renewnat.evaluation.systems import System, Trained, open_system
+from renewnat.evaluation.systems import Trained, open_translator
 from renewnat.fairseq_plugin.transformer import BeamSearch
 from renewnat.model.devices import choose_device, describe_hardware
-from renewnat.runtime.lines import search_lines
-from renewnat.text.segmenter import Segmenter
+from renewnat.runtime.lines import blocks, search_lines
 
 TURN = 10  # batches
 
 
-def take_turns(
-    systems: Sequence[tuple[System, Segmenter]], lines: Sequence[str], batch: int, warmup: int
-) -> Iterator[tuple[float, list[str]]]:
-    """Each system's milliseconds a sentence, and its output. A slow spell hits them all alike.
-
-    A GPU has finished when the clock stops, as its results are text by then.
-    """
-    seconds, outputs = [0.0] * len(systems), [list[str]() for _ in systems]
-    for system, _ in systems:
-        system(lines[: warmup * batch], batch_size=batch)
-    for first in range(0, len(lines), TURN * batch):
-        for index, (system, segmenter) in enumerate(systems):
-            start = perf_counter()
-            found = system(lines[first : first + TURN * batch], batch_size=batch)
-            outputs[index] += map(segmenter.decode, found)
-            seconds[index] += perf_counter() - start
-    return zip((1000 * total / len(lines) for total in seconds), outputs, strict=True)
-
-
-def _open(trained: Trained, decoding: Decoding, device: Device, threads: int) -> System:
+def _entrant(trained: Trained, decoding: Decoding, device: Device, layout: Layout) -> Entrant:
     run, segmenter = trained.run, trained.segmenter()
     if run.role == "nat" or decoding.engine != "torch":
-        return open_system(trained, decoding, device, threads)
+        translator = open_translator(trained, decoding, device, layout.threads, layout.workers)
+        return Entrant.of(translator, layout)
     assert trained.data and trained.weights
     eager = BeamSearch.load(
         run, trained.data, trained.weights, decoding.beam, choose_device(device)
     )
-    return partial(
-        search_lines, search=eager, segmenter=segmenter, max_length=run.direction.max_length
-    )
+    ids = partial(search_lines, search=eager, segmenter=segmenter, batch_size=layout.batch)
+    longest = run.direction.max_length
+    return Entrant(lambda lines: [*map(segmenter.decode, ids(lines, max_length=longest))], layout)
 
 
 def time_systems(
@@ -72,7 +53,6 @@ def time_systems(
         for name, decoding in trained.systems.items()
         if place.type == "cpu" or decoding.engine != "onnx"  # all run on one device
     ]
-    systems = [(_open(each, how, device, threads), each.segmenter()) for each, _, how in timed]
 
     sources, references = direction.read(text, "test")
     count = min(timing.sentences, len(sources))
@@ -80,13 +60,27 @@ def time_systems(
     lines = [sources[index] for index in chosen]
     comparable = [words.comparable(references[index]) for index in chosen]
     bleu = bleu_with(direction.text.bleu_tokenizer, references=[comparable])
+    valid = direction.read(text, "valid")[0][:count]
 
-    def measured(batch: int) -> list[dict[str, object]]:
-        results = take_turns(systems, lines, batch, timing.warmup)
+    def at_its_best(trained: Trained, decoding: Decoding, batches: Sequence[int]) -> Entrant:
+        opened = partial(_entrant, trained, decoding, device)
+        if decoding.engine == "torch" or place.type != "cpu":  # torch's threads are the process's
+            entrant = opened(Layout(threads, batch=batches[0]))
+            entrant(valid[: timing.warmup * batches[0]])
+            return entrant
+        return fastest(map(opened, layouts(threads, batches)), valid[: 2 * TURN * max(batches)])
+
+    def measured(*batches: int) -> list[dict[str, object]]:
+        entrants = [at_its_best(trained, decoding, batches) for trained, _, decoding in timed]
+        results = take_turns(entrants, (turn for _, turn in blocks(lines, TURN * max(batches))))
         return [
             {"run": trained.run.name, "system": name, "decoding": decoding.model_dump()}
-            | {"mean_ms": ms, "bleu": bleu.corpus_score(outputs, None).score}
-            for (trained, name, decoding), (ms, outputs) in zip(timed, results, strict=True)
+            | {key: getattr(entrant.layout, key) for key in ("threads", "workers", "batch")}
+            | {"mean_ms": 1000 * sum(seconds) / count}
+            | {"bleu": bleu.corpus_score(outputs, None).score}
+            for (trained, name, decoding), entrant, (seconds, outputs) in zip(
+                timed, entrants, results, strict=True
+            )
         ]
 
     write_record(
@@ -99,7 +93,7 @@ def time_systems(
             "hardware": describe_hardware(place, threads),
             "sentences": count,
             "latencies": measured(1),
-            "batched": measured(timing.batch),
+            "batched": measured(timing.batch, *timing.other_batches),
             "provenance": provenance(),
         },
     )

@@ -6,15 +6,16 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from subprocess import PIPE, Popen, run
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-import numpy as np
 from tabulate import tabulate
 from tqdm import tqdm
 
+from renewnat.bench.race import TRIES, layouts, quartiles
 from renewnat.bench.setup import LENGTH, Setup
 from renewnat.config.loading import WORKFLOW, load_config
 from renewnat.environments import CUBLAS_LIBRARIES, build_environment
@@ -32,11 +33,27 @@ TRANSLATING = [
 ]
 TRAINING = ["train-vanilla", "train-fairseq-nat"]
 CPU_ONLY = re.compile("onnx|shortlist")
+TUNED = re.compile("onnx|ct2")  # these choose their threads and workers
 SIZES = {"paper": ("wmt14.en-de", 32_768), "small": ("multi30k.de-en", 4000)}
 TURN = 0.5  # seconds: a quick system is timed several times a turn
 QUICK = 1.5  # seconds: a call that short is made once more, untimed, at the start of a turn
 
 Row = dict[str, Any]
+
+
+class Worker(NamedTuple):
+    name: str
+    threads: int
+    workers: int
+    process: Any
+    log: Path
+
+    def ask(self, batch: int) -> list[float]:
+        """The milliseconds of one batch, and the peak memory so far."""
+        print(batch, file=self.process.stdin, flush=True)
+        if not (answer := self.process.stdout.readline()):
+            raise RenewNATError(f"{self.name} failed: {self.log.read_text()[-2000:]}")
+        return json.loads(answer)
 
 
 def bench(
@@ -61,12 +78,26 @@ def bench(
             raise RenewNATError(f"The models could not be built: {log.read_text()[-2000:]}")
         pipes: dict[str, Any] = {"stdin": PIPE, "stdout": PIPE, "text": True, "env": environment}
         pipes["stderr"] = stack.enter_context(log.open("w"))
-        start = [sys.executable, "-m", "renewnat.bench.worker", setup.model_dump_json()]
+
+        @cache
+        def start(name: str, threads: int, workers: int) -> Worker:
+            given = setup.but(threads=threads, workers=workers).model_dump_json()
+            process = Popen([sys.executable, "-m", "renewnat.bench.worker", given, name], **pipes)
+            return Worker(name, threads, workers, stack.enter_context(process), log)
+
+        def at_its_best(name: str, batch: int) -> Worker:
+            if device != "cpu" or not TUNED.search(name):
+                return start(name, threads, 1)
+            tried = [start(name, t, min(w, batch)) for t, w, *_ in layouts(threads, [batch])]
+            return min(tried, key=lambda each: min(each.ask(batch)[0] for _ in range(1 + TRIES)))
+
         names = TRAINING if training else TRANSLATING
         names = [name for name in names if device == "cpu" or not CPU_ONLY.search(name)]
-        workers = {name: stack.enter_context(Popen([*start, name], **pipes)) for name in names}
-        batches = [32] if training else [1, 32]
-        return [row for batch in batches for row in _measure(workers, batch, rounds, log)]
+        return [
+            row
+            for batch in ([32] if training else [1, 32])
+            for row in _measure([at_its_best(name, batch) for name in names], batch, rounds)
+        ]
 
 
 def _for_gpu(training: bool) -> dict[str, str]:
@@ -97,39 +128,36 @@ def _setup(
     )
 
 
-def _measure(workers: dict[str, Any], batch: int, rounds: int, log: Path) -> Iterator[Row]:
-    def ask(name: str) -> list[float]:
-        print(batch, file=workers[name].stdin, flush=True)
-        if not (answer := workers[name].stdout.readline()):
-            raise RenewNATError(f"{name} failed: {log.read_text()[-2000:]}")
-        return json.loads(answer)
-
-    last = {name: ask(name)[0] for name in workers}  # also waits until each has loaded
-    found: dict[str, list[list[float]]] = {name: [] for name in workers}
+def _measure(workers: list[Worker], batch: int, rounds: int) -> Iterator[Row]:
+    last = {worker: worker.ask(batch)[0] for worker in workers}  # also waits until each has loaded
+    found: dict[Worker, list[list[float]]] = {worker: [] for worker in workers}
     for _ in tqdm(range(rounds), desc=f"Batch {batch}", unit=" rounds", disable=None):
-        for name, answers in found.items():
-            if last[name] < 1000 * QUICK:  # the others' turns have left its memory cold
-                ask(name)
+        for worker, answers in found.items():
+            if last[worker] < 1000 * QUICK:  # the others' turns have left its memory cold
+                worker.ask(batch)
             first = len(answers)
             while sum(ms for ms, _ in answers[first:]) < 1000 * TURN:
-                answers.append(ask(name))
-            last[name] = answers[-1][0]
-    for name, answers in found.items():
-        low, median, high = np.percentile([ms for ms, _ in answers], [25, 50, 75]).round(2).tolist()
+                answers.append(worker.ask(batch))
+            last[worker] = answers[-1][0]
+    for worker, answers in found.items():
+        low, median, high = (round(ms, 2) for ms in quartiles(ms for ms, _ in answers))
         yield {
-            "system": name,
+            "system": worker.name,
             "batch": batch,
             "median_ms": median,
             "quartiles_ms": [low, high],
             "tokens_per_second": round(1000 * batch * LENGTH / median),
             "peak_mb": round(answers[-1][1]),
+            "threads": worker.threads,
+            "workers": worker.workers,
         }
 
 
 def as_table(rows: list[Row]) -> str:
     headers = ["System", "Batch", "Median (ms)", "Quartiles (ms)", "Tokens/s", "Peak memory (MB)"]
+    headers += ["Threads", "Workers"]
     cells = [
         [*(row | {"quartiles_ms": "{:.1f} to {:.1f}".format(*row["quartiles_ms"])}).values()]
         for row in rows
     ]
-    return tabulate(cells, headers, floatfmt=".1f", colalign=["left", *["right"] * 5])
+    return tabulate(cells, headers, floatfmt=".1f", colalign=["left", *["right"] * 7])

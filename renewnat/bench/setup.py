@@ -21,6 +21,7 @@ class Setup(Settings):
     transformer: Run
     vocabulary_size: int
     threads: int
+    workers: int = 1
     device: Literal["cpu", "cuda"]
     folder: Path
 

@@ -6,6 +6,7 @@ It reads a batch size from each line of input, and answers with its time and pea
 import json
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from time import perf_counter
@@ -21,10 +22,10 @@ System = Callable[[list[str]], list[str]]
 
 def renewnat(setup: Setup, model: str, engine: Any, option: str = "") -> System:
     listed, beam = option == "shortlist", LENGTH_BEAM if option == "npd" else 1
-    translator = Translator.load(
-        setup.folder / model, engine, device=setup.device, threads=setup.threads, shortlist=listed
-    )
-    return partial(translator.translate, length_beam=beam)
+    machine: dict[str, Any] = setup.model_dump(include={"device", "threads", "workers"})
+    translator = Translator.load(setup.folder / model, engine, shortlist=listed, **machine)
+    translator = translator.using(length_beam=beam)
+    return lambda lines: translator.translate(lines, batch_size=len(lines) // setup.workers)
 
 
 def ctranslate2(setup: Setup, model: str, beam: int, shortlist: bool) -> System:
@@ -32,7 +33,7 @@ def ctranslate2(setup: Setup, model: str, beam: int, shortlist: bool) -> System:
 
     segmenter = Segmenter(setup.folder, setup.nat.direction.text)
     how = setup.threads, setup.device, setup.device == "cpu"  # int8 there, and fp16 on a GPU
-    peer = Autoregressive(setup.folder / model, segmenter, LENGTH - 1, *how)
+    peer = Autoregressive(setup.folder / model, segmenter, LENGTH - 1, *how, setup.workers)
     peer.suppressed = []  # as others would run it
     return with_text(setup, partial(peer.search, beam=beam, shortlist=shortlist))
 
@@ -40,7 +41,13 @@ def ctranslate2(setup: Setup, model: str, beam: int, shortlist: bool) -> System:
 def with_text(setup: Setup, search: Search) -> System:
     """The peers handle text as Translator does."""
     segmenter = Segmenter(setup.folder, setup.nat.direction.text)
-    return lambda lines: [*map(segmenter.decode, search_lines(lines, search, segmenter, 256))]
+    each: Any = ThreadPoolExecutor(setup.workers).map if setup.workers > 1 else map
+
+    def translate(lines: list[str]) -> list[str]:
+        found = search_lines(lines, search, segmenter, 256, len(lines) // setup.workers, each=each)
+        return [*map(segmenter.decode, found)]
+
+    return translate
 
 
 def load(setup: Setup, name: str) -> System:

@@ -39,6 +39,7 @@ class Teaching(Settings):
 class Timing(Settings):
     sentences: Size
     batch: Size
+    other_batches: tuple[Size, ...] = ()
     warmup: Count
     threads: Size
 
@@ -113,6 +114,7 @@ class Config(Settings):
     distillation: Teaching
     decoding: Annotated[Sweeps, BeforeValidator(version1.upgraded_sweeps)]
     timing: Timing
+    credits: dict[Name, str] = Field(default_factory=dict)
     own_corpus: dict[str, Any]
     corpora: dict[Name, Corpus]
     presets: dict[Name, Preset]

@@ -25,10 +25,11 @@ class Autoregressive:
         threads: int,
         device: str = "cpu",
         int8: bool = False,
+        workers: int = 1,
     ) -> None:
         precision = "int8" if int8 else "float16" if device == "cuda" else "float32"
         self.model = ctranslate2.Translator(
-            str(model), device, compute_type=precision, intra_threads=threads
+            str(model), device, compute_type=precision, intra_threads=threads, inter_threads=workers
         )
         self.suppressed = [[SPECIALS[id_]] for id_ in (BOS, UNK, MASK, LENGTH)]
         self.segmenter = segmenter

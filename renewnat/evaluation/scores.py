@@ -12,6 +12,7 @@ from renewnat.config.decoding import Decoding, Sweeps
 from renewnat.config.runs import Run
 from renewnat.evaluation.metrics import bleu_from, bleu_statistics, bleu_with, repeats, score
 from renewnat.evaluation.records import provenance, write_record
+from renewnat.export.card import write_card
 from renewnat.files import read_aligned, read_json, write_json
 from renewnat.text.moses import CASED_MOSES
 from renewnat.text.segmenter import Segmenter
@@ -66,9 +67,14 @@ def score_run(
     trained: Path,
     facts: list[Path],
     pieces: Path,
+    model: Path,
+    credit: str | None,
     output: Path,
 ) -> None:
-    """`facts` are JSON files from earlier steps, such as the tuning, which are kept as they are."""
+    """`facts` are JSON files from earlier steps, such as the tuning, which are kept as they are.
+
+    The MODEL gets its card here, where its scores are first known.
+    """
     sources, references = run.direction.read(text, "test")
     segmenter = Segmenter(subwords, run.direction.text)
     scorer = Scorer(run, segmenter, references)
@@ -80,22 +86,21 @@ def score_run(
         if name.startswith("onnx"):
             del scored[name]["sentences"]  # no test or figure reads them
     counts = pieces / "counts.json"  # the first release counted no given text
-    write_record(
-        output,
-        {
-            "id": run.id,
-            "run": run.model_dump(mode="json"),
-            "decoding": sweeps.model_dump(mode="json"),
-            "distillation": read_json(counts) if run.distilled and counts.exists() else {},
-            **{key: value for file in facts for key, value in read_json(file).items()},
-            "checkpoints": read_json(trained),
-            "references_lack": segmenter.target.lost(),
-            "provenance": provenance(),
-            "examples": read_json(translations / "examples.json"),
-            "source_lengths": " ".join(str(len(segmenter.split(line))) for line in sources),
-            "systems": scored,
-        },
-    )
+    record = {
+        "id": run.id,
+        "run": run.model_dump(mode="json"),
+        "decoding": sweeps.model_dump(mode="json"),
+        "distillation": read_json(counts) if run.distilled and counts.exists() else {},
+        **{key: value for file in facts for key, value in read_json(file).items()},
+        "checkpoints": read_json(trained),
+        "references_lack": segmenter.target.lost(),
+        "provenance": provenance(),
+        "examples": read_json(translations / "examples.json"),
+        "source_lengths": " ".join(str(len(segmenter.split(line))) for line in sources),
+        "systems": scored,
+    }
+    write_card(model, run, record, credit)
+    write_record(output, record)
 
 
 def count_unalignable(run: Run, pieces: Path, output: Path) -> None:

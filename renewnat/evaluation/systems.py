@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from renewnat.config.runs import Run
 from renewnat.distill.autoregressive import Autoregressive
 from renewnat.files import write_aligned, write_json
 from renewnat.runtime.explain import explained
+from renewnat.runtime.model_folder import CTRANSLATE2_FOLDER
 from renewnat.runtime.search import Sentence
 from renewnat.runtime.translator import Translator
 from renewnat.text.segmenter import Segmenter
@@ -26,7 +27,7 @@ class Trained(Settings):
 
     run: Run
     systems: dict[str, Decoding]
-    model: Path  # a MODEL folder, or a Transformer's for CTranslate2
+    model: Path  # its MODEL folder
     subwords: Path
     teacher: Path | None = None  # ranks NPD's candidates
     weights: Path | None = None  # these two, to time a Transformer in fairseq
@@ -36,12 +37,16 @@ class Trained(Settings):
         return Segmenter(self.subwords, self.run.direction.text)
 
 
-_load = cache(Translator.load)  # the systems of a run share their engines
+_load = lru_cache(2)(Translator.load)  # the systems of a run share their engines
 
 
-def _translator(trained: Trained, decoding: Decoding, device: Device, threads: int) -> Translator:
-    device = device if decoding.engine == "torch" else "cpu"
-    loaded = _load(trained.model, decoding.engine, device=device, threads=threads, shortlist=True)
+def open_translator(
+    trained: Trained, decoding: Decoding, device: Device, threads: int, workers: int = 1
+) -> Translator:
+    device = "cpu" if decoding.engine == "onnx" else device
+    engine = decoding.engine if trained.run.role == "nat" else None
+    machine = {"device": device, "threads": threads, "workers": workers}
+    loaded = _load(trained.model, engine, shortlist=True, **machine)
     translator = replace(loaded, decoding=decoding.over(loaded.decoding.but(shortlist=False)))
     if decoding.ranker == "model":
         return translator
@@ -53,11 +58,10 @@ def _translator(trained: Trained, decoding: Decoding, device: Device, threads: i
 
 def open_system(trained: Trained, decoding: Decoding, device: Device, threads: int) -> System:
     """CTranslate2 stands in for a Transformer's eager torch: unquantized, it gives the same."""
-    if trained.run.role == "nat":
-        return _translator(trained, decoding, device, threads).ids
-    int8 = decoding.engine == "ctranslate2" and device == "cpu"
-    max_length = trained.run.direction.max_length
-    model = Autoregressive(trained.model, trained.segmenter(), max_length, threads, device, int8)
+    if trained.run.role == "nat" or decoding.engine != "torch":
+        return open_translator(trained, decoding, device, threads).ids
+    folder, max_length = trained.model / CTRANSLATE2_FOLDER, trained.run.direction.max_length
+    model = Autoregressive(folder, trained.segmenter(), max_length, threads, device)
     return partial(model.ids, beam=decoding.beam)
 
 
@@ -77,7 +81,9 @@ def translate_test_set(
         write_aligned(files, ((segmenter.join(pieces), " ".join(pieces)) for pieces in outputs))
     found: Iterator[Any] = iter(())
     if trained.run.renews:
-        found = _examples(_translator(trained, Decoding(), device, threads), sources, references)
+        found = _examples(
+            open_translator(trained, Decoding(), device, threads), sources, references
+        )
     write_json(output / "examples.json", list(islice(found, examples)))
 
 

@@ -2,10 +2,13 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
+from renewnat.config.decoding import Decoding
 from renewnat.config.runs import Run
-from renewnat.files import read_json, sha256
+from renewnat.files import read_json, sha256, write_lines
 from renewnat.runtime import model_folder
+from renewnat.runtime.shortlist import Shortlist
 from renewnat.text.segmenter import check_weights, subword_files, vocabulary_hash
 from renewnat.text.vocabulary import Vocabulary
 
@@ -23,19 +26,40 @@ def package(
     parts = {file.name: file for file in sorted(graphs.glob("*.onnx*"))}
     parts |= {model_folder.WEIGHTS_FILE: weights, model_folder.SHORTLIST_FILE: shortlist}
     output.mkdir(parents=True, exist_ok=True)
-    for name, file in (parts | {file.name: file for file in subword_files(subwords)}).items():
+    for name, file in parts.items():
         shutil.copyfile(file, output / name)
     architecture = run.architecture(len(Vocabulary.load(subwords)))
-    model_folder.ModelConfig(
+    _complete(output, run, subwords, architecture, Decoding(**read_json(tuning)["tuned"]), [*parts])
+
+
+def package_transformer(
+    run: Run, converted: Path, shortlist: Path, subwords: Path, beam: int, output: Path
+) -> None:
+    folder, vocabulary = output / model_folder.CTRANSLATE2_FOLDER, Vocabulary.load(subwords)
+    shutil.copytree(converted, folder, ignore=shutil.ignore_patterns(".*"))
+    lines = Shortlist.load(shortlist.read_bytes()).for_ctranslate2(vocabulary.symbols)
+    write_lines(folder / "vmap.txt", lines)
+    parts = [f"{folder.name}/{file.name}" for file in sorted(folder.iterdir())]
+    decoding = Decoding(beam=beam, engine="ctranslate2")
+    _complete(output, run, subwords, run.transformer(len(vocabulary)), decoding, parts)
+
+
+def _complete(
+    folder: Path, run: Run, subwords: Path, architecture: Any, decoding: Decoding, parts: list[str]
+) -> None:
+    """Adds the text processing and config.json."""
+    for file in subword_files(subwords):
+        shutil.copyfile(file, folder / file.name)
+    model_folder.FolderConfig(
         format_version=model_folder.FORMAT_VERSION,
         run=run.name,
         text=run.direction.text,
         vocabulary_hash=vocabulary_hash(subwords),
         architecture=architecture,
         seal=model_folder.seal(run.direction.text, architecture),
-        decoding=read_json(tuning)["tuned"],
-        sha256={name: sha256(output / name) for name in parts},
-    ).save(output)
+        decoding=decoding,
+        sha256={name: sha256(folder / name) for name in parts},
+    ).save(folder)
 
 
 def choose_best(models: list[Path], tunings: list[Path], output: Path) -> None:

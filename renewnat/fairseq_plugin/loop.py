@@ -4,6 +4,7 @@ fairseq-train's own skips a batch that does not fit in memory, saves only when i
 cannot resume on more GPUs.
 """
 
+import signal
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -61,7 +62,8 @@ class Loop(Trainer):
         """Only the first process writes, and it needs no other to decide when."""
         training, writes = self.training, self.is_data_parallel_master
         progress = Progress(self.checkpoints, self.get_num_updates()) if writes else None
-        saved = time.monotonic()
+        saved, interrupts = time.monotonic(), []
+        signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
         for update, tokens in self._updates():
             validates = update % training.validate_every == 0 or update == training.updates
             bleu = self._validate() if validates else None
@@ -76,9 +78,13 @@ class Loop(Trainer):
             if bleu is not None:
                 self._record(update, bleu)
                 progress.validated(update, bleu)
-            if validates or time.monotonic() - saved >= 60 * save_minutes:
+            stops = bool(interrupts)
+            if stops or validates or time.monotonic() - saved >= 60 * save_minutes:
                 saved = time.monotonic()
                 self._save(update)
+            if stops:
+                print(f"Interrupted, and saved at update {update}.", flush=True)
+                raise SystemExit(128 + signal.SIGINT)
         if progress:
             progress.board.close()
 

@@ -75,6 +75,13 @@ class Results:
         """The row that speed-ups are measured against."""
         return BASELINE if self.config.get("train_baseline", True) else TEACHER
 
+    @property
+    def batch_sizes(self) -> str:
+        """Those that a batched timing may have taken."""
+        timing = self.config["timing"]
+        sizes = sorted({timing["batch"], *timing.get("other_batches", ())})
+        return f"{sizes[0]} to {sizes[-1]}" if sizes[1:] else str(sizes[0])
+
     def row(self, artifact: str, direction: str, label: str | None) -> Row | None:
         rows = self.artifacts.get(artifact, ())
         return next((r for r in rows if (r.direction, r.label) == (direction, label)), None)

@@ -24,7 +24,11 @@ DECODERS = {  # a label and a marker
     "torch-npd": ("torch, NPD", "x"),
     "onnx-npd": ("onnx int8, NPD", "+"),
 }
-PEER = (
+AT_THEIR_BEST = (
+    "On a CPU, CTranslate2 and onnx run in int8, each with the threads and workers that were "
+    "quickest for it on the validation set."
+)
+UNTUNED = (  # of timings that record no threads
     "On a CPU, CTranslate2 runs in int8, with all these threads on one translation and no "
     "shortlist. That is not its best: with one thread it can be several times as fast."
 )
@@ -90,7 +94,8 @@ def speed(results: Results, table: str) -> Plot:
         panels[0].set_ylabel("sacreBLEU of the timed output")
         for axes, (batch, batched) in zip(panels, points.groupby("batch"), strict=False):
             _panel(axes, batched, colours)
-            axes.set_xlabel(f"Sentences a second, at batch size {batch}")
+            sizes = results.batch_sizes if batch != 1 else 1
+            axes.set_xlabel(f"Sentences a second, at batch size {sizes}")
     keys = [
         Line2D([], [], color=colour, linewidth=6, label=name) for name, colour in colours.items()
     ]
@@ -104,4 +109,6 @@ def speed(results: Results, table: str) -> Plot:
     caption = (
         f"Quality against speed, from raw text to raw text: {'; '.join(setups) or 'not timed'}."
     )
-    return Plot(f"{caption} {PEER}", figure, data)
+    entries = (e for each in directions for e in results.timing(table, each).get("latencies", ()))
+    peer = AT_THEIR_BEST if all("threads" in entry for entry in entries) else UNTUNED
+    return Plot(f"{caption} {peer}", figure, data)

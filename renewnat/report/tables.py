@@ -192,7 +192,7 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
     elif "speedup" in data:
         notes.append(
             f"Times are from raw text to raw text. Speed-up is at batch size 1, over {base}, and "
-            f"batches have {results.config['timing']['batch']} sentences."
+            f"batches have {results.batch_sizes} sentences."
         )
     timings = filter(None, (results.timing(artifact, row.direction) for row in rows))
     setups = {(each["sentences"], each["hardware"]) for each in timings}

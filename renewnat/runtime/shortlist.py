@@ -58,4 +58,4 @@ class Shortlist(NamedTuple):
     def for_ctranslate2(self, symbols: Sequence[str]) -> list[str]:
         """The lines of its vmap.txt."""
         rows = [("", self.common), *zip(symbols, self.targets, strict=True)]
-        return [f"{key}\t{' '.join(symbols[id_] for id_ in set(ids))}" for key, ids in rows]
+        return [f"{key}\t{' '.join(symbols[id_] for id_ in np.unique(ids))}" for key, ids in rows]

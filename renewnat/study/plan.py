@@ -1,13 +1,16 @@
 """What a config would train, at what cost, and why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tabulate import tabulate
 
+from renewnat.config.base import choices
 from renewnat.config.runs import Run
+from renewnat.errors import RenewNATError
 from renewnat.files import read_json
 from renewnat.study import layout
+from renewnat.study.hours import seconds_an_update
 from renewnat.study.status import updates_done
 from renewnat.study.study import Study
 from renewnat.training.checkpoints import RUN_FILE, newest_update, predecessor
@@ -48,18 +51,46 @@ def state(run: Run) -> str:
     return f"trains again: {', '.join(changes) or 'revised code'}"
 
 
-def plan(study: Study) -> str:
-    rows, tokens, disk = [], [], []
-    for run in study.runs.values():
-        size = disk_bytes(run, study.parameters(run))
+def needed(study: Study, targets: Sequence[str]) -> list[Run]:
+    """The targets' runs, with their teachers and parents."""
+    results, every = layout.Study(study.config.study), list(study.named)
+    known = dict.fromkeys(("all", "report", str(results.page)), every)
+    known |= {name: study.runs_of(name) for name in study.artifacts}
+    known |= {name: study.runs_of(table) for name, table in study.speed_figures.items()}
+    known |= {str(results.model(name)): [name] for name in every}
+    known[str(results.model("best"))] = study.one_pass_runs()
+    waiting, found = list[Run](), set[str]()
+    for target in (each.rstrip("/") for each in targets or ["all"]):
+        if target not in known:
+            raise RenewNATError(f"plan knows no target {target!r}: {choices(target, known)}")
+        waiting += (study.named[name] for name in known[target])
+    while waiting:
+        run = waiting.pop()
+        found.add(run.id)
+        waiting += filter(
+            None, (study.datasets[run.dataset_id].teacher, study.runs.get(run.parent or ""))
+        )
+    return [run for run in study.runs.values() if run.id in found]
+
+
+def plan(study: Study, targets: Sequence[str] = ()) -> str:
+    rows, tokens, disk, hours = [], [], [], 0.0
+    for run in needed(study, targets):
+        size, spent = disk_bytes(run, study.parameters(run)), 0.0
         batch, updates = run.training.batch_tokens, run.training.updates
-        rows.append([run.name, f"{updates * batch / 1e6:,.1f}", f"{size / 1e9:,.2f}", state(run)])
         if left := max(0, updates - updates_done(layout.Run(run.id), updates)):
+            words = study.corpora[run.direction.corpus_id].subwords.size
+            spent = left * seconds_an_update(run, words, study.config) / 3600
             tokens.append(left * batch)
             disk.append(size)
-    headers = ["Run", "Tokens (M)", "Disk (GB)", "State"]
-    table = tabulate(rows, headers, disable_numparse=True, colalign=["left", "right", "right"])
+        hours += spent
+        costs = f"{updates * batch / 1e6:,.1f}", f"{size / 1e9:,.2f}"
+        rows.append([run.name, *costs, state(run), f"{spent:,.2f}"])
+    headers = ["Run", "Tokens (M)", "Disk (GB)", "State", "Hours left"]
+    align = "left", "right", "right", "left", "right"
+    table = tabulate(rows, headers, disable_numparse=True, colalign=align)
     return (
         f"{table}\n\n{len(tokens)} of {len(rows)} runs to train: at most {sum(tokens) / 1e6:,.1f} "
-        f"million tokens, and about {sum(disk) / 1e9:,.2f} GB besides the corpora."
+        f"million tokens, and about {sum(disk) / 1e9:,.2f} GB besides the corpora.\n"
+        f"Training takes roughly {hours:,.1f} hours of one core or GPU like this machine's."
     )

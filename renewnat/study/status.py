@@ -28,7 +28,7 @@ def updates_done(run: layout.Run, updates: int) -> int:
     return updates if run.average.exists() else newest_update(run.checkpoints)
 
 
-def _row(run: layout.Run, failed: bool) -> list[str]:
+def row(run: layout.Run, failed: bool = False) -> list[str]:
     checkpoints = run.checkpoints
     bleus = read_json(run.trained)["bleu"] if run.trained.exists() else curve(checkpoints)
     settings = checkpoints / RUN_FILE
@@ -49,6 +49,10 @@ def _row(run: layout.Run, failed: bool) -> list[str]:
     return [run.id, state, f"{done:,} / {updates:,}", speed, bleu, left]
 
 
+def table(rows: list[list[str]]) -> str:
+    return tabulate(rows, HEADERS, disable_numparse=True, colalign=["left"] * 2 + ["right"] * 4)
+
+
 def _distillations() -> Iterator[str]:
     for dataset in layout.datasets():
         done = Counter(file.stem.partition("-of-")[2] for file in dataset.finished_shards())
@@ -62,11 +66,9 @@ def status() -> str:
     for run in layout.runs():
         log = layout.log("train", run.id)
         cause = last_error(log)
-        rows.append(_row(run, bool(cause)))
+        rows.append(row(run, bool(cause)))
         if rows[-1][1] == "failed":
             failures.append(f"{rows[-1][0]}: {cause} (log: {log})")
     if not rows:
         return f"No training has started in {layout.WORK}/."
-    align = ["left", "left", *["right"] * 4]
-    table = tabulate(rows, HEADERS, disable_numparse=True, colalign=align)
-    return "\n".join([table, *_distillations(), *failures])
+    return "\n".join([table(rows), *_distillations(), *failures])

@@ -8,6 +8,7 @@ from typing import Any
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
 from renewnat.config.loading import saved
+from renewnat.config.methods import BASE_MODELS
 from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
@@ -64,6 +65,11 @@ class Study(Grid):
         return list(
             dict.fromkeys(run for row in self.artifacts.get(artifact, ()) for run in row.runs)
         )
+
+    def one_pass_runs(self) -> list[str]:
+        """Of the first direction."""
+        runs = (r for r in self.runs.values() if r.direction.name == self.config.directions[0])
+        return [run.name for run in runs if run.base_model and BASE_MODELS[run.base_model].drafts]
 
     def systems_of(self, run: Run) -> dict[str, Decoding]:
         """All that translate the test set."""

@@ -1,9 +1,8 @@
-"""`renewnat run`: Snakemake on the workflow that came with the package."""
+"""From the arguments of `renewnat run` to Snakemake's."""
 
-import sys
 from pathlib import Path
 
-from renewnat.config.loading import WORKFLOW, load_config, shipped
+from renewnat.config.loading import WORKFLOW, shipped
 
 
 def split_config(arguments: list[str]) -> tuple[list[str], list[Path], list[str]]:
@@ -25,10 +24,9 @@ def split_config(arguments: list[str]) -> tuple[list[str], list[Path], list[str]
     return others, [shipped(Path(file)) for file in files], pairs
 
 
-def snakemake_command(arguments: list[str]) -> list[str]:
+def snakemake_arguments(arguments: list[str]) -> list[str]:
     others, files, pairs = split_config(arguments)
-    load_config(files, pairs)  # for a mistake, Snakemake would print a traceback
-    command = [sys.executable, "-m", "snakemake", f"--snakefile={WORKFLOW / 'Snakefile'}"]
+    command = [f"--snakefile={WORKFLOW / 'Snakefile'}"]
     if not any(word.startswith(("--profile", "--executor")) for word in others):
         command.append("--cores=all")  # a later --cores overrules it
     for word in others:

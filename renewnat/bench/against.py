@@ -1,0 +1,63 @@
+"""`renewnat bench MODEL --against PEER --input FILE`: two trained models on the same cores."""
+
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+from tabulate import tabulate
+
+from renewnat.bench.race import Entrant, Layout, fastest, layouts, quartiles, take_turns
+from renewnat.errors import RenewNATError
+from renewnat.files import read_lines
+from renewnat.runtime.lines import MAX_CHARACTERS
+from renewnat.runtime.translator import Translator
+
+# The batch sizes to try, and the lines of a turn.
+USES = {"one at a time": ((1,), 200), "bulk": ((16, 32, 64, 128, 256), 4096)}
+
+Row = dict[str, Any]
+
+
+def _entrant(model: Path, layout: Layout) -> Entrant:
+    how: dict[str, Any] = layout._asdict()
+    del how["batch"]
+    translator = Translator.load(model, "onnx", device="cpu", **how)
+    return Entrant.of(translator, layout)
+
+
+def race(model: Path, peer: Path, file: Path, cores: int, rounds: int) -> Iterator[Row]:
+    """A short file is repeated. Neither engine remembers a translation."""
+    sentences = (line for line in read_lines(file, MAX_CHARACTERS) if line.strip())
+    if not (text := list(islice(sentences, max(count for _, count in USES.values())))):
+        raise RenewNATError(f"{file} has no sentence to translate.")
+    for use, (batches, count) in USES.items():
+        lines = list(islice(cycle(text), count))
+        tried = layouts(cores, batches, shortlists=(False, True))
+        entrants = [
+            fastest((_entrant(folder, each) for each in tried), lines[: count // 2])
+            for folder in (model, peer)
+        ]
+        results = take_turns(entrants, [lines] * rounds)
+        for folder, entrant, timed in zip((model, peer), entrants, results, strict=True):
+            yield {"use": use, "model": str(folder), **entrant.layout._asdict()} | {
+                "sentences_per_second": quartiles(count / seconds for seconds in timed.seconds),
+                "ratio": quartiles(map(float.__truediv__, results[1].seconds, timed.seconds)),
+            }
+
+
+def as_table(rows: list[Row]) -> str:
+    cells = [
+        [
+            row["use"],
+            Path(row["model"]).name,
+            "{threads} x {workers}".format(**row),
+            row["batch"],
+            "yes" if row["shortlist"] else "no",
+            "{1:,.0f} ({0:,.0f} to {2:,.0f})".format(*row["sentences_per_second"]),
+            "{1:.2f} ({0:.2f} to {2:.2f})".format(*row["ratio"]),
+        ]
+        for row in rows
+    ]
+    headers = ["Use", "Model", "Threads x workers", "Batch", "Shortlist"]
+    return tabulate(cells, [*headers, "Sentences a second", "Ratio"], disable_numparse=True)

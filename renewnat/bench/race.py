@@ -1,0 +1,71 @@
+"""Timing translators side by side, from raw text to raw text, each at its own best settings."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+
+from renewnat.runtime.translator import Translator
+
+TRIES = 2  # of each layout, after one to warm up
+
+
+class Layout(NamedTuple):
+    threads: int
+    workers: int = 1
+    batch: int = 1
+    shortlist: bool = False
+
+
+class Entrant(NamedTuple):
+    translate: Callable[[list[str]], list[str]]
+    layout: Layout
+
+    @classmethod
+    def of(cls, translator: Translator, layout: Layout) -> "Entrant":
+        return cls(lambda lines: translator.translate(lines, batch_size=layout.batch), layout)
+
+    def __call__(self, lines: list[str]) -> list[str]:
+        """At batch size 1, a line is answered before the next is seen."""
+        calls = [lines] if self.layout.batch > 1 else [[line] for line in lines]
+        return [output for each in calls for output in self.translate(each)]
+
+
+class Timed(NamedTuple):
+    seconds: list[float]  # of each turn
+    outputs: list[str]
+
+
+def layouts(
+    cores: int, batches: Sequence[int], shortlists: Sequence[bool] = (False,)
+) -> list[Layout]:
+    """The cores work on one translation, or on a batch each. For a small model one may be best."""
+    shares = (1, 1), (cores, 1), (1, cores)
+    combined = product(shares, batches, shortlists)
+    found = (Layout(*share, batch, listed) for share, batch, listed in combined)
+    return [each for each in dict.fromkeys(found) if each.batch > 1 or each.workers == 1]
+
+
+def take_turns(entrants: Sequence[Entrant], turns: Iterable[list[str]]) -> list[Timed]:
+    """A slow spell of the machine hits them all alike.
+
+    A GPU has finished when the clock stops, as its results are text by then.
+    """
+    results = [Timed([], []) for _ in entrants]
+    for lines in turns:
+        for entrant, timed in zip(entrants, results, strict=True):
+            start = perf_counter()
+            timed.outputs.extend(entrant(lines))
+            timed.seconds.append(perf_counter() - start)
+    return results
+
+
+def fastest(candidates: Iterable[Entrant], lines: list[str]) -> Entrant:
+    """From a generator, no more than two are in memory at once."""
+    return min(candidates, key=lambda each: min(take_turns([each], [lines] * (1 + TRIES))[0][0]))
+
+
+def quartiles(values: Iterable[float]) -> list[float]:
+    return np.percentile([*values], [25, 50, 75]).tolist()

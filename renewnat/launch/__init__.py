@@ -1,0 +1,1 @@
+"""`renewnat run`: Snakemake on the workflow that came with the package, told readably."""

@@ -1,0 +1,123 @@
+"""A logger for Snakemake: stages and trainings on a terminal, and a line for each job in a log."""
+
+import logging
+import re
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any, ClassVar
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+from snakemake_interface_logger_plugins.base import LogHandlerBase
+from snakemake_interface_logger_plugins.common import LogEvent
+from tabulate import tabulate
+
+from renewnat.errors import last_error
+from renewnat.study import layout, status
+
+STAGES = {  # each takes the rules that match, and no earlier stage has
+    "Report": "table|figure|speed|report|all|describe",
+    "Prepare the text": "download|generate|clean|learn|apply|segment|binarize|import",
+    "Train": "train|average",
+    "Distil": "convert|approve|distill",
+    "Make the models": "export|shortlist|tune|package|best",
+    "Translate, score and time": "",
+}
+ORDER = [*STAGES][1:] + [*STAGES][:1]
+
+
+def stage_of(rule: str) -> str:
+    return next(stage for stage, rules in STAGES.items() if re.match(rules, rule))
+
+
+class LogHandler(LogHandlerBase):
+    """A dry run is left to Snakemake's own handler."""
+
+    writes_to_file = has_formatter = needs_rulegraph = False
+    has_filter = True
+    failures: ClassVar[dict[int, str]] = {}  # by job, for the last lines of the run
+    interrupted: ClassVar[bool] = False
+
+    @property
+    def writes_to_stream(self) -> bool:
+        return not self.common_settings.dryrun
+
+    def __post_init__(self) -> None:
+        self.console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
+        self.planned, self.done = Counter[str](), Counter[str]()
+        self.running: dict[int, Any] = {}
+        self.held: list[str] = []  # all that there is to say, if no job runs
+        self.live = Live(console=self.console, get_renderable=self._screen, refresh_per_second=1)
+
+    def emit(self, record: Any) -> None:
+        if not self.writes_to_stream:
+            return
+        match getattr(record, "event", None):
+            case LogEvent.RUN_INFO:
+                self._start(record.stats)
+            case LogEvent.JOB_INFO:
+                self.running[record.jobid] = record
+            case LogEvent.JOB_FINISHED:
+                self._finished(self.running.pop(record.job_id))
+            case LogEvent.JOB_ERROR:
+                self._failed(self.running.pop(record.jobid, None), record)
+            case None if record.getMessage().startswith("Terminating processes"):
+                LogHandler.interrupted = True
+            case None if record.levelno < logging.WARNING:
+                self.held.append(record.getMessage())
+            case _ if record.levelno >= logging.WARNING and not _is_echo(record):
+                self.console.print(record.getMessage())
+
+    def close(self) -> None:
+        self.live.stop()
+        for line in () if self.planned else self.held:
+            self.console.print(line)
+        self.held.clear()
+
+    def _start(self, jobs: dict[str, int]) -> None:
+        for rule in jobs.keys() - {"total"}:
+            self.planned[stage_of(rule)] += jobs[rule]
+        if self.console.is_terminal:
+            self.live.start()
+
+    def _finished(self, job: Any) -> None:
+        self.done[stage_of(job.rule_name)] += 1
+        self.failures.pop(job.jobid, None)  # it was tried again
+        if not self.console.is_terminal:
+            count, seconds = (
+                f"{self.done.total()}/{self.planned.total()}",
+                time.time() - job.created,
+            )
+            self.console.print(f"[{count}] {_named(job)} ({seconds:,.0f} s)")
+
+    def _failed(self, job: Any, error: Any) -> None:
+        log = Path(error.log[0])
+        cause = last_error(log) or "it ended without a message"
+        self.failures[error.jobid] = (
+            f"{_named(job) if job else error.rule_name}: {cause} (log: {log})"
+        )
+
+    def _screen(self) -> Text:
+        jobs = [*self.running.copy().values()]
+        busy = Counter(stage_of(job.rule_name) for job in jobs)
+        stages = [
+            [name, f"{self.done[name]} / {total}", f"{busy[name]} running" * bool(busy[name])]
+            for name in ORDER
+            if (total := self.planned[name])
+        ]
+        runs = (layout.Run(job.wildcards["id"]) for job in jobs if job.rule_name == "train")
+        rows = [status.row(run) for run in runs if run.has_checkpoints]
+        tables = tabulate(stages, tablefmt="plain"), *([status.table(rows)] if rows else ())
+        return Text("\n\n".join(tables), no_wrap=True, overflow="crop")
+
+
+def _named(job: Any) -> str:
+    return " ".join([job.rule_name, *job.wildcards.values()])
+
+
+def _is_echo(record: Any) -> bool:
+    """Snakemake's account of a job that has told its own cause."""
+    echoes = "RuleException", "Exiting because", "At least one job", "WorkflowError:\nAt least one"
+    return record.getMessage().startswith(echoes)
