@@ -96,6 +96,7 @@ class Generator(Settings):
     train: Annotated[Size, Field(le=1_000_000)]
     valid: Annotated[Size, Field(le=100_000)]
     test: Annotated[Size, Field(le=100_000)]
+    second_clause: Share = 0.25  # of the sentences
 
 
 class Moses(Settings):

@@ -40,13 +40,13 @@ def _join(*words: str) -> str:
 
 
 class Grammar:
-    def __init__(self, seed: int) -> None:
-        self.random = Random(seed)
+    def __init__(self, seed: int, second_clause: float = 0.25) -> None:
+        self.random, self.second_clause = Random(seed), second_clause
 
     def sentence(self) -> tuple[str, str]:
         main = self._clause()
         german, english = self._german(main, subordinate=False), self._english(main)
-        if self._chance(0.25):
+        if self._chance(self.second_clause):
             conjunction, other = self._entry(lexicon.CONJUNCTIONS), self._clause()
             german += f", {conjunction.german} {self._german(other, subordinate=True)}"
             english += f" {conjunction.english} {self._english(other)}"
@@ -156,9 +156,9 @@ class Grammar:
         return self.random.random() < probability
 
 
-def distinct_pairs(seed: int) -> Iterator[tuple[str, str]]:
+def distinct_pairs(seed: int, second_clause: float = 0.25) -> Iterator[tuple[str, str]]:
     """No sentence comes twice, in either language, so splits never overlap."""
-    grammar = Grammar(seed)
+    grammar = Grammar(seed, second_clause)
     seen: set[str] = set()
     while True:
         pair = grammar.sentence()
@@ -168,7 +168,7 @@ def distinct_pairs(seed: int) -> Iterator[tuple[str, str]]:
 
 
 def generate(generator: Generator, output: Path) -> None:
-    pairs = distinct_pairs(generator.seed)
+    pairs = distinct_pairs(generator.seed, generator.second_clause)
     for split in ("test", "valid", "train"):  # so that the test set stays when training grows
         sample = islice(pairs, getattr(generator, split))
         write_aligned([output / f"{split}.de", output / f"{split}.en"], sample)
