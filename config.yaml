@@ -56,6 +56,7 @@ distillation:
   beam: 5
   max_failed: 0.5 # if a greater share of its lines is empty or unfinished, no student trains
   monolingual_share: null # of the students' training lines; null takes every line once
+  stand_in_share: 0 # of the lines, given again to teach copying numbers, addresses and placeholders
 
 decoding: # changing these retrains nothing
   mask_by: alpha # alpha: a confidence threshold. delta: a fixed share of each sentence.

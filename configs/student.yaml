@@ -3,7 +3,7 @@ study: student
 directions: [multi30k.de-en]
 bfloat16: true
 examples: 0 # the scores quote none of the corpus
-distillation: {beam: 4, monolingual_share: 0.7}
+distillation: {beam: 4, monolingual_share: 0.7, stand_in_share: 0.04}
 decoding: {beam: 4}
 timing: {sentences: 1000, other_batches: [16, 64, 128, 256]}
 artifacts:

@@ -69,6 +69,9 @@ def translate(
     beam: Annotated[
         int | None, typer.Option(help="Of a Transformer; 1 is greedy. Default: the MODEL's.")
     ] = None,
+    split_sentences: Annotated[
+        bool, typer.Option("--split-sentences", help="For paragraphs: a sentence at a time.")
+    ] = False,
     batch_size: Annotated[int, typer.Option(help="Sentences translated at once.")] = 32,
     device: Annotated[
         Literal["auto", "cpu", "cuda"], typer.Option(help="auto takes a GPU if there is one.")
@@ -93,6 +96,7 @@ def translate(
         model, engine, device=device, threads=threads, shortlist=shortlist, workers=workers
     )
     translator = translator.using(length_beam=length_beam, alpha=alpha, passes=passes, beam=beam)
+    translator = translator.using(split_sentences=split_sentences or None)
     lines = translations(translator, input, batch_size, explain)
     if output:
         write_lines(output, lines)

@@ -186,6 +186,7 @@ rule segment_dataset:
             direction=lambda w: dataset_of(w).direction,
             max_ratio=lambda w: study.corpora[dataset_of(w).direction.corpus_id].max_ratio,
             monolingual_share=settings.distillation.monolingual_share,
+            stand_in_share=settings.distillation.stand_in_share,
         ),
     shell:
         job("data.datasets.segment_dataset")

@@ -73,7 +73,9 @@ def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, bas
         engine = Translator.load(folder, name).engine
         encoded, _ = algorithm.encode(engine, sources)
         listed, _ = algorithm.encode(engine, sources, np.arange(50, 250, 3))
-        steps = [partial(engine.draft, valid=valid)] * engine.architecture.method.drafts
+        steps = [
+            partial(engine.draft, valid=valid, needed=lambda *_: None)
+        ] * engine.architecture.method.drafts
         if engine.architecture.renew_layers:
             masks = {"tokens": np.where(valid, MASK, PAD), "wanted": valid}
             steps.append(partial(engine.renew, sources=np.arange(len(sources)), **masks))

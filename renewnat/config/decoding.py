@@ -25,6 +25,8 @@ class Decoding(Settings):
     length_beam: LengthBeam = 1
     ranker: Ranker = "model"
     shortlist: bool = False
+    split_sentences: bool = False  # translate a line sentence by sentence
+    protect: bool = False  # numbers, addresses and placeholders pass as stand-ins
     beam: Annotated[Size, Field(le=1000)] = 1  # of an autoregressive model
     engine: Literal["torch", "onnx", "ctranslate2"] = "torch"
 

@@ -121,12 +121,15 @@ class TransformerArchitecture(Settings):
     max_length: MaxLength
 
     def check(self, decoding: Decoding) -> None:
-        if decoding.given().keys() - {"beam", "engine", "shortlist"} or decoding.engine == "onnx":
+        deployed = "shortlist", "split_sentences", "protect"
+        if decoding.given().keys() - {"beam", "engine", *deployed} or decoding.engine == "onnx":
             raise RenewNATError(
-                "A Transformer takes only beam, shortlist, and the engine torch or ctranslate2."
+                f"A Transformer takes only beam, {', '.join(deployed)}, and the engine torch or "
+                "ctranslate2."
             )
-        if decoding.shortlist and decoding.engine != "ctranslate2":
-            raise RenewNATError("A Transformer's shortlist needs the engine ctranslate2.")
+        for name in deployed:
+            if getattr(decoding, name) and decoding.engine != "ctranslate2":
+                raise RenewNATError(f"A Transformer's {name} needs the engine ctranslate2.")
 
 
 class Training(Settings):

@@ -59,6 +59,7 @@ class Run(Settings):
     seed: int
     settings: dict[str, Any] = Field(default_factory=dict)  # the base model's own
     parent: str | None = None  # the id of the weights that it starts from
+    protects: bool = False  # whether its text teaches it to copy stand-ins
     variant: str | None = None  # its name, if it has changed more than N, K and the strategy
 
     @property
@@ -110,6 +111,7 @@ class Run(Settings):
         """With this alpha or delta, as far as the model's training allows one (Table 3)."""
         assert isinstance(self.training, NatTraining) and self.base_model
         untuned = OwnSettings.of(self.base_model, self.settings).decoding
+        untuned = untuned.but(protect=True) if self.protects else untuned
         if not self.renews:
             return untuned
         strategy = STRATEGIES[self.training.strategy]

@@ -34,6 +34,7 @@ class Teaching(Settings):
     beam: Size
     max_failed: Share = 1
     monolingual_share: Annotated[Rate, Field(ge=0.01, le=0.99)] | None = None
+    stand_in_share: Share = 0
 
 
 class Timing(Settings):

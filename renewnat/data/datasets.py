@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from renewnat.config.runs import Direction
+from renewnat.data.copying import with_stand_ins
 from renewnat.data.segment import segment_pairs
 from renewnat.files import read_aligned, read_json, write_aligned, write_json
 
@@ -26,6 +27,7 @@ def segment_dataset(
     monolingual_share: float | None,
     threads: int,
     output: Path,
+    stand_in_share: float = 0,
 ) -> None:
     """`text` is the cleaned corpus. `parts` are its distilled pairs, then any monolingual text."""
 
@@ -44,19 +46,22 @@ def segment_dataset(
 
     output.mkdir(parents=True, exist_ok=True)
     segment(text, "valid", output)
-    if len(parts) < 2:
-        segment(parts[0] if parts else text, "train", output, None if parts else max_ratio)
-    else:
-        with TemporaryDirectory(dir=output) as scratch:
-            folders = Path(scratch, "pairs"), Path(scratch, "monolingual")
-            sizes = [segment(part, "train", f) for part, f in zip(parts, folders, strict=True)]
-            counts = (
-                mixed_sizes(sizes[0], sizes[1], monolingual_share) if monolingual_share else sizes
-            )
-            rows = (
-                row for f, n in zip(folders, counts, strict=True) for row in islice(repeated(f), n)
-            )
-            write_aligned(files(output), rows)
+    if not parts:
+        segment(text, "train", output, max_ratio)
+    with TemporaryDirectory(dir=output) as scratch:
+        origins = [*parts]
+        if parts and stand_in_share:
+            taught = Path(scratch, "stand-ins")
+            pairs = (pair for part in parts for pair in read_aligned(*files(part)))
+            if write_aligned(files(taught), with_stand_ins(pairs, stand_in_share)):
+                origins.append(taught)
+        folders = [Path(scratch, str(number)) for number in range(len(origins))]
+        counts = [segment(each, "train", f) for each, f in zip(origins, folders, strict=True)]
+        if len(parts) > 1 and monolingual_share:
+            counts[:2] = mixed_sizes(counts[0], counts[1], monolingual_share)
+        if parts:
+            taken = (islice(repeated(f), n) for f, n in zip(folders, counts, strict=True))
+            write_aligned(files(output), chain.from_iterable(taken))
     fates: Counter[str] = Counter()
     for part in parts:
         fates.update(read_json(part / "counts.json"))

@@ -40,7 +40,7 @@ def package_transformer(
     lines = Shortlist.load(shortlist.read_bytes()).for_ctranslate2(vocabulary.symbols)
     write_lines(folder / "vmap.txt", lines)
     parts = [f"{folder.name}/{file.name}" for file in sorted(folder.iterdir())]
-    decoding = Decoding(beam=beam, engine="ctranslate2")
+    decoding = Decoding(beam=beam, engine="ctranslate2", protect=run.protects)
     _complete(output, run, subwords, run.transformer(len(vocabulary)), decoding, parts)
 
 

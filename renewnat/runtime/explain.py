@@ -44,14 +44,16 @@ def explained(
         return outputs
 
     segmenter, max_length = translator.segmenter, translator.max_length
-    outputs = search_lines(lines, search, segmenter, max_length, batch_size, first)
+    outputs = search_lines(
+        lines, search, segmenter, max_length, batch_size, first, map, translator.decoding
+    )
     for line, output in zip(lines, outputs, strict=True):
         yield output, tokens.get((tuple(segmenter.encode(line)), tuple(output)), [])
 
 
 def explanation(number: int, tokens: list[Token]) -> str:
     if not tokens:
-        return f"Line {number} has no single draft: it is empty, or translated in parts."
+        return f"Line {number} has no single draft: it is empty, in parts, or has protected spans."
     rows = [
         ["draft", *(token["draft"] for token in tokens)],
         ["confidence", *(f"{token['confidence']:.2f}" for token in tokens)],

@@ -5,17 +5,33 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, count, islice
+from typing import NamedTuple
 
+from renewnat.config.decoding import Decoding
 from renewnat.errors import RenewNATError
 from renewnat.runtime.search import Sentence
 from renewnat.text.segmenter import Segmenter
+from renewnat.text.spans import Span, hide, restore
+from renewnat.text.words import normalize
 
 MAX_CHARACTERS = 100_000
 SURROGATE = re.compile("[\ud800-\udfff]")
-SENTENCE_ENDS = ".", "!", "?"
+INNER_BYTE = re.compile("<0x[89AB].>")  # of a character in UTF-8
+PLAIN = Decoding()
 
 Search = Callable[[Sequence[Sentence]], list[Sentence]]
 Map = Callable[[Search, Iterable[list[Sentence]]], Iterable[list[Sentence]]]  # over batches
+
+
+class Part(NamedTuple):
+    line: int
+    text: str
+    spans: list[Span]
+
+    @property
+    def has_words(self) -> bool:
+        """To spans alone, a model would make words up."""
+        return not self.spans or any(map(str.isalpha, self.text))
 
 
 def blocks(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]:
@@ -32,30 +48,42 @@ def search_lines(
     batch_size: int = 32,
     first_number: int = 1,
     each: Map = map,
+    decoding: Decoding = PLAIN,
 ) -> list[Sentence]:
     """An empty line stays empty. One too long for the model, on either side, goes in parts."""
-    for number, line in enumerate(lines, first_number):
-        if not isinstance(line, str):
-            raise RenewNATError(f"Line {number} is no text, but {line!r:.40}.")
-        if len(line) > MAX_CHARACTERS:
-            raise RenewNATError(
-                f"Line {number} has over {MAX_CHARACTERS:,} characters. Split it up."
-            )
-        if broken := SURROGATE.search(line):
-            raise RenewNATError(f"Line {number} holds {broken[0]!a}, which is half a character.")
-    sources = [segmenter.encode(line) for line in lines]
+    parts: list[Part] = []
+    for index, line in enumerate(lines):
+        _check(line, first_number + index)
+        for text in segmenter.sentences(line) if decoding.split_sentences else [line]:
+            parts.append(Part(index, *(hide(normalize(text)) if decoding.protect else (text, []))))
+
     by_length = partial(_by_length, search=search, batch_size=batch_size, each=each)
-    outputs = by_length([ids * (len(ids) <= max_length) for ids in sources])
-    # Half the limit leaves room for a translation that is longer than its source.
-    half = max_length // 2
-    for index, ids in enumerate(sources):
-        if len(ids) > max_length or (len(ids) > half and len(outputs[index]) >= max_length):
+    sources = [segmenter.encode(part.text) if part.has_words else [] for part in parts]
+    found = by_length([ids * (len(ids) <= max_length) for ids in sources])
+    outputs: list[Sentence] = [[] for _ in lines]
+    half = max_length // 2  # which leaves room for a translation that is longer than its source
+    for part, source, ids in zip(parts, sources, found, strict=True):
+        if len(source) > max_length or (len(source) > half and len(ids) >= max_length):
             problem = f"is too long for the model's {max_length} subwords"
-            message = f"Line {first_number + index} {problem}, and is translated in parts."
+            message = f"Line {first_number + part.line} {problem}, and is translated in parts."
             warnings.warn(message, stacklevel=2)
-            parts = by_length([*_cut(ids, half, segmenter)])
-            outputs[index] = [*chain.from_iterable(parts)]
+            sentences = map(segmenter.encode, segmenter.sentences(part.text))
+            cut = [piece for sentence in sentences for piece in _cut(sentence, half, segmenter)]
+            ids = [*chain.from_iterable(by_length(cut))]
+        if part.spans:
+            text = segmenter.decode(ids) if part.has_words else part.text
+            ids = segmenter.encode(restore(text, part.spans))
+        outputs[part.line] += ids
     return outputs
+
+
+def _check(line: str, number: int) -> None:
+    if not isinstance(line, str):
+        raise RenewNATError(f"Line {number} is no text, but {line!r:.40}.")
+    if len(line) > MAX_CHARACTERS:
+        raise RenewNATError(f"Line {number} has over {MAX_CHARACTERS:,} characters. Split it up.")
+    if broken := SURROGATE.search(line):
+        raise RenewNATError(f"Line {number} holds {broken[0]!a}, which is half a character.")
 
 
 def _by_length(
@@ -70,13 +98,13 @@ def _by_length(
 
 
 def _cut(ids: Sentence, size: int, segmenter: Segmenter) -> Iterator[Sentence]:
-    """Parts of at most `size` ids, cut after a sentence or else between words, if possible."""
+    """Parts of at most `size` ids, cut between words if possible, and else between characters."""
     start, symbols = 0, segmenter.vocabulary.symbols
     while len(ids) - start > size:
         backwards = range(start + size, start, -1)
-        cuts = [cut for cut in backwards if segmenter.parts_words(ids[cut - 1], ids[cut])]
-        ends = [cut for cut in cuts if symbols[ids[cut - 1]].endswith(SENTENCE_ENDS)]
-        end = [*ends, *cuts, start + size][0]
+        words = (cut for cut in backwards if segmenter.parts_words(ids[cut - 1], ids[cut]))
+        characters = (cut for cut in backwards if not INNER_BYTE.fullmatch(symbols[ids[cut]]))
+        end = next(chain(words, characters), start + size)
         yield ids[start:end]
         start = end
     yield ids[start:]

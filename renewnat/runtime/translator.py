@@ -114,10 +114,11 @@ class Translator:
         alpha: float | None = None,
         passes: int | None = None,
         beam: int | None = None,
+        split_sentences: bool | None = None,
     ) -> list[str]:
         """One translation for each line, in order. What is None is as the MODEL stores it."""
         chosen = self.using(length_beam=length_beam, alpha=alpha, passes=passes, beam=beam)
-        return list(chosen.stream(lines, batch_size=batch_size))
+        return list(chosen.stream(lines, batch_size=batch_size, split_sentences=split_sentences))
 
     def stream(
         self,
@@ -128,11 +129,13 @@ class Translator:
         alpha: float | None = None,
         passes: int | None = None,
         beam: int | None = None,
+        split_sentences: bool | None = None,
     ) -> Iterator[str]:
         """The same, in bounded memory."""
         if isinstance(lines, str | bytes) or not hasattr(lines, "__iter__"):
             raise RenewNATError(f"Give translate a list of sentences, not {lines!r:.40}.")
         chosen = self.using(length_beam=length_beam, alpha=alpha, passes=passes, beam=beam)
+        chosen = chosen.using(split_sentences=split_sentences)
         numbered = blocks(lines, block_size(batch_size))
         return (line for block in chosen.translate_blocks(numbered, batch_size) for line in block)
 
@@ -154,7 +157,7 @@ class Translator:
     def ids(self, lines: Sequence[str], batch_size: int = 32, first: int = 1) -> list[Sentence]:
         """`first` is the number of the first line, for messages."""
         how = self.max_length, batch_size, first, self.workers.map if self.workers else map
-        return search_lines(lines, self.search, self.segmenter, *how)
+        return search_lines(lines, self.search, self.segmenter, *how, self.decoding)
 
     def search(self, sources: Sequence[Sentence]) -> list[Sentence]:
         return self.decode(sources).final.sentences()

@@ -140,6 +140,7 @@ class Grid(Texts):
             "direction": direction,
             "dataset_id": self.dataset(direction, parts, recipe.vocabulary).id,
             "distilled": bool(parts),
+            "protects": bool(parts and self.config.distillation.stand_in_share),
             "role": recipe.role,
             "seed": self.preset(direction).teacher.seed if recipe.role == "teacher" else seed,
             "parent": parent and parent.id,

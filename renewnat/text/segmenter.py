@@ -1,16 +1,18 @@
 """Raw source text to ids, and ids to raw target text."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from safetensors import safe_open
+from sentencex import segment
 
 from renewnat.config.corpus import Text
 from renewnat.errors import RenewNATError
 from renewnat.text.pieces import BPE_FILE, SENTENCEPIECE_FILE, SentencePiece, SubwordNmt
 from renewnat.text.vocabulary import VOCABULARY_FILE, Vocabulary
-from renewnat.text.words import truecase_file, words_for
+from renewnat.text.words import normalize, truecase_file, words_for
 
 
 def subword_files(folder: Path) -> list[Path]:
@@ -39,10 +41,13 @@ def check_weights(weights: Path, subwords: Path) -> None:
 
 class Segmenter:
     def __init__(self, folder: Path, text: Text) -> None:
-        self.vocabulary = Vocabulary.load(folder)
+        self.vocabulary, self.language = Vocabulary.load(folder), re.split("[-_]", text.source)[0]
         self.pieces = (SubwordNmt if text.subwords == "subword-nmt" else SentencePiece)(folder)
         self.source = words_for(text.source, text.moses, folder)
         self.target = words_for(text.target, text.moses, folder)
+
+    def sentences(self, text: str) -> list[str]:
+        return segment(self.language.lower(), normalize(text))
 
     def split(self, text: str) -> list[str]:
         return self.pieces.split(self.source.recase(self.source.tokenize(text)))

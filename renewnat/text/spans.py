@@ -1,0 +1,55 @@
+"""Spans that must stay unchanged. The model sees a stand-in, which it has learnt to copy."""
+
+import re
+from itertools import cycle
+from typing import NamedTuple
+
+STAND_INS = "^~|"  # in turn. Any vocabulary with byte fallback has them.
+_EMOJI = "\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
+KINDS = {
+    "address": r"""(?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?)\]'“”«»]""",
+    "e-mail": r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
+    "braces": r"\$?\{\{ ?[^{}\s]* ?\}\}|\$?\{[^{}\s]*\}",
+    "printf": r"%(?:\d\$|\(\w+\))?[-+0]?\d{0,3}(?:\.\d)?[sdif@](?![^\W\d])",
+    "tag": r"</?[A-Za-z][^<>]{0,500}>|&#?\w{2,8};",
+    "number": r"(?<!\w)\d(?:[.,:/-]?\d)+(?!\w)",  # the model knows single digits, and their grammar
+    "emoji": rf"[{_EMOJI}][{_EMOJI}\ufe0f\u200d\U000e0020-\U000e007f]*",
+    "itself": f"[{re.escape(STAND_INS)}]",
+}
+SPAN = re.compile(f"(?:{'|'.join(KINDS.values())})+")
+STAND_IN = re.compile("( ?)({itself})( (?!{itself})|)".format(**KINDS))
+
+
+class Span(NamedTuple):
+    stand_in: str
+    text: str
+    joins_left: bool  # it touches a word, as in <b>word</b>
+    joins_right: bool
+
+
+def hide(text: str) -> tuple[str, list[Span]]:
+    spans, stand_ins = list[Span](), cycle(STAND_INS)
+
+    def replace(match: re.Match[str]) -> str:
+        start, end = match.span()
+        left, right = text[max(0, start - 1) : start].isalnum(), text[end : end + 1].isalnum()
+        spans.append(Span(next(stand_ins), match[0], left, right))
+        return " " * left + spans[-1].stand_in + " " * right
+
+    return SPAN.sub(replace, text), spans
+
+
+def restore(translation: str, spans: list[Span]) -> str:
+    """Each comes out once. One that the model dropped goes at the end."""
+    waiting = {mark: [each for each in spans[::-1] if each.stand_in == mark] for mark in STAND_INS}
+
+    def replace(match: re.Match[str]) -> str:
+        before, mark, after = match.groups()
+        if not waiting[mark]:
+            return after
+        span = waiting[mark].pop()
+        return before * (not span.joins_left) + span.text + after * (not span.joins_right)
+
+    restored = STAND_IN.sub(replace, translation)
+    dropped = {id(each) for left in waiting.values() for each in left}
+    return " ".join([restored, *(each.text for each in spans if id(each) in dropped)]).strip()
