@@ -97,6 +97,9 @@ class Generator(Settings):
     valid: Annotated[Size, Field(le=100_000)]
     test: Annotated[Size, Field(le=100_000)]
     second_clause: Share = 0.25  # of the sentences
+    detail: Annotated[Share, Field(ge=0.25)] = (
+        1  # scales the chances of an adjective, a time and a place
+    )
 
 
 class Moses(Settings):

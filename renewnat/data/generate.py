@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
-from renewnat.config.corpus import Generator
+from renewnat.config.corpus import SPLITS, Generator
 from renewnat.data import lexicon
 from renewnat.files import write_aligned
 
@@ -40,8 +40,8 @@ def _join(*words: str) -> str:
 
 
 class Grammar:
-    def __init__(self, seed: int, second_clause: float = 0.25) -> None:
-        self.random, self.second_clause = Random(seed), second_clause
+    def __init__(self, seed: int, second_clause: float = 0.25, detail: float = 1) -> None:
+        self.random, self.second_clause, self.detail = Random(seed), second_clause, detail
 
     def sentence(self) -> tuple[str, str]:
         main = self._clause()
@@ -63,8 +63,8 @@ class Grammar:
             thing=self._noun_phrase(lexicon.THINGS, "accusative", negated)
             if verb.objects
             else Phrase(),
-            time=self._entry(lexicon.TIMES) if self._chance(0.3) else Phrase(),
-            place=self._entry(lexicon.PLACES) if self._chance(0.3) else Phrase(),
+            time=self._entry(lexicon.TIMES) if self._chance(0.3 * self.detail) else Phrase(),
+            place=self._entry(lexicon.PLACES) if self._chance(0.3 * self.detail) else Phrase(),
             tense=self.random.choice(["present", "present", "past", "future"]),
             negated=negated,
         )
@@ -72,7 +72,9 @@ class Grammar:
     def _noun_phrase(self, nouns: list[lexicon.Noun], case: str, definite: bool = False) -> Phrase:
         noun, plural = self.random.choice(nouns), self._chance(0.3)
         definite = definite or self._chance(0.5)
-        adjective = self._entry(lexicon.ADJECTIVES) if self._chance(0.35) else Phrase()
+        adjective = (
+            self._entry(lexicon.ADJECTIVES) if self._chance(0.35 * self.detail) else Phrase()
+        )
 
         def form(table: dict[str, str]) -> str:
             return table[case].split()[lexicon.GENDERS.index("p" if plural else noun.gender)]
@@ -156,9 +158,9 @@ class Grammar:
         return self.random.random() < probability
 
 
-def distinct_pairs(seed: int, second_clause: float = 0.25) -> Iterator[tuple[str, str]]:
+def distinct_pairs(seed: int, **shape: float) -> Iterator[tuple[str, str]]:
     """No sentence comes twice, in either language, so splits never overlap."""
-    grammar = Grammar(seed, second_clause)
+    grammar = Grammar(seed, **shape)
     seen: set[str] = set()
     while True:
         pair = grammar.sentence()
@@ -168,7 +170,7 @@ def distinct_pairs(seed: int, second_clause: float = 0.25) -> Iterator[tuple[str
 
 
 def generate(generator: Generator, output: Path) -> None:
-    pairs = distinct_pairs(generator.seed, generator.second_clause)
+    pairs = distinct_pairs(**generator.model_dump(exclude=set(SPLITS)))
     for split in ("test", "valid", "train"):  # so that the test set stays when training grows
         sample = islice(pairs, getattr(generator, split))
         write_aligned([output / f"{split}.de", output / f"{split}.en"], sample)
