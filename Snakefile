@@ -14,6 +14,7 @@ from renewnat.config.methods import BASE_MODELS
 from renewnat.errors import RenewNATError
 from renewnat.environments import CUBLAS_LIBRARIES, environment_folder
 from renewnat.study import layout
+from renewnat.study.ancient import look_past_ancient_inputs
 from renewnat.study.artifacts import WITH_COMET
 from renewnat.study.calls import Arguments, Tracked
 from renewnat.study.study import Study
@@ -21,6 +22,7 @@ from renewnat.study.systems import ranking_teacher
 from renewnat.training.memory import KEEP_MEMORY
 
 ROOT = Path(workflow.basedir)
+look_past_ancient_inputs()
 
 try:
     given = workflow.config_settings

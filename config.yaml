@@ -385,14 +385,14 @@ presets: # model sizes and training budgets; each corpus names one
       network: &student_network {<<: *small_network, encoder_layers: 4, dropout: 0}
       training: &distilled_training
         <<: *student_training
-        updates: 8400
+        updates: 6700
         batch_tokens: 1440
         learning_rate: 0.008
         weight_decay: 0.03
         validate_every: 1000
         average_best: 1
     nat:
-      network:
+      network: &one_pass_network
         <<: *student_network
         renew_layers: 0
         copy_function: soft
@@ -400,14 +400,29 @@ presets: # model sizes and training budgets; each corpus names one
         positions_every_layer: false
         max_length_offset: 32
         starting_positions: sinusoidal
-      training:
+      training: &one_pass_training
         <<: *distilled_training
-        updates: 5000
+        updates: 4000
         learning_rate: 0.012
         label_smoothing: 0
         length_weight: 0.1
         glancing: [0, 0]
         validation_alpha: 0.7
+
+  student_gpu: # the same recipe for a million pairs or more. Its sizes are untried guesses.
+    teacher:
+      seed: 1
+      min_bleu: 5
+      shards: 8
+      network: {<<: *small_network, encoder_layers: 6, decoder_layers: 3, width: 512, feed_forward: 2048, heads: 8}
+      training: &gpu_training
+        {<<: *student_training, updates: 40000, batch_tokens: 16000, learning_rate: 0.002, warmup: 1000, validate_every: 2000}
+    baseline:
+      network: &gpu_network {<<: *student_network, encoder_layers: 8, width: 256, feed_forward: 1024}
+      training: *gpu_training
+    nat:
+      network: {<<: [*gpu_network, *one_pass_network], decoder_layers: 3}
+      training: {<<: [*gpu_training, *one_pass_training], label_smoothing: 0}
 
   # The paper's. It gives no schedule for its Transformers: their optimizers follow fairseq's recipes.
   wmt14:

@@ -25,7 +25,7 @@ variants:
     label: "Transformer 4+1, greedy"
     base_model: transformer
     network: {decoder_layers: 1}
-    training: {updates: 10000}
+    training: {updates: 8000}
     decoding: *greedy
   deployed-teacher: {like: teacher, label: "Teacher, beam 4", decoding: {beam: 4, engine: ctranslate2}}
 tables:

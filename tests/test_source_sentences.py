@@ -1,9 +1,7 @@
 """What is taken as sentences looks like sentences, and is in the language that it should be."""
 
 import gzip
-import json
 import subprocess
-import sys
 
 import pytest
 from helpers import ROOT, renewnat, study_with
@@ -14,6 +12,7 @@ from renewnat.data.sources import read_sentences
 from renewnat.data.sources.sentences import BLOCK, check_sentences
 from renewnat.errors import RenewNATError
 from renewnat.files import write_lines
+from renewnat.study.calls import command
 
 GERMAN = ["Guten Tag.", "Der Hund rennt schnell.", "Wir gehen heute nach Hause."]
 ENGLISH = ["Good day.", "The dog runs fast.", "We are going home today."]
@@ -140,8 +139,7 @@ def test_the_warning_reaches_the_terminal_once(tmp_path, monkeypatch):
     write_lines(tmp_path / "pairs.tsv", rows)
     shown = renewnat("corpus", "pairs.tsv", "--source", "de", "--target", "en")
     (corpus,) = study_with(ROOT / "configs/own-corpus.yaml").corpora.values()
-    command = [sys.executable, "-m", "renewnat.job", "data.clean.clean", "--log=log", "--files"]
-    command += ["--corpus", json.dumps(corpus.model_dump()), "--threads=1", "--folder=text"]
-    job = subprocess.run(command, capture_output=True, check=True)
+    call = command("data.clean.clean", tmp_path / "log", tmp_path / "text", corpus=corpus, files=[])
+    job = subprocess.run(call, capture_output=True, check=True)
     for text in (shown.stderr, job.stderr, (tmp_path / "log").read_bytes()):
         assert text.count(b"Warning: pairs.tsv: the text read as en looks like de") == 1

@@ -139,6 +139,16 @@ def test_a_deleted_run_trains_again_when_it_is_named(copy):
     assert plan.count("rule train:") == 1 and "rule table1:" in plan
 
 
+def test_a_teacher_that_is_checked_again_hides_no_other_work(copy):
+    shutil.rmtree(copy.results / "models" / RENEWNAT)
+    target, floor = (
+        f"results/miniature/models/{RENEWNAT}",
+        "presets: {tiny: {teacher: {min_bleu: 9}}}",
+    )
+    plan = copy.run(target, "--dry-run", overlay=floor).stdout
+    assert {*re.findall(r"^(?:local)?rule (\w+):", plan, re.M)} == {"approve_teacher", "package"}
+
+
 def test_the_teacher_can_rank_and_delta_can_mask(copy):
     npd = copy.results / "translations" / RENEWNAT / "torch-npd.txt"
     before = npd.read_text()

@@ -1,0 +1,29 @@
+# From your own text to a fast model, results/own-student/models/best. See docs/student.md.
+study: own-student
+directions: [own.de-en]
+corpora:
+  own:
+    languages: [de, en]
+    train: [pairs.tsv] # or CSV, Excel, JSON Lines, Parquet, TMX, or {files: [train.de, train.en]}
+    monolingual: {} # source sentences without a translation, such as {de: [more.de]}
+    preset: student # for a CPU. For a GPU, student_gpu.
+
+bfloat16: true
+distillation: {beam: 4, monolingual_share: 0.7, stand_in_share: 0.04}
+decoding: {beam: 4}
+artifacts:
+  {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
+variants:
+  student:
+    label: Student
+    parent: ctc
+    settings: {loss: bigrams}
+    training: {updates: 400, learning_rate: 0.001, warmup: 20, validate_every: 100}
+    decoding: {engine: onnx}
+  deployed-teacher: {like: teacher, label: Teacher, decoding: {engine: ctranslate2}}
+tables:
+  student:
+    title: the student against its teacher, both in int8
+    rows: [deployed-teacher, student]
+    baseline: deployed-teacher
+    timed: true
