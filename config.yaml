@@ -102,8 +102,8 @@ own_corpus: # what a corpus with `train` files gets, unless it says otherwise: s
 corpora:
   generated: # sentences from a small grammar: a check of the pipeline, not of the method
     languages: [de, en]
-    generator: {seed: 1, train: 8000, valid: 100, test: 200}
-    subwords: {kind: sentencepiece, size: 800} # a joint BPE; 262 symbols are bytes and specials
+    generator: {seed: 1, train: 8000, valid: 100, test: 200, second_clause: 0, detail: 0.5}
+    subwords: {kind: sentencepiece, size: 1200} # a joint BPE; 262 symbols are bytes and specials
     max_length: 64 # subwords a side; longer training pairs are dropped
     preset: tiny
   multi30k: # Elliott, Frank, Sima'an and Specia (2016); for non-commercial research and education
@@ -271,10 +271,10 @@ presets: # model sizes and training budgets; each corpus names one
         norm: pre # LayerNorm before (pre) or after (post) each sublayer
         dropout: 0
       training: &tiny_training
-        updates: 400
-        batch_tokens: 600 # of the longer side, padding included
-        learning_rate: 0.005 # the peak, reached after the warm-up
-        warmup: 100
+        updates: 280
+        batch_tokens: 400 # of the longer side, padding included
+        learning_rate: 0.015 # the peak, reached after the warm-up
+        warmup: 20
         schedule: linear # then it falls: linear (to 0) or inverse_sqrt
         adam_betas: [0.9, 0.98]
         adam_eps: 1.0e-6
@@ -282,8 +282,8 @@ presets: # model sizes and training budgets; each corpus names one
         clip_norm: 1 # 0 does not clip
         label_smoothing: 0.1
         validate_every: 40 # updates between checkpoints
-        average_best: 5 # checkpoints, by validation BLEU
-        optimizer: adamw # or muon, for the matrices
+        average_best: 2 # checkpoints, by validation BLEU
+        optimizer: muon # for the matrices, or adamw for all
     baseline: # the same architecture, trained on the distilled text
       network: *tiny_network
       training: *tiny_training
@@ -295,16 +295,14 @@ presets: # model sizes and training budgets; each corpus names one
         copy_function: soft # Eq. 4: uniform, soft or attention
         copy_temperature: 0.3 # of the soft copy
         positions_every_layer: false # add the positions again before each draft layer
-        max_length_offset: 24 # the length classifier covers T - S within plus or minus this
+        max_length_offset: 8 # the length classifier covers T - S within plus or minus this
         upsampling: 2 # CTC's draft positions for each source subword
-        starting_positions: random # or sinusoidal; they are learnt from there
+        starting_positions: sinusoidal # or random; they are learnt from there
       training:
         <<: *tiny_training
         updates: 240
-        warmup: 40
-        validate_every: 20
         label_smoothing: 0
-        length_weight: 0.1 # of the length loss in Eq. 11
+        length_weight: 1 # of the length loss in Eq. 11
         glancing: [0.5, 0.3] # GLAT's lambda, at the first and the last update
         validation_alpha: 0.7 # the threshold while checkpoints are compared
         strategy: target_tokens # how the MLM half trains: one of ablations.strategies

@@ -14,7 +14,6 @@ presets:
       min_bleu: 15
     baseline:
       network: {norm: post}
-      training: {updates: 300, learning_rate: 0.003, schedule: inverse_sqrt}
+      training: {updates: 200, optimizer: adamw, learning_rate: 0.003, warmup: 50, schedule: inverse_sqrt}
     nat:
       network: {decoder_layers: 3, renew_layers: 1}
-      training: {updates: 300}

@@ -20,7 +20,7 @@ COSTLY = {"train", "average", "binarize", "segment_dataset", "distill_shard", "d
 def stored(tmp_path):
     with tarfile.open(V1 / "study.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
-    return Workflow(tmp_path, tmp_path / "study.yaml")
+    return Workflow(tmp_path, V1 / "saved-config.yaml")  # its overlay rested on that day's demo
 
 
 @pytest.mark.parametrize("engine", ["torch", "onnx"])

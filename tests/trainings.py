@@ -21,6 +21,7 @@ def with_training(run, **changes):
 
 
 BUDGET = {"updates": 70, "warmup": 10, "validate_every": 10, "schedule": "inverse_sqrt"}
+BUDGET |= {"optimizer": "adamw", "learning_rate": 0.005, "batch_tokens": 600, "average_best": 5}
 NAT = nat_run("glat", dropout=0.1, decoder_layers=2, renew_layers=1)
 NAT = with_training(NAT, **BUDGET, glancing=(0.5, 0.5))
 TEACHER = with_training(DEMO.named["generated.de-en.teacher"], **BUDGET | {"updates": 10})
