@@ -8,16 +8,17 @@ distillation: {max_failed: 1}
 decoding: {alphas: [0.5], deltas: [0.5]}
 corpora:
   generated:
-    generator: {train: 300, valid: 10, test: 10}
+    generator: {train: 300, valid: 10, test: 10, second_clause: 0.25, detail: 1}
     subwords: {size: 500}
 presets:
   tiny:
     teacher:
       min_bleu: 0
       shards: 1
-      training: &training {updates: 4, warmup: 2, batch_tokens: 1040}
+      training: &training # with the paper's optimizer
+        {updates: 4, warmup: 2, batch_tokens: 1040, optimizer: adamw, learning_rate: 0.005, average_best: 5}
     baseline:
       training: *training
     nat:
-      network: {decoder_layers: 2, renew_layers: 1}
-      training: *training
+      network: {decoder_layers: 2, renew_layers: 1, max_length_offset: 24, starting_positions: random}
+      training: {<<: *training, validate_every: 20, length_weight: 0.1}

@@ -186,6 +186,6 @@ def test_plan_says_what_is_trained_and_what_a_change_would_train_again(miniature
     assert b"0 of 5 runs to train" in renewnat("plan", "--configfile", MINIATURE).stdout
     change = "presets={tiny: {nat: {training: {updates: 1000}}}}"
     lines = renewnat("plan", "--configfile", MINIATURE, "--config", change).stdout.decode()
-    assert re.search(r"teacher +0\.2 +0\.01 +trained", lines)
-    assert lines.count("trains again: updates 300 → 1000") == 3
-    assert "3 of 5 runs to train: at most 1.8 million tokens" in lines
+    assert re.search(r"teacher +0\.1 +0\.01 +trained +0\.00", lines)
+    assert lines.count("trains again: updates 240 → 1000") == 3
+    assert "3 of 5 runs to train: at most 1.2 million tokens" in lines

@@ -58,7 +58,7 @@ def clone(tmp_path, miniature):
     (demo / "models").mkdir(parents=True)
     for name in ("tables", "scores"):
         shutil.copytree(miniature.results / name, demo / name)
-    for name in DEMO.named:
+    for name in (*DEMO.named, "best"):
         (demo / "models" / name).symlink_to(next(miniature.results.glob("models/*-renewnat.*")))
     return tmp_path
 

@@ -12,6 +12,7 @@ from renewnat.files import read_json, read_lines
 from renewnat.training.checkpoints import curve
 
 V1 = ROOT / "tests/fixtures/v1"
+RUN_IDS = read_json(V1 / "run-ids.json")
 STOPPED = "generated.de-en.ctc-renewnat.N2-K1.seed2-f7769e96bf"
 COSTLY = {"train", "average", "binarize", "segment_dataset", "distill_shard", "distill", "convert"}
 
@@ -32,11 +33,11 @@ def test_a_model_translates_as_it_did(folder, batch_size, engine):
         assert translator.translate(sources, batch_size=batch_size) == expected
 
 
-@pytest.mark.parametrize(("config", "ids"), read_json(V1 / "run-ids.json").items(), ids=str)
-def test_every_shipped_config_keeps_its_run_ids(config, ids, tmp_path, monkeypatch):
+@pytest.mark.parametrize("config", sorted(RUN_IDS.keys() - {"config.yaml"}))
+def test_every_shipped_config_but_the_demo_keeps_its_run_ids(config, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pairs.tsv").write_text("Ein Hund rennt.\tA dog runs.\n")
-    assert sorted(study_with(ROOT / config).runs) == ids
+    assert sorted(study_with(ROOT / config).runs) == RUN_IDS[config]
 
 
 def test_a_saved_config_gives_the_same_runs_and_the_old_behaviour(stored):

@@ -54,6 +54,7 @@ def test_a_terminal_shows_the_training_and_ctrl_c_saves_it(copy):
     command = [Path(sys.executable).with_name("renewnat"), *RUN, "--config", endless]
     command += ["--cores=1", f"results/miniature/models/{STUDENT}"]
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "150"}
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's & would pass on "ignore"
     process = subprocess.Popen(command, stderr=theirs, env=environment, start_new_session=True)
     screen = bytearray()
 

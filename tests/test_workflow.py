@@ -39,7 +39,7 @@ def summary(miniature):
 def test_every_system_learns(summary):
     lowest = summary.groupby("role")["sacrebleu"].min()
     # Copying the source scores under 1.
-    assert lowest["teacher"] > 30 and lowest["baseline"] > 15 and lowest["nat"] > 5
+    assert lowest["teacher"] > 50 and lowest["baseline"] > 15 and lowest["nat"] > 35
     assert len(summary) == 2 + 5 + 2 * 6
     assert summary["generated_corpus"].all() and (summary["mean_ms"] > 0).sum() == 2 + 2 * 4
 
