@@ -103,7 +103,7 @@ def test_the_length_class_is_the_clamped_offset():
 
 def test_the_length_loss_is_weighted():
     model, source, target = make_model(), random_batch(5), random_batch(4)
-    term = objectives.losses(model, source, target, TRAINING, 0)["len"]
+    term = objectives.losses(model, source, target, TRAINING.but(length_weight=0.1), 0)["len"]
     torch.testing.assert_close(term, 0.1 * objectives.length_loss(model.encode(source), target))
 
 
