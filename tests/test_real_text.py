@@ -12,7 +12,7 @@ from renewnat.config.decoding import Decoding
 from renewnat.data.copying import glossary, with_stand_ins
 from renewnat.files import read_aligned
 from renewnat.runtime.lines import search_lines
-from renewnat.text.spans import hide, restore
+from renewnat.text.spans import STAND_INS, hide, restore
 from renewnat.text.words import normalize
 
 
@@ -65,6 +65,7 @@ SPANS += [
     "<br/>",
 ]
 SPANS += ["&amp;", "😀", "👩\u200d👩\u200d👧", "❤\ufe0f", "🇩🇪", "^", "~|"]
+SPANS += ["1 000 000", "12.5km", "80kg"]
 
 
 @pytest.mark.parametrize("span", SPANS)
@@ -87,6 +88,21 @@ def test_spans_follow_their_stand_ins_and_each_comes_out_once(translation, expec
     assert text == "Ein ^ Hund ~ von |." and restore(translation, spans) == expected
 
 
+@pytest.mark.parametrize("span", ["info@example.org", "https://example.org/a", "25", "%s"])
+def test_a_span_ends_where_a_script_without_spaces_goes_on(span):
+    text, spans = hide(f"请发到{span}联系我们。")
+    assert (
+        text == "请发到^联系我们。" and restore("Write to ^ now.", spans) == f"Write to {span} now."
+    )
+
+
+def test_six_spans_can_change_places():
+    text, spans = hide("Am 12. gab er 30 von 45 an 60 in 75 um 90.")
+    assert (
+        restore(" ".join(filter(STAND_INS.__contains__, text[::-1])), spans) == "90 75 60 45 30 12"
+    )
+
+
 def test_a_line_without_words_does_not_reach_the_model(subwords):
     lines = ["https://example.org/a", "(2024) {x}"]
     assert through(subwords, lines, protect=True) == (lines, [])
@@ -103,11 +119,13 @@ def test_stand_ins_take_the_places_of_words_that_translate_each_other(text):
     assert [*with_stand_ins(pairs, 0)] == [("Seite ^.", "Page ^.")]
     marked = [*with_stand_ins(pairs, 1)]
     for (source, target), original in zip(marked, pairs, strict=True):
-        marks = [sorted(filter("^~|".__contains__, side)) for side in (source, target)]
-        assert marks[0] == marks[1] == sorted("^~|"[: len(marks[0])]) != []
+        marks = [sorted(filter(STAND_INS.__contains__, side)) for side in (source, target)]
+        assert marks[0] == marks[1] == sorted(set(marks[0])) != []
         if "Katze " in original[0] and "Katze" not in source and " cat " in original[1]:
             assert " cat " not in target
-    assert sum(source[0] != "^" and source[-2] != "^" for source, _ in marked) > len(pairs) / 3
+    assert (
+        sum(source[0].isalpha() and source[-2].isalpha() for source, _ in marked) > len(pairs) / 3
+    )
 
 
 def test_teaching_stand_ins_trains_the_students_again_and_their_models_protect():

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, product
 from random import Random
 
-from renewnat.text.spans import STAND_INS, hide
+from renewnat.text.spans import STAND_INS, hide, needs_space
 
 WORD = re.compile(r"\w{3,}")
 ENDING = re.compile(r"[.!?]?$")
@@ -49,9 +49,11 @@ def _marked(source: str, target: str, known: dict[str, str], random: Random) -> 
         (a, b), (c, d) = whole = ours[word], theirs[known[word]]
         before, after = ((a, a), (c, c)), ((b, b), (d, d))
         choices.append(random.choice([[whole], [whole], [before], [before, after]]))
-    chosen = random.sample(choices, min(len(choices), random.choice([1, 1, 2, 3])))
+    chosen = random.sample(choices, min(len(choices), random.choice([1, 1, 2, 3, 4])))
     places = sorted(chain.from_iterable(chosen))[: len(STAND_INS)]
-    return _put(source, [a for a, _ in places]), _put(target, [b for _, b in places])
+    first = random.choice([0, random.randrange(len(STAND_INS))])  # the later ones need practice too
+    marks = STAND_INS[first:] + STAND_INS[:first]
+    return _put(source, [a for a, _ in places], marks), _put(target, [b for _, b in places], marks)
 
 
 def _single_words(text: str) -> dict[str, Place]:
@@ -64,9 +66,9 @@ def _end(text: str) -> Place:
     return end, end
 
 
-def _put(text: str, places: list[Place]) -> str:
-    for (start, end), mark in sorted(zip(places, STAND_INS, strict=False), reverse=True):
+def _put(text: str, places: list[Place], marks: str) -> str:
+    for (start, end), mark in sorted(zip(places, marks, strict=False), reverse=True):
         left, right = text[:start], text[end:]
-        apart = (side.isalnum() or side in [*STAND_INS] for side in (left[-1:], right[:1]))
+        apart = (needs_space(side) or side in [*STAND_INS] for side in (left[-1:], right[:1]))
         text = left + mark.join(" " * each for each in apart) + right
     return text

@@ -4,15 +4,17 @@ import re
 from itertools import cycle
 from typing import NamedTuple
 
-STAND_INS = "^~|"  # in turn. Any vocabulary with byte fallback has them.
+STAND_INS = "^~|`*\\"  # in turn. Any vocabulary with byte fallback has them.
 _EMOJI = "\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
+_LATIN = "0-9A-Za-z\xc0-\u024f"  # not \w, which would run on through a sentence without spaces
 KINDS = {
-    "address": r"""(?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?)\]'“”«»]""",
-    "e-mail": r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
+    "address": rf"(?:https?://|www\.)[!#-;=?-~{_LATIN}]*[{_LATIN}/=#_-]",
+    "e-mail": rf"(?<![{_LATIN}_.+-])[{_LATIN}_.+-]+@[{_LATIN}-]+(?:\.[{_LATIN}-]+)+",
     "braces": r"\$?\{\{ ?[^{}\s]* ?\}\}|\$?\{[^{}\s]*\}",
-    "printf": r"%(?:\d\$|\(\w+\))?[-+0]?\d{0,3}(?:\.\d)?[sdif@](?![^\W\d])",
+    "printf": rf"%(?:\d\$|\(\w+\))?[-+0]?\d{{0,3}}(?:\.\d)?[sdif@](?![{_LATIN}])",
     "tag": r"</?[A-Za-z][^<>]{0,500}>|&#?\w{2,8};",
-    "number": r"(?<!\w)\d(?:[.,:/-]?\d)+(?!\w)",  # the model knows single digits, and their grammar
+    # With any short unit. The model knows single digits, and their grammar.
+    "number": rf"(?<![{_LATIN}])\d(?:[.,:/-]?\d| \d{{3}}\b)+[A-Za-z]{{0,3}}(?![{_LATIN}])",
     "emoji": rf"[{_EMOJI}][{_EMOJI}\ufe0f\u200d\U000e0020-\U000e007f]*",
     "itself": f"[{re.escape(STAND_INS)}]",
 }
@@ -27,12 +29,17 @@ class Span(NamedTuple):
     joins_right: bool
 
 
+def needs_space(neighbour: str) -> bool:
+    """Whether it is a letter of a script with spaces: those before Thai, and Korean."""
+    return neighbour.isalnum() and (neighbour < "\u0e00" or "\uac00" <= neighbour <= "\ud7a3")
+
+
 def hide(text: str) -> tuple[str, list[Span]]:
     spans, stand_ins = list[Span](), cycle(STAND_INS)
 
     def replace(match: re.Match[str]) -> str:
         start, end = match.span()
-        left, right = text[max(0, start - 1) : start].isalnum(), text[end : end + 1].isalnum()
+        left, right = needs_space(text[max(0, start - 1) : start]), needs_space(text[end : end + 1])
         spans.append(Span(next(stand_ins), match[0], left, right))
         return " " * left + spans[-1].stand_in + " " * right
 
