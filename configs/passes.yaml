@@ -3,6 +3,7 @@ study: passes
 directions: [multi30k.de-en]
 artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
+bfloat16: true
 timing: {sentences: 320}
 
 variants:
@@ -26,7 +27,7 @@ presets:
         schedule: linear
         learning_rate: 0.01
         warmup: 50
-        updates: 1500
+        updates: 1000
         validate_every: 250
         average_best: 1
     nat:
