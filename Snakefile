@@ -59,4 +59,5 @@ rule all:
     default_target: True
     input:
         rules.report.output,
+        rules.report.input,  # or a deleted table would stay deleted
         rules.best.output if study.one_pass_runs() else [],

@@ -300,7 +300,9 @@ presets: # model sizes and training budgets; each corpus names one
         starting_positions: sinusoidal # or random; they are learnt from there
       training:
         <<: *tiny_training
-        updates: 240
+        updates: 340
+        validate_every: 170
+        average_best: 1
         label_smoothing: 0
         length_weight: 1 # of the length loss in Eq. 11
         glancing: [0.5, 0.3] # GLAT's lambda, at the first and the last update

@@ -209,6 +209,7 @@ def bench(
     model: Annotated[Path | None, typer.Argument(help="A MODEL folder to time.")] = None,
     against: Annotated[Path | None, typer.Option(help="Another, such as a Transformer's.")] = None,
     input: Annotated[Path | None, typer.Option(help="Sentences for the two.")] = None,
+    beam: Annotated[int, typer.Option(help="Of a Transformer among the two.")] = 1,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     threads: Annotated[int, typer.Option(min=1, help="The cores that each system may use.")] = 2,
     rounds: Annotated[int, typer.Option(min=1, help="Turns that each system gets.")] = 5,
@@ -230,7 +231,7 @@ def bench(
     elif model and against and input and not training and (size, device) == ("paper", "cpu"):
         from renewnat.bench.against import as_table, race
 
-        rows = list(race(model, against, input, threads, rounds))
+        rows = list(race(model, against, input, threads, rounds, beam))
     else:
         raise RenewNATError("MODEL needs --against and --input, and is timed translating on a CPU.")
     print(json.dumps(rows) if as_json else as_table(rows))

@@ -115,7 +115,7 @@ def miniature(run_once):
 @pytest.fixture(scope="session")
 def reference(run_once):
     """The smallest study, undisturbed."""
-    return run_once("smallest", smallest.STUDY, arguments=smallest.ARGUMENTS)
+    return run_once("smallest", smallest.STUDY, arguments=smallest.WHOLE)
 
 
 @pytest.fixture(scope="session")

@@ -17,3 +17,4 @@ presets:
       training: {updates: 200, optimizer: adamw, learning_rate: 0.003, warmup: 50, schedule: inverse_sqrt}
     nat:
       network: {decoder_layers: 3, renew_layers: 1}
+      training: {updates: 240, validate_every: 120}

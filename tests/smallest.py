@@ -4,9 +4,8 @@ from helpers import ROOT
 
 STUDY = ROOT / "tests/smallest.yaml"
 TEACHER, STUDENT = "generated.de-en.teacher", "generated.de-en.glat-renewnat.N2-K1.seed1"
-# Weights are the same only on as many threads.
-ARGUMENTS = [f"results/smallest/scores/runs/{name}.json" for name in (TEACHER, STUDENT)]
-ARGUMENTS += ["--max-threads", "1"]
+WHOLE = ["--max-threads", "1"]  # weights are the same only on as many threads
+TO_SCORES = [f"results/smallest/scores/runs/{name}.json" for name in (TEACHER, STUDENT)] + WHOLE
 
 
 def assert_same(workflow, reference):

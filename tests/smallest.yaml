@@ -1,7 +1,10 @@
-# The smallest study with every stage from text to scores, for tests that disturb the workflow.
+# The smallest study with every stage from text to the report, for tests that disturb the workflow.
 study: smallest
 check: false
 base_models: [glat]
+artifacts: {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
+tables: {both: {rows: [teacher, glat+renewnat], baseline: teacher, timed: true}}
+timing: {sentences: 2, warmup: 0, threads: 1}
 distillation: {max_failed: 1}
 decoding: {alphas: [0.5], deltas: [0.5]}
 corpora:

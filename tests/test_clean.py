@@ -1,5 +1,6 @@
 """`renewnat clean`, on made-up folders."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from helpers import renewnat, study_with
 
 from renewnat.files import write_json
 from renewnat.study import layout
+from renewnat.study.clean import remember
 from renewnat.study.study import describe
 
 ONE_TABLE = """
@@ -19,6 +21,7 @@ ablations: {swept: [glat]}
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    Path("results").mkdir()
 
 
 def trained(*overlays, named=True):
@@ -77,3 +80,29 @@ def test_it_refuses_while_a_workflow_runs():
     with FileLock(layout.LOCKS / "demo.lock"):
         assert b"A workflow is at work" in renewnat("clean").stderr
     assert left() == {*study.runs}
+
+
+def test_a_study_behind_a_link_counts_and_a_broken_link_is_refused():
+    study = trained()
+    Path("results/demo").rename("elsewhere")
+    Path("results/demo").symlink_to("../elsewhere")
+    assert renewnat("clean").stdout == b"Nothing to free.\n"
+    shutil.rmtree("elsewhere")
+    assert b"broken link" in renewnat("clean").stderr and left() == {*study.runs}
+
+
+def test_a_study_that_was_only_started_keeps_its_runs_also_without_their_checkpoints():
+    trained("seeds: [2]")  # what its scores still name
+    before, study = left(), trained(named=False)
+    remember(study)
+    for folder in Path("work/runs").glob("*/checkpoints"):
+        shutil.rmtree(folder)
+    renewnat("clean")
+    assert left() == {*before, *study.runs} and left("corpora") == {*study.corpora}
+
+
+def test_the_run_that_a_higher_budget_would_continue_stays():
+    shorter = trained(named=False)
+    remember(study_with(ONE_TABLE, "presets: {tiny: {nat: {training: {updates: 999}}}}"))
+    renewnat("clean")
+    assert left() == {*shorter.runs}

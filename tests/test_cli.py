@@ -119,6 +119,8 @@ def test_score_prints_json(tmp_path):
         ("translate model --engine onnx --alpha 2", "alpha: should be less than or equal to 1"),
         ("score --hyp one --ref one --target en-zh", "reads like a pair"),
         ("score --hyp one --ref one --target ja-en", "reads like a pair"),
+        ("corpus one --source de --target en --column de=1 --column de=2", "given twice"),
+        ("run --set-threads train=1 --set-threads time=2", "--set-threads is given 2 times"),
         ("report .", "no scores/study.json"),
         ("plan --configfile one", "should hold keys"),
         ("run --configfile none.yaml", "none.yaml"),

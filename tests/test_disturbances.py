@@ -25,7 +25,7 @@ class Watched:
     def __init__(self, cluster, folder):
         self.cluster, self.work = cluster, folder / "work"
         self.workflow = Workflow(folder, smallest.STUDY)
-        arguments = [*smallest.ARGUMENTS, *slurm.PROFILE, "--slurm-keep-successful-logs"]
+        arguments = [*smallest.TO_SCORES, *slurm.PROFILE, "--slurm-keep-successful-logs"]
         arguments += ["--config", slurm.SITE]
         overlay = "gpus: {stand_ins: true}"
         self.process = self.workflow.start(*arguments, overlay=overlay, **cluster.environment)

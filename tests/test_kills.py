@@ -14,10 +14,12 @@ from helpers import ROOT, Workflow
 # A moment is a drawn delay, of up to so many seconds, after a file appears. A log appears as its
 # job starts, and *name* as an output is being written, since it matches .name.partial too.
 MOMENTS = {
+    "logs/studies/*/describe.log": 0.5,
     "logs/generate/*.log": 0.5,
     "logs/clean/*.log": 0.5,
     "logs/learn_bpe/*.log": 0.5,
     "logs/apply_bpe/*.log": 0.5,
+    "logs/studies/*/describe_corpus/*.log": 0.5,
     "logs/binarize/*raw*.log": 3,
     "datasets/*raw*/*binarized*": 0.1,
     "logs/train/*teacher*.log": 5,
@@ -42,6 +44,10 @@ MOMENTS = {
     "logs/studies/*/decode/*renewnat*.log": 2,
     "../results/*/translations/*renewnat*": 0.1,
     "logs/studies/*/score/*renewnat*.log": 0.5,
+    "logs/studies/*/best.log": 0.5,
+    "logs/studies/*/time/*.log": 3,
+    "logs/studies/*/table-both.log": 1.5,
+    "logs/studies/*/report.log": 2,
 }
 
 
@@ -52,7 +58,7 @@ def commit():
 
 def killed(workflow, pattern, delay):
     """False if the workflow finished first. An earlier kill may have come after the moment."""
-    process, work = workflow.start(*smallest.ARGUMENTS), workflow.folder / "work"
+    process, work = workflow.start(*smallest.WHOLE), workflow.folder / "work"
     while process.poll() is None:
         if any(work.glob(pattern)) and "localrule " in workflow.log.read_text():
             break
@@ -87,6 +93,7 @@ def test_a_killed_workflow_ends_with_the_translations_of_an_undisturbed_one(refe
             hit = killed(workflow, pattern, delay)
             print(f"{folder.name}: {'killed' if hit else 'finished'} {delay:.3f} s after {pattern}")
             left -= hit
-        result = workflow.run(*smallest.ARGUMENTS)
+        result = workflow.run(*smallest.WHOLE)
         assert result.returncode == 0, result.stdout
         smallest.assert_same(workflow, reference)
+        assert "missing" not in (workflow.results / "tables/table-both.md").read_text()

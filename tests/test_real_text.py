@@ -123,9 +123,8 @@ def test_stand_ins_take_the_places_of_words_that_translate_each_other(text):
         assert marks[0] == marks[1] == sorted(set(marks[0])) != []
         if "Katze " in original[0] and "Katze" not in source and " cat " in original[1]:
             assert " cat " not in target
-    assert (
-        sum(source[0].isalpha() and source[-2].isalpha() for source, _ in marked) > len(pairs) / 3
-    )
+    inside = [source for source, _ in marked if set(source[2:-2]) & set(STAND_INS)]
+    assert len(inside) > len(pairs) / 2
 
 
 def test_teaching_stand_ins_trains_the_students_again_and_their_models_protect():

@@ -79,8 +79,10 @@ def test_plan_takes_targets_and_estimates_hours():
 
     output = planned("results/demo/models/generated.de-en.glat.N6.seed1")
     assert re.findall(r"^generated\.de-en\.(\S+)", output, re.M) == ["teacher", "glat.N6.seed1"]
-    assert ".raw." in planned("table5") and "teacher" not in planned("table5")
-    hours = re.search(r"roughly ([\d,]+)", planned("--configfile", "configs/wmt16.yaml"))
+    assert ".raw." in (raw := planned("results/demo/tables/table5.md")) and "teacher" not in raw
+    hours = re.search(
+        r"roughly ([\d,]+)", planned("--configfile=configs/wmt16.yaml", "-C=device=cuda")
+    )
     assert int(hours[1].replace(",", "")) > 10
 
 
@@ -118,6 +120,7 @@ def test_two_models_are_timed_against_each_other(miniature, tmp_path, monkeypatc
     assert [(row["model"], row["batch"]) for row in rows] == [
         (str(model), batch) for batch in (1, 4) for model in models
     ]
+    assert [row["beam"] for row in rows] == [None, 1, None, 1]  # though its folder stores 5
     assert all(row["threads"] * row["workers"] <= 2 for row in rows)
     assert rows[1]["ratio"] == [1, 1, 1] and 0 < rows[0]["ratio"][0] <= rows[0]["ratio"][2]
     assert len(against.as_table(rows).splitlines()) == 6

@@ -1,7 +1,7 @@
 """`renewnat bench MODEL --against PEER --input FILE`: two trained models on the same cores."""
 
 from collections.abc import Iterator
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,37 +11,47 @@ from renewnat.bench.race import Entrant, Layout, fastest, layouts, quartiles, ta
 from renewnat.errors import RenewNATError
 from renewnat.files import read_lines
 from renewnat.runtime.lines import MAX_CHARACTERS
+from renewnat.runtime.model_folder import holds_transformer
 from renewnat.runtime.translator import Translator
 
-# The batch sizes to try, and the lines of a turn.
+# The batch sizes to try, and the most lines of a turn.
 USES = {"one at a time": ((1,), 200), "bulk": ((16, 32, 64, 128, 256), 4096)}
 
 Row = dict[str, Any]
 
 
-def _entrant(model: Path, layout: Layout) -> Entrant:
+def _entrant(model: Path, layout: Layout, beam: int) -> Entrant:
     how: dict[str, Any] = layout._asdict()
     del how["batch"]
     translator = Translator.load(model, "onnx", device="cpu", **how)
-    return Entrant.of(translator, layout)
+    return Entrant.of(translator.using(beam=_beam(model, beam)), layout)
 
 
-def race(model: Path, peer: Path, file: Path, cores: int, rounds: int) -> Iterator[Row]:
-    """A short file is repeated. Neither engine remembers a translation."""
+def _beam(model: Path, beam: int) -> int | None:
+    return beam if holds_transformer(model) else None
+
+
+def race(
+    model: Path, peer: Path, file: Path, cores: int, rounds: int, beam: int = 1
+) -> Iterator[Row]:
+    """A Transformer is greedy unless `beam` says otherwise, whatever its folder stores."""
     sentences = (line for line in read_lines(file, MAX_CHARACTERS) if line.strip())
     if not (text := list(islice(sentences, max(count for _, count in USES.values())))):
         raise RenewNATError(f"{file} has no sentence to translate.")
     for use, (batches, count) in USES.items():
-        lines = list(islice(cycle(text), count))
+        lines = text[:count]
         tried = layouts(cores, batches, shortlists=(False, True))
         entrants = [
-            fastest((_entrant(folder, each) for each in tried), lines[: count // 2])
+            fastest((_entrant(folder, each, beam) for each in tried), lines[: count // 2])
             for folder in (model, peer)
         ]
         results = take_turns(entrants, [lines] * rounds)
         for folder, entrant, timed in zip((model, peer), entrants, results, strict=True):
             yield {"use": use, "model": str(folder), **entrant.layout._asdict()} | {
-                "sentences_per_second": quartiles(count / seconds for seconds in timed.seconds),
+                "beam": _beam(folder, beam),
+                "sentences_per_second": quartiles(
+                    len(lines) / seconds for seconds in timed.seconds
+                ),
                 "ratio": quartiles(map(float.__truediv__, results[1].seconds, timed.seconds)),
             }
 
@@ -53,11 +63,12 @@ def as_table(rows: list[Row]) -> str:
             Path(row["model"]).name,
             "{threads} x {workers}".format(**row),
             row["batch"],
+            row["beam"] or "-",
             "yes" if row["shortlist"] else "no",
             "{1:,.0f} ({0:,.0f} to {2:,.0f})".format(*row["sentences_per_second"]),
             "{1:.2f} ({0:.2f} to {2:.2f})".format(*row["ratio"]),
         ]
         for row in rows
     ]
-    headers = ["Use", "Model", "Threads x workers", "Batch", "Shortlist"]
+    headers = ["Use", "Model", "Threads x workers", "Batch", "Beam", "Shortlist"]
     return tabulate(cells, [*headers, "Sentences a second", "Ratio"], disable_numparse=True)

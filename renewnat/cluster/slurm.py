@@ -28,7 +28,7 @@ class Executor(plugin.Executor):
         """Snakemake offers no hook for this, so its executor changes class before the first job."""
         executor.__class__ = cls
         executor.run_uuid = identify("renewnat", str(layout.WORK.resolve()))  # names all its jobs
-        executor.queue = Queue(executor.run_uuid, executor.logger.info)
+        executor.queue = Queue(executor.run_uuid, executor.logger.warning)  # always shown
         executor.next_seconds_between_status_checks = (
             executor.executor_settings.init_seconds_before_status_checks
         )

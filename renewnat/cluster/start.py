@@ -14,6 +14,7 @@ from renewnat.errors import NO_GPU, RenewNATError
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.files import remove_partials
 from renewnat.study import layout
+from renewnat.study.clean import remember
 from renewnat.study.layout import WORK
 
 _held: list[FileLock] = []
@@ -36,6 +37,7 @@ def start(site: Site, root: Path) -> None:
     _require_flock(layout.LOCKS)
     _lock([site.config.study, *site.study.corpora])
     site.study.remember_corpora()
+    remember(site.study)
     for folder in (WORK, layout.Study(site.config.study).folder):
         remove_partials(folder)
     for run in site.study.runs.values():

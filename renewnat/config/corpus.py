@@ -11,6 +11,7 @@ from renewnat.config.base import Distinct, Name, Positive, Seed, Settings, Share
 from renewnat.config.models import MaxLength
 from renewnat.config.source import Source, is_address
 from renewnat.config.tokenizers import Tokenizer, tokenizer_for
+from renewnat.errors import RenewNATError
 
 SPLITS = ("train", "valid", "test")
 
@@ -127,6 +128,11 @@ class Text(Settings):
     subwords: SubwordKind
     moses: Moses | None = None
     tokenizer: Tokenizer | None = None
+
+    def check_protecting(self) -> None:
+        """Other text processing cannot spell every span."""
+        if self.moses or self.subwords != "sentencepiece":
+            raise RenewNATError("protect and stand_in_share need sentencepiece and no moses.")
 
     @property
     def bleu_tokenizer(self) -> Tokenizer:

@@ -29,6 +29,8 @@ def preview(
     named = {key: value for key, _, value in (column.partition("=") for column in columns)}
     if not (set(named) <= set(languages) and all(named.values())):
         raise RenewNATError(f"Write --column as {languages[0]}=NAME or {languages[1]}=NUMBER.")
+    if len(named) < len(columns):
+        raise RenewNATError("--column is given twice for one language. Give it once.")
     chosen = {key: int(value) if value.isdecimal() else value for key, value in named.items()}
     settings = {"files": files, "format": kind, "columns": chosen, "encoding": encoding}
     source, counts = Source.checked(settings, "The source"), Counter(kept=0)

@@ -53,6 +53,7 @@ class TransformerTranslator(Translator):
             use_vmap=self.decoding.shortlist,
             max_input_length=0,
             max_decoding_length=self.max_length + 1,
+            disable_unk=True,
         )
         return [vocabulary.ids(result.hypotheses[0]) for result in results]
 

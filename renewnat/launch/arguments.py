@@ -1,8 +1,10 @@
 """From the arguments of `renewnat run` to Snakemake's."""
 
+from collections import Counter
 from pathlib import Path
 
 from renewnat.config.loading import WORKFLOW, shipped
+from renewnat.errors import RenewNATError
 
 
 def split_config(arguments: list[str]) -> tuple[list[str], list[Path], list[str]]:
@@ -21,6 +23,11 @@ def split_config(arguments: list[str]) -> tuple[list[str], list[Path], list[str]
         else:
             current = others if word.startswith("-") else current
             current.append(word)
+    for option, count in Counter(word.partition("=")[0] for word in others).items():
+        if count > 1 and option.startswith("--"):
+            raise RenewNATError(
+                f"{option} is given {count} times. Give it once, with all its values."
+            )
     return others, [shipped(Path(file)) for file in files], pairs
 
 

@@ -69,6 +69,8 @@ class FolderConfig(Settings):
         if not config._is_intact(folder):
             raise RenewNATError(f"{file}: text or architecture was edited. Only decoding may be.")
         config.architecture.check(config.decoding)
+        if config.decoding.protect:
+            config.text.check_protecting()
         return config
 
     def _is_intact(self, folder: Path) -> bool:

@@ -31,7 +31,8 @@ def seconds_an_update(run: Run, vocabulary_size: int, config: Config) -> float:
     )
     weights = encoder + stretch * (plain.parameters(vocabulary_size) - encoder)
     shape = network.width, network.heads, network.feed_forward
-    speed = _weights_a_second(*shape, choose_device(config.device), config.bfloat16)
+    device = choose_device("cpu" if config.device == "cpu" else "auto")  # a login node has no GPU
+    speed = _weights_a_second(*shape, device, config.bfloat16)
     return OVERHEAD * run.training.batch_tokens * weights / speed
 
 

@@ -80,6 +80,7 @@ class Study:
         self.manifest = folder / "scores/study.json"
         self.summary = folder / "tables/summary.csv"
         self.page = folder / "report.html"
+        self.started = WORK / "studies" / name / "runs.json"
 
     def tuning(self, run: str) -> Path:
         return WORK / "studies" / self.name / f"{run}.tuning.json"

@@ -1,6 +1,8 @@
 """What a config would train, at what cost, and why."""
 
+import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from tabulate import tabulate
@@ -31,15 +33,22 @@ def _changes(old: Any, new: Any, key: str = "") -> Iterator[str]:
         yield "other training text" if key.endswith("_id") else f"{key} {old} → {new}"
 
 
+def _namesakes(run: Run) -> list[Path]:
+    others = (each for each in layout.runs(run.name) if each.id != run.id)
+    return [each.checkpoints for each in others if each.has_checkpoints]
+
+
+def _updates_left(run: Run) -> int:
+    earlier, updates = predecessor(run, _namesakes(run)), run.training.updates
+    done = updates_done(layout.Run(run.id), updates) or (newest_update(earlier) if earlier else 0)
+    return max(0, updates - done)
+
+
 def state(run: Run) -> str:
     done = updates_done(layout.Run(run.id), run.training.updates)
     if done:
         return "trained" if done >= run.training.updates else f"resumes at update {done:,}"
-    others = [
-        each.checkpoints
-        for each in layout.runs(run.name)
-        if each.id != run.id and each.has_checkpoints
-    ]
+    others = _namesakes(run)
     if earlier := predecessor(run, others):
         return f"continues a shorter run at update {newest_update(earlier):,}"
     if not others:
@@ -53,17 +62,16 @@ def state(run: Run) -> str:
 
 def needed(study: Study, targets: Sequence[str]) -> list[Run]:
     """The targets' runs, with their teachers and parents."""
-    results, every = layout.Study(study.config.study), list(study.named)
-    known = dict.fromkeys(("all", "report", str(results.page)), every)
+    known = {name: [*study.named] for name in ("all", "report", "summary")}
     known |= {name: study.runs_of(name) for name in study.artifacts}
     known |= {name: study.runs_of(table) for name, table in study.speed_figures.items()}
-    known |= {str(results.model(name)): [name] for name in every}
-    known[str(results.model("best"))] = study.one_pass_runs()
+    known |= {name: [name] for name in study.named} | {"best": study.one_pass_runs()}
     waiting, found = list[Run](), set[str]()
-    for target in (each.rstrip("/") for each in targets or ["all"]):
-        if target not in known:
-            raise RenewNATError(f"plan knows no target {target!r}: {choices(target, known)}")
-        waiting += (study.named[name] for name in known[target])
+    for target in targets or ["all"]:
+        name = re.sub(r"(-published)?\.(md|tex|csv|png|pdf|html|json)$", "", Path(target).name)
+        if name not in known:
+            raise RenewNATError(f"plan knows no target {target!r}: {choices(name, known)}")
+        waiting += (study.named[run] for run in known[name])
     while waiting:
         run = waiting.pop()
         found.add(run.id)
@@ -78,7 +86,7 @@ def plan(study: Study, targets: Sequence[str] = ()) -> str:
     for run in needed(study, targets):
         size, spent = disk_bytes(run, study.parameters(run)), 0.0
         batch, updates = run.training.batch_tokens, run.training.updates
-        if left := max(0, updates - updates_done(layout.Run(run.id), updates)):
+        if left := _updates_left(run):
             words = study.corpora[run.direction.corpus_id].subwords.size
             spent = left * seconds_an_update(run, words, study.config) / 3600
             tokens.append(left * batch)
@@ -92,5 +100,5 @@ def plan(study: Study, targets: Sequence[str] = ()) -> str:
     return (
         f"{table}\n\n{len(tokens)} of {len(rows)} runs to train: at most {sum(tokens) / 1e6:,.1f} "
         f"million tokens, and about {sum(disk) / 1e9:,.2f} GB besides the corpora.\n"
-        f"Training takes roughly {hours:,.1f} hours of one core or GPU like this machine's."
+        f"Training takes roughly {hours:,.1f} hours of this machine's GPU, or else of one core."
     )

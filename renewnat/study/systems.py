@@ -42,6 +42,8 @@ def usual_systems(grid: Grid, run: Run) -> dict[str, Decoding]:
 
 def check(grid: Grid, run: Run, decoding: Decoding) -> None:
     """Refuses, before any training, a way of decoding that the run will not follow."""
+    if decoding.protect:
+        run.direction.text.check_protecting()
     if run.role != "nat":
         return run.transformer(vocabulary_size=1).check(decoding)
     if decoding.ranker == "teacher" and not ranking_teacher(grid, run):

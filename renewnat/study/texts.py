@@ -165,10 +165,7 @@ class Texts:
             share = self.config.distillation.monolingual_share
             id_ = identify(f"{direction.name}.mixed", [part.id for part in parts], share)
         if parts and (stand_ins := self.config.distillation.stand_in_share):
-            if direction.text.moses or direction.text.subwords != "sentencepiece":
-                raise RenewNATError(
-                    "distillation.stand_in_share needs a corpus with sentencepiece and no moses."
-                )
+            direction.text.check_protecting()
             id_ = identify(id_.rpartition("-")[0], id_, stand_ins)
         if own:
             id_ = identify(id_.rpartition("-")[0], id_, own.id)
