@@ -1,6 +1,6 @@
 """The time and memory of `renewnat translate` on more and more lines.
 
-python benchmarks/streaming.py MODEL SENTENCES
+python benchmarks/streaming.py MODEL SENTENCES [OPTIONS]
 """
 
 import os
@@ -13,8 +13,9 @@ from tempfile import TemporaryDirectory
 
 model, sentences = sys.argv[1], Path(sys.argv[2]).read_bytes().splitlines(keepends=True)
 command = [Path(sys.executable).with_name("renewnat"), "translate", model, "--engine=onnx"]
+command += sys.argv[3:]
 with TemporaryDirectory() as scratch:
-    for count in (1, 10_000, 100_000):
+    for count in (1, 100_000, 1_000_000):
         with Path(scratch, "input").open("w+b") as lines:
             lines.writelines(islice(cycle(sentences), count))
             lines.seek(0)
@@ -24,4 +25,4 @@ with TemporaryDirectory() as scratch:
             first, written = next(times), 1 + sum(1 for _ in times)
             megabytes = os.wait4(process.pid, 0)[2].ru_maxrss / 1024
         seconds = time.perf_counter() - start
-        print(f"{written:>7,} lines: first {first:.2f} s, all {seconds:.2f} s, {megabytes:.0f} MB")
+        print(f"{written:>9,} lines: first {first:.2f} s, all {seconds:.2f} s, {megabytes:.0f} MB")
