@@ -49,7 +49,7 @@ ablations:
 
 # Runs with settings of their own, and tables of any runs: see docs/extending.md.
 variants: {}
-tables: {}
+tables: {} # null in place of a table leaves it out
 
 distilled: {} # your own distilled text in place of a teacher's: see docs/corpora.md
 distillation:

@@ -1,4 +1,4 @@
-# A Multi30k model to deploy, beside an autoregressive student that had the same text and time.
+# A Multi30k model to deploy, beside autoregressive students that had the same text and time.
 study: student
 directions: [multi30k.de-en]
 bfloat16: true
@@ -17,18 +17,22 @@ variants:
     settings: {loss: bigrams}
     training: {updates: 400, learning_rate: 0.001, warmup: 20, validate_every: 100}
     decoding: {engine: onnx}
+  two-layers:
+    label: "Transformer 4+2, greedy"
+    base_model: transformer
+    decoding: &greedy {beam: 1, engine: ctranslate2}
   one-layer: # an update is quicker, so it gets more of them
     label: "Transformer 4+1, greedy"
     base_model: transformer
     network: {decoder_layers: 1}
     training: {updates: 8000}
-    decoding: {beam: 1, engine: ctranslate2}
+    decoding: *greedy
   deployed-teacher: {like: teacher, label: "Teacher, beam 4", decoding: {beam: 4, engine: ctranslate2}}
 tables:
   student:
-    title: one pass against an autoregressive student, all in int8
-    rows: [deployed-teacher, one-layer, first-stage, student]
-    baseline: one-layer
+    title: one pass against autoregressive students, all in int8
+    rows: [deployed-teacher, two-layers, one-layer, first-stage, student]
+    baseline: two-layers
     timed: true
 
 corpora:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import yaml
 from helpers import DEMO, ROOT, config_with, study_with
@@ -63,7 +65,15 @@ def test_changing_one_model_leaves_those_that_share_its_yaml_anchor():
 
 @pytest.mark.parametrize("overlay", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
 def test_shipped_overlays_name_their_study(overlay):
-    assert config_with(overlay).study == overlay.stem
+    earlier = [ROOT / name for name in re.findall(r"^# After (\S+\.yaml)", overlay.read_text())]
+    assert study_with(*earlier, overlay).config.study == overlay.stem
+
+
+def test_an_overlay_leaves_out_a_table_with_null_and_shares_the_teacher():
+    student, methods = (ROOT / f"configs/{name}.yaml" for name in ("student", "methods"))
+    first, second = study_with(student), study_with(student, methods)
+    assert set(second.artifacts) == {"table1", "table4"}
+    assert [second.runs[id_].role for id_ in first.runs.keys() & second.runs.keys()] == ["teacher"]
 
 
 def test_the_saved_config_is_an_overlay_for_the_same_study(tmp_path):

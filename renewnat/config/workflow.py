@@ -91,6 +91,13 @@ def _merged(defaults: Any, overlay: Any) -> Any:
     return defaults | {key: _merged(defaults.get(key), value) for key, value in overlay.items()}
 
 
+def _without_nulls(tables: Any) -> Any:
+    """So that an overlay can leave out an earlier one's table."""
+    if not isinstance(tables, dict):
+        return tables
+    return {name: table for name, table in tables.items() if table is not None}
+
+
 class Config(Settings):
     study: Name
     directions: Directions
@@ -110,7 +117,7 @@ class Config(Settings):
     artifacts: Artifacts
     ablations: Ablations
     variants: dict[Name, Variant]
-    tables: dict[Name, Comparison]
+    tables: Annotated[dict[Name, Comparison], BeforeValidator(_without_nulls)]
     distilled: dict[str, Distilled]
     distillation: Teaching
     decoding: Annotated[Sweeps, BeforeValidator(version1.upgraded_sweeps)]
