@@ -66,7 +66,7 @@ def test_changing_one_model_leaves_those_that_share_its_yaml_anchor():
 @pytest.mark.parametrize("overlay", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
 def test_shipped_overlays_name_their_study(overlay):
     earlier = [ROOT / name for name in re.findall(r"^# After (\S+\.yaml)", overlay.read_text())]
-    assert study_with(*earlier, overlay).config.study == overlay.stem
+    assert config_with(*earlier, overlay).study == overlay.stem
 
 
 def test_an_overlay_leaves_out_a_table_with_null_and_shares_the_teacher():

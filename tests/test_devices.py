@@ -15,6 +15,7 @@ from helpers import BASE_MODELS, COPIES, DRAFTING, STRATEGIES, make_model, nat_r
 from torch.overrides import TorchFunctionMode
 
 from renewnat.config.models import Training
+from renewnat.model.devices import in_bfloat16
 from renewnat.model.renewnat import build
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime.algorithm import decode
@@ -100,3 +101,19 @@ def test_the_torch_engine_stays_there_too_and_makes_one_round_trip_a_step(base_m
         assert translate().final.sentences() == expected
     steps = 2 + model.architecture.method.drafts
     assert trips.counts == {"there": steps, "back": steps}
+
+
+@pytest.mark.parametrize("base_model", BASE_MODELS)
+def test_bfloat16_gives_nearly_the_loss_of_fp32_and_a_gradient_to_every_weight(base_model):
+    model, pairs = make_model(base_model), (random_batch(7, 4), random_batch(5, 8))
+
+    def loss():
+        torch.manual_seed(0)
+        return sum(losses(model, *pairs, nat_run(base_model).training, 0).values())
+
+    exact = loss().item()
+    with in_bfloat16():
+        rounded = loss()
+    rounded.backward()
+    assert exact != rounded.item() == pytest.approx(exact, rel=0.05)
+    assert all(each.grad.dtype == torch.float32 and each.grad.any() for each in model.parameters())

@@ -183,7 +183,7 @@ flags.run_flags = lambda *arguments: plain(*arguments) | {"fp16": True, "num-wor
 )
 def test_mixed_precision_trains_and_resumes(job_for, base_model, optimizer):
     run = nat_run(base_model, decoder_layers=3, renew_layers=1, copy_function="attention")
-    run = with_training(run, **BUDGET | {"updates": 2}, optimizer=optimizer, glancing=(0.5, 0.5))
+    run = with_training(run, **BUDGET | {"updates": 2, "optimizer": optimizer}, glancing=(0.5, 0.5))
     job_for(run).finish(prelude=AS_ON_A_GPU)
     job = job_for(with_training(run, updates=4))
     if base_model == "ctc":

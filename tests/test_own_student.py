@@ -8,6 +8,7 @@ from renewnat.files import read_aligned, read_json, read_lines, write_lines
 STUDY = CHECK, ROOT / "configs/own-student.yaml", ROOT / "configs/trial.yaml"
 OVERLAY = """
 corpora: {own: {max_length: 64, subwords: {size: 500}, monolingual: {de: [more.de]}}}
+presets: {tiny: {teacher: {training: {updates: 40}}}} # so that it ends its sentences
 variants: {student: {training: {updates: 2, warmup: 1}}}
 timing: {sentences: 2, warmup: 0, threads: 1}
 """
