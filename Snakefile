@@ -7,12 +7,14 @@ from pathlib import Path
 
 from renewnat.cluster.site import Site
 from renewnat.cluster.start import link_scratch, start
-from renewnat.config.corpus import SPLITS
+from renewnat.config.corpus import SPLITS, addressed
 from renewnat.config.ids import REVISIONS, download_id
 from renewnat.config.loading import merged
 from renewnat.config.methods import BASE_MODELS
+from renewnat.config.pretrained import PretrainedRun
 from renewnat.errors import RenewNATError
 from renewnat.environments import CUBLAS_LIBRARIES, environment_folder
+from renewnat.export.card import with_teacher
 from renewnat.study import layout
 from renewnat.study.ancient import look_past_ancient_inputs
 from renewnat.study.artifacts import WITH_COMET

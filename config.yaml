@@ -52,6 +52,7 @@ variants: {}
 tables: {} # null in place of a table leaves it out
 
 distilled: {} # your own distilled text in place of a teacher's: see docs/corpora.md
+pretrained: {} # by direction, a teacher that needs no training: see docs/teachers.md
 distillation:
   beam: 5
   max_failed: 0.5 # if a greater share of its lines is empty or unfinished, no student trains

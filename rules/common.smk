@@ -9,7 +9,13 @@ def packages(name):
     return shlex.quote(str(environment_folder(ROOT / f"envs/{name}.txt", layout.ENVIRONMENTS)))
 
 
-FAIRSEQ = f"PYTHONPATH={packages('fairseq')}"
+def python_path(*names):
+    return f"PYTHONPATH={':'.join(map(packages, names))}" if names else ""
+
+
+FAIRSEQ = python_path("fairseq")
+TEACHER_PACKAGES = ["teacher"] * bool(study.pretrained)
+TEACHER = python_path(*TEACHER_PACKAGES)
 CUBLAS = (
     "LD_LIBRARY_PATH=${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}"
     f"{packages('cublas')}/{CUBLAS_LIBRARIES}"
@@ -29,7 +35,7 @@ wildcard_constraints:
 
 def run_of(wildcards):
     """Work goes by a run's id, and results by its name."""
-    return study.runs[wildcards.id] if "id" in wildcards.keys() else study.named[wildcards.run]
+    return study.by_id[wildcards.id] if "id" in wildcards.keys() else study.named[wildcards.run]
 
 
 def dataset_of(wildcards):
@@ -47,7 +53,7 @@ def size_of(wildcards):
         if {run.dataset_id, run.direction.corpus_id, run.direction.name} & set(wildcards)
     ]
     teachers = [d.teacher for id_, d in study.distillations.items() if id_ in set(wildcards)]
-    return max([*filter(None, teachers)] or served or study.runs.values(), key=study.parameters)
+    return max([*filter(None, teachers)] or served or study.by_id.values(), key=study.parameters)
 
 
 def cores(rule):
@@ -63,6 +69,14 @@ def needs(rule):
 
 def files_of(run):
     return layout.Run(run.id)
+
+
+def is_pretrained(run):
+    return isinstance(run, PretrainedRun)
+
+
+def model_of(run):
+    return files_of(run).ctranslate2 if is_pretrained(run) else RESULTS.model(run.name)
 
 
 def subwords(wildcards):
@@ -82,9 +96,15 @@ def tested(direction):
     return layout.Corpus(direction.test_corpus).text
 
 
-def approval(teacher):
+def more_tests(wildcards):
+    """Their cleaned text, by name."""
+    ids = study.more_tests_of(run_of(wildcards).direction)
+    return {name: layout.test_set(id_) for name, id_ in ids.items()}
+
+
+def approval(*teachers):
     # Ancient, so that a changed floor checks the teacher again and retrains nothing.
-    return [ancient(files_of(teacher).approved)] if teacher else []
+    return [ancient(files_of(teacher).approved) for teacher in teachers if teacher]
 
 
 def one_of(names):
@@ -93,7 +113,7 @@ def one_of(names):
 
 
 def names_of(*roles):
-    return one_of(run.name for run in study.runs.values() if run.role in roles)
+    return one_of(run.name for run in study.named.values() if run.role in roles)
 
 
 def ids_of(found, condition):

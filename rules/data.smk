@@ -83,6 +83,23 @@ rule clean:
         job("data.clean.clean")
 
 
+rule clean_test:
+    input:
+        files=lambda w: [*map(downloaded, addressed(study.more_tests[w.name].sources))],
+    output:
+        directory(layout.test_set("{name}")),
+    log:
+        layout.log("clean_test", "{name}"),
+    localrule: True
+    params:
+        Arguments(
+            sources=lambda w: study.more_tests[w.name].sources,
+            languages=lambda w: settings.corpora[study.more_tests[w.name].corpus].languages,
+        ),
+    shell:
+        job("data.own.clean_test", local=True)
+
+
 rule clean_monolingual:
     input:
         files=lambda w: [
@@ -121,7 +138,7 @@ rule learn_bpe:
 
 rule learn_vocabulary:
     input:
-        text=lambda w: cleaned(study.vocabularies[w.name].direction),
+        text=lambda w: study.vocabularies[w.name].text,
     output:
         directory(layout.vocabulary("{name}")),
     log:

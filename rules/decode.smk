@@ -5,8 +5,8 @@ SWEEPS = settings.decoding
 
 def model_files(run, systems, timed=False):
     """The files that these ways of decoding need, by their names in `Trained`."""
-    files = {"subwords": study.datasets[run.dataset_id].subwords, "model": RESULTS.model(run.name)}
-    if run.role != "nat" and timed:
+    files = {"subwords": study.datasets[run.dataset_id].subwords, "model": model_of(run)}
+    if timed and run.role != "nat" and not is_pretrained(run):
         files |= {"weights": files_of(run).average, "data": binarized(run)}
     if any(decoding.ranker == "teacher" for decoding in systems.values()):
         files["teacher"] = files_of(ranking_teacher(study, run)).ctranslate2
@@ -140,6 +140,7 @@ for name, roles in {"decode_nat": ["nat"], "decode_transformer": ["teacher", "ba
             name
         input:
             lambda w: [*model_files(run_of(w), systems_of(w)).values()],
+            lambda w: [*more_tests(w).values()],
             text=lambda w: tested(run_of(w).direction),
         output:
             directory(RESULTS.translations("{run}")),
@@ -153,8 +154,9 @@ for name, roles in {"decode_nat": ["nat"], "decode_transformer": ["teacher", "ba
         params:
             Tracked(
                 trained=lambda w: trained(run_of(w), systems_of(w)),
+                more_tests=more_tests,
                 examples=lambda w: settings.examples * run_of(w).renews,
                 also=REVISIONS["decoding"],
             ),
         shell:
-            job("evaluation.systems.translate_test_set", CUBLAS)
+            job("evaluation.systems.translate_test_set", CUBLAS, TEACHER)

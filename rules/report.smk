@@ -47,7 +47,7 @@ rule report:
         expand(rules.score.output, run=study.named),
         expand(
             rules.describe_corpus.output,
-            corpus={run.direction.corpus_id for run in study.runs.values()},
+            corpus={run.direction.corpus_id for run in study.named.values()},
         ),
     output:
         report(RESULTS.page, category="Report"),

@@ -11,8 +11,28 @@ def facts(wildcards):
     run = run_of(wildcards)
     if run.role != "nat":
         return [files_of(run).approved] * (run.role == "teacher")
-    counted = [] if BASE_MODELS[run.base_model].predicts_length else [files_of(run).unalignable]
-    return [RESULTS.tuning(run.name), *counted]
+    extra = [] if BASE_MODELS[run.base_model].predicts_length else [files_of(run).unalignable]
+    return [RESULTS.tuning(run.name), *extra]
+
+
+def training(wildcards):
+    run = run_of(wildcards)
+    if is_pretrained(run):
+        return {}
+    return {"trained": files_of(run).trained, "pieces": dataset_of(wildcards).pieces}
+
+
+def credit(wildcards):
+    run = run_of(wildcards)
+    given = settings.credits.get(run.direction.corpus)
+    teacher = run.distilled and settings.pretrained.get(run.direction.name)
+    return with_teacher(given, teacher) if teacher else given
+
+
+def counted(wildcards):
+    """The last stage of a corpus, which has all its counts."""
+    corpus = layout.Corpus(wildcards.corpus)
+    return corpus.pieces if corpus_of(wildcards).has_pairs else corpus.text
 
 
 def timed(wildcards):
@@ -34,7 +54,7 @@ def comet_outputs(wildcards):
 
 
 def retested(wildcards):
-    directions = (run.direction for run in study.runs.values())
+    directions = (run.direction for run in study.named.values())
     return tested(next(each for each in directions if each.corpus_id == wildcards.corpus))
 
 
@@ -54,7 +74,7 @@ rule describe:
 
 rule describe_corpus:
     input:
-        pieces=CORPUS.pieces,
+        pieces=counted,
         tested=retested,
         downloads=lambda w: [
             layout.Download(download_id(file)).record for file in corpus_of(w).downloads()
@@ -86,13 +106,12 @@ rule count_unalignable:
 
 rule score:
     input:
+        unpack(training),
         translations=RESULTS.translations("{run}"),
         subwords=subwords,
         text=lambda w: tested(run_of(w).direction),
-        trained=lambda w: files_of(run_of(w)).trained,
-        pieces=lambda w: dataset_of(w).pieces,
         facts=facts,
-        model=RESULTS.model("{run}"),
+        model=lambda w: model_of(run_of(w)),
     output:
         RESULTS.scores("runs", "{run}"),
     log:
@@ -103,7 +122,8 @@ rule score:
             run=run_of,
             sweeps=SWEEPS,
             systems=systems_of,
-            credit=lambda w: settings.credits.get(run_of(w).direction.corpus),
+            more_tests=more_tests,
+            credit=credit,
             also=REVISIONS["scoring"],
         ),
     shell:
@@ -129,7 +149,7 @@ rule time:
             also=settings.device,
         ),
     shell:
-        job("bench.latency.time_systems", CUBLAS, FAIRSEQ)
+        job("bench.latency.time_systems", CUBLAS, python_path("fairseq", *TEACHER_PACKAGES))
 
 
 rule comet:
@@ -151,4 +171,4 @@ rule comet:
             also=REVISIONS["scoring"],
         ),
     shell:
-        job("evaluation.comet.score_systems", "HF_HUB_OFFLINE=1", f"PYTHONPATH={packages('comet')}")
+        job("evaluation.comet.score_systems", "HF_HUB_OFFLINE=1", python_path("comet"))

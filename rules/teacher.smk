@@ -5,12 +5,17 @@ def distillation(wildcards):
     return study.distillations[wildcards.dataset]
 
 
+def teachers_subwords(teacher):
+    corpus = layout.Corpus(teacher.direction.corpus_id)
+    return {} if is_pretrained(teacher) else {"subwords": corpus.subwords}
+
+
 def originals(wildcards):
     """The lines to translate, and the subwords that the teacher knows."""
-    corpus = layout.Corpus(distillation(wildcards).direction.corpus_id)
-    monolingual = distillation(wildcards).monolingual
-    lines = layout.monolingual(monolingual) if monolingual else corpus.pieces
-    return {"lines": lines, "subwords": corpus.subwords}
+    each = distillation(wildcards)
+    corpus, known = layout.Corpus(each.direction.corpus_id), teachers_subwords(each.teacher)
+    sources = corpus.pieces if known else corpus.text
+    return known | {"lines": layout.monolingual(each.monolingual) if each.monolingual else sources}
 
 
 def shard_files(wildcards):
@@ -31,6 +36,8 @@ rule convert:
         directory(RUN.ctranslate2),
     log:
         layout.log("convert", "{id}"),
+    wildcard_constraints:
+        id=one_of(study.runs),
     threads: cores("convert")
     resources:
         **needs("convert"),
@@ -40,10 +47,24 @@ rule convert:
         job("fairseq_plugin.transformer.convert", FAIRSEQ)
 
 
+rule fetch_teacher:
+    output:
+        directory(RUN.ctranslate2),
+    log:
+        layout.log("fetch_teacher", "{id}"),
+    wildcard_constraints:
+        id=ids_of(study.by_id, is_pretrained),
+    localrule: True
+    params:
+        Arguments(run=run_of),
+    shell:
+        job("distill.fetching.fetch", TEACHER, local=True)
+
+
 rule approve_teacher:
     input:
+        unpack(lambda w: teachers_subwords(run_of(w))),
         teacher=RUN.ctranslate2,
-        subwords=subwords,
         text=lambda w: cleaned(run_of(w).direction),
     output:
         RUN.approved,
@@ -59,7 +80,7 @@ rule approve_teacher:
             min_bleu=lambda w: study.preset(run_of(w).direction).teacher.min_bleu,
         ),
     shell:
-        job("distill.shards.approve_teacher", CUBLAS)
+        job("distill.shards.approve_teacher", CUBLAS, TEACHER)
 
 
 rule distill_shard:
@@ -82,7 +103,7 @@ rule distill_shard:
             shards=lambda w: w.shards,
         ),
     shell:
-        job("distill.shards.translate_shard", CUBLAS)
+        job("distill.shards.translate_shard", CUBLAS, TEACHER)
 
 
 rule distill:

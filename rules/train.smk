@@ -15,7 +15,7 @@ def namesakes(wildcards):
 
 rule train:
     input:
-        lambda w: approval(dataset_of(w).teacher),
+        lambda w: approval(dataset_of(w).teacher, *study.pretrained.values()),
         unpack(parent_weights),
         data=lambda w: binarized(run_of(w)),
     output:

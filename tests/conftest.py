@@ -34,7 +34,7 @@ os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share the cores, and spinning
 
 # These go first, so that the workers end together.
 SLOW = ["slurm", "disturbances", "variants", "workflow", "wheel", "kills", "own_studies", "fairseq"]
-SLOW += ["own_student", "recipes", "release1", "run"]
+SLOW += ["own_student", "pretrained", "segmented", "recipes", "release1", "run"]
 
 
 def pytest_collection_modifyitems(items):

@@ -26,7 +26,7 @@ def merge(tmp_path, subwords, text):
         files = [tmp_path / f"{number}.{suffix}" for number in range(len(shards))]
         for file, lines in zip(files, shards, strict=True):
             write_lines(file, lines)
-        merge_shards(DIRECTION, tmp_path, subwords, files, text, max_failed, tmp_path / "out")
+        merge_shards(DIRECTION, tmp_path, files, text, max_failed, tmp_path / "out", subwords)
         return tmp_path / "out"
 
     return merge
@@ -149,7 +149,8 @@ def test_shards_keep_every_line_in_order_long_ones_too(tmp_path, teacher):
         write_lines(tmp_path / name, (" ".join(model.segmenter.split(line)) for line in lines))
     direction, written = DIRECTION.but(max_length=1000), []
     for shard in range(1, 6):
-        translate_shard(direction, *teacher, tmp_path, 2, shard, 5, "cpu", 1, tmp_path / "shard")
+        how = 2, shard, 5, "cpu", 1, tmp_path / "shard"
+        translate_shard(direction, teacher[0], tmp_path, *how, subwords=teacher[1])
         written += read_lines(tmp_path / "shard")
     alone = [model.search([ids], 2)[0] for ids in sources]
     assert written == [

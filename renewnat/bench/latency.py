@@ -9,7 +9,9 @@ import torch
 from renewnat.bench.race import Entrant, Layout, fastest, layouts, take_turns
 from renewnat.config.decoding import Decoding, Sweeps
 from renewnat.config.models import Device
+from renewnat.config.pretrained import PretrainedRun
 from renewnat.config.workflow import Timing
+from renewnat.distill.pretrained import PretrainedTeacher
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.evaluation.records import provenance, write_record
 from renewnat.evaluation.systems import Trained, open_translator
@@ -22,6 +24,10 @@ TURN = 10  # batches
 
 def _entrant(trained: Trained, decoding: Decoding, device: Device, layout: Layout) -> Entrant:
     run, segmenter = trained.run, trained.segmenter()
+    if isinstance(run, PretrainedRun):
+        machine = layout.threads, device, layout.workers
+        teacher = PretrainedTeacher(trained.model, run.direction.text, *machine)
+        return Entrant(lambda lines: teacher.translate(lines, decoding.beam, layout.batch), layout)
     if run.role == "nat" or decoding.engine != "torch":
         translator = open_translator(trained, decoding, device, layout.threads, layout.workers)
         return Entrant.of(translator, layout)

@@ -7,6 +7,7 @@ from typing import Any
 
 from renewnat.cluster.gpus import visible_gpus
 from renewnat.cluster.needs import NEEDS, grown, training_minutes
+from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Run
 from renewnat.study.study import Study
 
@@ -53,13 +54,15 @@ class Site:
         """A job must save well before its time is up, or it would never get further."""
         return min(self.config.save_minutes, self.max_minutes / 4 if self.is_cluster else math.inf)
 
-    def gpus_for(self, rule: str, run: Run) -> int:
+    def gpus_for(self, rule: str, run: AnyRun) -> int:
         """A training takes no more than it needs to hold its batch without accumulating."""
+        if rule != "train":
+            return min(int(NEEDS[rule].gpu), self.gpus)
+        assert isinstance(run, Run)
         useful = math.ceil(run.training.batch_tokens / self.config.tokens_per_device)
-        wanted = min(self.config.gpus.per_job, useful) if rule == "train" else NEEDS[rule].gpu
-        return min(int(wanted), self.gpus)
+        return min(self.config.gpus.per_job, useful, self.gpus)
 
-    def threads(self, rule: str, run: Run) -> int:
+    def threads(self, rule: str, run: AnyRun) -> int:
         gpus = self.gpus_for(rule, run)
         if self.is_cluster:
             cores = grown(NEEDS[rule].cores, self.study.parameters(run)) * max(1, gpus)
@@ -71,12 +74,13 @@ class Site:
             return max(1, min(cores * gpus // self.gpus, MAX_THREADS * gpus))
         return max(1, min(cores // self._side_by_side(rule, run), MAX_THREADS))
 
-    def resources(self, rule: str, run: Run, attempt: int) -> dict[str, Any]:
+    def resources(self, rule: str, run: AnyRun, attempt: int) -> dict[str, Any]:
         """By the names of Snakemake's SLURM plug-in. None asks for nothing."""
         gpus, cores = self.gpus_for(rule, run), self.threads(rule, run)
         need, size = NEEDS[rule], self.study.parameters(run)
         minutes = grown(need.minutes, size)
         if rule == "train":
+            assert isinstance(run, Run)
             minutes += training_minutes(run, size, gpus, cores)
         return self.placement(gpus) | {
             "gpu": gpus,
@@ -101,7 +105,7 @@ class Site:
         always = ["gpu", "nodes", "cpus_per_task", "mem_mb", "runtime"]
         return always + [name for name, value in self.placement(gpus=1).items() if value]
 
-    def _side_by_side(self, rule: str, run: Run) -> int:
+    def _side_by_side(self, rule: str, run: AnyRun) -> int:
         """Jobs that can run at once share the cores."""
         if rule == "train":
             return sum(other.distilled == run.distilled for other in self.study.runs.values())

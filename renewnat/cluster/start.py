@@ -47,6 +47,8 @@ def start(site: Site, root: Path) -> None:
     build_environment(root / "envs/fairseq.txt", layout.ENVIRONMENTS)
     if site.device == "cuda":
         build_environment(root / "envs/cublas.txt", layout.ENVIRONMENTS)
+    if site.study.pretrained:
+        build_environment(root / "envs/teacher.txt", layout.ENVIRONMENTS)
     if site.study.comet:
         comet.prepare(site.study.comet, root / "envs/comet.txt")
     executor = None
@@ -54,7 +56,8 @@ def start(site: Site, root: Path) -> None:
         from renewnat.cluster.slurm import Executor
 
         executor = Executor.replace(site.workflow.scheduler._executor)
-    if site.config.check and (executor or (site.device == "cuda" and not site.is_cluster)):
+    elsewhere = executor or (site.device == "cuda" and not site.is_cluster)
+    if site.config.check and elsewhere and site.study.runs:
         check(site, root, executor)
     if site.gpus and site.workflow.global_resources.get("gpu").value is None:
         scheduler = site.workflow.scheduler  # as --resources gpu=N would

@@ -1,6 +1,8 @@
 """Where a corpus comes from, and how it is cut into subwords."""
 
 import re
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -43,6 +45,11 @@ class Download(Settings):
     @property
     def file_name(self) -> str:
         return PurePosixPath(urlsplit(self.url).path).name
+
+
+def addressed(sources: Iterable[Source]) -> list[Download]:
+    names = (name for source in sources for name in source.files)
+    return [Download(url=name, sha256=None) for name in names if is_address(name)]
 
 
 class Monolingual(Settings):
@@ -120,6 +127,13 @@ class Subwords(Settings):
     size: Size
 
 
+class Segmented(Settings):
+    """What a corpus that comes in BPE was made with."""
+
+    codes: Path
+    dictionary: Path | None = None  # fairseq's, of both languages
+
+
 class Text(Settings):
     """How raw text becomes a model's input, and its output raw text."""
 
@@ -128,11 +142,17 @@ class Text(Settings):
     subwords: SubwordKind
     moses: Moses | None = None
     tokenizer: Tokenizer | None = None
+    # A corpus's lines are subwords already. A MODEL's input never is, so its file lacks the key.
+    segmented: bool = Field(default=False, exclude_if=lambda is_so: not is_so)
 
     def check_protecting(self) -> None:
         """Other text processing cannot spell every span."""
         if self.moses or self.subwords != "sentencepiece":
             raise RenewNATError("protect and stand_in_share need sentencepiece and no moses.")
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        return self.source, self.target
 
     @property
     def bleu_tokenizer(self) -> Tokenizer:
@@ -155,6 +175,7 @@ class Corpus(Settings):
     train: Sources = ()
     valid: Sources = ()
     test: Sources = ()
+    more_tests: dict[Name, Annotated[Sources, Field(min_length=1)]] = Field(default_factory=dict)
     monolingual: dict[Language, Annotated[tuple[Monolingual, ...], _ONE_OR_MORE]] = Field(
         default_factory=dict
     )
@@ -164,8 +185,18 @@ class Corpus(Settings):
     tokenizers: dict[Language, Tokenizer] = Field(default_factory=dict)
     moses: Moses | None = None
     subwords: Subwords
+    segmented: Segmented | None = None
     max_length: MaxLength
     preset: Name
+
+    @property
+    def is_own(self) -> bool:
+        return not (self.files or self.members or self.generator)
+
+    @property
+    def has_pairs(self) -> bool:
+        """To train on. Without them, a pretrained teacher translates the monolingual text."""
+        return bool(self.train) or not self.is_own
 
     def parts(self, split: str) -> tuple[Member, ...]:
         return getattr(self.members, split, ())
@@ -175,16 +206,16 @@ class Corpus(Settings):
 
     def downloads(self) -> list[Download]:
         """In the order in which the corpus is read."""
-        if self.train:
-            names = (name for _, source in self.sources() for name in source.files)
-            return [Download(url=name, sha256=None) for name in names if is_address(name)]
+        if self.is_own:
+            return addressed(source for _, source in self.sources())
         if self.files:
             return [files[language] for _, files in self.files for language in self.languages]
         return [self.archives[part.archive] for split in SPLITS for part in self.parts(split)]
 
     def all_downloads(self) -> list[Download]:
         alone = (each.download for files in self.monolingual.values() for each in files)
-        return [*self.downloads(), *filter(None, alone)]
+        tests = addressed(chain(*self.more_tests.values()))
+        return [*self.downloads(), *filter(None, alone), *tests]
 
     def text(self, source: str, target: str) -> Text:
         return Text(
@@ -193,16 +224,21 @@ class Corpus(Settings):
             subwords=self.subwords.kind,
             moses=self.moses,
             tokenizer=self.tokenizers.get(target),
+            segmented=bool(self.segmented),
         )
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         languages = set(self.languages)
-        if sum(map(bool, (self.train, self.files, self.members, self.generator))) != 1:
+        origins = sum(map(bool, (self.train, self.files, self.members, self.generator)))
+        if not origins and self.monolingual:
+            if not (self.valid and self.test):
+                raise ValueError("without train, give valid and test: there is nothing to hold out")
+        elif origins != 1:
             raise ValueError(
                 "give one of train, members, files or generator, and set the others to null"
             )
-        if (self.valid or self.test) and not self.train:
+        if (self.valid or self.test) and not self.is_own:
             raise ValueError("valid and test go with train: give your corpus a name of its own")
         if self.train and not self.split:
             raise ValueError("split cannot be null: to hold nothing out, give valid and test")
@@ -220,6 +256,10 @@ class Corpus(Settings):
             raise ValueError(
                 "subword-nmt needs moses settings, and sentencepiece needs moses: null"
             )
+        if self.segmented and not (self.train and self.moses):
+            raise ValueError("segmented goes with train, subword-nmt and the text's moses settings")
+        if self.segmented and (self.monolingual or self.more_tests):
+            raise ValueError("a segmented corpus takes no monolingual text and no more_tests")
         for split, files in self.files or ():
             if set(files) != languages:
                 raise ValueError(f"files.{split} needs one file each for {list(self.languages)}")

@@ -11,12 +11,14 @@ from typing import Any
 
 from renewnat.config.base import Settings
 from renewnat.config.corpus import Corpus, Download
-from renewnat.config.source import is_address
+from renewnat.config.source import Source, is_address
 from renewnat.errors import RenewNATError
 from renewnat.files import OPENERS, sha256
 
 # Raise a number when a change of the code alters that stage's results. The stage then runs again.
 REVISIONS = {"data": 2, "transformer": 2, "nat": 2, "decoding": 2, "scoring": 1}
+
+Hash = Callable[[Path, str], str]  # of a file; the config's key is for messages
 
 
 def identify(name: str, *determinants: Any) -> str:
@@ -41,7 +43,13 @@ def file_hash(path: Path, key: str = "distilled") -> str:
         raise RenewNATError(f"{key}: cannot read {path}: {error.strerror}.") from None
 
 
-def corpus_id(name: str, corpus: Corpus, hash_of: Callable[[Path, str], str] = file_hash) -> str:
+def content_of(source: Source, key: str, hash_of: Hash) -> list[Any]:
+    """So that a moved file is the same text, and an edited one is not."""
+    files = (file if is_address(file) else hash_of(Path(file), key) for file in source.files)
+    return [source.kind, source.columns, source.encoding, *files]
+
+
+def corpus_id(name: str, corpus: Corpus, hash_of: Hash = file_hash) -> str:
     origin: Any = corpus.generator or [
         corpus.members,
         *(file.identity for file in corpus.downloads()),
@@ -53,13 +61,10 @@ def corpus_id(name: str, corpus: Corpus, hash_of: Callable[[Path, str], str] = f
             for language, file in sorted(files.items())
         ]
     key = f"corpora.{name}"
-    if corpus.train:  # by content, so that a moved file is the same corpus and an edited one is not
-        origin = [
-            [split, source.kind, source.columns, source.encoding]
-            + [file if is_address(file) else hash_of(Path(file), key) for file in source.files]
-            for split, source in corpus.sources()
-        ]
+    if corpus.is_own:
+        origin = [[split, *content_of(source, key, hash_of)] for split, source in corpus.sources()]
     split_used = None if corpus.valid and corpus.test else corpus.split
-    optional = corpus.moses, split_used, corpus.max_ratio, corpus.tokenizers
+    given = [hash_of(file, f"{key}.segmented") for _, file in corpus.segmented or () if file]
+    optional = corpus.moses, split_used, corpus.max_ratio, corpus.tokenizers, given
     processing = [corpus.subwords, corpus.max_length, *filter(None, optional)]
     return identify(name, REVISIONS["data"], corpus.languages, origin, *processing)

@@ -25,6 +25,7 @@ from renewnat.config.decoding import Sweeps
 from renewnat.config.methods import BASE_MODELS, BaseModelName, StrategyName
 from renewnat.config.models import Device
 from renewnat.config.presets import Preset
+from renewnat.config.pretrained import Pretrained
 from renewnat.config.site import Cluster, Gpus
 
 SHIPPED_ORIGINS = "files", "members", "generator"  # a corpus with none of them is the user's own
@@ -119,6 +120,7 @@ class Config(Settings):
     variants: dict[Name, Variant]
     tables: Annotated[dict[Name, Comparison], BeforeValidator(_without_nulls)]
     distilled: dict[str, Distilled]
+    pretrained: dict[str, Pretrained] = Field(default_factory=dict)
     distillation: Teaching
     decoding: Annotated[Sweeps, BeforeValidator(version1.upgraded_sweeps)]
     timing: Timing
@@ -178,6 +180,11 @@ class Config(Settings):
         rows = [*models, *self.variants]
         _check("directions", self.directions, known)
         _check("distilled", self.distilled, known)
+        _check("pretrained", self.pretrained, known)
+        for name, teacher in self.pretrained.items():
+            if self.corpora[name.split(".")[0]].segmented:
+                raise ValueError(f"pretrained.{name}: it needs text that is not segmented")
+            _check(f"pretrained.{name}.codes", teacher.codes, name.split(".")[1].split("-"))
         for name, directions in self.artifacts:
             _check(f"artifacts.{name}", directions or (), listable)
         for name, table in self.tables.items():
@@ -214,4 +221,8 @@ class Config(Settings):
             raise ValueError("artifacts: all are null: give at least one its directions")
         if self.distilled and self.decoding.ranker == "teacher":
             raise ValueError("decoding.ranker: with distilled text there is no teacher: use model")
+        if self.pretrained and self.decoding.ranker == "teacher":
+            raise ValueError("decoding.ranker: a pretrained teacher has other subwords: use model")
+        if both := sorted(self.distilled.keys() & self.pretrained.keys()):
+            raise ValueError(f"{both[0]} is under both distilled and pretrained: leave one out")
         return self

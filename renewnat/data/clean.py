@@ -11,11 +11,13 @@ from pathlib import Path
 
 from renewnat.config.corpus import SPLITS, Corpus, Moses
 from renewnat.data.archives import member_pairs
+from renewnat.data.notice import warn
 from renewnat.data.own import own_splits
 from renewnat.data.parallel import parallel_map
+from renewnat.data.sources.sentences import PIECES
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, write_aligned, write_json
-from renewnat.text.words import normalize, words_for
+from renewnat.text.words import normalize, words_of
 
 Pair = Sequence[str]
 
@@ -24,7 +26,7 @@ PARAGRAPHS = "The lines are paragraphs, not sentences: split them into aligned s
 
 def read_splits(corpus: Corpus, files: list[Path], scratch: Path) -> dict[str, Iterable[Pair]]:
     """`files` are in the order of `Corpus.downloads`."""
-    if corpus.train:
+    if corpus.is_own:
         return {**own_splits(corpus, files, scratch)}
     remaining = iter(files)
     if not corpus.members:
@@ -68,16 +70,20 @@ def check_dropped(counts: Mapping[str, int], limit: float) -> None:
 
 def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None:
     splits = read_splits(corpus, files, output)
-    tokenizers = [words_for(language, corpus.moses) for language in corpus.languages]
+    tokenizers = [words_of(corpus.text(*corpus.languages), each) for each in corpus.languages]
+    limits = None if corpus.segmented else corpus.moses  # its makers have applied theirs
     valid_every = corpus.members and corpus.members.valid_every
     counts: Counter[str] = Counter()
     held_out: list[Pair] = []
     splits["test"] = test = [[*map(normalize, pair)] for pair in splits["test"]]
+    marked = sum(bool(PIECES.search(" ".join(pair))) for pair in test)
+    if marked > len(test) / 3 and not corpus.segmented:
+        warn("The corpus looks like subwords, and is segmented again. For BPE, set `segmented`.")
     unseen = [{pair[side] for pair in test} for side in (0, 1)]
 
     def judge(pair: Pair) -> tuple[Pair, Pair, str]:
         sides = [words.tokenize(side) for words, side in zip(tokenizers, pair, strict=True)]
-        return pair, [" ".join(side) for side in sides], verdict([*map(len, sides)], corpus.moses)
+        return pair, [" ".join(side) for side in sides], verdict([*map(len, sides)], limits)
 
     def training() -> Iterator[Pair]:
         for raw, tokenized, fate in parallel_map(judge, splits["train"], threads):
@@ -97,7 +103,7 @@ def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None
             [output / f"{split}.{each}" for each in corpus.languages], pairs
         )
         check_dropped(counts, corpus.max_dropped)
-        if not sizes[split]:
+        if not sizes[split] and (corpus.has_pairs or split != "train"):
             raise RenewNATError(
                 f"The corpus's {split} set has no sentence pair: {dict(counts)}.{advice(counts)}"
             )

@@ -3,31 +3,45 @@
 import hashlib
 import heapq
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from renewnat.config.corpus import SPLITS, Corpus, Split
+from renewnat.config.corpus import SPLITS, Corpus, Split, addressed
+from renewnat.config.source import Source
 from renewnat.data.languages import watch_languages
 from renewnat.data.sources import read_pairs
 from renewnat.errors import RenewNATError
+from renewnat.files import write_aligned
 
 Pair = tuple[str, str]
+Fetched = dict[str, Path]  # the local copy of each address
+
+
+def read_sources(sources: Sequence[Source], languages: Pair, fetched: Fetched) -> Iterator[Pair]:
+    for source in sources:
+        paths = [fetched.get(name) or Path(name).expanduser() for name in source.files]
+        pairs = read_pairs(source, paths, languages)
+        yield from watch_languages(pairs, " and ".join(source.files), languages)
+
+
+def clean_test(sources: list[Source], languages: Pair, files: list[Path], output: Path) -> None:
+    """One of a corpus's `more_tests`. `files` are the downloads among its sources."""
+    fetched = {each.url: path for each, path in zip(addressed(sources), files, strict=True)}
+    pairs = read_sources(sources, languages, fetched)
+    write_aligned([output / f"test.{language}" for language in languages], pairs)
 
 
 def own_splits(corpus: Corpus, downloads: list[Path], scratch: Path) -> dict[str, Iterable[Pair]]:
     """`downloads` are in the order of `Corpus.downloads`."""
-    assert corpus.split
     fetched = {file.url: path for file, path in zip(corpus.downloads(), downloads, strict=True)}
 
     def read(split: str) -> Iterator[Pair]:
-        for source in getattr(corpus, split):
-            paths = [fetched.get(name) or Path(name).expanduser() for name in source.files]
-            pairs = read_pairs(source, paths, corpus.languages)
-            yield from watch_languages(pairs, " and ".join(source.files), corpus.languages)
+        return read_sources(getattr(corpus, split), corpus.languages, fetched)
 
     splits: dict[str, Iterable[Pair]] = {split: read(split) for split in SPLITS}
-    if lacking := [split for split in SPLITS if not getattr(corpus, split)]:
+    if lacking := [split for split in ("valid", "test") if not getattr(corpus, split)]:
+        assert corpus.split
         side = corpus.languages.index(corpus.split.by or corpus.languages[0])
         splits |= hold_out(_spooled(read("train"), scratch), side, lacking, corpus.split)
     return splits

@@ -7,6 +7,7 @@ from pathlib import Path
 from renewnat.config.corpus import Corpus, Text
 from renewnat.data.clean import advice, check_dropped
 from renewnat.data.parallel import parallel_map
+from renewnat.data.segmented import check_known
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, read_json, write_aligned, write_json
 from renewnat.text.segmenter import Segmenter
@@ -34,6 +35,8 @@ def segment_pairs(
     max_ratio: float | None = None,
 ) -> Counter[str]:
     """Keeps the pairs with 1 to max_length pieces a side, and counts each pair's fate."""
+    if text.segmented:
+        check_known(files, subwords)
     segmenter = Segmenter(subwords, text)
     counts: Counter[str] = Counter()
 
@@ -69,6 +72,8 @@ def segment(corpus: Corpus, text: Path, subwords: Path, threads: int, output: Pa
         how = split == "train", corpus.text(*corpus.languages), subwords, corpus.max_length
         return segment_pairs(files, *how, threads, output, split, max_ratio)
 
+    if corpus.segmented:
+        check_known([text / f"test.{language}" for language in corpus.languages], subwords)
     fates, record = write("train", corpus.max_ratio), read_json(text / "counts.json")
     cleaning = Counter(record["cleaning"] | {"kept": 0}) + fates
     check_dropped(cleaning, corpus.max_dropped)

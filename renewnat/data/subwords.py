@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer, set_random_generator_seed
@@ -11,11 +12,12 @@ from subword_nmt.learn_bpe import learn_bpe
 
 from renewnat.config.corpus import Corpus
 from renewnat.data.clean import PARAGRAPHS
+from renewnat.data.segmented import import_subwords
 from renewnat.errors import RenewNATError
 from renewnat.files import read_lines, write_lines
 from renewnat.text import vocabulary
 from renewnat.text.pieces import BPE_FILE, SENTENCEPIECE_FILE, SubwordNmt
-from renewnat.text.words import truecase_file, usual_forms, words_for
+from renewnat.text.words import merged, truecase_file, usual_forms, words_of
 
 # subword-nmt holds kilobytes for each distinct word, and WMT14 has millions, most seen once.
 MAX_WORD_TYPES = 300_000
@@ -31,12 +33,16 @@ def learn(corpus: Corpus, text: Path, output: Path) -> None:
 
     def recased(language: str) -> Iterator[list[str]]:
         if corpus.moses and corpus.moses.case == "truecase":
-            write_lines(output / truecase_file(language), usual_forms(sentences(language)))
-        return map(words_for(language, corpus.moses, output).recase, sentences(language))
+            words = map(merged, sentences(language))
+            write_lines(output / truecase_file(language), usual_forms(words))
+        recase = words_of(corpus.text(*corpus.languages), language, output).recase
+        return map(recase, sentences(language))
 
-    both = (words for language in corpus.languages for words in recased(language))
+    sides = [*map(recased, corpus.languages)]
+    if corpus.segmented:
+        return vocabulary.Vocabulary(import_subwords(corpus.segmented, sides, output)).save(output)
     learner = _learn_subword_nmt if corpus.subwords.kind == "subword-nmt" else _learn_sentencepiece
-    vocabulary.Vocabulary(learner(both, corpus.subwords.size, output)).save(output)
+    vocabulary.Vocabulary(learner(chain(*sides), corpus.subwords.size, output)).save(output)
 
 
 def _learn_subword_nmt(sentences: Iterable[list[str]], merges: int, output: Path) -> list[str]:

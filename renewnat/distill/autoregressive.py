@@ -53,6 +53,9 @@ class Autoregressive:
         search = partial(self.search, beam=beam)
         return search_lines(lines, search, self.segmenter, self.max_length, batch_size)
 
+    def translate(self, lines: Sequence[str], beam: int) -> list[str]:
+        return [*map(self.segmenter.decode, self.ids(lines, beam))]
+
     def teach(self, lines: Sequence[str], beam: int) -> list[str | None]:
         """From training text to training text. None is a line that it cannot finish."""
         segmenter, vocabulary = self.segmenter, self.segmenter.vocabulary

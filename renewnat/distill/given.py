@@ -1,6 +1,7 @@
 """Text that the user has distilled already, as a teacher."""
 
 from collections.abc import Iterator
+from itertools import tee
 from pathlib import Path
 
 from renewnat.config.corpus import Distilled
@@ -37,6 +38,10 @@ def import_distilled(
             return without_marks(line) if moses else tokens.detokenize(without_marks(line).split())
 
         found = map(normalize, read_lines(file))
+        if direction.text.segmented:
+            kept, judged = tee(found)
+            checked = check_sentences(map(without_marks, judged), str(file))
+            return (line for _, line in zip(checked, kept, strict=True))
         if given.tokenized:
             return check_sentences(map(plain, found), str(file))
         return map(plain, check_sentences(found, f"{file} (with tokenized: false)"))

@@ -1,4 +1,7 @@
-"""Sequence-level distillation by the study's Transformer, in shards that each finish alone."""
+"""Sequence-level distillation by a teacher, in shards that each finish alone.
+
+A pretrained teacher has no `subwords`, as it brings its own.
+"""
 
 from collections.abc import Iterator
 from itertools import islice, zip_longest
@@ -9,53 +12,70 @@ from renewnat.config.runs import Direction
 from renewnat.data.monolingual import LINES_FILE
 from renewnat.distill.autoregressive import Autoregressive
 from renewnat.distill.checks import Lesson, write_checked
+from renewnat.distill.pretrained import ORIGIN_FILE, PretrainedTeacher
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.metrics import bleu_with
-from renewnat.files import read_aligned, read_lines, write_json, write_lines
+from renewnat.files import read_aligned, read_json, read_lines, write_json, write_lines
 from renewnat.text.segmenter import Segmenter
+from renewnat.text.words import words_of
 
 BLOCK = 5000  # lines in memory at once
+
+
+def _open(
+    direction: Direction,
+    folder: Path,
+    subwords: Path | None,
+    device: Device,
+    threads: int,
+    int8: bool = False,
+) -> Autoregressive | PretrainedTeacher:
+    if not subwords:
+        return PretrainedTeacher(folder, direction.text, threads, device)
+    segmenter = Segmenter(subwords, direction.text)
+    return Autoregressive(folder, segmenter, direction.max_length, threads, device, int8)
 
 
 def approve_teacher(
     direction: Direction,
     teacher: Path,
-    subwords: Path,
     text: Path,
     beam: int,
     min_bleu: float,
     device: Device,
     threads: int,
     output: Path,
+    subwords: Path | None = None,
 ) -> None:
-    model = Autoregressive(
-        teacher, Segmenter(subwords, direction.text), direction.max_length, threads, device
-    )
     sources, references = direction.read(text, "valid")
-    hypotheses = [model.segmenter.decode(ids) for ids in model.ids(sources, beam)]
-    references = [model.segmenter.target.comparable(line) for line in references]
+    hypotheses = _open(direction, teacher, subwords, device, threads).translate(sources, beam)
+    references = [*map(words_of(direction.text, direction.text.target).comparable, references)]
     bleu = bleu_with(direction.text.bleu_tokenizer).corpus_score(hypotheses, [references]).score
     if bleu < min_bleu:
+        fix = "Give it more updates" if subwords else "See that it is for these languages"
         raise RenewNATError(
             f"The teacher for {direction.name} scores {bleu:.2f} sacreBLEU on the validation set, "
             f"below its floor of {min_bleu:g}, so no student trains. "
-            "Give it more updates, or lower teacher.min_bleu in the corpus's preset."
+            f"{fix}, or lower teacher.min_bleu in the corpus's preset."
         )
-    write_json(output, {"valid_sacrebleu": bleu})
+    origin = {} if subwords else read_json(teacher / ORIGIN_FILE)
+    write_json(output, {"valid_sacrebleu": bleu} | origin)
 
 
-def _originals(direction: Direction, lines: Path, segmenter: Segmenter) -> Iterator[list[str]]:
-    """Each source with any raw target, from a folder of monolingual text or of pieces."""
+def _originals(direction: Direction, lines: Path, subwords: Path | None) -> Iterator[list[str]]:
+    """Each source with any raw target: from monolingual text, cleaned text or pieces."""
     if (lines / LINES_FILE).exists():
         return ([line] for line in read_lines(lines / LINES_FILE))
-    files = (lines / f"train.{each}" for each in (direction.text.source, direction.text.target))
-    return ([segmenter.words(side.split()) for side in pair] for pair in read_aligned(*files))
+    pairs = read_aligned(*(lines / f"train.{each}" for each in direction.text.languages))
+    if not subwords:
+        return map(list, pairs)
+    segmenter = Segmenter(subwords, direction.text)
+    return ([segmenter.words(side.split()) for side in pair] for pair in pairs)
 
 
 def translate_shard(
     direction: Direction,
     teacher: Path,
-    subwords: Path,
     lines: Path,
     beam: int,
     shard: int,
@@ -63,12 +83,12 @@ def translate_shard(
     device: Device,
     threads: int,
     output: Path,
+    subwords: Path | None = None,
 ) -> None:
     """Write `<line number> TAB <translation>`, or the number alone. Shards count from 1."""
-    segmenter = Segmenter(subwords, direction.text)
     monolingual = (lines / LINES_FILE).exists()
     int8 = monolingual and device == "cpu"  # monolingual text is many times the pairs' size
-    model = Autoregressive(teacher, segmenter, direction.max_length, threads, device, int8)
+    model = _open(direction, teacher, subwords, device, threads, int8)
     total = sum(
         1
         for _ in read_lines(
@@ -76,7 +96,7 @@ def translate_shard(
         )
     )
     start, end = total * (shard - 1) // shards, total * shard // shards
-    sources = (source for source, *_ in islice(_originals(direction, lines, segmenter), start, end))
+    sources = (source for source, *_ in islice(_originals(direction, lines, subwords), start, end))
 
     def translations() -> Iterator[str | None]:
         while block := list(islice(sources, BLOCK)):
@@ -86,12 +106,16 @@ def translate_shard(
     write_lines(output, (str(n) if line is None else f"{n}\t{line}" for n, line in numbered))
 
 
-def _read_shard(file: Path, segmenter: Segmenter, limit: int) -> Iterator[tuple[str, str | None]]:
+def _read_shard(
+    file: Path, direction: Direction, subwords: Path | None
+) -> Iterator[tuple[str, str | None]]:
+    # The first release wrote subwords.
+    segmenter = subwords and file.suffix == ".tsv" and Segmenter(subwords, direction.text)
     for line in read_lines(file):
         number, finished, translation = line.partition("\t")
-        if file.suffix == ".tsv":  # the first release wrote subwords
+        if segmenter:
             pieces = translation.split()
-            yield number, segmenter.words(pieces) if len(pieces) <= limit else None
+            yield number, segmenter.words(pieces) if len(pieces) <= direction.max_length else None
         else:
             yield number, translation if finished else None
 
@@ -99,19 +123,15 @@ def _read_shard(file: Path, segmenter: Segmenter, limit: int) -> Iterator[tuple[
 def merge_shards(
     direction: Direction,
     lines: Path,
-    subwords: Path,
     shards: list[Path],
     text: Path,
     max_failed: float,
     output: Path,
+    subwords: Path | None = None,
 ) -> None:
-    segmenter = Segmenter(subwords, direction.text)
-
     def lessons() -> Iterator[Lesson]:
-        found = (
-            row for file in shards for row in _read_shard(file, segmenter, direction.max_length)
-        )
-        rows = zip_longest(_originals(direction, lines, segmenter), found)
+        found = (row for file in shards for row in _read_shard(file, direction, subwords))
+        rows = zip_longest(_originals(direction, lines, subwords), found)
         for number, (original, row) in enumerate(rows, start=1):
             if original is None or row is None or row[0] != str(number):
                 raise RenewNATError(
@@ -120,4 +140,4 @@ def merge_shards(
                 )
             yield Lesson(original[0], row[1], *original[1:])
 
-    write_checked(lessons(), direction, text, max_failed, output)
+    write_checked(lessons(), direction, text, max_failed, output, pretrained=not subwords)

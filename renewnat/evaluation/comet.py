@@ -6,14 +6,14 @@ from typing import Any
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Sweeps
 from renewnat.config.models import Device
-from renewnat.config.runs import Run
+from renewnat.config.pretrained import AnyRun
 from renewnat.evaluation.records import write_record
 from renewnat.files import read_json, read_lines, write_json
-from renewnat.text.words import words_for
+from renewnat.text.words import words_of
 
 
 class Output(Settings):
-    run: Run
+    run: AnyRun
     system: str
     translations: Path
     text: Path  # the cleaned corpus
@@ -55,7 +55,8 @@ def score_systems(
     for each in outputs:
         direction = each.run.direction
         sources, references = direction.read(each.text, "test")
-        words = words_for(direction.text.target, direction.text.moses)
+        origin, words = (words_of(direction.text, each) for each in direction.text.languages)
+        sources = [*map(origin.comparable, sources)] if direction.text.segmented else sources
         lines = read_lines(each.translations / f"{each.system}.txt")
         samples = [
             {"src": source, "mt": line, "ref": words.comparable(reference)}

@@ -9,40 +9,45 @@ from typing import Any
 from sacrebleu import BLEU
 
 from renewnat.config.decoding import Decoding, Sweeps
+from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Run
 from renewnat.evaluation.metrics import bleu_from, bleu_statistics, bleu_with, repeats, score
 from renewnat.evaluation.records import provenance, write_record
 from renewnat.export.card import write_card
-from renewnat.files import read_aligned, read_json, write_json
+from renewnat.files import read_aligned, read_json, read_lines, write_json
 from renewnat.text.moses import CASED_MOSES
 from renewnat.text.segmenter import Segmenter
-from renewnat.text.words import MosesWords
+from renewnat.text.words import MosesWords, merged
+
+
+def _unmarked(pieces: str) -> str:
+    return " ".join(merged(pieces.split()))
 
 
 class Scorer:
-    def __init__(self, run: Run, segmenter: Segmenter, references: list[str]) -> None:
+    def __init__(self, run: AnyRun, segmenter: Segmenter, references: list[str]) -> None:
         self.segmenter, self.text = segmenter, run.direction.text
-        self.real_references = references
+        self.given_references = references
         self.references = [segmenter.target.comparable(line) for line in references]
+        self.real_references = self.references if self.text.segmented else references
         self.tokenize = cache(self._tokenizer())
 
     def _tokenizer(self) -> Callable[[str], str]:
         """For tokenized BLEU."""
         text = self.text
+        if text.segmented:
+            return _unmarked
         if text.bleu_tokenizer != "13a" and not text.moses:
             return bleu_with(text.bleu_tokenizer).tokenizer
         words = self.segmenter.target if text.moses else MosesWords(text.target, CASED_MOSES, None)
         return lambda line: " ".join(words.recase(words.tokenize(line)))
 
     def __call__(self, lines: list[str], pieces: list[str]) -> dict[str, Any]:
-        if self.text.moses:
-            tokenized = [" ".join(self.segmenter.pieces.join(line.split())) for line in pieces]
-        else:
-            tokenized = [*map(self.tokenize, lines)]
+        tokenized = map(_unmarked, pieces) if self.text.moses else map(self.tokenize, lines)
         bleu = BLEU(tokenize="none", force=True)
         statistics = [
             bleu_statistics(bleu.corpus_score([tokens], [[self.tokenize(reference)]]))
-            for tokens, reference in zip(tokenized, self.real_references, strict=True)
+            for tokens, reference in zip(tokenized, self.given_references, strict=True)
         ]
         tokenizer = self.text.bleu_tokenizer
         real = bleu_with(tokenizer).corpus_score(lines, [self.real_references])
@@ -58,22 +63,24 @@ class Scorer:
 
 
 def score_run(
-    run: Run,
+    run: AnyRun,
     sweeps: Sweeps,
     systems: dict[str, Decoding],
     translations: Path,
     subwords: Path,
     text: Path,
-    trained: Path,
+    more_tests: dict[str, Path],
     facts: list[Path],
-    pieces: Path,
     model: Path,
     credit: str | None,
     output: Path,
+    trained: Path | None = None,
+    pieces: Path | None = None,
 ) -> None:
     """`facts` are JSON files from earlier steps, such as the tuning, which are kept as they are.
 
-    The MODEL gets its card here, where its scores are first known.
+    The MODEL gets its card here, where its scores are first known. A pretrained teacher has
+    no card, no `trained` and no `pieces`.
     """
     sources, references = run.direction.read(text, "test")
     segmenter = Segmenter(subwords, run.direction.text)
@@ -85,21 +92,31 @@ def score_run(
         scored[name] = scorer([*lines], [*subwords_written]) | {"decoding": decoding.model_dump()}
         if name.startswith("onnx"):
             del scored[name]["sentences"]  # no test or figure reads them
-    counts = pieces / "counts.json"  # the first release counted no given text
+
+    def scored_on(test: str, folder: Path) -> dict[str, Any]:
+        truths = [*map(segmenter.target.comparable, run.direction.read(folder, "test")[1])]
+        found = {name: read_lines(translations / f"tests/{test}/{name}.txt") for name in systems}
+        tokenizer = run.direction.text.bleu_tokenizer
+        return {name: score([*lines], truths, tokenizer) for name, lines in found.items()}
+
+    # The first release counted no given text.
+    counts = pieces / "counts.json" if pieces and run.distilled else None
     record = {
         "id": run.id,
         "run": run.model_dump(mode="json"),
         "decoding": sweeps.model_dump(mode="json"),
-        "distillation": read_json(counts) if run.distilled and counts.exists() else {},
+        "distillation": read_json(counts) if counts and counts.exists() else {},
         **{key: value for file in facts for key, value in read_json(file).items()},
-        "checkpoints": read_json(trained),
+        "checkpoints": read_json(trained) if trained else {},
         "references_lack": segmenter.target.lost(),
         "provenance": provenance(),
         "examples": read_json(translations / "examples.json"),
         "source_lengths": " ".join(str(len(segmenter.split(line))) for line in sources),
         "systems": scored,
+        "more_tests": {folder.name: scored_on(test, folder) for test, folder in more_tests.items()},
     }
-    write_card(model, run, record, credit)
+    if isinstance(run, Run):
+        write_card(model, run, record, credit)
     write_record(output, record)
 
 

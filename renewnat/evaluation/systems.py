@@ -10,24 +10,24 @@ from typing import Any
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
 from renewnat.config.models import Device
-from renewnat.config.runs import Run
+from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.distill.autoregressive import Autoregressive
-from renewnat.files import write_aligned, write_json
+from renewnat.distill.pretrained import PretrainedTeacher
+from renewnat.files import write_aligned, write_json, write_lines
 from renewnat.runtime.explain import explained
 from renewnat.runtime.model_folder import CTRANSLATE2_FOLDER
-from renewnat.runtime.search import Sentence
 from renewnat.runtime.translator import Translator
 from renewnat.text.segmenter import Segmenter
 
-System = Callable[..., list[Sentence]]  # of lines, and optionally of a batch_size
+System = Callable[[list[str]], list[tuple[str, str]]]  # to translations, and their subwords
 
 
 class Trained(Settings):
     """A run's files, and its ways of decoding by name."""
 
-    run: Run
+    run: AnyRun
     systems: dict[str, Decoding]
-    model: Path  # its MODEL folder
+    model: Path  # its MODEL folder, or a pretrained teacher's own
     subwords: Path
     teacher: Path | None = None  # ranks NPD's candidates
     weights: Path | None = None  # these two, to time a Transformer in fairseq
@@ -48,6 +48,8 @@ def open_translator(
     machine = {"device": device, "threads": threads, "workers": workers}
     loaded = _load(trained.model, engine, shortlist=True, **machine)
     translator = replace(loaded, decoding=decoding.over(loaded.decoding.but(shortlist=False)))
+    if trained.run.direction.text.segmented:
+        translator = replace(translator, segmenter=trained.segmenter())
     if decoding.ranker == "model":
         return translator
     assert trained.teacher
@@ -57,28 +59,44 @@ def open_translator(
 
 
 def open_system(trained: Trained, decoding: Decoding, device: Device, threads: int) -> System:
-    """CTranslate2 stands in for a Transformer's eager torch: unquantized, it gives the same."""
-    if trained.run.role == "nat" or decoding.engine != "torch":
-        return open_translator(trained, decoding, device, threads).ids
-    folder, max_length = trained.model / CTRANSLATE2_FOLDER, trained.run.direction.max_length
-    model = Autoregressive(folder, trained.segmenter(), max_length, threads, device)
-    return partial(model.ids, beam=decoding.beam)
+    run, segmenter = trained.run, trained.segmenter()
+    if isinstance(run, PretrainedRun):
+        teacher = PretrainedTeacher(trained.model, run.direction.text, threads, device)
+        return lambda lines: [
+            (line, " ".join(segmenter.split(line, segmenter.target)))
+            for line in teacher.translate(lines, decoding.beam)
+        ]
+    if run.role == "nat" or decoding.engine != "torch":
+        # With a shortlist each sentence gets only its own, which is the hardest case.
+        size = 1 if decoding.shortlist else 32
+        ids = partial(open_translator(trained, decoding, device, threads).ids, batch_size=size)
+    else:  # CTranslate2 stands in for eager torch: unquantized, it gives the same
+        folder = trained.model / CTRANSLATE2_FOLDER
+        model = Autoregressive(folder, segmenter, run.direction.max_length, threads, device)
+        ids = partial(model.ids, beam=decoding.beam)
+    return lambda lines: [
+        (segmenter.join(pieces), " ".join(pieces))
+        for pieces in map(segmenter.vocabulary.pieces, ids(lines))
+    ]
 
 
 def translate_test_set(
-    trained: Trained, text: Path, examples: int, device: Device, threads: int, output: Path
+    trained: Trained,
+    text: Path,
+    more_tests: dict[str, Path],
+    examples: int,
+    device: Device,
+    threads: int,
+    output: Path,
 ) -> None:
     """Detokenized, and also as the model wrote it, which is what tokenized BLEU reads."""
-    (sources, references), segmenter = trained.run.direction.read(text, "test"), trained.segmenter()
+    sources, references = trained.run.direction.read(text, "test")
     for name, decoding in trained.systems.items():
-        # With a shortlist each sentence gets only its own, which is the hardest case.
-        system, size = (
-            open_system(trained, decoding, device, threads),
-            1 if decoding.shortlist else 32,
-        )
-        outputs = map(segmenter.vocabulary.pieces, system(sources, batch_size=size))
-        files = [output / f"{name}.txt", output / f"pieces/{name}.txt"]
-        write_aligned(files, ((segmenter.join(pieces), " ".join(pieces)) for pieces in outputs))
+        system = open_system(trained, decoding, device, threads)
+        write_aligned([output / f"{name}.txt", output / f"pieces/{name}.txt"], system(sources))
+        for test, folder in more_tests.items():
+            lines = system(trained.run.direction.read(folder, "test")[0])
+            write_lines(output / f"tests/{test}/{name}.txt", (line for line, _ in lines))
     found: Iterator[Any] = iter(())
     if trained.run.renews:
         found = _examples(

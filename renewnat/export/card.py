@@ -6,11 +6,17 @@ from typing import Any
 from tabulate import tabulate
 
 from renewnat.config.methods import BASE_MODELS
+from renewnat.config.pretrained import Pretrained
 from renewnat.config.runs import Run
 from renewnat.files import write_lines
 from renewnat.runtime.model_folder import CARD_FILE
 
 NO_CREDIT = "Its terms are not recorded here: the config's `credits` can give them."
+
+
+def with_teacher(credit: str | None, teacher: Pretrained) -> str:
+    name = teacher.folder.name if teacher.folder else f"{teacher.model}@{teacher.revision}"
+    return f"{credit or NO_CREDIT} It learnt from `{name}`, whose licence may bind it too."
 
 
 def write_card(model: Path, run: Run, record: dict[str, Any], credit: str | None) -> None:

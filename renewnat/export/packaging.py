@@ -50,13 +50,14 @@ def _complete(
     """Adds the text processing and config.json."""
     for file in subword_files(subwords):
         shutil.copyfile(file, folder / file.name)
+    text = run.direction.text.but(segmented=False)
     model_folder.FolderConfig(
         format_version=model_folder.FORMAT_VERSION,
         run=run.name,
-        text=run.direction.text,
+        text=text,
         vocabulary_hash=vocabulary_hash(subwords),
         architecture=architecture,
-        seal=model_folder.seal(run.direction.text, architecture),
+        seal=model_folder.seal(text, architecture),
         decoding=decoding,
         sha256={name: sha256(folder / name) for name in parts},
     ).save(folder)

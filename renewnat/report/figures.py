@@ -55,7 +55,7 @@ def _panels(
         title += f" ({missing} of {len(rows)} rows missing)" if missing else ""
         panels[0].set_title(title, loc="left", fontsize=10)
         panels[0].set_ylabel(ylabel)
-        if missing < len(rows):
+        if panels[-1].get_legend_handles_labels()[0]:
             panels[-1].legend(fontsize=8, frameon=False)
         for axes in panels:
             axes.spines[["top", "right"]].set_visible(False)
@@ -124,7 +124,8 @@ def learning_curves(results: Results, table: str) -> Plot:
     for rows, (axes,) in _panels(results, table, figure, 1, "Validation BLEU"):
         axes.set_xlabel("Updates")
         for row in rows:
-            if row is next(first for first in rows if first.runs == row.runs):
+            first = next(first for first in rows if first.runs == row.runs)
+            if row is first and results.runs[row.runs[0]]["checkpoints"]:
                 seeds = pd.DataFrame(results.runs[run]["checkpoints"]["bleu"] for run in row.runs)
                 axes.plot(seeds.mean().rename(int), marker=".", label=row.label)
     caption = "Learning curves of these runs, before their decoding is tuned."

@@ -73,6 +73,7 @@ def page(results: Results) -> str:
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     environment.filters["image"] = _image
     environment.filters["heading"] = _heading
+    checkpoints = (run["checkpoints"] for run in results.runs.values())
     return environment.get_template("report.html").render(
         study=results.config["study"],
         paper=paper.TITLE,
@@ -92,7 +93,7 @@ def page(results: Results) -> str:
             name: run for name, run in results.runs.items() if run["run"]["role"] == "teacher"
         },
         software=_software(results),
-        hardware=sorted({run["checkpoints"]["hardware"] for run in results.runs.values()}),
+        hardware=sorted({each["hardware"] for each in filter(None, checkpoints)}),
         timings=results.timings,
         corpora=results.corpora,
         config=yaml.safe_dump(results.config, sort_keys=False, default_flow_style=None),

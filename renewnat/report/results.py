@@ -13,7 +13,7 @@ from renewnat.evaluation.significance import Difference, Metric, Statistics, ble
 from renewnat.files import read_versioned
 from renewnat.report import version1
 from renewnat.study.artifacts import Row
-from renewnat.study.grid import BASELINE, TEACHER
+from renewnat.study.grid import BASELINE, PRETRAINED, TEACHER
 from renewnat.study.study import Manifest, speed_figures, timing_name
 
 Json = dict[str, Any]
@@ -70,10 +70,11 @@ class Results:
     def speed_figures(self) -> dict[str, str]:
         return speed_figures(self.config["tables"], self.artifacts)
 
-    @property
-    def reference(self) -> str:
-        """The row that speed-ups are measured against."""
-        return BASELINE if self.config.get("train_baseline", True) else TEACHER
+    def reference(self, direction: str) -> str:
+        """The row that Table 1's speed-ups are measured against."""
+        if self.config.get("train_baseline", True):
+            return BASELINE
+        return PRETRAINED if direction in self.config.get("pretrained", ()) else TEACHER
 
     @property
     def batch_sizes(self) -> str:
@@ -109,6 +110,14 @@ class Results:
             return []
         return [self.runs[run]["systems"][row.system][metric] for run in row.runs]
 
+    def more_tests(self, row: Row) -> dict[str, list[float]]:
+        """Each seed's sacreBLEU, by the test set's name. It is known by its id in the scores."""
+        runs = [self.runs[run].get("more_tests", {}) for run in row.runs if self.complete(row)]
+        return {
+            name: [run[id_][row.system]["bleu"] for run in runs if all(id_ in r for r in runs)]
+            for name, id_ in self.manifest.more_tests.get(row.direction, {}).items()
+        }
+
     def comet(self, artifact: str, row: Row) -> list[float]:
         scores = self._comet.get(artifact, {}).get("scores", {})
         found = [scores.get(self.manifest.run_ids[run], {}).get(row.system) for run in row.runs]
@@ -134,7 +143,7 @@ class Results:
 
     def speedup(self, row: Row, table: str = "table1") -> float:
         """Over Table 1's Transformer, or over an own table's baseline."""
-        label = self.reference if table == "table1" else row.base or row.label
+        label = self.reference(row.direction) if table == "table1" else row.base or row.label
         baseline = self.row(table, row.direction, label)
         return (
             self.milliseconds(baseline, table) / self.milliseconds(row, table)

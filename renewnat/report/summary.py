@@ -7,11 +7,12 @@ import pandas as pd
 
 from renewnat.config.decoding import Decoding
 from renewnat.config.methods import BASE_MODELS
+from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Run
 from renewnat.report.results import Results
 from renewnat.report.version1 import SEARCH_COLUMNS
 from renewnat.study.artifacts import Row
-from renewnat.study.grid import BASELINE, TEACHER
+from renewnat.study.grid import BASELINE, PRETRAINED, TEACHER
 
 COLUMNS = ["system", "direction", "generated_corpus", "family", "sacrebleu"]
 DECODINGS = {
@@ -25,7 +26,9 @@ DECODINGS = {
 }
 
 
-def _model(run: Run) -> str:
+def _model(run: AnyRun) -> str:
+    if isinstance(run, PretrainedRun):
+        return PRETRAINED
     if not run.base_model and run.role == "teacher":
         return TEACHER
     if not run.base_model:
@@ -44,7 +47,8 @@ def _settings(decoding: Decoding | None) -> dict[str, Any]:
 def _rows(results: Results) -> Iterator[dict[str, Any]]:
     for name in filter(results.runs.__contains__, results.manifest.run_ids):
         scores = results.runs[name]
-        run, tuned = Run(**scores["run"]), scores.get("tuned")
+        run: AnyRun = (PretrainedRun if "pretrained" in scores["run"] else Run)(**scores["run"])
+        tuned = scores.get("tuned")
         variants = [system for system in scores["systems"] if system not in DECODINGS]
         for system in (*filter(scores["systems"].__contains__, DECODINGS), *variants):
             measured, direction = scores["systems"][system], run.direction.name
@@ -62,10 +66,10 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
                 "mean_ms": results.milliseconds(row),
                 "speedup": results.speedup(row),
                 **_settings(None if tuned is None else own.over(Decoding(**tuned))),
-                "updates": run.training.updates,
+                "updates": run.training.updates if isinstance(run, Run) else "",
                 "parameters": str(scores.get("parameters", "")),
                 "role": run.role,
-                "seed": run.seed,
+                "seed": scores["run"].get("seed", ""),
                 "run": name,
                 "decoding": system,
                 "signature": measured["signature"],

@@ -11,6 +11,7 @@ from renewnat.evaluation.significance import LEVEL, RESAMPLES
 from renewnat.report.render import Table
 from renewnat.report.results import Results, direction_label
 from renewnat.study.artifacts import Row, on_onnx
+from renewnat.study.grid import PRETRAINED
 
 HEADINGS = {
     "tokenized_bleu": "BLEU",
@@ -26,6 +27,7 @@ HEADINGS = {
 }
 TIMES = {"mean_ms": "{:.1f}", "speedup": "{:.1f}x", "batched_per_second": "{:,.0f}"}
 STORED_AS = {"sacrebleu": "bleu", "sacrebleu_real_reference": "bleu_real_reference"}
+MORE_TEST = "sacrebleu ({})"
 QUALITY = ["tokenized_bleu", "sacrebleu", "sacrebleu_real_reference", "chrf"]
 TABLES = {
     "table1": ("Table 1: translation quality and speed", QUALITY),
@@ -67,11 +69,13 @@ def _passes(row: Row) -> str:
 
 
 def _distillation_note(row: Row, counts: dict[str, int]) -> str:
-    failed = counts["empty"] + counts["unfinished"]
+    copied = counts.get("copied", 0)
+    failed = counts["empty"] + counts["unfinished"] + copied
+    fates = "empty, copied or unfinished" if copied else "empty or unfinished"
     raw = counts.get("kept_raw", failed) / (failed + counts["distilled"])
     tests = counts.get("test_sources")
     return (
-        f"{direction_label(row.direction)}: {failed:,} distilled lines were empty or unfinished, "
+        f"{direction_label(row.direction)}: {failed:,} distilled lines were {fates}, "
         f"and {raw:.1%} of all kept their raw target."
         + f" The distilled text holds {tests} test sources."
         * bool(tests)
@@ -87,12 +91,14 @@ def _record(results: Results, artifact: str, row: Row) -> dict[str, Any]:
         "seeds": len(row.runs),
         **_settings(results, row),
     }
-    for metric in dict.fromkeys([*QUALITY, *_title_and_metrics(results, artifact)[1]]):
-        found = (
-            results.comet(artifact, row)
-            if metric == "comet"
-            else results.values(row, STORED_AS.get(metric, metric))
-        )
+    measured = {
+        metric: results.comet(artifact, row)
+        if metric == "comet"
+        else results.values(row, STORED_AS.get(metric, metric))
+        for metric in (*QUALITY, *_title_and_metrics(results, artifact)[1])
+    }
+    measured |= {MORE_TEST.format(name): found for name, found in results.more_tests(row).items()}
+    for metric, found in measured.items():
         values = pd.Series(found, dtype=float)
         record |= {metric: values.mean(), f"{metric}_sd": values.std()}
     difference = results.difference(row, results.row(artifact, row.direction, row.base))
@@ -171,6 +177,12 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
         for row, run in scored
         if run.get("distillation")
     )
+    notes += dict.fromkeys(
+        f"{direction_label(row.direction)}: the teacher is {teacher['model']}, in int8"
+        + (f", at commit {run['hub_commit']}." if run["hub_commit"] else ".")
+        for row, run in scored
+        if (teacher := run.get("run", {}).get("pretrained"))
+    )
     if data["renews_nothing"].any():
         notes.append("‡ is the draft alone: on the validation set, renewing nothing scored best.")
     if data["seeds"].max() > 1:
@@ -182,10 +194,14 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
     if "comet" in metrics:
         notes.append(f"COMET model: {results.config['comet'] or 'none (see the setting comet)'}.")
     if artifact == "table1":
+        reference = results.reference(rows[0].direction)
+        search = "its" if reference == PRETRAINED else "fairseq's"
         notes.append(
-            f"Speed-up is at batch size 1, from raw text to raw text, over {results.reference} in "
-            "fairseq's beam search, as the mean over the directions. Both sides run eager torch "
+            f"Speed-up is at batch size 1, from raw text to raw text, over {reference} in "
+            f"{search} beam search, as the mean over the directions. Both sides run eager torch "
             "(fp32 on a CPU, fp16 on a GPU), except in the onnx column, which is for CPUs only."
+            + " Only a pretrained teacher runs on CTranslate2 instead."
+            * any(r.label == PRETRAINED for r in rows)
         )
         if results.config["decoding"]["ranker"] == "teacher":
             notes.append("NPD's time includes the teacher, on CTranslate2.")
@@ -216,6 +232,9 @@ def measured_table(results: Results, artifact: str) -> Table:
         for metric in metrics:
             if metric != "sacrebleu_real_reference" or row.direction in normalized:
                 cells[row.label][f"{direction} {HEADINGS[metric]}"] = _cell(results, record, metric)
+        for test in results.more_tests(row):
+            cell = _cell(results, record, MORE_TEST.format(test))
+            cells[row.label][f"{direction} sacreBLEU ({test})"] = cell
         for key, shown in TIMES.items() if "mean_ms" in record else ():
             cell = "missing" if np.isnan(record[key]) else shown.format(record[key])
             cells[row.label][f"{direction} {HEADINGS[key]}"] = cell
@@ -223,7 +242,7 @@ def measured_table(results: Results, artifact: str) -> Table:
     if artifact == "table1":
         speedups = data.groupby("model", sort=False)[["speedup", "onnx_speedup"]].mean(skipna=False)
         # With a user's distilled text and no baseline, there is no Transformer to compare with.
-        expected = any(row.label == results.reference for row in rows)
+        expected = any(row.label == results.reference(row.direction) for row in rows)
         for column, absent in (("speedup", "missing" if expected else "-"), ("onnx_speedup", "-")):
             ratios = speedups[column]
             text[HEADINGS[column]] = [absent if np.isnan(r) else f"{r:.1f}x" for r in ratios]

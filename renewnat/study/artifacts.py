@@ -1,16 +1,18 @@
 """The rows of each table and figure, and the runs that fill them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
 from renewnat.config.methods import BASE_MODELS
+from renewnat.config.models import NatNetwork
+from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Direction, Run
 from renewnat.errors import RenewNATError
 from renewnat.study import systems
-from renewnat.study.grid import BASELINE, TEACHER, Grid
+from renewnat.study.grid import BASELINE, Grid
 
 
 class Row(Settings):
@@ -33,19 +35,24 @@ def on_onnx(row: Row) -> Row:
     )
 
 
-def _row(grid: Grid, label: str, runs: list[Run], system: str = "", base: str | None = None) -> Row:
+def _row(
+    grid: Grid, label: str, runs: Sequence[AnyRun], system: str = "", base: str | None = None
+) -> Row:
     run, usual = runs[0], systems.usual_systems(grid, runs[0])
     system = system or next(iter(usual))
-    k = getattr(run.network, "renew_layers", None)
-    return Row(
+    row = Row(
         label=label,
         direction=run.direction.name,
         runs=tuple(run.name for run in runs),
         decoding=usual[system],
         system=system,
         base=base,
+    )
+    if not (isinstance(run, Run) and isinstance(run.network, NatNetwork)):
+        return row
+    return row.but(
         base_model=run.base_model,
-        layers=None if k is None else (run.network.decoder_layers, k),
+        layers=(run.network.decoder_layers, run.network.renew_layers),
         strategy=getattr(run.training, "strategy", None),
     )
 
@@ -55,7 +62,7 @@ def table1(grid: Grid, direction: Direction) -> Iterator[Row]:
     ranker = ", ranked by the teacher" if decoding.ranker == "teacher" else ""
     npd = f" w/ NPD (m={decoding.length_beam}{ranker})"
     if direction.name not in grid.config.distilled:
-        yield _row(grid, TEACHER, [grid.teacher(direction)])
+        yield _named(grid, direction, "teacher")
     if grid.config.train_baseline:
         yield _row(grid, BASELINE, grid.baseline(direction))
     for name in grid.config.base_models:
@@ -122,8 +129,13 @@ def figure3(grid: Grid, direction: Direction) -> Iterator[Row]:
 
 def _named(grid: Grid, direction: Direction, name: str) -> Row:
     label, recipe, decoding = grid.named_row(direction, name)
-    runs = grid.seeded(direction, recipe)
-    row = _row(grid, label, _renewing(grid, runs) if name.endswith("+renewnat") else runs)
+    runs: Sequence[AnyRun]
+    if recipe.role == "teacher":
+        runs = [grid.teacher(direction)]
+    else:
+        seeded = grid.seeded(direction, recipe)
+        runs = _renewing(grid, seeded) if name.endswith("+renewnat") else seeded
+    row = _row(grid, label, runs)
     if not decoding.given():
         return row
     try:

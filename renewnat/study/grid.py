@@ -8,6 +8,7 @@ from renewnat.config.decoding import Decoding
 from renewnat.config.ids import identify
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.presets import Preset
+from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
@@ -17,6 +18,7 @@ from renewnat.study.recipes import UNUSED, UNUSED_TOO, Recipe, StoredParent
 from renewnat.study.texts import Texts
 
 TEACHER, BASELINE = "Transformer teacher (raw text)", "Transformer w/ KD"
+PRETRAINED = "Pretrained teacher"
 
 
 class Named(NamedTuple):
@@ -31,13 +33,22 @@ class Grid(Texts):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self.runs: dict[str, Run] = {}  # by id
+        self.pretrained: dict[str, PretrainedRun] = {}  # by the direction's name
         self.parent_weights: dict[str, Path] = {}
 
     def preset(self, direction: Direction) -> Preset:
         return self.config.presets[self.config.corpora[direction.corpus].preset]
 
-    def teacher(self, direction: Direction) -> Run:
-        return self.seeded(direction, self.named_row(direction, "teacher").recipe)[0]
+    def teacher(self, direction: Direction) -> AnyRun:
+        name = direction.name
+        if not (given := self.config.pretrained.get(name)):
+            return self.seeded(direction, self.named_row(direction, "teacher").recipe)[0]
+        if name not in self.pretrained:
+            identity = tuple(given.identity(f"pretrained.{name}.model"))
+            teacher = PretrainedRun(direction=direction, pretrained=given, identity=identity)
+            dataset = self.dataset(direction, self.distilled_by(teacher), None)
+            self.pretrained[name] = teacher.but(dataset_id=dataset.id)
+        return self.pretrained[name]
 
     def baseline(self, direction: Direction) -> list[Run]:
         return self.seeded(direction, self.named_row(direction, "transformer").recipe)
@@ -60,7 +71,8 @@ class Grid(Texts):
             return self._variant(direction, name, via)
         if name == "teacher":
             model = preset.teacher
-            return Named(TEACHER, Recipe("teacher", model.network, model.training, raw=True))
+            label = PRETRAINED if direction.name in self.config.pretrained else TEACHER
+            return Named(label, Recipe("teacher", model.network, model.training, raw=True))
         if name == "transformer":
             return Named(BASELINE, Recipe("baseline", **dict(preset.baseline)))
         base = name.removesuffix("+renewnat")
@@ -99,6 +111,9 @@ class Grid(Texts):
                 recipe = replace(recipe, vocabulary=self.vocabulary(direction, variant.vocabulary))
             except RenewNATError as error:
                 raise RenewNATError(f"{key}.vocabulary: {error}") from None
+        changed = start.role == "teacher" and recipe != start
+        if changed and direction.name in self.config.pretrained:
+            raise RenewNATError(f"{key}: of a pretrained teacher, only the decoding can change.")
         if not recipe.is_named_like(start):
             recipe = replace(recipe, variant=name)
         if recipe.role == "teacher" and recipe != start:
@@ -112,7 +127,7 @@ class Grid(Texts):
             model.read(folder, WEIGHTS_FILE)
         except RenewNATError as error:
             raise RenewNATError(f"{key} is no row's name, and {error}") from None
-        if model.text.but(tokenizer=None) != direction.text.but(tokenizer=None):
+        if model.text.but(tokenizer=None) != direction.text.but(tokenizer=None, segmented=False):
             raise RenewNATError(
                 f"{key}: {folder} is for {model.text.source}-{model.text.target} with "
                 f"{model.text.subwords}. Give {direction.name} the same languages, kind of "

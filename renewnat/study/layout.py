@@ -107,6 +107,10 @@ def monolingual(id_: str) -> Path:
     return WORK / "monolingual" / id_
 
 
+def test_set(id_: str) -> Path:
+    return WORK / "tests" / id_
+
+
 def comet_record(model: str) -> Path:
     return COMET / f"{identify('model', model)}.json"
 

@@ -8,6 +8,7 @@ from typing import Any
 from tabulate import tabulate
 
 from renewnat.config.base import choices
+from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json
@@ -66,7 +67,7 @@ def needed(study: Study, targets: Sequence[str]) -> list[Run]:
     known |= {name: study.runs_of(name) for name in study.artifacts}
     known |= {name: study.runs_of(table) for name, table in study.speed_figures.items()}
     known |= {name: [name] for name in study.named} | {"best": study.one_pass_runs()}
-    waiting, found = list[Run](), set[str]()
+    waiting, found = list[AnyRun](), set[str]()
     for target in targets or ["all"]:
         name = re.sub(r"(-published)?\.(md|tex|csv|png|pdf|html|json)$", "", Path(target).name)
         if name not in known:
@@ -75,9 +76,9 @@ def needed(study: Study, targets: Sequence[str]) -> list[Run]:
     while waiting:
         run = waiting.pop()
         found.add(run.id)
-        waiting += filter(
-            None, (study.datasets[run.dataset_id].teacher, study.runs.get(run.parent or ""))
-        )
+        if isinstance(run, Run):
+            earlier = study.datasets[run.dataset_id].teacher, study.runs.get(run.parent or "")
+            waiting += filter(None, earlier)
     return [run for run in study.runs.values() if run.id in found]
 
 

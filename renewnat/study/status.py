@@ -69,6 +69,5 @@ def status() -> str:
         rows.append(row(run, bool(cause)))
         if rows[-1][1] == "failed":
             failures.append(f"{rows[-1][0]}: {cause} (log: {log})")
-    if not rows:
-        return f"No training has started in {layout.WORK}/."
-    return "\n".join([table(rows), *_distillations(), *failures])
+    trainings = table(rows) if rows else f"No training has started in {layout.WORK}/."
+    return "\n".join([trainings, *_distillations(), *failures])

@@ -5,11 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pydantic import Field
+
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
 from renewnat.config.loading import saved
 from renewnat.config.methods import BASE_MODELS
-from renewnat.config.runs import Direction, Run
+from renewnat.config.pretrained import AnyRun, PretrainedRun
+from renewnat.config.runs import Direction
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.records import SCORES_FORMAT_VERSION
@@ -17,6 +20,8 @@ from renewnat.files import write_json, write_lines
 from renewnat.study.artifacts import ARTIFACTS, WITH_COMET, Row, own_table
 from renewnat.study.grid import Grid
 from renewnat.study.systems import transformer_systems, usual_systems
+
+PRETRAINED_SIZE = 10**8  # a guess at its parameters, from which a cluster's requests follow
 
 Systems = dict[str, dict[str, Decoding]]  # by the run's name, and then by their own
 
@@ -29,6 +34,9 @@ class Manifest(Settings):
     artifacts: dict[str, tuple[Row, ...]]
     directions: dict[str, Direction]
     run_ids: dict[str, str]  # by name, to tell a score from one that an older config left
+    more_tests: dict[str, dict[str, str]] = Field(
+        default_factory=dict
+    )  # ids, by direction and name
 
 
 def timing_name(table: str, direction: str) -> str:
@@ -51,13 +59,16 @@ class Study(Grid):
             for name, rows in makers.items()
             if (directions := config.directions_of(name))
         }
-        self.named = {run.name: run for run in self.runs.values()}
+        trainings = {run.name: run for run in self.runs.values()}
         for run in self.runs.values():
-            if (namesake := self.named[run.name]) is not run:
+            if (namesake := trainings[run.name]) is not run:
                 variant = run.variant or namesake.variant
                 raise RenewNATError(
                     f"variants.{variant}: rename it. {run.name} is another run's name."
                 )
+        self.named: dict[str, AnyRun] = {run.name: run for run in self.pretrained.values()}
+        self.named |= trainings
+        self.by_id = {run.id: run for run in self.named.values()}
         self.speed_figures = speed_figures(config.tables, self.artifacts)
         self.comet = config.comet if set(WITH_COMET) & set(self.artifacts) else None
 
@@ -71,7 +82,7 @@ class Study(Grid):
         runs = (r for r in self.runs.values() if r.direction.name == self.config.directions[0])
         return [run.name for run in runs if run.base_model and BASE_MODELS[run.base_model].drafts]
 
-    def systems_of(self, run: Run) -> dict[str, Decoding]:
+    def systems_of(self, run: AnyRun) -> dict[str, Decoding]:
         """All that translate the test set."""
         rows = (row for rows in self.artifacts.values() for row in rows if run.name in row.runs)
         return usual_systems(self, run) | {row.system: row.decoding for row in rows}
@@ -88,21 +99,27 @@ class Study(Grid):
         return timings
 
     def _on_every_engine(self, row: Row) -> dict[str, Decoding]:
+        if isinstance(self.named[row.runs[0]], PretrainedRun):
+            return {row.system: row.decoding}
         if not row.base_model:
             return transformer_systems(self.config.decoding)
         usual = usual_systems(self, self.named[row.runs[0]]).items()
         return {name: each for name, each in usual if each.passes and not each.shortlist}
 
-    def parameters(self, run: Run) -> int:
+    def parameters(self, run: AnyRun) -> int:
+        if isinstance(run, PretrainedRun):
+            return PRETRAINED_SIZE
         return run.network.parameters(self.corpora[run.direction.corpus_id].subwords.size)
 
     def manifest(self) -> Manifest:
+        directions = {run.direction.name: run.direction for run in self.named.values()}
         return Manifest(
             format_version=SCORES_FORMAT_VERSION,
             config=self.config.model_dump(mode="json"),
             artifacts={name: tuple(rows) for name, rows in self.artifacts.items()},
-            directions={run.direction.name: run.direction for run in self.runs.values()},
-            run_ids={run.name: run.id for run in self.runs.values()},
+            directions=directions,
+            run_ids={name: run.id for name, run in self.named.items()},
+            more_tests={name: self.more_tests_of(each) for name, each in directions.items()},
         )
 
 

@@ -1,6 +1,7 @@
 """A system is a run and a way of decoding it. These are the ways that every run gets, by name."""
 
 from renewnat.config.decoding import Decoding, Sweeps
+from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
 from renewnat.study.grid import Grid
@@ -9,7 +10,7 @@ from renewnat.study.grid import Grid
 def ranking_teacher(grid: Grid, run: Run) -> Run | None:
     """It can rank a student's candidates if they share a vocabulary."""
     dataset = grid.datasets[run.dataset_id]
-    return None if dataset.vocabulary else dataset.teacher
+    return dataset.teacher if isinstance(dataset.teacher, Run) and not dataset.vocabulary else None
 
 
 def transformer_systems(sweeps: Sweeps) -> dict[str, Decoding]:
@@ -30,9 +31,11 @@ def nat_systems(npd: Decoding | None, renews: bool) -> dict[str, Decoding]:
     return systems | {"onnx-shortlist": Decoding(engine="onnx", shortlist=True)}
 
 
-def usual_systems(grid: Grid, run: Run) -> dict[str, Decoding]:
+def usual_systems(grid: Grid, run: AnyRun) -> dict[str, Decoding]:
     """The first is the run's plain one."""
     sweeps = grid.config.decoding
+    if isinstance(run, PretrainedRun):
+        return {"beam": transformer_systems(sweeps)["ct2-beam"]}
     if run.role != "nat":
         return {"beam": transformer_systems(sweeps)["beam"]}
     ranker = sweeps.ranker if ranking_teacher(grid, run) else "model"
@@ -40,8 +43,12 @@ def usual_systems(grid: Grid, run: Run) -> dict[str, Decoding]:
     return nat_systems(npd if run.has_npd else None, run.renews)
 
 
-def check(grid: Grid, run: Run, decoding: Decoding) -> None:
+def check(grid: Grid, run: AnyRun, decoding: Decoding) -> None:
     """Refuses, before any training, a way of decoding that the run will not follow."""
+    if isinstance(run, PretrainedRun):
+        if decoding.given().items() - {("beam", decoding.beam), ("engine", "ctranslate2")}:
+            raise RenewNATError("A pretrained teacher runs on ctranslate2, and takes only a beam.")
+        return None
     if decoding.protect:
         run.direction.text.check_protecting()
     if run.role != "nat":

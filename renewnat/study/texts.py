@@ -5,8 +5,10 @@ from functools import cache
 from pathlib import Path
 
 from renewnat.config.corpus import Corpus, Distilled, Download, Subwords
-from renewnat.config.ids import corpus_id, download_id, file_hash, identify
-from renewnat.config.runs import Direction, Run
+from renewnat.config.ids import content_of, corpus_id, download_id, file_hash, identify
+from renewnat.config.pretrained import AnyRun
+from renewnat.config.runs import Direction
+from renewnat.config.source import Source
 from renewnat.config.workflow import Config
 from renewnat.data.vocabularies import given_hash
 from renewnat.errors import RenewNATError
@@ -16,11 +18,19 @@ from renewnat.study import layout
 
 @dataclass(frozen=True)
 class OwnVocabulary:
-    """A student's, in place of its corpus's: learnt from the corpus's text, or given."""
+    """A student's, in place of its corpus's: learnt from text, or given."""
 
     id: str
     direction: Direction
     origin: Subwords | Path
+    text: Path  # that it is learnt from
+
+
+@dataclass(frozen=True)
+class MoreTest:
+    corpus: str
+    name: str
+    sources: tuple[Source, ...]
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,7 @@ class Distillation:
 
     id: str
     direction: Direction
-    teacher: Run | None = None
+    teacher: AnyRun | None = None
     given: Distilled | None = None
     monolingual: str | None = None  # the id of its lines, if they are not the corpus's sources
 
@@ -44,7 +54,7 @@ class Dataset:
     vocabulary: OwnVocabulary | None = None
 
     @property
-    def teacher(self) -> Run | None:
+    def teacher(self) -> AnyRun | None:
         return self.parts[0].teacher if self.parts else None
 
     @property
@@ -73,6 +83,7 @@ class Texts:
         self.downloads: dict[str, Download] = {}  # all of them by id
         self.corpora: dict[str, Corpus] = {}
         self.monolingual: dict[str, Direction] = {}
+        self.more_tests: dict[str, MoreTest] = {}
         self.vocabularies: dict[str, OwnVocabulary] = {}
         self.distillations: dict[str, Distillation] = {}
         self.datasets: dict[str, Dataset] = {}
@@ -90,6 +101,12 @@ class Texts:
         corpus, (id_, test_id) = self.config.corpus(name), self._corpus_ids(name)
         self.corpora |= dict.fromkeys((id_, test_id), corpus)
         self.downloads |= {download_id(file): file for file in corpus.all_downloads()}
+        for test, sources in corpus.more_tests.items():
+            key = f"corpora.{name}.more_tests.{test}"
+            content = [content_of(source, key, self._file_hash) for source in sources]
+            self.more_tests[identify(f"{name}.{test}", corpus.languages, content)] = MoreTest(
+                name, test, sources
+            )
         return Direction(
             corpus=name,
             corpus_id=id_,
@@ -98,6 +115,11 @@ class Texts:
             max_length=corpus.max_length,
             generated=corpus.generator is not None,
         )
+
+    def more_tests_of(self, direction: Direction) -> dict[str, str]:
+        """Their ids, by name."""
+        tests = self.more_tests.items()
+        return {test.name: id_ for id_, test in tests if test.corpus == direction.corpus}
 
     def remember_corpora(self) -> None:
         """So that they keep their ids, and their runs, if only their test files change."""
@@ -109,7 +131,9 @@ class Texts:
         corpus = self.config.corpus(name)
         id_ = first = corpus_id(name, corpus, self._file_hash)
         if corpus.test:
-            untested = corpus_id(name, corpus.but(test=corpus.train), self._file_hash)
+            untested = corpus_id(
+                name, corpus.but(test=corpus.train or corpus.valid), self._file_hash
+            )
             file = layout.first_corpus(untested)
             earlier = file.read_text().strip() if file.exists() else id_
             if layout.Corpus(earlier).text.exists() and not layout.Corpus(id_).pieces.exists():
@@ -121,22 +145,35 @@ class Texts:
         corpus = self.config.corpora[direction.corpus]
         if origin == corpus.subwords:
             return None
+        if corpus.segmented and not isinstance(origin, Path):
+            raise RenewNATError("a segmented corpus keeps its subwords.")
         if isinstance(origin, Path):
             id_ = identify("given", given_hash(origin := origin.expanduser(), direction.text))
         elif origin.kind == corpus.subwords.kind:
             id_ = identify(direction.corpus, direction.corpus_id, origin)
         else:
             raise RenewNATError(f"make the vocabulary's kind the corpus's, {corpus.subwords.kind}.")
-        return self.vocabularies.setdefault(id_, OwnVocabulary(id_, direction, origin))
+        text = layout.Corpus(direction.corpus_id).text
+        return self.vocabularies.setdefault(id_, OwnVocabulary(id_, direction, origin, text))
 
-    def distilled_by(self, teacher: Run) -> tuple[Distillation, ...]:
+    def _learnt_from(self, distilled: Distillation, own: OwnVocabulary | None) -> OwnVocabulary:
+        """For a corpus without pairs, whose only text in the target language is its teacher's."""
+        direction = distilled.direction
+        if own and isinstance(own.origin, Path):
+            return own
+        origin = own.origin if own else self.config.corpora[direction.corpus].subwords
+        id_ = identify(direction.corpus, distilled.id, origin)
+        text = layout.Dataset(distilled.id).text
+        return self.vocabularies.setdefault(id_, OwnVocabulary(id_, direction, origin, text))
+
+    def distilled_by(self, teacher: AnyRun) -> tuple[Distillation, ...]:
         """The corpus's sources, and any monolingual text in their language."""
         direction, beam = teacher.direction, self.config.distillation.beam
         name = f"{direction.name}.distilled"
         pairs = Distillation(identify(name, teacher.id, beam), direction, teacher)
-        files = self.config.corpora[direction.corpus].monolingual.get(direction.text.source)
-        if not files:
-            return (pairs,)
+        corpus = self.config.corpora[direction.corpus]
+        if not (files := corpus.monolingual.get(direction.text.source)):
+            return (pairs,) * corpus.has_pairs
         key = f"corpora.{direction.corpus}.monolingual"
         origin = [
             (f.download.identity if f.download else self._file_hash(Path(f.file), key), f.encoding)
@@ -146,7 +183,9 @@ class Texts:
         lines = identify(f"{direction.corpus}.{direction.text.source}", *corpora, origin)
         self.monolingual[lines] = direction
         alone = identify(f"{direction.name}.monolingual", pairs.id, lines)
-        return pairs, Distillation(alone, direction, teacher, monolingual=lines)
+        return (pairs,) * corpus.has_pairs + (
+            Distillation(alone, direction, teacher, monolingual=lines),
+        )
 
     def given(self, direction: Direction) -> tuple[Distillation, ...]:
         if not (given := self.config.distilled.get(direction.name)):
@@ -160,6 +199,14 @@ class Texts:
     def dataset(
         self, direction: Direction, parts: tuple[Distillation, ...], own: OwnVocabulary | None
     ) -> Dataset:
+        if not self.config.corpora[direction.corpus].has_pairs:
+            if not parts:
+                raise RenewNATError(
+                    f"corpora.{direction.corpus} has no train pairs. So {direction.name} needs "
+                    f"monolingual text in {direction.text.source} and a teacher under "
+                    "`pretrained`, and nothing can train on raw text."
+                )
+            own = self._learnt_from(parts[0], own)
         id_ = parts[0].id if parts else identify(f"{direction.name}.raw", direction.corpus_id)
         if len(parts) > 1:
             share = self.config.distillation.monolingual_share

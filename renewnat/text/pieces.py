@@ -7,6 +7,8 @@ from threading import Lock
 from sentencepiece import SentencePieceProcessor
 from subword_nmt.apply_bpe import BPE
 
+from renewnat.text.words import merged
+
 SENTENCEPIECE_FILE = "sentencepiece.model"
 BPE_FILE = "bpe.codes"
 MARK = "\N{LOWER ONE EIGHTH BLOCK}"  # SentencePiece's, of a word's start
@@ -45,7 +47,17 @@ class SubwordNmt:
             return self._bpe.segment_tokens(words)
 
     def join(self, pieces: Iterable[str]) -> list[str]:
-        return f"{' '.join(pieces)} ".replace("@@ ", "").split()
+        return merged(pieces)
 
     def parts_words(self, left: str, _right: str) -> bool:
         return not left.endswith("@@")
+
+
+class Given(SubwordNmt):
+    """Of a segmented corpus, whose words are its pieces."""
+
+    def split(self, words: list[str]) -> list[str]:
+        return words
+
+    def join(self, pieces: Iterable[str]) -> list[str]:
+        return [*pieces]

@@ -10,9 +10,9 @@ from sentencex import segment
 
 from renewnat.config.corpus import Text
 from renewnat.errors import RenewNATError
-from renewnat.text.pieces import BPE_FILE, SENTENCEPIECE_FILE, SentencePiece, SubwordNmt
+from renewnat.text.pieces import BPE_FILE, SENTENCEPIECE_FILE, Given, SentencePiece, SubwordNmt
 from renewnat.text.vocabulary import VOCABULARY_FILE, Vocabulary
-from renewnat.text.words import normalize, truecase_file, words_for
+from renewnat.text.words import Words, normalize, truecase_file, words_of
 
 
 def subword_files(folder: Path) -> list[Path]:
@@ -42,15 +42,16 @@ def check_weights(weights: Path, subwords: Path) -> None:
 class Segmenter:
     def __init__(self, folder: Path, text: Text) -> None:
         self.vocabulary, self.language = Vocabulary.load(folder), re.split("[-_]", text.source)[0]
-        self.pieces = (SubwordNmt if text.subwords == "subword-nmt" else SentencePiece)(folder)
-        self.source = words_for(text.source, text.moses, folder)
-        self.target = words_for(text.target, text.moses, folder)
+        marked = Given if text.segmented else SubwordNmt
+        self.pieces = (marked if text.subwords == "subword-nmt" else SentencePiece)(folder)
+        self.source, self.target = (words_of(text, each, folder) for each in text.languages)
 
     def sentences(self, text: str) -> list[str]:
         return segment(self.language.lower(), normalize(text))
 
-    def split(self, text: str) -> list[str]:
-        return self.pieces.split(self.source.recase(self.source.tokenize(text)))
+    def split(self, text: str, side: Words | None = None) -> list[str]:
+        side = side or self.source
+        return self.pieces.split(side.recase(side.tokenize(text)))
 
     def join(self, pieces: Iterable[str]) -> str:
         return self.target.detokenize(self.pieces.join(pieces))

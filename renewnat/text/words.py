@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from renewnat.config.corpus import Moses
+from renewnat.config.corpus import Moses, Text
 from renewnat.files import read_lines
 
 # With a comma below, and with the cedilla that older text has in its place.
@@ -127,6 +127,33 @@ class MosesWords(Words):
     def lost(self) -> str:
         lost = {"capitals": self._moses.case == "lower", "Romanian diacritics": self._strips}
         return " or ".join(name for name, is_lost in lost.items() if is_lost)
+
+
+class SegmentedWords(MosesWords):
+    """For lines that are subwords already. They count as words, which stay unsplit."""
+
+    def tokenize(self, text: str) -> list[str]:
+        return normalize(text).split()
+
+    def recase(self, words: list[str]) -> list[str]:
+        return words
+
+    def detokenize(self, words: list[str]) -> str:
+        return super().detokenize(merged(words))
+
+    def comparable(self, reference: str) -> str:
+        return self.detokenize(reference.split())
+
+
+def merged(pieces: Iterable[str]) -> list[str]:
+    """The words that subword-nmt's pieces spell."""
+    return f"{' '.join(pieces)} ".replace("@@ ", "").split()
+
+
+def words_of(text: Text, language: str, folder: Path | None = None) -> Words:
+    if text.segmented and text.moses:
+        return SegmentedWords(language, text.moses, folder)
+    return words_for(language, text.moses, folder)
 
 
 def words_for(language: str, moses: Moses | None, folder: Path | None = None) -> Words:

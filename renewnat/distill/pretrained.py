@@ -1,0 +1,73 @@
+"""A pretrained teacher at work, in int8. Opening one needs envs/teacher.txt."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import ctranslate2
+
+from renewnat.config.corpus import Text
+from renewnat.distill.families import Marks
+from renewnat.files import read_json
+from renewnat.text.words import normalize, words_for
+
+TOKENIZER_FOLDER, MARKS_FILE, ORIGIN_FILE = "tokenizer", "marks.json", "origin.json"
+LONGEST = 500  # tokens a side: Marian and T5 have 512 positions
+
+
+class Translation(NamedTuple):
+    text: str
+    finished: bool
+
+
+def _allowance(source: Sequence[str]) -> int:
+    """A longer translation has run away."""
+    return min(3 * len(source) + 10, LONGEST)
+
+
+class PretrainedTeacher:
+    def __init__(
+        self, folder: Path, text: Text, threads: int, device: str = "cpu", workers: int = 1
+    ) -> None:
+        from transformers import AutoTokenizer
+
+        self.marks = Marks(**read_json(folder / MARKS_FILE))
+        self.tokenizer = AutoTokenizer.from_pretrained(folder / TOKENIZER_FOLDER)
+        if self.marks.source_language:
+            self.tokenizer.src_lang = self.marks.source_language
+        self.model = ctranslate2.Translator(  # not in fp16, in which T5 overflows
+            str(folder), device, compute_type="int8", intra_threads=threads, inter_threads=workers
+        )
+        self.source, self.target = (words_for(each, text.moses) for each in text.languages)
+
+    def tokens(self, line: str) -> list[str]:
+        ids = self.tokenizer.encode(self.marks.prompt + normalize(line))
+        return self.tokenizer.convert_ids_to_tokens(ids)
+
+    def search(self, lines: Sequence[str], beam: int, batch_size: int = 32) -> list[Translation]:
+        sources, prefix = [*map(self.tokens, lines)], [*self.marks.target_prefix]
+        results = self.model.translate_batch(
+            sources,
+            target_prefix=[prefix] * len(sources) if prefix else None,
+            beam_size=beam,
+            max_batch_size=batch_size,
+            max_input_length=LONGEST,
+            max_decoding_length=max(map(_allowance, sources)) + len(prefix),
+            disable_unk=True,
+        )
+        found = []
+        for line, source, result in zip(lines, sources, results, strict=True):
+            tokens, limit = result.hypotheses[0][len(prefix) :], _allowance(source)
+            ids = self.tokenizer.convert_tokens_to_ids(tokens[:limit]) if line.strip() else []
+            text = normalize(self.tokenizer.decode(ids, skip_special_tokens=True))
+            found.append(Translation(text, len(tokens) < limit and len(source) <= LONGEST))
+        return found
+
+    def translate(self, lines: Sequence[str], beam: int, batch_size: int = 32) -> list[str]:
+        """To be scored beside students, so without what they cannot write."""
+        return [self.target.comparable(each.text) for each in self.search(lines, beam, batch_size)]
+
+    def teach(self, lines: Sequence[str], beam: int) -> list[str | None]:
+        """From training text to training text. None is a line that it cannot finish."""
+        found = self.search([self.source.detokenize(line.split()) for line in lines], beam)
+        return [" ".join(self.target.tokenize(text)) if done else None for text, done in found]
