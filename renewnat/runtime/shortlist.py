@@ -53,7 +53,9 @@ class Shortlist(NamedTuple):
 
     def words(self, sources: Sequence[list[int]]) -> NDArray[np.int64]:
         """One list for the whole batch."""
-        return np.union1d(self.common, self.targets[np.concatenate(sources)]).astype(np.int64)
+        listed = np.zeros(len(self.targets), bool)  # many times quicker than np.union1d
+        listed[self.common] = listed[self.targets[np.concatenate(sources)]] = True
+        return np.flatnonzero(listed)
 
     def for_ctranslate2(self, symbols: Sequence[str]) -> list[str]:
         """The lines of its vmap.txt."""
