@@ -1,6 +1,7 @@
 """Timing translators side by side, from raw text to raw text, each at its own best settings."""
 
 from collections.abc import Callable, Iterable, Sequence
+from heapq import nsmallest
 from itertools import product
 from time import perf_counter
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 
 from renewnat.runtime.translator import Translator
 
-TRIES = 2  # of each layout, after one to warm up
+FINALISTS, TURNS = 4, 5
 
 
 class Layout(NamedTuple):
@@ -63,8 +64,18 @@ def take_turns(entrants: Sequence[Entrant], turns: Iterable[list[str]]) -> list[
 
 
 def fastest(candidates: Iterable[Entrant], lines: list[str]) -> Entrant:
-    """From a generator, no more than two are in memory at once."""
-    return min(candidates, key=lambda each: min(take_turns([each], [lines] * (1 + TRIES))[0][0]))
+    """A heat for each, and a final in turns, so that a slow spell of the machine does not choose.
+
+    From a generator, only the finalists stay in memory.
+    """
+
+    def heat(entrant: Entrant) -> float:
+        warm_up = lines[: entrant.layout.batch * entrant.layout.workers]
+        return take_turns([entrant], [warm_up, lines])[0].seconds[-1]
+
+    finalists = nsmallest(FINALISTS, candidates, key=heat)
+    final = take_turns(finalists, [lines] * TURNS)
+    return finalists[np.argmin([np.median(each.seconds) for each in final])]
 
 
 def quartiles(values: Iterable[float]) -> list[float]:

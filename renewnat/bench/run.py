@@ -15,7 +15,7 @@ from typing import Any, Literal, NamedTuple
 from tabulate import tabulate
 from tqdm import tqdm
 
-from renewnat.bench.race import TRIES, layouts, quartiles
+from renewnat.bench.race import layouts, quartiles
 from renewnat.bench.setup import LENGTH, Setup
 from renewnat.config.loading import WORKFLOW, load_config
 from renewnat.environments import CUBLAS_LIBRARIES, build_environment
@@ -35,6 +35,7 @@ TRAINING = ["train-vanilla", "train-fairseq-nat"]
 CPU_ONLY = re.compile("onnx|shortlist")
 TUNED = re.compile("onnx|ct2")  # these choose their threads and workers
 SIZES = {"paper": ("wmt14.en-de", 32_768), "small": ("multi30k.de-en", 4000)}
+TRIES = 3  # of each layout
 TURN = 0.5  # seconds: a quick system is timed several times a turn
 QUICK = 1.5  # seconds: a call that short is made once more, untimed, at the start of a turn
 
@@ -89,7 +90,7 @@ def bench(
             if device != "cpu" or not TUNED.search(name):
                 return start(name, threads, 1)
             tried = [start(name, t, min(w, batch)) for t, w, *_ in layouts(threads, [batch])]
-            return min(tried, key=lambda each: min(each.ask(batch)[0] for _ in range(1 + TRIES)))
+            return min(tried, key=lambda each: min(each.ask(batch)[0] for _ in range(TRIES)))
 
         names = TRAINING if training else TRANSLATING
         names = [name for name in names if device == "cpu" or not CPU_ONLY.search(name)]
