@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
 import torch
 
 from renewnat.config import methods
@@ -25,6 +26,8 @@ from renewnat.training.checkpoints import save_weights
 
 ROOT = Path(__file__).parents[1]
 MINIATURE = ROOT / "tests/miniature.yaml"
+DATA = ROOT.parent / "shared/data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the publishers' files are absent")
 # Whatever is registered inherits the tests that run over these.
 BASE_MODELS, STRATEGIES = list(methods.BASE_MODELS), list(methods.STRATEGIES)
 DRAFTING = [name for name, model in methods.BASE_MODELS.items() if model.drafts]

@@ -6,7 +6,7 @@ import shutil
 import pandas as pd
 import pytest
 from archives import pack, serve
-from helpers import DEMO, ROOT, Workflow, config_with
+from helpers import DATA, DEMO, Workflow, config_with, needs_data
 
 from renewnat import Translator
 from renewnat.data.archives import member_pairs, sgml_segments
@@ -20,8 +20,6 @@ from renewnat.text.pieces import SubwordNmt
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.words import usual_forms, words_for
 
-DATA = ROOT.parent / "shared/data"
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the publishers' files are absent")
 CORPORA = DEMO.config.corpora
 
 

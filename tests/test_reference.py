@@ -1,4 +1,4 @@
-"""The committed Multi30k study."""
+"""The committed Multi30k studies."""
 
 import re
 import shutil
@@ -9,39 +9,48 @@ from helpers import ROOT, renewnat, study_with
 
 from renewnat.files import read_json
 
-REFERENCE = ROOT / "results/reference/multi30k"
+REFERENCE = ROOT / "results/reference"
+CONFIGS = {"multi30k": ["multi30k"], "student": ["student"]}
+FEWEST_FILES = {"multi30k": 31, "student": 5}
 
 
-def test_its_tables_are_rebuilt_exactly_from_its_scores(tmp_path):
-    shutil.copytree(REFERENCE / "scores", tmp_path / "scores")
+@pytest.mark.parametrize("study", CONFIGS)
+def test_its_tables_are_rebuilt_exactly_from_its_scores(study, tmp_path):
+    folder = REFERENCE / study
+    shutil.copytree(folder / "scores", tmp_path / "scores")
     assert renewnat("report", tmp_path).returncode == 0
-    committed = [*REFERENCE.glob("tables/*"), *REFERENCE.glob("figures/*.csv")]
-    assert len(committed) == len([*tmp_path.glob("tables/*"), *tmp_path.glob("figures/*.csv")]) > 30
+    committed = [*folder.glob("tables/*"), *folder.glob("figures/*.csv")]
+    rebuilt = [*tmp_path.glob("tables/*"), *tmp_path.glob("figures/*.csv")]
+    assert len(committed) == len(rebuilt) >= FEWEST_FILES[study]
     for file in committed:
-        assert (tmp_path / file.relative_to(REFERENCE)).read_text() == file.read_text()
+        assert (tmp_path / file.relative_to(folder)).read_text() == file.read_text()
 
 
-def test_it_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config():
-    assert sum(file.stat().st_size for file in REFERENCE.rglob("*")) < 5_000_000
-    runs = [read_json(file) for file in REFERENCE.glob("scores/runs/*.json")]
+@pytest.mark.parametrize("study", CONFIGS)
+def test_it_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config(study):
+    folder = REFERENCE / study
+    files = (file for file in folder.rglob("*") if file.parent.name != "model")
+    assert sum(file.stat().st_size for file in files) < 5_000_000
+    runs = [read_json(file) for file in folder.glob("scores/runs/*.json")]
     assert runs and not any(run["examples"] for run in runs)
-    assert {run["id"] for run in runs} == set(study_with(ROOT / "configs/multi30k.yaml").runs)
+    configs = (ROOT / f"configs/{name}.yaml" for name in CONFIGS[study])
+    assert {run["id"] for run in runs} == set(study_with(*configs).runs)
 
 
 @pytest.mark.parametrize("name", [f"table{number}" for number in range(1, 6)])
 def test_every_row_is_measured_at_one_budget_and_renewnat_is_tested_against_its_base(name):
-    table = pd.read_csv(REFERENCE / f"tables/{name}.csv")
+    table = pd.read_csv(REFERENCE / f"multi30k/tables/{name}.csv")
     assert table["tokenized_bleu"].notna().all()
     assert table["p"].notna().equals(table["model"].str.contains("RenewNAT"))
     assert set(table.loc[~table["model"].str.startswith("Transformer"), "updates"]) == {2000}
-    assert "missing" not in (REFERENCE / f"tables/{name}.md").read_text()
+    assert "missing" not in (REFERENCE / f"multi30k/tables/{name}.md").read_text()
 
 
-def test_the_readmes_headline_is_table_1():
-    table = pd.read_csv(REFERENCE / "tables/table1.csv", index_col="model")
-    text = (ROOT / "README.md").read_text().replace("**", "").replace(" (not in the paper)", "")
-    rows = re.findall(r"^\| (.+?) \| (.+) \| (.+) \| (.+)x \| (.+)x \|$", text, re.MULTILINE)
-    assert len(rows) == 4
+@pytest.mark.parametrize(("page", "digits"), [("README.md", 1), ("docs/student.md", 2)])
+def test_the_headline_is_the_student_studys_table(page, digits):
+    table = pd.read_csv(REFERENCE / "student/tables/table-student.csv", index_col="model")
+    row = r"^\| \**(.+?)(?:\*\*.*?)? \| (\d+\.\d+) \| (\d+\.\d+) \|"
+    rows = re.findall(row, (ROOT / page).read_text().partition("test_2016_flickr")[2], re.M)
+    assert len(rows) >= 4
     for model, *shown in rows:
-        renewing = table.loc[f"{model} + RenewNAT", ["sacrebleu", "speedup", "onnx_speedup"]]
-        assert shown == [f"{value:.1f}" for value in (table.loc[model, "sacrebleu"], *renewing)]
+        assert shown == [f"{value:.{digits}f}" for value in table.loc[model, ["sacrebleu", "chrf"]]]

@@ -1,0 +1,54 @@
+"""The committed model, its card, and what the README says of it."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from helpers import DATA, PATH, ROOT, needs_data
+
+from renewnat import Translator
+from renewnat.evaluation.metrics import score
+from renewnat.files import read_json, read_lines
+
+STUDY = ROOT / "results/reference/student"
+MODEL = STUDY / "model"
+CARD = (MODEL / "README.md").read_text()
+
+
+def on_the_card(system):
+    row = re.search(rf"^\| `{system}` .*\| +([\d.]+) \| +([\d.]+) \|$", CARD, re.M)
+    return {"bleu": float(row[1]), "chrf": float(row[2])}
+
+
+def test_it_is_small_and_its_card_has_the_studys_scores_and_the_corpuss_terms():
+    assert sum(file.stat().st_size for file in MODEL.iterdir()) < 30_000_000
+    assert "non-commercial" in CARD
+    name = re.match("# `(.*)`", CARD)[1]
+    record = read_json(STUDY / f"scores/runs/{name}.json")
+    assert read_json(MODEL / "config.json")["run"] == name
+    for system, scores in record["systems"].items():
+        assert on_the_card(system) == {key: round(scores[key], 2) for key in ("bleu", "chrf")}
+
+
+@needs_data
+@pytest.mark.parametrize(("engine", "rounding"), [("torch", 0.02), ("onnx", 0.2)])
+def test_it_scores_what_its_card_says(engine, rounding):
+    """int8 rounds a little differently on each kind of processor."""
+    german, english = (
+        list(read_lines(DATA / f"multi30k/test_2016_flickr.{side}.gz")) for side in ("de", "en")
+    )
+    scores = score(Translator.load(MODEL, engine).translate(german), english)
+    for name, printed in on_the_card(engine).items():
+        assert scores[name] == pytest.approx(printed, abs=rounding)
+
+
+@pytest.mark.parametrize("engine", ["torch", "onnx"])
+def test_it_writes_the_translations_that_the_readme_prints(engine):
+    readme = (ROOT / "README.md").read_text()
+    examples = re.findall(r"^(echo .* renewnat translate .*)\n# (.*)$", readme, re.M)
+    assert len(examples) == readme.count("| renewnat translate") > 0
+    for command, printed in examples:
+        line = ["bash", "-c", f"{command} --engine {engine}"]
+        written = subprocess.check_output(line, cwd=ROOT, env=os.environ | {"PATH": PATH})
+        assert written.decode() == f"{printed}\n"
