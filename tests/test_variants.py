@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 
 from renewnat import RenewNATError, Translator
 from renewnat.files import read_json, read_lines, write_lines
+from renewnat.text.vocabulary import FIRST_WORD
 
 MODEL = ROOT / "tests/fixtures/v1/ctc/model"
 
@@ -58,7 +59,7 @@ def test_a_child_has_its_parents_settings_seed_and_id():
         ("{parent: galt}", "is no row's name, and galt is not a MODEL folder"),
         ("{parent: glat, network: {width: 32}}", "width must stay its parent's"),
         ("{parent: glat, network: {renew_layers: 2}}", "at least its parent's, 6"),
-        ("{parent: glat, vocabulary: x}", "a parent gives the vocabulary"),
+        ("{parent: glat, vocabulary: x}", "a row as a parent gives the vocabulary"),
         ("{like: glat, vocabulary: config.yaml}", "v.vocabulary: .*no sentencepiece vocabulary"),
         ("{like: glat, vocabulary: gone}", "v.vocabulary: cannot read gone"),
         ("{base_model: cmlm, network: {renew_layers: 1}}", "all its layers renew"),
@@ -111,7 +112,10 @@ variants:
     network: {{decoder_layers: 3, renew_layers: 1}}
     training: &still {{learning_rate: 1.0e-9}}
   tuned: {{parent: {MODEL}, raw: true, settings: {{loss: bigrams}}, training: *still}}
+  renamed:
+    {{parent: {MODEL}, raw: true, vocabulary: {{kind: sentencepiece, size: 450}}, training: *still}}
 tables:
+  more: {{rows: [renamed], baseline: renamed}}
   all: {{rows: [teacher, small, four, child, tuned], baseline: teacher, timed: true}}
 """
 
@@ -145,6 +149,17 @@ def test_children_start_from_their_parents_weights_and_vocabulary(workflow):
         before, after = (load_file(folder / "model.safetensors") for folder in (parent, child))
         assert all(abs(after[name] - weight).max() < 1e-6 for name, weight in before.items())
     assert len([*read_lines(model("child") / "vocabulary.txt")]) == 450
+
+
+def test_in_another_vocabulary_a_models_embeddings_follow_their_symbols(workflow):
+    def embeddings(folder):
+        rows = load_file(folder / "model.safetensors")["embedding.weight"]
+        return dict(zip(read_lines(folder / "vocabulary.txt"), rows, strict=True))
+
+    before, after = embeddings(MODEL), embeddings(next(workflow.results.glob("models/*.renamed.*")))
+    mean = sum([*before.values()][FIRST_WORD:]) / (len(before) - FIRST_WORD)
+    assert len(after) == 450 and after.keys() - before.keys()
+    assert all(abs(row - before.get(symbol, mean)).max() < 1e-6 for symbol, row in after.items())
 
 
 def test_the_best_model_is_the_one_pass_model_with_the_best_validation_score(workflow):

@@ -33,8 +33,6 @@ class Variant(Overrides):
     def _has_one_start(self) -> Self:
         if sum(map(bool, (self.base_model, self.like, self.parent))) != 1:
             raise ValueError("give one of base_model, like or parent")
-        if self.parent and self.vocabulary:
-            raise ValueError("a parent gives the vocabulary: leave that out")
         return self
 
 

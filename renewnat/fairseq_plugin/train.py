@@ -24,7 +24,7 @@ from renewnat.model.devices import (
     computes_bfloat16,
     describe_hardware,
 )
-from renewnat.model.weights import load_weights
+from renewnat.model.weights import parent_weights
 from renewnat.training.checkpoints import (
     RUN_FILE,
     BestCheckpoints,
@@ -116,7 +116,7 @@ def _work(
     cfg = convert_namespace_to_omegaconf(flags.parse(data, settings))
 
     def main(cfg: Any) -> None:
-        inherited = load_weights(parent, data) if parent else {}
+        inherited = parent_weights(parent, data) if parent else {}
         Loop(cfg, run.training, checkpoints, inherited, bfloat16).run(save_minutes)
 
     try:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
@@ -10,7 +11,9 @@ from renewnat.errors import RenewNATError
 from renewnat.model.renewnat import RenewNAT
 from renewnat.model.torch_engine import load_model
 from renewnat.text.segmenter import check_weights
-from renewnat.text.vocabulary import Vocabulary
+from renewnat.text.vocabulary import FIRST_WORD, VOCABULARY_FILE, Vocabulary
+
+EMBEDDING = "embedding.weight"
 
 
 def load_weights(file: Path, subwords: Path) -> dict[str, Tensor]:
@@ -21,6 +24,17 @@ def load_weights(file: Path, subwords: Path) -> dict[str, Tensor]:
 def trained_model(run: Run, weights: Path, subwords: Path) -> RenewNAT:
     architecture = run.architecture(len(Vocabulary.load(subwords)))
     return load_model(architecture, load_weights(weights, subwords))
+
+
+def parent_weights(file: Path, subwords: Path) -> dict[str, Tensor]:
+    """A MODEL's embeddings follow their symbols to another vocabulary. New ones get the mean."""
+    if not (file.parent / VOCABULARY_FILE).exists():  # a run of the same study
+        return load_weights(file, subwords)
+    weights = load_weights(file, file.parent)
+    known = dict(zip(Vocabulary.load(file.parent).symbols, weights[EMBEDDING], strict=True))
+    mean = weights[EMBEDDING][FIRST_WORD:].mean(0)
+    rows = [known.get(symbol, mean) for symbol in Vocabulary.load(subwords).symbols]
+    return weights | {EMBEDDING: torch.stack(rows)}
 
 
 def inherit(model: nn.Module, parent: dict[str, Tensor]) -> None:

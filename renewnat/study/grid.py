@@ -104,6 +104,8 @@ class Grid(Texts):
         if variant.raw is not None:
             recipe = replace(recipe, raw=variant.raw)
         if variant.parent:
+            if variant.vocabulary and isinstance(parent, Recipe):
+                raise RenewNATError(f"{key}: a row as a parent gives the vocabulary. Leave it out.")
             _check_heir(recipe, start, key)
             recipe = replace(recipe, parent=parent)
         if variant.vocabulary:
