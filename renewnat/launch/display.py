@@ -26,6 +26,12 @@ STAGES = {  # each takes the rules that match, and no earlier stage has
     "Translate, score and time": "",
 }
 ORDER = [*STAGES][1:] + [*STAGES][:1]
+NOISE = (
+    # Snakemake's account of a job that has told its own cause.
+    *("RuleException", "Exiting because", "At least one job", "WorkflowError:\nAt least one"),
+    # Every table updates summary.csv, so that is there before the report.
+    "Warning: the following output files of rule report ",
+)
 
 
 def stage_of(rule: str) -> str:
@@ -67,7 +73,9 @@ class LogHandler(LogHandlerBase):
                 LogHandler.interrupted = True
             case None if record.levelno < logging.WARNING:
                 self.held.append(record.getMessage())
-            case _ if record.levelno >= logging.WARNING and not _is_echo(record):
+            case _ if record.levelno >= logging.WARNING and not record.getMessage().startswith(
+                NOISE
+            ):
                 self.console.print(record.getMessage())
 
     def close(self) -> None:
@@ -115,9 +123,3 @@ class LogHandler(LogHandlerBase):
 
 def _named(job: Any) -> str:
     return " ".join([job.rule_name, *job.wildcards.values()])
-
-
-def _is_echo(record: Any) -> bool:
-    """Snakemake's account of a job that has told its own cause."""
-    echoes = "RuleException", "Exiting because", "At least one job", "WorkflowError:\nAt least one"
-    return record.getMessage().startswith(echoes)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from tabulate import tabulate
@@ -57,8 +58,8 @@ def state(run: Run) -> str:
     latest = read_json(
         max((each / RUN_FILE for each in others), key=lambda file: file.stat().st_mtime)
     )
-    changes = dict.fromkeys(_changes(latest, run.model_dump(mode="json")))
-    return f"trains again: {', '.join(changes) or 'revised code'}"
+    changes = ", ".join(dict.fromkeys(_changes(latest, run.model_dump(mode="json"))))
+    return shorten(f"trains again: {changes or 'revised code'}", 90, placeholder=" …")
 
 
 def needed(study: Study, targets: Sequence[str]) -> list[Run]:
@@ -101,5 +102,5 @@ def plan(study: Study, targets: Sequence[str] = ()) -> str:
     return (
         f"{table}\n\n{len(tokens)} of {len(rows)} runs to train: at most {sum(tokens) / 1e6:,.1f} "
         f"million tokens, and about {sum(disk) / 1e9:,.2f} GB besides the corpora.\n"
-        f"Training takes roughly {hours:,.1f} hours of this machine's GPU, or else of one core."
+        f"Training takes roughly {hours:,.1f} hours of one core, or of this machine's GPU if any."
     )

@@ -74,8 +74,8 @@ def _refuse_unknown_columns(file: File, columns: Columns, rows: Sequence[Row]) -
     languages = " and ".join(columns.languages)
     if all(map(LABEL.fullmatch, cells[:2])):
         raise file.error(
-            f"{listed(cells)} look like column names, but not {languages}. "
-            "Set `columns` to the right names, or to numbers from 1 if this row is a pair.",
+            f"{listed(cells)} look like column names, but not {languages}. Rename them in the "
+            "file. Or set `columns` to these names, or to numbers from 1 if this row is a pair.",
             line,
         )
     for position in (0, 1):
