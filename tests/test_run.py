@@ -30,6 +30,7 @@ def copy(miniature, tmp_path, monkeypatch):
 
 def test_a_log_has_a_line_a_job_and_ends_with_where_things_are(copy):
     (copy.results / "tables/table1.md").unlink()
+    (copy.results / "tables/summary.csv").unlink()  # as in a new study
     *_, first, second, third, table, report, command = renewnat(*RUN).stderr.decode().splitlines()
     jobs = [re.sub(r" \(\d+ s\)", "", line) for line in (first, second, third)]
     assert jobs == ["[1/3] table1", "[2/3] report", "[3/3] all"]

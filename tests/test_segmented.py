@@ -4,7 +4,7 @@ import io
 from collections import Counter
 
 import pytest
-from helpers import CHECK, Workflow, config_with, renewnat
+from helpers import CHECK, DATA, Workflow, config_with, needs_data, renewnat
 from sacrebleu import BLEU
 from sacremoses import MosesTokenizer
 from subword_nmt.apply_bpe import BPE
@@ -14,6 +14,7 @@ from renewnat.config.corpus import SPLITS, Segmented
 from renewnat.data.segmented import check_known, import_subwords
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines, write_lines
+from renewnat.text.pieces import SubwordNmt
 from renewnat.text.vocabulary import Vocabulary
 
 STUDY = """
@@ -92,6 +93,22 @@ def imported(folder, **given):
     Vocabulary(symbols).save(folder / "out")
     check_known(texts, folder / "out")
     return symbols
+
+
+@needs_data
+def test_with_iwslts_published_codes_a_model_would_split_text_as_it_was_published(tmp_path):
+    iwslt = DATA / "iwslt14"
+    bpe = BPE(io.StringIO((iwslt / "bpe/code").read_text()))
+    for name in ("train.de", "train.en"):
+        write_lines(
+            tmp_path / name, map(bpe.process_line, read_lines(iwslt / "train-sample" / name))
+        )
+    imported(tmp_path, codes=iwslt / "bpe/code", dictionary=None)
+    ours = SubwordNmt(tmp_path / "out")
+    for name in ("test.de", "test.en"):
+        check_known([iwslt / "bpe" / name], tmp_path / "out")
+        split = [ours.split(line.split()) for line in read_lines(iwslt / "tokenized" / name)]
+        assert split == [line.split() for line in read_lines(iwslt / "bpe" / name)]
 
 
 def test_fastbpes_codes_serve_too_and_the_text_can_give_the_symbols(shared):
