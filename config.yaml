@@ -1,5 +1,5 @@
 # Every setting, with its default. As shipped: the demo study, which needs no download.
-# Extra packages (--configfile) merges into this file: mappings merge, lists replace.
+# An overlay (--configfile) merges into this file: mappings merge, lists replace.
 
 study: demo # results go to results/<study>/
 directions: [generated.de-en] # <corpus>.<source>-<target>
