@@ -5,10 +5,13 @@ goes to the log; a failure also prints its cause and the log's name.
 """
 
 import argparse
+import atexit
+import gc
 import inspect
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
@@ -24,9 +27,19 @@ from renewnat.study import layout
 from renewnat.study.calls import Call
 
 
+def _imported(name: str) -> Callable[..., Any]:
+    """Searching torch's objects for garbage would take a third of a job's start and exit."""
+    gc.disable()
+    function: Callable[..., Any] = resolve_name("renewnat.{}:{}".format(*name.rsplit(".", 1)))
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
+    return function
+
+
 def execute(name: str, call: Call, machine: dict[str, Any]) -> None:
     """The function gets its output, and what it runs on, only if it asks for them."""
-    function = resolve_name("renewnat.{}:{}".format(*name.rsplit(".", 1)))
+    function = _imported(name)
     asked = inspect.signature(function).parameters
 
     def write(output: Path | None) -> None:
