@@ -51,7 +51,9 @@ def clone(tmp_path, miniature):
         (tmp_path / name).symlink_to(ROOT / name)
     (tmp_path / ".venv/bin").mkdir(parents=True)
     (tmp_path / ".venv/bin/activate").touch()
-    (tmp_path / "pairs.tsv").write_text("Ein Hund rennt.\tA dog runs.\n")
+    for name in ("pairs.tsv", "valid.tsv", "test.tsv"):
+        (tmp_path / name).write_text("Ein Hund rennt.\tA dog runs.\n")
+    (tmp_path / "text.en").write_text("A dog runs.\n")
     (tmp_path / "site.yaml").write_text("cluster: {account: a, partition: p}")
     shutil.copytree(ROOT / "results/reference", tmp_path / "results/reference")
     demo = tmp_path / "results/demo"
