@@ -145,6 +145,13 @@ def test_npd_encodes_once_renews_every_candidate_and_takes_the_likeliest():
         assert [output] == best.sentences()
 
 
+def test_a_candidates_length_has_the_probability_of_its_offset_from_the_source():
+    offsets = -np.arange(10.0).reshape(2, 5)  # of T - S from -2 to 2
+    sources, lengths = [[7] * 3, [7] * 6], np.array([2, 3, 4, 7, 8, 9])
+    found = algorithm.length_log_probability(offsets, sources, lengths)
+    assert found.tolist() == [-1, -2, -3, -8, -9, -9]
+
+
 def test_a_ranker_overrules_the_model():
     engine, sources = engine_for(), random_sentences(8, 12)
     ranker = Mock(side_effect=lambda _, candidates: [len(candidate) for candidate in candidates])

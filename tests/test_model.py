@@ -114,7 +114,7 @@ def test_padding_changes_no_confidence(base_model, copy, every_layer):
     source = random_batch(3, 9)
 
     def confidence(source, valid):
-        memory, _ = steps.encode(model, source)
+        memory, *_ = steps.encode(model, source)
         tokens = torch.where(valid, MASK, PAD)
         found = [steps.renew(model, source, memory, tokens, torch.arange(4))]
         if base_model in DRAFTING:

@@ -68,10 +68,11 @@ def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, bas
     folder = make_model_folder(tmp_path, subwords, base_model, **network)
     sources = [segmenter_in(subwords).encode(line) for line in read_lines(text / "test.de")]
     valid = np.arange(40) < np.arange(1, 2 * len(sources) + 1)[:, None]  # two rows a source
-    found = []
+    found, offsets = [], []
     for name in ENGINES:
         engine = Translator.load(folder, name).engine
         encoded, _ = algorithm.encode(engine, sources)
+        offsets.append(encoded.offsets)
         listed, _ = algorithm.encode(engine, sources, np.arange(50, 250, 3))
         steps = [
             partial(engine.draft, valid=valid, needed=lambda *_: None)
@@ -82,6 +83,8 @@ def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, bas
         found.append([step(context) for step in steps for context in (encoded, listed)])
         assert set(found[-1][1].tokens) <= set(range(50, 250, 3))
         assert len(Translator.load(folder, name).translate(["x"])) == 1
+    if engine.architecture.method.weighs_length:
+        assert np.abs(offsets[0] - offsets[1]).mean() < 0.05
     for exact, int8 in zip(*found, strict=True):
         assert np.median(np.abs(int8.confidence / exact.confidence - 1)) < 0.05
         assert (int8.tokens == exact.tokens).mean() > 0.8

@@ -19,6 +19,7 @@ class BaseModel(NamedTuple):
     glances: bool = True  # whether training.glancing applies
     predicts_length: bool = True  # if not, the source's length sets the draft's
     drafts: bool = True  # if not, all N layers renew, and start from masks alone
+    weighs_length: bool = False  # whether P(T | X) counts when it ranks its own candidates
     in_paper: bool = False
 
 
@@ -40,6 +41,7 @@ BASE_MODELS = {
         settings="renewnat.methods.cmlm.settings:CmlmSettings",
         glances=False,
         drafts=False,
+        weighs_length=True,
         in_paper=True,
     ),
     "ctc": BaseModel(

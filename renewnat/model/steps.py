@@ -8,9 +8,13 @@ from torch import Tensor
 from renewnat.model.renewnat import Encoded, RenewNAT
 
 
-def encode(model: RenewNAT, source: Tensor) -> tuple[Tensor, Tensor]:
+def encode(model: RenewNAT, source: Tensor) -> tuple[Tensor, ...]:
     encoded = model.encode(source)
-    return encoded.memory, model.draft_lengths(encoded)
+    outputs = encoded.memory, model.draft_lengths(encoded)
+    if not model.architecture.method.weighs_length:
+        return outputs
+    assert encoded.length_logits is not None
+    return *outputs, encoded.length_logits.float().log_softmax(-1)
 
 
 def draft(

@@ -11,7 +11,7 @@ from renewnat.errors import RenewNATError
 from renewnat.model import steps
 from renewnat.model.devices import choose_device, for_inference
 from renewnat.model.renewnat import RenewNAT, build
-from renewnat.runtime.engine import Context, Engine, Ids, Mask, Needed, Prediction
+from renewnat.runtime.engine import Context, Engine, Ids, Mask, Needed, Prediction, Probabilities
 from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
 
@@ -27,21 +27,22 @@ class TorchEngine:
     @torch.inference_mode()
     def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
         ids, *shortlist = self._upload(source, *([] if words is None else [words]))
-        memory, lengths = steps.encode(self.model, ids)
-        return Context(ids, memory, *shortlist), lengths.numpy(force=True)
+        memory, *about_length = steps.encode(self.model, ids)
+        lengths, *offsets = _download(*about_length)
+        return Context(ids, memory, next(iter(shortlist), None), *offsets), lengths.astype(np.int64)
 
     @torch.inference_mode()
     def draft(self, context: Context, valid: Mask, needed: Needed) -> Prediction:
         """Skipping positions would take a GPU one more trip."""
         marks, places = self._upload(valid, np.flatnonzero(valid))
         states, *extras = steps.draft(self.model, context.source, context.memory, marks > 0, places)
-        return _download(*self.model.predict(states, context.words), *extras)
+        return _prediction(*self.model.predict(states, context.words), *extras)
 
     @torch.inference_mode()
     def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:
         rows, *inputs = self._upload(sources, tokens, np.flatnonzero(wanted))
         states = steps.renew(self.model, context.source[rows], context.memory[rows], *inputs)
-        return _download(*self.model.predict(states, context.words))
+        return _prediction(*self.model.predict(states, context.words))
 
     def _upload(self, *arrays: Ids | Mask) -> list[torch.Tensor]:
         joined = torch.from_numpy(np.concatenate(arrays, axis=None, dtype=np.int64))
@@ -49,11 +50,15 @@ class TorchEngine:
         return [part.view(array.shape) for part, array in zip(parts, arrays, strict=True)]
 
 
-def _download(*tensors: torch.Tensor) -> Prediction:
+def _download(*tensors: torch.Tensor) -> list[Probabilities]:
     """As one fp32 tensor, which holds any id exactly."""
     joined = torch.cat([tensor.flatten().float() for tensor in tensors]).numpy(force=True)
     parts = np.split(joined, np.cumsum([tensor.numel() for tensor in tensors[:-1]]))
-    tokens, confidence, *extras = (p.reshape(t.shape) for p, t in zip(parts, tensors, strict=True))
+    return [part.reshape(tensor.shape) for part, tensor in zip(parts, tensors, strict=True)]
+
+
+def _prediction(*tensors: torch.Tensor) -> Prediction:
+    tokens, confidence, *extras = _download(*tensors)
     return Prediction(tokens.astype(np.int64), confidence, tuple(extras))
 
 

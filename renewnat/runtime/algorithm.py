@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from renewnat.config.decoding import Decoding
-from renewnat.runtime.engine import Context, Engine, Ids, Mask
+from renewnat.runtime.engine import Context, Engine, Ids, Mask, Probabilities
 from renewnat.runtime.search import Hypothesis, Sentence, first, named_search
 from renewnat.text.vocabulary import MASK, PAD
 
@@ -41,6 +41,8 @@ def decode(
         scores = np.array(teacher([s for s in sources for _ in range(beam)], final.sentences()))
     else:
         scores = final.mean_log_probability()
+        if engine.architecture.method.weighs_length:
+            scores += length_log_probability(context.offsets, sources, lengths) / lengths
     best = beam * np.arange(len(sources)) + scores.reshape(-1, beam).argmax(1)
     return Decoded(drafted.rows(best), final.rows(best))
 
@@ -60,6 +62,15 @@ def candidate_lengths(predicted: Ids, length_beam: int, max_length: int) -> Ids:
     """With m = 5, the predicted length -2 .. +2."""
     offsets = np.arange(length_beam) - (length_beam - 1) // 2
     return (predicted[:, None] + offsets).clip(1, max_length)
+
+
+def length_log_probability(
+    offsets: Probabilities, sources: Sequence[Sentence], lengths: Ids
+) -> Probabilities:
+    """log P(T | X) of each candidate. Without it, a sentence cut short is as likely as a whole."""
+    limit = offsets.shape[1] // 2
+    tried = lengths.reshape(len(sources), -1) - [[len(source)] for source in sources]
+    return np.take_along_axis(offsets, tried.clip(-limit, limit) + limit, 1).ravel()
 
 
 def draft(engine: Engine, context: Context, lengths: Ids, decoding: Decoding) -> Hypothesis:

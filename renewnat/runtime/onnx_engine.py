@@ -28,8 +28,8 @@ class OnnxEngine:
         self.opening = Lock()
 
     def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
-        memory, lengths = self._run("encode", source=source)
-        return Context(source, memory, words), lengths
+        memory, lengths, *offsets = self._run("encode", source=source)
+        return Context(source, memory, words, *offsets), lengths
 
     def draft(self, context: Context, valid: Mask, needed: Needed) -> Prediction:
         states, *extras = self._decode("draft", context, valid, valid=valid)
