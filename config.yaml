@@ -291,6 +291,7 @@ presets: # model sizes and training budgets; each corpus names one
     nat:
       network:
         <<: *tiny_network
+        heads: 2
         decoder_layers: 6 # N
         renew_layers: 2 # K; the base models have 0
         copy_function: soft # Eq. 4: uniform, soft or attention
@@ -301,11 +302,10 @@ presets: # model sizes and training budgets; each corpus names one
         starting_positions: sinusoidal # or random; they are learnt from there
       training:
         <<: *tiny_training
-        updates: 340
-        validate_every: 170
+        updates: 300
+        validate_every: 150
         average_best: 1
-        label_smoothing: 0
-        length_weight: 1 # of the length loss in Eq. 11
+        length_weight: 0.3 # of the length loss in Eq. 11
         glancing: [0.5, 0.3] # GLAT's lambda, at the first and the last update
         validation_alpha: 0.7 # the threshold while checkpoints are compared
         strategy: target_tokens # how the MLM half trains: one of ablations.strategies
