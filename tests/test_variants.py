@@ -45,7 +45,8 @@ def test_a_child_has_its_parents_settings_seed_and_id():
         assert (child.parent, child.seed, child.training.warmup) == (parent.id, parent.seed, 7)
         assert (parent.training.validation_alpha, child.training.validation_alpha) == (0, 0.7)
     variants["first"] = variants["first"].replace("7}", "7, updates: 9}")
-    variants["second"] = variants["second"].replace("}}", "}, training: {updates: 340}}")
+    same_budget = f"}}, training: {{updates: {child.training.updates}}}}}"
+    variants["second"] = variants["second"].replace("}}", same_budget)
     other = with_variants("seeds: [2]", **variants)[0].named[child.name]
     assert other.but(parent=child.parent) == child and other.id != child.id
 
