@@ -20,5 +20,6 @@ presets:
     baseline:
       training: *training
     nat:
-      network: {decoder_layers: 2, renew_layers: 1, max_length_offset: 24, starting_positions: random}
-      training: {<<: *training, validate_every: 20, length_weight: 0.1}
+      network:
+        {decoder_layers: 2, renew_layers: 1, heads: 4, max_length_offset: 24, starting_positions: random}
+      training: {<<: *training, validate_every: 20, length_weight: 0.1, label_smoothing: 0}
