@@ -314,7 +314,7 @@ presets: # model sizes and training budgets; each corpus names one
       adam_betas_by_base_model: {} # in place of training.adam_betas
       by_base_model: {} # any overrides, such as {dat: {training: {}, settings: {vertices: 8}}}
 
-  small: # 15 to 30 minutes a model on one core
+  small: # 14 to 40 minutes a model on one core
     teacher:
       seed: 1
       min_bleu: 25

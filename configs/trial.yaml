@@ -1,4 +1,4 @@
-# After configs/own-student.yaml: the same path with toy models, in a few minutes.
+# After configs/own-student.yaml: the same path with toy models, in up to ten minutes.
 study: trial
 corpora: {own: {preset: tiny}}
 distillation: {max_failed: 1}

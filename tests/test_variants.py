@@ -134,6 +134,7 @@ def workflow(tmp_path_factory, text, fairseq_python):
 def test_every_kind_of_row_is_scored_tested_and_timed(workflow):
     table = pd.read_csv(workflow.results / "tables/table-all.csv", index_col="model")
     assert table.index[2] == "{word} $x" and set(table["status"]) == {"measured"}
+    assert "each length's probability" in (workflow.results / "tables/table-all.md").read_text()
     assert table["p"].notna().tolist() == [False, *[True] * 4]
     assert (table["mean_ms"] > 0).all() and table["speedup"].iloc[0] == 1
     assert len(pd.read_csv(workflow.results / "figures/speed-all.csv")) == 2 * 5

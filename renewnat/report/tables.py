@@ -191,6 +191,11 @@ def _notes(results: Results, artifact: str, data: pd.DataFrame) -> list[str]:
         notes.append(
             "Each model is trained once, and p ignores how much another seed would change."
         )
+    notes += [
+        f"{method.label} counts each length's probability when it ranks its candidates."
+        for name, method in BASE_MODELS.items()
+        if method.weighs_length and any(row.base_model == name for row in rows)
+    ]
     if "comet" in metrics:
         notes.append(f"COMET model: {results.config['comet'] or 'none (see the setting comet)'}.")
     if artifact == "table1":
