@@ -2,6 +2,7 @@
 study: methods
 base_models: [ctc, dat, glat, cmlm]
 train_baseline: false
+decoding: {searches: {ctc: {trigram_weight: [0]}}} # no method gets a language model
 artifacts: {table1: [all], table4: [first]}
 ablations: {base_model: ctc}
 tables: {student: null}

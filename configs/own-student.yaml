@@ -10,7 +10,7 @@ corpora:
 
 bfloat16: true
 distillation: {beam: 4, monolingual_share: 0.7, stand_in_share: 0.04}
-decoding: {beam: 4}
+decoding: {beam: 4, searches: {ctc: {trigram_weight: [0, 0.3, 0.45, 0.6]}}}
 artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
 variants:

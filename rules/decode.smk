@@ -21,6 +21,12 @@ def systems_of(wildcards):
     return study.systems_of(run_of(wildcards))
 
 
+def trigrams(wildcards):
+    run = run_of(wildcards)
+    file = layout.Dataset(run.dataset_id).trigrams
+    return {"trigrams": file} if study.needs_trigrams(run) else {}
+
+
 rule export:
     input:
         weights=RUN.average,
@@ -55,8 +61,26 @@ rule shortlist:
         job("export.shortlist.learn")
 
 
+rule learn_trigrams:
+    input:
+        pieces=lambda w: dataset_of(w).pieces,
+        subwords=subwords,
+    output:
+        DATASET.trigrams,
+    log:
+        layout.log("learn_trigrams", "{dataset}"),
+    threads: cores("learn_trigrams")
+    resources:
+        **needs("learn_trigrams"),
+    params:
+        Arguments(text=lambda w: dataset_of(w).direction.text),
+    shell:
+        job("export.trigrams.learn")
+
+
 rule tune:
     input:
+        unpack(trigrams),
         weights=lambda w: files_of(run_of(w)).average,
         subwords=subwords,
         text=lambda w: cleaned(run_of(w).direction),
@@ -81,6 +105,7 @@ rule tune:
 
 rule package:
     input:
+        unpack(trigrams),
         weights=lambda w: files_of(run_of(w)).average,
         graphs=lambda w: files_of(run_of(w)).graphs,
         shortlist=lambda w: layout.Dataset(run_of(w).dataset_id).shortlist,
@@ -94,7 +119,7 @@ rule package:
         run=names_of("nat"),
     localrule: True
     params:
-        Tracked(run=run_of),
+        Tracked(run=run_of, also=trigrams),
     shell:
         job("export.packaging.package", local=True)
 

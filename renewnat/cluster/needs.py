@@ -25,7 +25,7 @@ DECODING = Needs((2, 4), (3000, 6000), (15, 120), gpu=True)
 NEEDS = {
     **dict.fromkeys(["clean", "apply_bpe", "binarize"], PREPARING),
     **dict.fromkeys(
-        ["learn_bpe", "shortlist", "clean_monolingual", "import_distilled"],
+        ["learn_bpe", "shortlist", "learn_trigrams", "clean_monolingual", "import_distilled"],
         PREPARING._replace(cores=(1, 0)),
     ),
     **dict.fromkeys(["average", "convert", "export"], CONVERTING),

@@ -102,6 +102,9 @@ class Architecture(Settings):
     def max_draft_length(self) -> int:
         return self.own.longest_draft(self.network, self.max_length)
 
+    def reads_trigrams(self, decoding: Decoding) -> bool:
+        return resolve_name(self.method.search)(**decoding.search).reads_trigrams
+
     def check(self, decoding: Decoding) -> None:
         """Refuses a way of decoding that this model cannot follow."""
         if decoding.beam > 1 or decoding.engine == "ctranslate2":

@@ -18,6 +18,7 @@ from renewnat.model.torch_engine import TorchEngine
 from renewnat.model.weights import trained_model
 from renewnat.runtime.engine import Context, Ids, Mask, Needed, Prediction
 from renewnat.runtime.translator import Translator
+from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.segmenter import Segmenter
 
 
@@ -31,8 +32,9 @@ class Remembering(TorchEngine):
     def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
         return self._once((source.shape, source.tobytes()), super().encode, source, words)
 
-    def draft(self, context: Context, valid: Mask, needed: Needed) -> Prediction:
-        return self._once((id(context), valid.tobytes()), super().draft, context, valid, needed)
+    def draft(self, context: Context, valid: Mask, needed: Needed, count: int = 1) -> Prediction:
+        key = id(context), valid.tobytes(), count
+        return self._once(key, super().draft, context, valid, needed, count)
 
     def _once(self, key: object, step: Callable[..., Any], *inputs: Any) -> Any:
         if key not in self.known:
@@ -56,6 +58,7 @@ def tune(
     device: Device,
     threads: int,
     output: Path,
+    trigrams: Path | None = None,
 ) -> None:
     """`search` and `masks` have the values to try, for each option and for each rule."""
     torch.set_num_threads(threads)
@@ -67,12 +70,13 @@ def tune(
     sources, references = run.direction.read(text, "valid")
     comparable = [segmenter.target.comparable(line) for line in references]
     bleu = bleu_with(run.direction.text.bleu_tokenizer, references=[comparable])
+    language_model = Trigrams(trigrams.read_bytes()) if trigrams else None
     scores: dict[str, float] = {}  # a model that cannot mask decodes alike at every value
 
     def score(decoding: Decoding) -> float:
         if (key := repr(decoding)) not in scores:
-            outputs = Translator(engine, segmenter, decoding).translate(sources)
-            scores[key] = bleu.corpus_score(outputs, None).score
+            translator = Translator(engine, segmenter, decoding, trigrams=language_model)
+            scores[key] = bleu.corpus_score(translator.translate(sources), None).score
         return scores[key]
 
     drafting = run.decoding().but(renew_all=False)

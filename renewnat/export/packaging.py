@@ -21,10 +21,12 @@ def package(
     subwords: Path,
     tuning: Path,
     output: Path,
+    trigrams: Path | None = None,
 ) -> None:
     check_weights(weights, subwords)
     parts = {file.name: file for file in sorted(graphs.glob("*.onnx*"))}
     parts |= {model_folder.WEIGHTS_FILE: weights, model_folder.SHORTLIST_FILE: shortlist}
+    parts |= {model_folder.TRIGRAMS_FILE: trigrams} if trigrams else {}
     output.mkdir(parents=True, exist_ok=True)
     for name, file in parts.items():
         shutil.copyfile(file, output / name)

@@ -18,7 +18,8 @@ HEADER = '<ir_version: 9, opset_import: ["": 18, "com.microsoft": 1]>'
 
 # ReduceMax is vectorized and ArgMax is not, so the best block is found before the best word in it.
 PREDICT = """
-predict (float[n, width] states) => (int64[n] tokens, float[n] confidence) {
+predict (float[n, width] states)
+=> (int64[n] tokens, float[n] confidence, float[n, k] probabilities) {
     logits = com.microsoft.DynamicQuantizeMatMul(states, weights, scales, , barred)
     probabilities = Softmax(logits)
     blocks = Reshape(probabilities, in_blocks)
@@ -33,7 +34,8 @@ predict (float[n, width] states) => (int64[n] tokens, float[n] confidence) {
 }"""
 
 PREDICT_AMONG = """
-predict_among (float[n, width] states, int64[k] words) => (int64[n] tokens, float[n] confidence) {
+predict_among (float[n, width] states, int64[k] words)
+=> (int64[n] tokens, float[n] confidence, float[n, k] probabilities) {
     rows = Gather(weights, words)
     columns = Transpose(rows)
     their_scales = Gather(scales, words)

@@ -19,10 +19,10 @@ from renewnat.study import layout, status
 
 STAGES = {  # each takes the rules that match, and no earlier stage has
     "Report": "table|figure|speed|report|all|describe",
-    "Prepare the text": "download|generate|clean|learn|apply|segment|binarize|import",
+    "Prepare the text": "download|generate|clean|learn_(?!trigrams)|apply|segment|binarize|import",
     "Train": "train|average",
     "Distil": "convert|approve|distill",
-    "Make the models": "export|shortlist|tune|package|best",
+    "Make the models": "export|shortlist|learn_trigrams|tune|package|best",
     "Translate, score and time": "",
 }
 ORDER = [*STAGES][1:] + [*STAGES][:1]

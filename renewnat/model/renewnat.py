@@ -119,12 +119,19 @@ class RenewNAT(nn.Module):
         return self.logits(states).max(-1).indices + FIRST_WORD  # argmax is slower on the CPU
 
     @torch.no_grad()
-    def predict(self, states: Tensor, words: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """The likeliest id at each position, of all or of these words, and its probability."""
+    def predict(
+        self, states: Tensor, words: Tensor | None = None, count: int = 1
+    ) -> tuple[Tensor, Tensor]:
+        """The likeliest id at each position, of all or of these words, and its probability.
+
+        With a count over 1, a row of so many.
+        """
         logits = self.logits(states) if words is None else states @ self.embedding(words).T
-        best, column = logits.max(-1, keepdim=True)
-        confidence = 1 / logits.sub_(best).exp_().sum(-1, dtype=torch.float32)  # no second tensor
-        return column[..., 0] + FIRST_WORD if words is None else words[column[..., 0]], confidence
+        best, columns = logits.topk(count) if count > 1 else logits.max(-1, keepdim=True)
+        logits.sub_(best[..., :1]).exp_()  # no second tensor
+        confidence = logits.gather(-1, columns) / logits.sum(-1, True, dtype=torch.float32)
+        tokens = columns + FIRST_WORD if words is None else words[columns]
+        return tokens.squeeze(-1), confidence.squeeze(-1)
 
     def _initialize(self, module: nn.Module) -> None:
         """BERT's at the paper's width. Narrower models need larger weights for the same signal."""

@@ -32,11 +32,11 @@ class TorchEngine:
         return Context(ids, memory, next(iter(shortlist), None), *offsets), lengths.astype(np.int64)
 
     @torch.inference_mode()
-    def draft(self, context: Context, valid: Mask, needed: Needed) -> Prediction:
+    def draft(self, context: Context, valid: Mask, needed: Needed, count: int = 1) -> Prediction:
         """Skipping positions would take a GPU one more trip."""
         marks, places = self._upload(valid, np.flatnonzero(valid))
         states, *extras = steps.draft(self.model, context.source, context.memory, marks > 0, places)
-        return _prediction(*self.model.predict(states, context.words), *extras)
+        return _prediction(*self.model.predict(states, context.words, count), *extras)
 
     @torch.inference_mode()
     def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:

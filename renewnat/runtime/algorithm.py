@@ -8,6 +8,7 @@ import numpy as np
 from renewnat.config.decoding import Decoding
 from renewnat.runtime.engine import Context, Engine, Ids, Mask, Probabilities
 from renewnat.runtime.search import Hypothesis, Sentence, first, named_search
+from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.vocabulary import MASK, PAD
 
 # Scores candidates[i] as a translation of sources[i]. Higher is better.
@@ -25,13 +26,14 @@ def decode(
     decoding: Decoding,
     words: Ids | None = None,
     teacher: Ranker | None = None,
+    trigrams: Trigrams | None = None,
 ) -> Decoded:
     """For sentences of 1 to max_length ids. A length beam m > 1 is NPD."""
     beam = decoding.length_beam
     context, lengths = encode(engine, sources, words)
     if beam > 1:
         lengths = candidate_lengths(lengths, beam, engine.architecture.max_draft_length).ravel()
-    drafted = draft(engine, context, lengths, decoding)
+    drafted = draft(engine, context, lengths, decoding, trigrams)
     final = renew(engine, context, drafted, decoding) if decoding.renews else drafted
     if beam == 1:
         return Decoded(drafted, final)
@@ -73,13 +75,18 @@ def length_log_probability(
     return np.take_along_axis(offsets, tried.clip(-limit, limit) + limit, 1).ravel()
 
 
-def draft(engine: Engine, context: Context, lengths: Ids, decoding: Decoding) -> Hypothesis:
+def draft(
+    engine: Engine,
+    context: Context,
+    lengths: Ids,
+    decoding: Decoding,
+    trigrams: Trigrams | None = None,
+) -> Hypothesis:
     """The potential translation Y_pot (Eq. 4-6). With K = N it is all masks."""
     method, valid = engine.architecture.method, first(lengths)
     if not method.drafts:
         return Hypothesis(np.where(valid, MASK, PAD), (~valid).astype(np.float32))
-    search = named_search(method.search, **decoding.search)
-    return search(engine.draft(context, valid, search.needs_words), valid)
+    return named_search(method.search, **decoding.search).draft(engine, context, valid, trigrams)
 
 
 def unsure(draft: Hypothesis, decoding: Decoding) -> Mask:

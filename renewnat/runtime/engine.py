@@ -39,9 +39,10 @@ class Engine(Protocol):
     def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
         """Also the length of each sentence's draft."""
 
-    def draft(self, context: Context, valid: Mask, needed: Needed) -> Prediction:
+    def draft(self, context: Context, valid: Mask, needed: Needed, count: int = 1) -> Prediction:
         """From the first N-K layers, for the valid positions.
 
+        With a count over 1, an entry is a row of so many words, the likeliest first.
         An engine may leave those that are not needed as <pad>, with a confidence of 1.
         """
 

@@ -22,6 +22,7 @@ WEIGHTS_FILE = "model.safetensors"
 EMBEDDING_FILE = "embedding.onnx.data"
 SHORTLIST_FILE = "shortlist.safetensors"
 CTRANSLATE2_FOLDER = "ctranslate2"  # a Transformer has it in place of those three and the graphs
+TRIGRAMS_FILE = "trigrams.safetensors"  # only where a search may read them
 CARD_FILE = "README.md"
 
 
@@ -45,7 +46,7 @@ class FolderConfig(Settings):
     architecture: Any
     seal: str | None = None  # version 1 has none
     decoding: Decoding  # the default, as the validation set tuned it
-    sha256: dict[str, str]  # of the weights, the graphs and the shortlist
+    sha256: dict[str, str]  # of the weights, the graphs, the shortlist and the trigrams
 
     @property
     def parameters(self) -> int:

@@ -31,14 +31,15 @@ class OnnxEngine:
         memory, lengths, *offsets = self._run("encode", source=source)
         return Context(source, memory, words, *offsets), lengths
 
-    def draft(self, context: Context, valid: Mask, needed: Needed) -> Prediction:
+    def draft(self, context: Context, valid: Mask, needed: Needed, count: int = 1) -> Prediction:
         states, *extras = self._decode("draft", context, valid, valid=valid)
         chosen = needed(*extras) if self.shortcuts else None
         if chosen is None:
-            return Prediction(*self._predict(states, context.words), tuple(extras))
-        tokens, confidence = np.full(len(states), PAD), np.ones(len(states), np.float32)
+            return Prediction(*self._predict(states, context.words, count), tuple(extras))
+        shape = (len(states), count) if count > 1 else (len(states),)
+        tokens, confidence = np.full(shape, PAD), np.ones(shape, np.float32)
         if len(states := states[chosen]):
-            tokens[chosen], confidence[chosen] = self._predict(states, context.words)
+            tokens[chosen], confidence[chosen] = self._predict(states, context.words, count)
         return Prediction(tokens, confidence, tuple(extras))
 
     def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:
@@ -52,24 +53,35 @@ class OnnxEngine:
             step, source=context.source, memory=context.memory, places=places, **inputs
         )
 
-    def _predict(self, states: Any, words: Ids | None) -> tuple[Ids, Probabilities]:
-        graph, inputs = ("predict", {}) if words is None else ("predict_among", {"words": words})
+    def _predict(self, states: Any, words: Ids | None, count: int = 1) -> tuple[Ids, Probabilities]:
         rows = ROWS
         if words is not None and self.shortcuts:  # each call gathers their weights again
             rows *= -(-self.architecture.vocabulary_size // len(words))
         if len(states) <= rows:
-            tokens, confidence = self._run(graph, states=states, **inputs)
-        else:
-            parts = np.array_split(states, -(-len(states) // rows))
-            found = zip(*(self._run(graph, states=part, **inputs) for part in parts), strict=True)
-            tokens, confidence = map(np.concatenate, found)
+            return self._likeliest(states, words, count)
+        parts = np.array_split(states, -(-len(states) // rows))
+        found = zip(*(self._likeliest(part, words, count) for part in parts), strict=True)
+        tokens, confidence = map(np.concatenate, found)
         return tokens, confidence
 
-    def _run(self, graph: str, **inputs: Any) -> list[Any]:
+    def _likeliest(self, states: Any, words: Ids | None, count: int) -> tuple[Ids, Probabilities]:
+        graph, inputs = ("predict", {}) if words is None else ("predict_among", {"words": words})
+        if count == 1:
+            tokens, confidence = self._run(graph, ["tokens", "confidence"], states=states, **inputs)
+            return tokens, confidence
+        (probabilities,) = self._run(graph, ["probabilities"], states=states, **inputs)
+        rows, shape = np.arange(len(states)), (count, len(states))
+        columns, confidence = np.empty(shape, np.int64), np.empty(shape, np.float32)
+        for rank in range(count):  # argmax is vectorized, and no partial sort is
+            columns[rank] = best = probabilities.argmax(1)
+            confidence[rank], probabilities[rows, best] = probabilities[rows, best], 0
+        return (columns if words is None else words[columns]).T, confidence.T
+
+    def _run(self, graph: str, outputs: list[str] | None = None, **inputs: Any) -> list[Any]:
         with self.opening:
             if graph not in self.graphs:
                 self.graphs[graph] = self._open(graph)
-        return self.graphs[graph].run(None, inputs)
+        return self.graphs[graph].run(outputs, inputs)
 
     def _open(self, name: str) -> InferenceSession:
         options = SessionOptions()

@@ -10,7 +10,8 @@ import numpy as np
 
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Option
-from renewnat.runtime.engine import Ids, Mask, Prediction, Probabilities
+from renewnat.runtime.engine import Context, Engine, Ids, Mask, Prediction, Probabilities
+from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.vocabulary import PAD
 
 Sentence = list[int]
@@ -51,6 +52,16 @@ class Search(Settings):
     """Each position's likeliest word. A subclass's fields are its options."""
 
     tried: ClassVar[Mapping[str, Sequence[Option]]] = {}  # on the validation set
+
+    @property
+    def reads_trigrams(self) -> bool:
+        """If so, the workflow learns them, and puts them in the MODEL."""
+        return False
+
+    def draft(
+        self, engine: Engine, context: Context, valid: Mask, trigrams: Trigrams | None
+    ) -> Hypothesis:
+        return self(engine.draft(context, valid, self.needs_words), valid)
 
     def __call__(self, found: Prediction, valid: Mask) -> Hypothesis:
         return Hypothesis.of(found.tokens, found.confidence, valid.sum(1))

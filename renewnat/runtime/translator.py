@@ -21,12 +21,14 @@ from renewnat.runtime.lines import blocks, search_lines
 from renewnat.runtime.machine import Block, Machine, overlapped
 from renewnat.runtime.model_folder import (
     SHORTLIST_FILE,
+    TRIGRAMS_FILE,
     FolderConfig,
     ModelConfig,
     holds_transformer,
 )
 from renewnat.runtime.search import Sentence
 from renewnat.runtime.shortlist import Shortlist
+from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.segmenter import Segmenter
 
 EngineName = Literal["torch", "onnx"]
@@ -64,6 +66,7 @@ class Translator:
     shortlist: Shortlist | None = None
     teacher: Ranker | None = None
     workers: Executor | None = None
+    trigrams: Trigrams | None = None
 
     @classmethod
     def load(
@@ -94,11 +97,15 @@ class Translator:
         if config.decoding.ranker == "teacher":
             raise RenewNATError(f"{how.model} holds no teacher: set decoding.ranker to model.")
         segmenter, listed = how.segmenter(config), how.shortlist or config.decoding.shortlist
+        has_trigrams = TRIGRAMS_FILE in config.sha256
+        if config.architecture.reads_trigrams(config.decoding) and not has_trigrams:
+            raise RenewNATError(f"{how.model} holds no trigrams: set trigram_weight to 0.")
         return cls(
             resolve_name(ENGINES[engine])(how.model, config, how),
             segmenter,
             config.decoding.but(engine=engine, shortlist=listed),
             Shortlist.load(config.read(how.model, SHORTLIST_FILE)) if listed else None,
+            trigrams=Trigrams(config.read(how.model, TRIGRAMS_FILE)) if has_trigrams else None,
         )
 
     @property
@@ -165,7 +172,7 @@ class Translator:
     def decode(self, sources: Sequence[Sentence]) -> Decoded:
         listed = self.decoding.shortlist and self.shortlist
         words = listed.words(sources) if listed else None
-        return decode(self.engine, sources, self.decoding, words, self.teacher)
+        return decode(self.engine, sources, self.decoding, words, self.teacher, self.trigrams)
 
 
 def block_size(batch_size: int) -> int:

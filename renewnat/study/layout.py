@@ -42,6 +42,7 @@ class Dataset:
         self.pieces = folder / "pieces"
         self.binarized = folder / "binarized"
         self.shortlist = folder / "shortlist.safetensors"
+        self.trigrams = folder / "trigrams.safetensors"
 
     def shard(self, number: object, count: object) -> Path:
         return self.folder / f"shards/{number}-of-{count}.txt"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from pydantic import Field
@@ -12,7 +13,7 @@ from renewnat.config.decoding import Decoding
 from renewnat.config.loading import saved
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.pretrained import AnyRun, PretrainedRun
-from renewnat.config.runs import Direction
+from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.records import SCORES_FORMAT_VERSION
@@ -86,6 +87,13 @@ class Study(Grid):
         """All that translate the test set."""
         rows = (row for rows in self.artifacts.values() for row in rows if run.name in row.runs)
         return usual_systems(self, run) | {row.system: row.decoding for row in rows}
+
+    def needs_trigrams(self, run: Run) -> bool:
+        """Whether a search that is tried for it, or that a row asks of it, reads them."""
+        built = run.architecture(vocabulary_size=1)
+        given = self.config.decoding.searches.get(built.base_model, {})
+        tried = (Decoding(search=s) for s in resolve_name(built.method.search).candidates(given))
+        return any(map(built.reads_trigrams, (*tried, *self.systems_of(run).values())))
 
     def timings_of(self, table: str) -> dict[str, Systems]:
         """By `timing_name`. Speed does not depend on the seed, so the first stands for all."""

@@ -1,41 +1,87 @@
 """From a draft with blanks to a plain one."""
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar
+from itertools import islice
+from typing import Annotated, ClassVar
 
 import numpy as np
+from pydantic import Field
 
-from renewnat.runtime.engine import Mask, Prediction, Probabilities
+from renewnat.config.base import Amount
+from renewnat.methods.ctc.beam import MARGIN, best_alignment
+from renewnat.runtime.engine import Context, Engine, Ids, Mask, Prediction, Probabilities
 from renewnat.runtime.search import Hypothesis, Search
+from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.vocabulary import PAD
+
+WORDS = 3  # of each position, from which the beam search chooses
 
 
 class Collapse(Search):
-    """Merge repeats, then drop blanks.
+    """Choose a word or the blank at each position. Then merge repeats, and drop blanks.
 
-    A position is blank where the blank, less the penalty, is likelier than the best word. A token
-    is as sure as the surest position that wrote it.
+    A position is blank where the blank, less the penalty, is likelier than the best word. With a
+    `trigram_weight`, a language model has its say too.
     """
 
     blank_penalty: float = 0.0
+    trigram_weight: Annotated[Amount, Field(le=10)] = 0.0
 
     tried: ClassVar[Mapping[str, Sequence[float]]] = {
         "blank_penalty": (0, 0.5, 1, 1.5, 2, 2.5, 3, 4)
     }
 
+    @property
+    def reads_trigrams(self) -> bool:
+        return self.trigram_weight > 0
+
     def needs_words(self, *extras: Probabilities) -> Mask:
         """No word is likelier than 1, so elsewhere the blank must win."""
-        return extras[0] <= self.blank_penalty
+        return extras[0] <= self.blank_penalty + MARGIN * self.reads_trigrams
 
     def __call__(self, found: Prediction, valid: Mask) -> Hypothesis:
         blank = found.extras[0] - self.blank_penalty
         tokens = np.where(blank > np.log(found.confidence), PAD, found.tokens)
-        confidence = found.confidence * np.exp(-np.logaddexp(0, blank))
-        rows, columns = np.nonzero(valid)
-        begins = columns == 0
-        begins[1:] |= tokens[1:] != tokens[:-1]
-        (starts,) = begins.nonzero()
-        written = tokens[starts] != PAD
-        lengths = np.bincount(rows[starts][written], minlength=len(valid))
-        surest = np.maximum.reduceat(confidence, starts)
-        return Hypothesis.of(tokens[starts][written], surest[written], lengths)
+        return _collapsed(tokens, found.confidence, blank, valid)
+
+    def draft(
+        self, engine: Engine, context: Context, valid: Mask, trigrams: Trigrams | None
+    ) -> Hypothesis:
+        if not self.reads_trigrams:
+            return super().draft(engine, context, valid, trigrams)
+        assert trigrams
+        words, confidence, (blank,) = engine.draft(context, valid, self.needs_words, WORDS)
+        blank = blank - self.blank_penalty
+        tokens = np.column_stack([words, np.full(len(words), PAD)])
+        scores = np.column_stack([np.log(confidence.clip(1e-30)), blank])
+        order = (-scores).argsort(1, kind="stable") + (WORDS + 1) * np.arange(len(words))[:, None]
+        ranked = scores.take(order)
+        close = ranked >= ranked[:, :1] - MARGIN
+        numbers = order[close]
+        choices = zip(
+            ranked[close].tolist(), tokens.take(numbers).tolist(), numbers.tolist(), strict=True
+        )
+        positions = ([*islice(choices, count)] for count in close.sum(1).tolist())
+        chosen = [
+            number
+            for length in valid.sum(1).tolist()
+            for number in best_alignment(islice(positions, length), trigrams, self.trigram_weight)
+        ]
+        return _collapsed(
+            tokens.take(chosen), np.exp(scores.take(chosen).clip(max=0)), blank, valid
+        )
+
+
+def _collapsed(
+    tokens: Ids, confidence: Probabilities, blank: Probabilities, valid: Mask
+) -> Hypothesis:
+    """A token is as sure as the surest position that wrote it."""
+    confidence = confidence * np.exp(-np.logaddexp(0, blank))
+    rows, columns = np.nonzero(valid)
+    begins = columns == 0
+    begins[1:] |= tokens[1:] != tokens[:-1]
+    (starts,) = begins.nonzero()
+    written = tokens[starts] != PAD
+    lengths = np.bincount(rows[starts][written], minlength=len(valid))
+    surest = np.maximum.reduceat(confidence, starts)
+    return Hypothesis.of(tokens[starts][written], surest[written], lengths)
