@@ -56,7 +56,7 @@ class Trigrams:
         one /= one.sum()
         two, kept_two, backoffs1 = _interpolated(bigrams, followed, one[bigrams % size], size)
         _, kept_three, backoffs2 = _interpolated(trigrams, counts, two[endings], size)
-        arrays = {}
+        arrays: dict[str, Array] = {}
         tables = (np.arange(size), one), kept_two, kept_three, backoffs1, backoffs2
         for name, (ngrams, probabilities) in zip(TABLES, tables, strict=True):
             arrays |= {name: ngrams, f"{name}.log": np.log(probabilities).astype(np.float16)}
