@@ -10,12 +10,13 @@ corpora:
 
 bfloat16: true
 distillation: {beam: 4, monolingual_share: 0.7, stand_in_share: 0.04}
-decoding: {beam: 4, searches: {ctc: {trigram_weight: [0, 0.3, 0.45, 0.6]}}}
+decoding: {beam: 4, searches: {ctc: {trigram_weight: [0, 0.15, 0.3, 0.45, 0.6]}}}
 artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
 variants:
+  first-stage: {like: ctc, label: "Student, first stage", decoding: {engine: onnx}}
   student:
-    label: Student
+    label: Student, second stage
     parent: ctc
     settings: {loss: bigrams}
     training: {updates: 400, learning_rate: 0.001, warmup: 20, validate_every: 100}
@@ -24,6 +25,6 @@ variants:
 tables:
   student:
     title: the student against its teacher, both in int8
-    rows: [deployed-teacher, student]
+    rows: [deployed-teacher, first-stage, student]
     baseline: deployed-teacher
     timed: true

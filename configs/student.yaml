@@ -4,24 +4,25 @@ directions: [multi30k.de-en]
 bfloat16: true
 examples: 0 # the scores quote none of the corpus
 distillation: {beam: 4, monolingual_share: 0.7, stand_in_share: 0.04}
-decoding: {beam: 4, searches: {ctc: {trigram_weight: [0, 0.3, 0.45, 0.6]}}}
+decoding: {beam: 4, searches: {ctc: {trigram_weight: [0, 0.15, 0.3, 0.45, 0.6]}}}
 timing: {sentences: 1000, other_batches: [16, 64, 128, 256]}
 artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
 
 variants:
+  first-stage: {like: ctc, label: "CTC, trigram search", decoding: {engine: onnx}}
   student:
     label: "CTC, bigram F1, trigram search"
     parent: ctc
     settings: {loss: bigrams}
     training: {updates: 400, learning_rate: 0.001, warmup: 20, validate_every: 100}
     decoding: {engine: onnx}
-  # What each step adds. The penalties are the validation set's best without trigrams.
-  first-stage:
-    label: "CTC, first stage"
-    like: ctc
-    decoding: {engine: onnx, search: {trigram_weight: 0, blank_penalty: 1}}
-  second-stage:
+  # Both without trigrams, at the penalties that the validation set then likes best.
+  first-stage-plain:
+    label: CTC
+    like: first-stage
+    decoding: {search: {trigram_weight: 0, blank_penalty: 1}}
+  student-plain:
     label: "CTC, bigram F1"
     like: student
     decoding: {search: {trigram_weight: 0, blank_penalty: 0.5}}
@@ -40,7 +41,8 @@ variants:
 tables:
   student:
     title: one pass against autoregressive students, all in int8
-    rows: [deployed-teacher, two-layers-beam, two-layers, one-layer, first-stage, second-stage, student]
+    rows:
+      [deployed-teacher, two-layers-beam, two-layers, one-layer, first-stage-plain, student-plain, first-stage, student]
     baseline: two-layers
     timed: true
 

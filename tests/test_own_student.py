@@ -22,7 +22,7 @@ def test_pairs_become_a_model_with_a_card_and_a_timed_table(tmp_path, text, fair
     assert result.returncode == 0, result.stdout
 
     table = pd.read_csv(tmp_path / "results/trial/tables/table-student.csv")
-    assert table["model"].tolist() == ["Teacher", "Student"]
+    assert table["model"].tolist() == ["Teacher", "Student, first stage", "Student, second stage"]
     assert table["speedup"].notna().all()
     best = tmp_path / "results/trial/models/best"
     assert read_json(best / "config.json")["decoding"]["protect"]
