@@ -70,7 +70,7 @@ variants:
     base_model: null
     like: ctc
     parent: null
-    label: CTC, first stage
+    label: CTC, trigram search
     raw: null
     vocabulary: null
     decoding:
@@ -87,11 +87,39 @@ variants:
     base_model: null
     like: null
     parent: ctc
-    label: CTC, then bigram F1
+    label: CTC, bigram F1, trigram search
     raw: null
     vocabulary: null
     decoding:
       engine: onnx
+  first-stage-plain:
+    network: {}
+    training: {}
+    settings: {}
+    base_model: null
+    like: first-stage
+    parent: null
+    label: CTC
+    raw: null
+    vocabulary: null
+    decoding:
+      search:
+        trigram_weight: 0.0
+        blank_penalty: 1.0
+  student-plain:
+    network: {}
+    training: {}
+    settings: {}
+    base_model: null
+    like: student
+    parent: null
+    label: CTC, bigram F1
+    raw: null
+    vocabulary: null
+    decoding:
+      search:
+        trigram_weight: 0.0
+        blank_penalty: 0.5
   two-layers:
     network: {}
     training: {}
@@ -105,6 +133,18 @@ variants:
     decoding:
       beam: 1
       engine: ctranslate2
+  two-layers-beam:
+    network: {}
+    training: {}
+    settings: {}
+    base_model: null
+    like: two-layers
+    parent: null
+    label: Transformer 4+2, beam 4
+    raw: null
+    vocabulary: null
+    decoding:
+      beam: 4
   one-layer:
     network:
       decoder_layers: 1
@@ -138,8 +178,11 @@ tables:
     title: one pass against autoregressive students, all in int8
     rows:
     - deployed-teacher
+    - two-layers-beam
     - two-layers
     - one-layer
+    - first-stage-plain
+    - student-plain
     - first-stage
     - student
     baseline: two-layers
@@ -179,7 +222,14 @@ decoding:
   - 0.8
   - 0.9
   - 1.0
-  searches: {}
+  searches:
+    ctc:
+      trigram_weight:
+      - 0.0
+      - 0.15
+      - 0.3
+      - 0.45
+      - 0.6
   length_beam: 5
   ranker: model
   beam: 4
@@ -589,7 +639,7 @@ presets:
         decoder_layers: 6
         width: 64
         feed_forward: 128
-        heads: 4
+        heads: 2
         norm: pre
         dropout: 0.0
         renew_layers: 2
@@ -600,7 +650,7 @@ presets:
         upsampling: 2
         starting_positions: sinusoidal
       training:
-        updates: 340
+        updates: 300
         batch_tokens: 400
         learning_rate: 0.015
         warmup: 20
@@ -611,11 +661,11 @@ presets:
         adam_eps: 1.0e-06
         weight_decay: 0.01
         clip_norm: 1.0
-        label_smoothing: 0.0
-        validate_every: 170
+        label_smoothing: 0.1
+        validate_every: 150
         average_best: 1
         optimizer: muon
-        length_weight: 1.0
+        length_weight: 0.3
         glancing:
         - 0.5
         - 0.3
