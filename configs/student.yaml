@@ -30,14 +30,20 @@ variants:
     label: "Transformer 4+2, greedy"
     base_model: transformer
     decoding: &greedy {beam: 1, engine: ctranslate2}
-  two-layers-beam: {like: two-layers, label: "Transformer 4+2, beam 4", decoding: {beam: 4}}
+  two-layers-beam: # here and for the teacher, the length penalty is the validation set's best
+    label: "Transformer 4+2, beam 4"
+    like: two-layers
+    decoding: {beam: 4, length_penalty: 2.5}
   one-layer: # an update is quicker, so it gets more of them
     label: "Transformer 4+1, greedy"
     base_model: transformer
     network: {decoder_layers: 1}
     training: {updates: 8000}
     decoding: *greedy
-  deployed-teacher: {like: teacher, label: "Teacher, beam 4", decoding: {beam: 4, engine: ctranslate2}}
+  deployed-teacher:
+    label: "Teacher, beam 4"
+    like: teacher
+    decoding: {beam: 4, length_penalty: 3, engine: ctranslate2}
 tables:
   student:
     title: one pass against autoregressive students, all in int8

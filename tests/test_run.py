@@ -101,6 +101,13 @@ def test_a_transformers_folder_translates_like_the_scored_one(miniature):
     assert b"no draft to explain" in renewnat("translate", folder, "--explain", stdin=b"a").stderr
 
 
+def test_a_length_penalty_lengthens_a_transformers_translations(miniature):
+    translator = Translator.load(miniature.results / "models" / TEACHER).using(beam=8)
+    sources = [*read_lines(next(miniature.folder.glob("work/corpora/*/text/test.de")))]
+    short, long = (translator.using(length_penalty=each).translate(sources) for each in (0, 10))
+    assert len("".join(short)) < len("".join(long))
+
+
 def test_every_model_has_a_card_with_its_scores_and_terms(miniature):
     for folder in (miniature.results / "models").iterdir():
         card, run = (folder / "README.md").read_text(), read_json(folder / "config.json")["run"]

@@ -68,6 +68,8 @@ def test_a_child_has_its_parents_settings_seed_and_id():
         ("{base_model: transformer, network: {renew_layers: 1}}", "unknown key 'renew_layers'"),
         ("{like: teacher, decoding: {alpha: 1}}", "v.decoding: A Transformer takes only"),
         ("{like: glat, decoding: {beam: 2}}", "Only a Transformer"),
+        ("{like: glat, decoding: {length_penalty: 2}}", "Only a Transformer"),
+        ("{like: teacher, decoding: {length_penalty: 0}}", "needs the engine ctranslate2"),
         ("{like: glat, decoding: {alpha: 0.5}}", "no layers that renew"),
         ("{like: dat, decoding: {search: {path: beam}}}", "'viterbi'"),
         ("{like: glat, raw: true, decoding: {ranker: teacher}}", "No teacher"),

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_serializer, model_validator
 
-from renewnat.config.base import Count, Distinct, Settings, Share, Size
+from renewnat.config.base import Amount, Count, Distinct, Settings, Share, Size
 from renewnat.config.methods import BASE_MODELS, BaseModelName
 from renewnat.errors import RenewNATError
 
@@ -28,6 +28,7 @@ class Decoding(Settings):
     split_sentences: bool = False  # translate a line sentence by sentence
     protect: bool = False  # numbers, addresses and placeholders pass as stand-ins
     beam: Annotated[Size, Field(le=1000)] = 1  # of an autoregressive model
+    length_penalty: Annotated[Amount, Field(le=10)] = 1.0  # ranks by log P / length ** this
     engine: Literal["torch", "onnx", "ctranslate2"] = "torch"
 
     @model_serializer

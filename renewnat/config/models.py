@@ -107,8 +107,10 @@ class Architecture(Settings):
 
     def check(self, decoding: Decoding) -> None:
         """Refuses a way of decoding that this model cannot follow."""
-        if decoding.beam > 1 or decoding.engine == "ctranslate2":
-            raise RenewNATError("Only a Transformer takes beam, or the engine ctranslate2.")
+        if decoding.beam > 1 or decoding.length_penalty != 1 or decoding.engine == "ctranslate2":
+            raise RenewNATError(
+                "Only a Transformer takes beam, length_penalty, or the engine ctranslate2."
+            )
         resolve_name(self.method.search).checked(decoding.search, "The search")
         if decoding.length_beam > 1 and not self.method.predicts_length:
             raise RenewNATError("This model predicts no length, so its length beam must be 1.")
@@ -124,14 +126,14 @@ class TransformerArchitecture(Settings):
     max_length: MaxLength
 
     def check(self, decoding: Decoding) -> None:
-        deployed = "shortlist", "split_sentences", "protect"
+        deployed = "shortlist", "split_sentences", "protect", "length_penalty"
         if decoding.given().keys() - {"beam", "engine", *deployed} or decoding.engine == "onnx":
             raise RenewNATError(
                 f"A Transformer takes only beam, {', '.join(deployed)}, and the engine torch or "
                 "ctranslate2."
             )
-        for name in deployed:
-            if getattr(decoding, name) and decoding.engine != "ctranslate2":
+        for name in deployed if decoding.engine != "ctranslate2" else ():
+            if getattr(decoding, name) != getattr(Decoding(), name):
                 raise RenewNATError(f"A Transformer's {name} needs the engine ctranslate2.")
 
 

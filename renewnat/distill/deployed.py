@@ -50,6 +50,7 @@ class TransformerTranslator(Translator):
         results = self.engine.model.translate_batch(
             [[vocabulary.symbols[id_] for id_ in ids] for ids in sources],
             beam_size=self.decoding.beam,
+            length_penalty=self.decoding.length_penalty,
             use_vmap=self.decoding.shortlist,
             max_input_length=0,
             max_decoding_length=self.max_length + 1,
