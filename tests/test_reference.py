@@ -10,8 +10,8 @@ from helpers import ROOT, renewnat, study_with
 from renewnat.files import read_json
 
 REFERENCE = ROOT / "results/reference"
-CONFIGS = {"multi30k": ["multi30k"], "student": ["student"]}
-FEWEST_FILES = {"multi30k": 31, "student": 5}
+CONFIGS = {"multi30k": ["multi30k"], "student": ["student"], "methods": ["student", "methods"]}
+FEWEST_FILES = {"multi30k": 31, "student": 5, "methods": 14}
 
 
 @pytest.mark.parametrize("study", CONFIGS)
