@@ -23,7 +23,7 @@ def on_the_card(system):
 
 def test_it_is_small_and_its_card_has_the_studys_scores_and_the_corpuss_terms():
     assert sum(file.stat().st_size for file in MODEL.iterdir()) < 30_000_000
-    assert "non-commercial" in CARD
+    assert "non-commercial" in CARD and "A trigram model" in CARD
     name = re.match("# `(.*)`", CARD)[1]
     record = read_json(STUDY / f"scores/runs/{name}.json")
     assert read_json(MODEL / "config.json")["run"] == name

@@ -115,7 +115,7 @@ def test_every_model_has_a_card_with_its_scores_and_terms(miniature):
             "systems"
         ].items():
             assert re.search(rf"\| `{name}` .* {each['bleu']:.2f} \|", card)
-        assert "small grammar" in card
+        assert "small grammar" in card and "A trigram model" not in card
 
 
 def test_two_models_are_timed_against_each_other(miniature, tmp_path, monkeypatch):

@@ -28,13 +28,15 @@ def write_card(model: Path, run: Run, record: dict[str, Any], credit: str | None
         for name, each in record["systems"].items()
     ]
     signature = next(iter(record["systems"].values()))["signature"]
+    trigrams = record.get("tuned", {}).get("search", {}).get("trigram_weight")
     paragraphs = [
         f"# `{run.name}`",
         f"Translates from `{text.source}` to `{text.target}`: `renewnat translate FOLDER`.",
         f"{kind}{' with RenewNAT' * run.renews}, with {network.encoder_layers} encoder and "
         f"{network.decoder_layers} decoder layers of width {network.width}. It was trained for "
         f"{training.updates:,} updates on {'distilled' if run.distilled else 'raw'} text"
-        + (f", starting from `{run.parent}`." if run.parent else "."),
+        + (f", starting from `{run.parent}`." if run.parent else ".")
+        + (" A trigram model of that text helps to choose its words." if trigrams else ""),
         "## Domain and terms",
         f"It was trained on the corpus `{run.direction.corpus}`, and will do worse on other kinds "
         f"of text. {credit or NO_CREDIT}",

@@ -99,7 +99,10 @@ class Translator:
         segmenter, listed = how.segmenter(config), how.shortlist or config.decoding.shortlist
         has_trigrams = TRIGRAMS_FILE in config.sha256
         if config.architecture.reads_trigrams(config.decoding) and not has_trigrams:
-            raise RenewNATError(f"{how.model} holds no trigrams: set trigram_weight to 0.")
+            raise RenewNATError(
+                f"{how.model} holds no trigrams: set trigram_weight to 0, and lower any "
+                "blank_penalty that was chosen with them."
+            )
         return cls(
             resolve_name(ENGINES[engine])(how.model, config, how),
             segmenter,
