@@ -269,7 +269,7 @@ def read_versioned(path: Path, version: int) -> dict[str, Any]:
         raise RenewNATError(f"{path} is damaged, or not RenewNAT's.") from None
     if found not in range(1, version + 1):
         raise RenewNATError(
-            f"{path} has the format version {found}, not {version}. Upgrade RenewNAT."
+            f"{path} has the format version {found!r}, not {version}. Upgrade RenewNAT."
         )
     return content
 

@@ -77,7 +77,7 @@ def merged(files: Iterable[Path], changes: dict[str, Any]) -> Config:
         overlay = read_overlay(file)
         version = overlay.pop("format_version", overlay.keys() >= version1.SAVED_KEYS)
         if version not in range(FORMAT_VERSION + 1):
-            raise RenewNATError(f"{file} has the format version {version}. Upgrade RenewNAT.")
+            raise RenewNATError(f"{file} has the format version {version!r}. Upgrade RenewNAT.")
         if version:
             _forget(settings, overlay)
         _merge(settings, overlay, file)
