@@ -148,6 +148,7 @@ variants:
     vocabulary: null
     decoding:
       beam: 4
+      length_penalty: 2.5
   one-layer:
     network:
       decoder_layers: 1
@@ -175,6 +176,7 @@ variants:
     vocabulary: null
     decoding:
       beam: 4
+      length_penalty: 3.0
       engine: ctranslate2
 tables: {}
 distilled: {}
