@@ -101,7 +101,7 @@ class Translator:
         if config.architecture.reads_trigrams(config.decoding) and not has_trigrams:
             raise RenewNATError(
                 f"{how.model} holds no trigrams: set trigram_weight to 0, and lower any "
-                "blank_penalty that was chosen with them."
+                "penalty that was chosen with them."
             )
         return cls(
             resolve_name(ENGINES[engine])(how.model, config, how),
