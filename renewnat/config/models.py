@@ -132,8 +132,10 @@ class TransformerArchitecture(Settings):
                 f"A Transformer takes only beam, {', '.join(deployed)}, and the engine torch or "
                 "ctranslate2."
             )
-        for name in deployed if decoding.engine != "ctranslate2" else ():
-            if getattr(decoding, name) != getattr(Decoding(), name):
+        if decoding.engine == "ctranslate2":
+            return
+        for name in deployed:
+            if getattr(decoding, name) != Decoding.model_fields[name].default:
                 raise RenewNATError(f"A Transformer's {name} needs the engine ctranslate2.")
 
 
