@@ -46,6 +46,7 @@ ablations:
   strategies: [target_tokens, output_tokens, mixed_tokens, renew_completely, cmlmc] # Table 3's
   swept: [vanilla, glat] # Figure 2's base models
   length_edges: null # where Figure 3's bins start, in source subwords; null takes quintiles
+  raw: false # true trains the runs of Tables 2-4 and both figures on raw text, like Table 5's
 
 # Runs with settings of their own, and tables of any runs: see docs/extending.md.
 variants: {}
@@ -84,6 +85,9 @@ credits: # by corpus: its domain, source and terms, as Markdown for its models' 
   wmt14: WMT14 (Bojar et al., 2014) has parliamentary, news and web text, each on its own terms.
   wmt16: WMT16 (Bojar et al., 2016) has parliamentary and news text, each on its own terms.
   iwslt14: IWSLT14 (Cettolo et al., 2014) has TED talks, under CC BY-NC-ND 3.0.
+  iwslt15: >-
+    IWSLT15 (Cettolo et al., 2015), as prepared by Luong and Manning (2015), has TED talks, under
+    CC BY-NC-ND 3.0.
 
 own_corpus: # what a corpus with `train` files gets, unless it says otherwise: see docs/own-corpus.md
   valid: [] # files like train's. Without them, sentences are held out of training.
@@ -256,6 +260,27 @@ corpora:
     subwords: {kind: subword-nmt, size: 10000}
     max_length: 256
     preset: iwslt14
+  iwslt15: # Cettolo et al. (2015), as prepared by Luong and Manning (2015); CC BY-NC-ND 3.0
+    languages: [en, vi]
+    archives:
+      train:
+        url: https://raw.githubusercontent.com/stefan-it/nmt-en-vi/93193ddf269449c98495e3455b2bb261b4851234/data/train-en-vi.tgz
+        sha256: null
+      valid:
+        url: https://raw.githubusercontent.com/stefan-it/nmt-en-vi/93193ddf269449c98495e3455b2bb261b4851234/data/dev-2012-en-vi.tgz
+        sha256: 04a0b7ce677cea8ad9dac65bca9492db8183dcfefa458f820597dc46d7486dad
+      test:
+        url: https://raw.githubusercontent.com/stefan-it/nmt-en-vi/93193ddf269449c98495e3455b2bb261b4851234/data/test-2013-en-vi.tgz
+        sha256: 0bbf7cc1ddc4bed68946b005edf9471478445e7994586a277ad4a4b0bb24caa4
+    members:
+      train: [{archive: train, names: {en: train.en, vi: train.vi}, format: text, lines: null}]
+      valid: [{archive: valid, names: {en: tst2012.en, vi: tst2012.vi}, format: text, lines: 1553}]
+      test: [{archive: test, names: {en: tst2013.en, vi: tst2013.vi}, format: text, lines: 1268}]
+    tokenized: true # its files hold Moses tokens already, and BLEU is on those
+    moses: {<<: *moses, split_hyphens: false}
+    subwords: {kind: subword-nmt, size: 6000}
+    max_length: 128
+    preset: iwslt14
 
 presets: # model sizes and training budgets; each corpus names one
   tiny: # under a minute a model on one core
@@ -300,6 +325,7 @@ presets: # model sizes and training budgets; each corpus names one
         max_length_offset: 8 # the length classifier covers T - S within plus or minus this
         upsampling: 2 # CTC's draft positions for each source subword
         starting_positions: sinusoidal # or random; they are learnt from there
+        form: scaled # or authors: what is scaled, copied and dropped out. See docs/method.md.
       training:
         <<: *tiny_training
         updates: 300
@@ -311,7 +337,6 @@ presets: # model sizes and training budgets; each corpus names one
         strategy: target_tokens # how the MLM half trains: one of ablations.strategies
         mixed_share: 0.5 # of visible tokens that mixed_tokens takes from the draft
         cmlmc_share: 0.3 # the same for cmlmc
-      adam_betas_by_base_model: {} # in place of training.adam_betas
       by_base_model: {} # any overrides, such as {dat: {training: {}, settings: {vertices: 8}}}
 
   small: # 14 to 40 minutes a model on one core
@@ -468,15 +493,18 @@ presets: # model sizes and training budgets; each corpus names one
         copy_temperature: 0.3
         positions_every_layer: true
         max_length_offset: 128
+        form: authors
       training: &nat_training
         <<: *wmt_training
         adam_eps: 1.0e-6
         weight_decay: 0.01
         clip_norm: 5
-        length_weight: 0.1
+        length_weight: 0.05
         glancing: [0.5, 0.3]
         validation_alpha: 0.7
-      adam_betas_by_base_model: {glat: [0.9, 0.999], glat_dslp: [0.9, 0.999]}
+      by_base_model: # as in the authors' commands
+        glat: {training: {adam_betas: [0.9, 0.999]}}
+        glat_dslp: {training: {warmup: 10000, clip_norm: 2, length_weight: 0.1}}
 
   wmt16:
     teacher:

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from renewnat.config.base import Distinct, Settings, choices, one_of
+from renewnat.config.base import Distinct, Seed, Settings, choices, one_of
 from renewnat.config.corpus import Subwords
 from renewnat.config.decoding import Decoding
 from renewnat.config.methods import BASE_MODELS
@@ -26,6 +26,7 @@ class Variant(Overrides):
     parent: str | None = None  # another row or a MODEL folder, with its weights too
     label: str | None = None
     raw: bool | None = None
+    seeds: Annotated[tuple[Seed, ...], Distinct] | None = None  # in place of the study's
     vocabulary: Subwords | Path | None = None  # learnt from the corpus, or a folder's
     decoding: Decoding = Decoding()
 

@@ -142,13 +142,23 @@ class Text(Settings):
     subwords: SubwordKind
     moses: Moses | None = None
     tokenizer: Tokenizer | None = None
-    # A corpus's lines are subwords already. A MODEL's input never is, so its file lacks the key.
+    # A corpus's lines are tokens, or subwords, already. A MODEL's input never is, and its file
+    # lacks these keys.
+    tokenized: bool = Field(default=False, exclude_if=lambda is_so: not is_so)
     segmented: bool = Field(default=False, exclude_if=lambda is_so: not is_so)
 
     def check_protecting(self) -> None:
         """Other text processing cannot spell every span."""
         if self.moses or self.subwords != "sentencepiece":
             raise RenewNATError("protect and stand_in_share need sentencepiece and no moses.")
+
+    def raw(self) -> Self:
+        """As a MODEL takes it."""
+        return self.but(tokenized=False, segmented=False)
+
+    @property
+    def comes_in_tokens(self) -> bool:
+        return self.tokenized or self.segmented
 
     @property
     def languages(self) -> tuple[str, str]:
@@ -184,6 +194,7 @@ class Corpus(Settings):
     max_ratio: Annotated[Positive, Field(ge=1)] | None = None
     tokenizers: dict[Language, Tokenizer] = Field(default_factory=dict)
     moses: Moses | None = None
+    tokenized: bool = False  # its files hold Moses tokens already
     subwords: Subwords
     segmented: Segmented | None = None
     max_length: MaxLength
@@ -224,6 +235,7 @@ class Corpus(Settings):
             subwords=self.subwords.kind,
             moses=self.moses,
             tokenizer=self.tokenizers.get(target),
+            tokenized=self.tokenized,
             segmented=bool(self.segmented),
         )
 
@@ -258,8 +270,15 @@ class Corpus(Settings):
             )
         if self.segmented and not (self.train and self.moses):
             raise ValueError("segmented goes with train, subword-nmt and the text's moses settings")
-        if self.segmented and (self.monolingual or self.more_tests):
-            raise ValueError("a segmented corpus takes no monolingual text and no more_tests")
+        if self.tokenized and (self.segmented or not self.moses):
+            raise ValueError(
+                "tokenized goes with subword-nmt and the text's moses settings, and without "
+                "segmented"
+            )
+        if (self.segmented or self.tokenized) and (self.monolingual or self.more_tests):
+            raise ValueError(
+                "a tokenized or segmented corpus takes no monolingual text and no more_tests"
+            )
         for split, files in self.files or ():
             if set(files) != languages:
                 raise ValueError(f"files.{split} needs one file each for {list(self.languages)}")

@@ -65,6 +65,13 @@ def corpus_id(name: str, corpus: Corpus, hash_of: Hash = file_hash) -> str:
         origin = [[split, *content_of(source, key, hash_of)] for split, source in corpus.sources()]
     split_used = None if corpus.valid and corpus.test else corpus.split
     given = [hash_of(file, f"{key}.segmented") for _, file in corpus.segmented or () if file]
-    optional = corpus.moses, split_used, corpus.max_ratio, corpus.tokenizers, given
+    optional = (
+        corpus.moses,
+        split_used,
+        corpus.max_ratio,
+        corpus.tokenizers,
+        given,
+        corpus.tokenized,
+    )
     processing = [corpus.subwords, corpus.max_length, *filter(None, optional)]
     return identify(name, REVISIONS["data"], corpus.languages, origin, *processing)

@@ -46,6 +46,7 @@ class NatNetwork(Network):
     max_length_offset: Size
     upsampling: Annotated[Size, Field(le=8)] = 2
     starting_positions: Literal["random", "sinusoidal"] = "random"
+    form: Literal["scaled", "authors"] = "scaled"  # docs/method.md sets them side by side
 
     @model_validator(mode="after")
     def _leaves_a_draft_layer(self) -> Self:

@@ -71,6 +71,7 @@ class Ablations(Settings):
     strategies: Annotated[tuple[StrategyName, ...], Distinct]
     swept: Annotated[tuple[Drafting, ...], Distinct]
     length_edges: Annotated[tuple[Size, ...], Distinct] | None
+    raw: bool = False
 
     @model_validator(mode="after")
     def _leave_a_draft_layer(self) -> Self:
@@ -182,8 +183,11 @@ class Config(Settings):
         _check("distilled", self.distilled, known)
         _check("pretrained", self.pretrained, known)
         for name, teacher in self.pretrained.items():
-            if self.corpora[name.split(".")[0]].segmented:
-                raise ValueError(f"pretrained.{name}: it needs text that is not segmented")
+            corpus = self.corpora[name.split(".")[0]]
+            if corpus.segmented or corpus.tokenized:
+                raise ValueError(
+                    f"pretrained.{name}: it needs text that is not segmented or tokenized"
+                )
             _check(f"pretrained.{name}.codes", teacher.codes, name.split(".")[1].split("-"))
         for name, directions in self.artifacts:
             _check(f"artifacts.{name}", directions or (), listable)

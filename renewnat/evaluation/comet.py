@@ -56,7 +56,8 @@ def score_systems(
         direction = each.run.direction
         sources, references = direction.read(each.text, "test")
         origin, words = (words_of(direction.text, each) for each in direction.text.languages)
-        sources = [*map(origin.comparable, sources)] if direction.text.segmented else sources
+        if direction.text.comes_in_tokens:
+            sources = [origin.comparable(source) for source in sources]
         lines = read_lines(each.translations / f"{each.system}.txt")
         samples = [
             {"src": source, "mt": line, "ref": words.comparable(reference)}

@@ -29,7 +29,7 @@ class Scorer:
         self.segmenter, self.text = segmenter, run.direction.text
         self.given_references = references
         self.references = [segmenter.target.comparable(line) for line in references]
-        self.real_references = self.references if self.text.segmented else references
+        self.real_references = self.references if self.text.comes_in_tokens else references
         self.tokenize = cache(self._tokenizer())
 
     def _tokenizer(self) -> Callable[[str], str]:

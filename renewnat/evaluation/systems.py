@@ -48,7 +48,7 @@ def open_translator(
     machine = {"device": device, "threads": threads, "workers": workers}
     loaded = _load(trained.model, engine, shortlist=True, **machine)
     translator = replace(loaded, decoding=decoding.over(loaded.decoding.but(shortlist=False)))
-    if trained.run.direction.text.segmented:
+    if trained.run.direction.text.comes_in_tokens:
         translator = replace(translator, segmenter=trained.segmenter())
     if decoding.ranker == "model":
         return translator

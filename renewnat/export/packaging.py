@@ -52,7 +52,7 @@ def _complete(
     """Adds the text processing and config.json."""
     for file in subword_files(subwords):
         shutil.copyfile(file, folder / file.name)
-    text = run.direction.text.but(segmented=False)
+    text = run.direction.text.raw()
     model_folder.FolderConfig(
         format_version=model_folder.FORMAT_VERSION,
         run=run.name,

@@ -1,13 +1,21 @@
 """The copy functions f of Eq. 4.
 
-Each maps source embeddings (batch, S, width) to the draft's input (batch, T, width). It gets the
-position embeddings (max_length, width) and both `valid` masks too.
+Each maps the sources to the draft's input (batch, T, width). It gets the target's position
+embeddings (T, width) and its `valid` mask too.
 """
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from renewnat.config.models import NatNetwork
+
+
+class Sources(NamedTuple):
+    words: Tensor  # emb(X): (batch, S, width)
+    positions: Tensor  # (S, width)
+    valid: Tensor  # (batch, S)
 
 
 def _steps(valid: Tensor) -> Tensor:
@@ -21,15 +29,15 @@ def aligned_position(source_valid: Tensor, valid: Tensor) -> Tensor:
     return (_steps(valid) * valid * last_source).float() / last_target.float()
 
 
-def _mix(scores: Tensor, source: Tensor, source_valid: Tensor) -> Tensor:
+def _mix(scores: Tensor, values: Tensor, source_valid: Tensor) -> Tensor:
     weights = scores.masked_fill(~source_valid[:, None, :], -torch.inf).softmax(-1)
-    return weights.to(source.dtype) @ source
+    return weights.to(values.dtype) @ values
 
 
 class UniformCopy(nn.Module):
-    def forward(self, source: Tensor, _: Tensor, source_valid: Tensor, valid: Tensor) -> Tensor:
-        nearest = aligned_position(source_valid, valid).round().long()
-        return source.gather(1, nearest[..., None].expand(-1, -1, source.size(2)))
+    def forward(self, sources: Sources, _: Tensor, valid: Tensor) -> Tensor:
+        nearest = aligned_position(sources.valid, valid).round().long()
+        return sources.words.gather(1, nearest[..., None].expand(-1, -1, sources.words.size(2)))
 
 
 class SoftCopy(nn.Module):
@@ -37,29 +45,39 @@ class SoftCopy(nn.Module):
         super().__init__()
         self.temperature = temperature
 
-    def forward(self, source: Tensor, _: Tensor, source_valid: Tensor, valid: Tensor) -> Tensor:
-        distance = (aligned_position(source_valid, valid)[..., None] - _steps(source_valid)).abs()
-        return _mix(-distance / self.temperature, source, source_valid)
+    def forward(self, sources: Sources, _: Tensor, valid: Tensor) -> Tensor:
+        aligned = aligned_position(sources.valid, valid)
+        distance = (aligned[..., None] - _steps(sources.valid)).abs()
+        return _mix(-distance / self.temperature, sources.words, sources.valid)
 
 
 class AttentionCopy(nn.Module):
+    """The authors': positions are only in the keys, and the scores are not divided."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.query = nn.Linear(width, width, bias=False)
 
-    def forward(
-        self, source: Tensor, positions: Tensor, source_valid: Tensor, valid: Tensor
-    ) -> Tensor:
-        source = source + positions[: source.size(1)]
-        scores = self.query(positions[: valid.size(1)]) @ source.transpose(1, 2)
-        return _mix(scores / self.query.in_features**0.5, source, source_valid)
+    def forward(self, sources: Sources, positions: Tensor, _: Tensor) -> Tensor:
+        keys = sources.words + sources.positions
+        scores = self.query(positions) @ keys.transpose(1, 2)
+        return _mix(scores, sources.words, sources.valid)
+
+
+class ScaledAttentionCopy(AttentionCopy):
+    """Scaled dot-product attention, whose values are its keys."""
+
+    def forward(self, sources: Sources, positions: Tensor, _: Tensor) -> Tensor:
+        keys = sources.words + sources.positions
+        scores = self.query(positions) @ keys.transpose(1, 2)
+        return _mix(scores / self.query.in_features**0.5, keys, sources.valid)
 
 
 def copy_function(network: NatNetwork) -> nn.Module:
-    match network.copy_function:
-        case "uniform":
-            return UniformCopy()
-        case "soft":
-            return SoftCopy(network.copy_temperature)
-        case "attention":
-            return AttentionCopy(network.width)
+    if network.copy_function == "uniform":
+        return UniformCopy()
+    if network.copy_function == "soft":
+        return SoftCopy(network.copy_temperature)
+    if network.form == "authors":
+        return AttentionCopy(network.width)
+    return ScaledAttentionCopy(network.width)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from renewnat.config.models import Architecture
-from renewnat.model.copy import copy_function
+from renewnat.model.copy import Sources, copy_function
 from renewnat.model.layers import DecoderLayer, Dropout, EncoderLayer, last_norm, sinusoids
 from renewnat.text.vocabulary import FIRST_WORD, LENGTH, PAD
 
@@ -30,6 +30,8 @@ class RenewNAT(nn.Module):
         network, max_length = architecture.network, architecture.max_length
         width, n, k = network.width, network.decoder_layers, architecture.renew_layers
         self.architecture, self.network = architecture, network
+        # Of positions and target words. The authors scale only the source's words.
+        self.scale = 1.0 if network.form == "authors" else width**0.5
 
         self.embedding = nn.Embedding(architecture.vocabulary_size, width)  # also W and W'
         self.source_positions = nn.Embedding(max_length + 1, width)
@@ -47,19 +49,23 @@ class RenewNAT(nn.Module):
         self.apply(self._initialize)
         if network.starting_positions == "sinusoidal":
             for table in (self.source_positions, self.target_positions):
-                table.weight.data = sinusoids(table.num_embeddings, width) / width**0.5
+                table.weight.data = sinusoids(table.num_embeddings, width) / self.scale
 
-    def embed(self, tokens: Tensor) -> Tensor:
+    def embed_source(self, tokens: Tensor) -> Tensor:
         return self.embedding(tokens) * self.network.width**0.5
 
+    def embed(self, tokens: Tensor) -> Tensor:
+        """Of target words: glanced ones, a draft's, or Y'."""
+        return self.embedding(tokens) * self.scale
+
     def positions(self, table: nn.Embedding, length: int) -> Tensor:
-        return table.weight[:length] * self.network.width**0.5
+        return table.weight[:length] * self.scale
 
     def encode(self, source: Tensor) -> Encoded:
         """E_X (Eq. 3)."""
         tokens = torch.cat([torch.full_like(source[:, :1], LENGTH), source], dim=1)
         positions = self.positions(self.source_positions, tokens.size(1))
-        states = self.dropout(self.embed(tokens) + positions)
+        states = self.dropout(self.embed_source(tokens) + positions)
         for layer in self.encoder:
             states = layer(states, tokens != PAD)
         states = self.encoder_norm(states)
@@ -73,8 +79,13 @@ class RenewNAT(nn.Module):
     def draft_input(self, source: Tensor, valid: Tensor) -> Tensor:
         """H = f(emb(X)) (Eq. 4), for targets of the lengths that `valid` marks."""
         source = source[:, None].expand(-1, valid.size(0) // source.size(0), -1).flatten(0, 1)
-        positions = self.positions(self.target_positions, self.architecture.max_draft_length)
-        return self.copy(self.embed(source), positions, source != PAD, valid)
+        if self.network.form == "authors":  # the encoder's, of which [LENGTH] has the first
+            source_positions = self.positions(self.source_positions, source.size(1) + 1)[1:]
+        else:
+            source_positions = self.positions(self.target_positions, source.size(1))
+        positions = self.positions(self.target_positions, valid.size(1))
+        sources = Sources(self.embed_source(source), source_positions, source != PAD)
+        return self.copy(sources, positions, valid)
 
     def draft(self, encoded: Encoded, inputs: Tensor, valid: Tensor) -> list[Tensor]:
         """The states of each layer that predicts. The last is E_Ypot (Eq. 5)."""
@@ -87,6 +98,8 @@ class RenewNAT(nn.Module):
                 predicting += more
             if depth and self.network.positions_every_layer:
                 states = states + positions
+            if depth and self.network.form == "authors":
+                states = self.dropout(states)
             states = layer(states, valid, encoded.memory, encoded.source != PAD)
         return [*predicting, self.decoder_norm(states)]
 

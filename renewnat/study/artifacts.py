@@ -90,7 +90,7 @@ def _ablation(
 ) -> Iterator[Row]:
     """The base model, and RenewNAT on it in each variant."""
     name = grid.config.ablations.base_model
-    base = BASE_MODELS[name].label
+    base, raw = BASE_MODELS[name].label, raw or grid.config.ablations.raw
     yield _row(grid, base, grid.nat(direction, name, k=0, raw=raw))
     for suffix, variant in variants.items():
         runs = _renewing(grid, grid.nat(direction, name, raw=raw, **variant))
@@ -120,7 +120,8 @@ def table5(grid: Grid, direction: Direction) -> Iterator[Row]:
 
 def figure2(grid: Grid, direction: Direction) -> Iterator[Row]:
     for name in grid.config.ablations.swept:
-        yield _named(grid, direction, f"{name}+renewnat")
+        runs = _renewing(grid, grid.nat(direction, name, raw=grid.config.ablations.raw))
+        yield _row(grid, f"{BASE_MODELS[name].label} + RenewNAT", runs)
 
 
 def figure3(grid: Grid, direction: Direction) -> Iterator[Row]:

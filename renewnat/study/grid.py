@@ -62,7 +62,9 @@ class Grid(Texts):
 
     def seeded(self, direction: Direction, recipe: Recipe) -> list[Run]:
         """A run for each seed. One teacher serves them all."""
-        seeds = self.config.seeds[: 1 if recipe.role == "teacher" else None]
+        seeds = recipe.seeds or self.config.seeds
+        if recipe.role == "teacher":
+            seeds = seeds[:1]
         return [self._run(direction, recipe, seed) for seed in seeds]
 
     def named_row(self, direction: Direction, name: str, via: tuple[str, ...] = ()) -> Named:
@@ -103,6 +105,8 @@ class Grid(Texts):
             )
         if variant.raw is not None:
             recipe = replace(recipe, raw=variant.raw)
+        if variant.seeds:
+            recipe = replace(recipe, seeds=variant.seeds)
         if variant.parent:
             if variant.vocabulary and isinstance(parent, Recipe):
                 raise RenewNATError(f"{key}: a row as a parent gives the vocabulary. Leave it out.")
@@ -129,7 +133,7 @@ class Grid(Texts):
             model.read(folder, WEIGHTS_FILE)
         except RenewNATError as error:
             raise RenewNATError(f"{key} is no row's name, and {error}") from None
-        if model.text.but(tokenizer=None) != direction.text.but(tokenizer=None, segmented=False):
+        if model.text.but(tokenizer=None) != direction.text.raw().but(tokenizer=None):
             raise RenewNATError(
                 f"{key}: {folder} is for {model.text.source}-{model.text.target} with "
                 f"{model.text.subwords}. Give {direction.name} the same languages, kind of "
@@ -177,7 +181,7 @@ def _check_heir(child: Recipe, parent: Recipe, key: str) -> None:
         layers = {"decoder_layers - renew_layers": network.decoder_layers - k, "renew_layers": k}
         return layers | {"encoder_layers": network.encoder_layers}
 
-    fixed = "width", "feed_forward", "heads", "norm", "max_length_offset"
+    fixed = "width", "feed_forward", "heads", "norm", "form", "max_length_offset"
     for name in fixed:
         if getattr(child.network, name, None) != getattr(parent.network, name, None):
             raise RenewNATError(f"{key}.network: {name} must stay its parent's.")

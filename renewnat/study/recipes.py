@@ -35,6 +35,7 @@ class Recipe:
     vocabulary: OwnVocabulary | None = None
     parent: "Recipe | StoredParent | None" = None
     variant: str | None = None
+    seeds: tuple[int, ...] | None = None  # if they are not the study's
 
     @classmethod
     def of(cls, preset: Nat, base_model: str) -> Self:

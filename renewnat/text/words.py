@@ -129,20 +129,28 @@ class MosesWords(Words):
         return " or ".join(name for name, is_lost in lost.items() if is_lost)
 
 
-class SegmentedWords(MosesWords):
+class TokenizedWords(MosesWords):
+    """For lines that are Moses tokens already, in the case that the model learns."""
+
+    def tokenize(self, text: str) -> list[str]:
+        # Moses would have split off each @. At a word's end, two would pass for a subword's mark.
+        return re.sub("@{2,}(?= |$)", lambda marks: " @" * len(marks[0]), normalize(text)).split()
+
+    def recase(self, words: list[str]) -> list[str]:
+        return words
+
+    def comparable(self, reference: str) -> str:
+        return self.detokenize(self.tokenize(reference))
+
+
+class SegmentedWords(TokenizedWords):
     """For lines that are subwords already. They count as words, which stay unsplit."""
 
     def tokenize(self, text: str) -> list[str]:
         return normalize(text).split()
 
-    def recase(self, words: list[str]) -> list[str]:
-        return words
-
     def detokenize(self, words: list[str]) -> str:
         return super().detokenize(merged(words))
-
-    def comparable(self, reference: str) -> str:
-        return self.detokenize(reference.split())
 
 
 def merged(pieces: Iterable[str]) -> list[str]:
@@ -153,6 +161,8 @@ def merged(pieces: Iterable[str]) -> list[str]:
 def words_of(text: Text, language: str, folder: Path | None = None) -> Words:
     if text.segmented and text.moses:
         return SegmentedWords(language, text.moses, folder)
+    if text.tokenized and text.moses:
+        return TokenizedWords(language, text.moses, folder)
     return words_for(language, text.moses, folder)
 
 

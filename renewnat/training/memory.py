@@ -1,3 +1,8 @@
-"""glibc would hand each batch's logits back to the kernel, and page them in again for the next."""
+"""How a training's process asks for memory."""
 
-KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
+KEEP_MEMORY = {
+    # glibc would hand each batch's logits back to the kernel, and page them in again for the next.
+    "MALLOC_MMAP_THRESHOLD_": str(2**30),
+    "MALLOC_TRIM_THRESHOLD_": str(2**31),
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # the logits then take few pages
+}
