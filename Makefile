@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test test-gpu lint install
+.PHONY: run test test-quick test-gpu lint install
 
 run: $(INSTALLED)
 	$(BIN)/renewnat run $(ARGS)
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest $(ARGS)
+
+test-quick: $(INSTALLED)
+	$(BIN)/python -m pytest tests/unit $(ARGS)
 
 test-gpu: $(INSTALLED)
 	$(BIN)/python -m pytest -m gpu $(ARGS)

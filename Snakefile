@@ -15,10 +15,10 @@ from renewnat.config.pretrained import PretrainedRun
 from renewnat.errors import RenewNATError
 from renewnat.environments import CUBLAS_LIBRARIES, environment_folder
 from renewnat.export.card import with_teacher
-from renewnat.study import layout
-from renewnat.study.ancient import look_past_ancient_inputs
+from renewnat import layout
+from renewnat.patches.ancient import look_past_ancient_inputs
 from renewnat.study.artifacts import WITH_COMET
-from renewnat.study.calls import Arguments, Tracked
+from renewnat.calls import Arguments, Tracked
 from renewnat.study.study import Study
 from renewnat.study.systems import ranking_teacher
 from renewnat.training.memory import KEEP_MEMORY

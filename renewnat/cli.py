@@ -176,9 +176,9 @@ def plan(context: typer.Context) -> None:
 
     Takes targets, --configfile FILE... and --config KEY=VALUE..., as `run` does.
     """
+    from renewnat.commands import plan as planning
     from renewnat.config.loading import load_config
     from renewnat.launch.arguments import split_config
-    from renewnat.study import plan as planning
     from renewnat.study.study import Study
 
     targets, files, pairs = split_config(context.args)
@@ -190,7 +190,7 @@ def clean(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
 ) -> None:
     """Delete the finished runs in ./work that no study in ./results needs, and their text."""
-    from renewnat.study.clean import clean
+    from renewnat.commands.clean import clean
 
     for line in clean(dry_run):
         print(line, flush=True)
@@ -199,7 +199,7 @@ def clean(
 @app.command(cls=Command)
 def status() -> None:
     """Print how the trainings and distillations in ./work stand."""
-    from renewnat.study.status import status
+    from renewnat.commands.status import status
 
     print(status())
 

@@ -20,11 +20,11 @@ from typing import Any
 from filelock import FileLock
 from pydantic import validate_call
 
+from renewnat import layout
+from renewnat.calls import Call
 from renewnat.cluster.gpus import granted
 from renewnat.errors import RenewNATError
 from renewnat.files import replacing_folder
-from renewnat.study import layout
-from renewnat.study.calls import Call
 
 
 def _imported(name: str) -> Callable[..., Any]:

@@ -1,8 +1,8 @@
 # How jobs start, and the way from a job's wildcards to its run and that run's files.
 
-RESULTS = layout.Study(settings.study)
+RESULTS = layout.StudyFiles(settings.study)
 # The files of a rule's wildcard.
-RUN, CORPUS, DATASET = layout.Run("{id}"), layout.Corpus("{corpus}"), layout.Dataset("{dataset}")
+RUN, CORPUS, DATASET = layout.RunFiles("{id}"), layout.CorpusFiles("{corpus}"), layout.DatasetFiles("{dataset}")
 
 
 def packages(name):
@@ -68,7 +68,7 @@ def needs(rule):
 
 
 def files_of(run):
-    return layout.Run(run.id)
+    return layout.RunFiles(run.id)
 
 
 def is_pretrained(run):
@@ -84,16 +84,16 @@ def subwords(wildcards):
 
 
 def binarized(run):
-    return layout.Dataset(run.dataset_id).binarized
+    return layout.DatasetFiles(run.dataset_id).binarized
 
 
 def cleaned(direction):
-    return layout.Corpus(direction.corpus_id).text
+    return layout.CorpusFiles(direction.corpus_id).text
 
 
 def tested(direction):
     """The cleaned text that has the test set."""
-    return layout.Corpus(direction.test_corpus).text
+    return layout.CorpusFiles(direction.test_corpus).text
 
 
 def more_tests(wildcards):

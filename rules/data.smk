@@ -6,7 +6,7 @@ def corpus_of(wildcards):
 
 
 def downloaded(file):
-    return ancient(layout.Download(download_id(file)).file)
+    return ancient(layout.DownloadFiles(download_id(file)).file)
 
 
 def generated(folder, languages):
@@ -16,7 +16,7 @@ def generated(folder, languages):
 def raw_files(wildcards):
     corpus = corpus_of(wildcards)
     if corpus.generator:
-        return generated(layout.Corpus(wildcards.corpus).generated, corpus.languages)
+        return generated(layout.CorpusFiles(wildcards.corpus).generated, corpus.languages)
     return [*map(downloaded, corpus.downloads())]
 
 
@@ -37,8 +37,8 @@ def with_own_subwords(wildcards):
 
 rule download:
     output:
-        layout.Download("{file}").file,
-        record=layout.Download("{file}").record,
+        layout.DownloadFiles("{file}").file,
+        record=layout.DownloadFiles("{file}").record,
     log:
         layout.log("download", "{file}"),
     localrule: True
@@ -61,7 +61,7 @@ rule generate:
     params:
         Arguments(
             generator=lambda w: corpus_of(w).generator,
-            output=lambda w: layout.Corpus(w.corpus).generated,
+            output=lambda w: layout.CorpusFiles(w.corpus).generated,
         ),
     shell:
         job("data.generate.generate", local=True)
@@ -188,7 +188,7 @@ rule apply_bpe:
 rule segment_dataset:
     input:
         # Ancient, as the first release kept no such text: writing it now must retrain nothing.
-        parts=lambda w: [ancient(layout.Dataset(part.id).text) for part in dataset_of(w).parts],
+        parts=lambda w: [ancient(layout.DatasetFiles(part.id).text) for part in dataset_of(w).parts],
         text=lambda w: cleaned(dataset_of(w).direction),
         subwords=subwords,
     output:

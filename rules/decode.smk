@@ -23,7 +23,7 @@ def systems_of(wildcards):
 
 def trigrams(wildcards):
     run = run_of(wildcards)
-    file = layout.Dataset(run.dataset_id).trigrams
+    file = layout.DatasetFiles(run.dataset_id).trigrams
     return {"trigrams": file} if study.needs_trigrams(run) else {}
 
 
@@ -58,7 +58,7 @@ rule shortlist:
     params:
         Arguments(text=lambda w: dataset_of(w).direction.text),
     shell:
-        job("export.shortlist.learn")
+        job("training.shortlist.learn")
 
 
 rule learn_trigrams:
@@ -75,7 +75,7 @@ rule learn_trigrams:
     params:
         Arguments(text=lambda w: dataset_of(w).direction.text),
     shell:
-        job("export.trigrams.learn")
+        job("training.trigrams.learn")
 
 
 rule tune:
@@ -108,7 +108,7 @@ rule package:
         unpack(trigrams),
         weights=lambda w: files_of(run_of(w)).average,
         graphs=lambda w: files_of(run_of(w)).graphs,
-        shortlist=lambda w: layout.Dataset(run_of(w).dataset_id).shortlist,
+        shortlist=lambda w: layout.DatasetFiles(run_of(w).dataset_id).shortlist,
         subwords=subwords,
         tuning=RESULTS.tuning("{run}"),
     output:
@@ -127,7 +127,7 @@ rule package:
 rule package_transformer:
     input:
         converted=lambda w: files_of(run_of(w)).ctranslate2,
-        shortlist=lambda w: layout.Dataset(run_of(w).dataset_id).shortlist,
+        shortlist=lambda w: layout.DatasetFiles(run_of(w).dataset_id).shortlist,
         subwords=subwords,
     output:
         directory(RESULTS.model("{run}")),

@@ -31,7 +31,7 @@ def credit(wildcards):
 
 def counted(wildcards):
     """The last stage of a corpus, which has all its counts."""
-    corpus = layout.Corpus(wildcards.corpus)
+    corpus = layout.CorpusFiles(wildcards.corpus)
     return corpus.pieces if corpus_of(wildcards).has_pairs else corpus.text
 
 
@@ -77,7 +77,7 @@ rule describe_corpus:
         pieces=counted,
         tested=retested,
         downloads=lambda w: [
-            layout.Download(download_id(file)).record for file in corpus_of(w).downloads()
+            layout.DownloadFiles(download_id(file)).record for file in corpus_of(w).downloads()
         ],
     output:
         RESULTS.scores("corpora", "{corpus}"),

@@ -6,21 +6,21 @@ def distillation(wildcards):
 
 
 def teachers_subwords(teacher):
-    corpus = layout.Corpus(teacher.direction.corpus_id)
+    corpus = layout.CorpusFiles(teacher.direction.corpus_id)
     return {} if is_pretrained(teacher) else {"subwords": corpus.subwords}
 
 
 def originals(wildcards):
     """The lines to translate, and the subwords that the teacher knows."""
     each = distillation(wildcards)
-    corpus, known = layout.Corpus(each.direction.corpus_id), teachers_subwords(each.teacher)
+    corpus, known = layout.CorpusFiles(each.direction.corpus_id), teachers_subwords(each.teacher)
     sources = corpus.pieces if known else corpus.text
     return known | {"lines": layout.monolingual(each.monolingual) if each.monolingual else sources}
 
 
 def shard_files(wildcards):
     count = study.preset(distillation(wildcards).direction).teacher.shards
-    return [layout.Dataset(wildcards.dataset).stored_shard(n + 1, count) for n in range(count)]
+    return [layout.DatasetFiles(wildcards.dataset).stored_shard(n + 1, count) for n in range(count)]
 
 
 def test_sources(wildcards):

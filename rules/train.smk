@@ -28,7 +28,7 @@ rule train:
     params:
         Arguments(
             run=run_of,
-            checkpoints=lambda w: layout.Run(w.id).checkpoints,
+            checkpoints=lambda w: layout.RunFiles(w.id).checkpoints,
             namesakes=namesakes,
             tokens_per_device=settings.tokens_per_device,
             bfloat16=settings.bfloat16,
@@ -50,7 +50,7 @@ rule average:
         **needs("average"),
     params:
         Arguments(
-            checkpoints=lambda w: layout.Run(w.id).checkpoints,
+            checkpoints=lambda w: layout.RunFiles(w.id).checkpoints,
             count=lambda w: run_of(w).training.average_best,
         ),
     shell:

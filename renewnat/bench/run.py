@@ -15,13 +15,13 @@ from typing import Any, Literal, NamedTuple
 from tabulate import tabulate
 from tqdm import tqdm
 
+from renewnat import layout
 from renewnat.bench.race import layouts, quartiles
 from renewnat.bench.setup import LENGTH, Setup
+from renewnat.calls import command
 from renewnat.config.loading import WORKFLOW, load_config
 from renewnat.environments import CUBLAS_LIBRARIES, build_environment
 from renewnat.errors import RenewNATError
-from renewnat.study import layout
-from renewnat.study.calls import command
 from renewnat.study.grid import Grid
 from renewnat.training.memory import KEEP_MEMORY
 

@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, Any
 
 from snakemake.iocontainers import InputFiles, ResourceList
 
+from renewnat import layout
 from renewnat.cluster.site import Site
 from renewnat.config.ids import identify
 from renewnat.config.loading import load_config
 from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json
-from renewnat.study import layout
 from renewnat.study.study import Study
 
 if TYPE_CHECKING:  # importing the plug-in calls SLURM
-    from renewnat.cluster.slurm import Executor
+    from renewnat.patches.slurm import Executor
 
 LOG = layout.log("check")
 SIZES = "mem", "disk", "runtime", "cpus", "_"  # resources that do not change where a job runs
@@ -95,7 +95,7 @@ def _prepare(folder: Path, root: Path, overlay: dict[str, Any], cores: int) -> s
         command += [f"--directory={folder.resolve()}", f"--cores={cores}"]
         return f"{shlex.join([*command, '--configfile', *map(str, files)])} >>{LOG} 2>&1"
 
-    first = snakemake([str(layout.Run(half.id).trained)], files)
+    first = snakemake([str(layout.RunFiles(half.id).trained)], files)
     return f"unset SNAKEMAKE_PROFILE && {first} && {snakemake(['table1', 'table4'], files[:2])}"
 
 

@@ -4,11 +4,11 @@ import os
 import subprocess
 from pathlib import Path
 
+from renewnat import layout
+from renewnat.calls import command
 from renewnat.environments import build_environment
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json
-from renewnat.study import layout
-from renewnat.study.calls import command
 
 ADVICE = (
     "Set comet to a Hub name that this machine can download, or to a local "

@@ -6,16 +6,16 @@ from tempfile import NamedTemporaryFile
 
 from filelock import FileLock, Timeout
 
+from renewnat import layout
 from renewnat.cluster import comet
 from renewnat.cluster.check import check
 from renewnat.cluster.site import Site
+from renewnat.commands.clean import remember
 from renewnat.environments import build_environment
 from renewnat.errors import NO_GPU, RenewNATError
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.files import remove_partials
-from renewnat.study import layout
-from renewnat.study.clean import remember
-from renewnat.study.layout import WORK
+from renewnat.layout import WORK
 
 _held: list[FileLock] = []
 
@@ -38,7 +38,7 @@ def start(site: Site, root: Path) -> None:
     _lock([site.config.study, *site.study.corpora])
     site.study.remember_corpora()
     remember(site.study)
-    for folder in (WORK, layout.Study(site.config.study).folder):
+    for folder in (WORK, layout.StudyFiles(site.config.study).folder):
         remove_partials(folder)
     for run in site.study.runs.values():
         bleu_with(run.direction.text.bleu_tokenizer)  # names a missing one
@@ -53,7 +53,7 @@ def start(site: Site, root: Path) -> None:
         comet.prepare(site.study.comet, root / "envs/comet.txt")
     executor = None
     if site.workflow.executor_plugin.name == "slurm":
-        from renewnat.cluster.slurm import Executor
+        from renewnat.patches.slurm import Executor
 
         executor = Executor.replace(site.workflow.scheduler._executor)
     elsewhere = executor or (site.device == "cuda" and not site.is_cluster)

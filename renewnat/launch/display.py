@@ -14,8 +14,9 @@ from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 from tabulate import tabulate
 
+from renewnat import layout
+from renewnat.commands import status
 from renewnat.errors import last_error
-from renewnat.study import layout, status
 
 STAGES = {  # each takes the rules that match, and no earlier stage has
     "Report": "table|figure|speed|report|all|describe",
@@ -115,7 +116,7 @@ class LogHandler(LogHandlerBase):
             for name in ORDER
             if (total := self.planned[name])
         ]
-        runs = (layout.Run(job.wildcards["id"]) for job in jobs if job.rule_name == "train")
+        runs = (layout.RunFiles(job.wildcards["id"]) for job in jobs if job.rule_name == "train")
         rows = [status.row(run) for run in runs if run.has_checkpoints]
         tables = tabulate(stages, tablefmt="plain"), *([status.table(rows)] if rows else ())
         return Text("\n\n".join(tables), no_wrap=True, overflow="crop")

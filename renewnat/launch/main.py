@@ -8,10 +8,10 @@ from snakemake.cli import args_to_api, parse_args
 from snakemake.exceptions import print_exception
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
+from renewnat import layout
 from renewnat.config.loading import load_config
 from renewnat.launch import display
 from renewnat.launch.arguments import snakemake_arguments, split_config
-from renewnat.study import layout
 
 FULL_OUTPUT = "--full-output"
 OWN_OUTPUT = FULL_OUTPUT, "--logger", "--quiet", "-q", "--verbose"  # these leave it to Snakemake
@@ -19,7 +19,7 @@ OWN_OUTPUT = FULL_OUTPUT, "--logger", "--quiet", "-q", "--verbose"  # these leav
 
 def run(arguments: list[str]) -> int:
     """Returns the exit code."""
-    study = layout.Study(load_config(*split_config(arguments)[1:]).study)
+    study = layout.StudyFiles(load_config(*split_config(arguments)[1:]).study)
     LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_renewnat", display)
     words = snakemake_arguments([word for word in arguments if word != FULL_OUTPUT])
     readable = not any(word.startswith(OWN_OUTPUT) for word in arguments)
@@ -37,7 +37,7 @@ def run(arguments: list[str]) -> int:
     return 130 if display.LogHandler.interrupted else int(not succeeded)
 
 
-def _results(study: layout.Study) -> Iterator[str]:
+def _results(study: layout.StudyFiles) -> Iterator[str]:
     tables = study.folder / "tables"
     main = next(iter([*tables.glob("table1.md"), *sorted(tables.glob("table-*.md"))]), None)
     if main:

@@ -38,7 +38,7 @@ ENGINES = {
     "torch": "renewnat.model.torch_engine:open_engine",
     "onnx": "renewnat.runtime.onnx_engine:open_engine",
 }
-TRANSFORMER = "renewnat.distill.deployed:TransformerTranslator"
+TRANSFORMER = "renewnat.runtime.transformer:TransformerTranslator"
 BATCHES_AHEAD = 32  # a stream is sorted by length within this many batches
 
 

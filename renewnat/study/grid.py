@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from renewnat import layout
 from renewnat.config.decoding import Decoding
 from renewnat.config.ids import identify
 from renewnat.config.methods import BASE_MODELS
@@ -13,7 +14,6 @@ from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
-from renewnat.study import layout
 from renewnat.study.recipes import UNUSED, UNUSED_TOO, Recipe, StoredParent
 from renewnat.study.texts import Texts
 
@@ -154,7 +154,7 @@ class Grid(Texts):
         parent = recipe.parent
         if isinstance(parent, Recipe):
             id_ = self._run(direction, parent, seed).id
-            parent = StoredParent(id_, layout.Run(id_).average)
+            parent = StoredParent(id_, layout.RunFiles(id_).average)
         if parent:
             self.parent_weights[parent.id] = parent.weights
         fields: dict[str, Any] = {
@@ -168,7 +168,7 @@ class Grid(Texts):
             "variant": recipe.variant,
         }
         run = Run(**fields, **recipe.used(UNUSED))
-        if not layout.Run(run.id).folder.exists():  # a run of the first release keeps its id
+        if not layout.RunFiles(run.id).folder.exists():  # a run of the first release keeps its id
             run = Run(**fields, **recipe.used(UNUSED | UNUSED_TOO))
         return self.runs.setdefault(run.id, run)
 

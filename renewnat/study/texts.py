@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from renewnat import layout
 from renewnat.config.corpus import Corpus, Distilled, Download, Subwords
 from renewnat.config.ids import content_of, corpus_id, download_id, file_hash, identify
 from renewnat.config.pretrained import AnyRun
@@ -13,7 +14,6 @@ from renewnat.config.workflow import Config
 from renewnat.data.vocabularies import given_hash
 from renewnat.errors import RenewNATError
 from renewnat.files import write_lines
-from renewnat.study import layout
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,9 @@ class Dataset:
     @property
     def pieces(self) -> Path:
         return (
-            layout.Dataset(self.id).pieces if self.parts or self.vocabulary else self._corpus.pieces
+            layout.DatasetFiles(self.id).pieces
+            if self.parts or self.vocabulary
+            else self._corpus.pieces
         )
 
     @property
@@ -73,8 +75,8 @@ class Dataset:
         return self.pieces if self.vocabulary else self._corpus.pieces
 
     @property
-    def _corpus(self) -> layout.Corpus:
-        return layout.Corpus(self.direction.corpus_id)
+    def _corpus(self) -> layout.CorpusFiles:
+        return layout.CorpusFiles(self.direction.corpus_id)
 
 
 class Texts:
@@ -136,7 +138,10 @@ class Texts:
             )
             file = layout.first_corpus(untested)
             earlier = file.read_text().strip() if file.exists() else id_
-            if layout.Corpus(earlier).text.exists() and not layout.Corpus(id_).pieces.exists():
+            if (
+                layout.CorpusFiles(earlier).text.exists()
+                and not layout.CorpusFiles(id_).pieces.exists()
+            ):
                 first = earlier
             self._first_corpora[file] = first
         return first, id_
@@ -153,7 +158,7 @@ class Texts:
             id_ = identify(direction.corpus, direction.corpus_id, origin)
         else:
             raise RenewNATError(f"make the vocabulary's kind the corpus's, {corpus.subwords.kind}.")
-        text = layout.Corpus(direction.corpus_id).text
+        text = layout.CorpusFiles(direction.corpus_id).text
         return self.vocabularies.setdefault(id_, OwnVocabulary(id_, direction, origin, text))
 
     def _learnt_from(self, distilled: Distillation, own: OwnVocabulary | None) -> OwnVocabulary:
@@ -163,7 +168,7 @@ class Texts:
             return own
         origin = own.origin if own else self.config.corpora[direction.corpus].subwords
         id_ = identify(direction.corpus, distilled.id, origin)
-        text = layout.Dataset(distilled.id).text
+        text = layout.DatasetFiles(distilled.id).text
         return self.vocabularies.setdefault(id_, OwnVocabulary(id_, direction, origin, text))
 
     def distilled_by(self, teacher: AnyRun) -> tuple[Distillation, ...]:

@@ -1,1 +1,1 @@
-"""Objectives, the optimizer and checkpoints."""
+"""What is learnt from a training set: weights, the shortlist and the trigram model."""

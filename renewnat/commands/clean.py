@@ -9,9 +9,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
+from renewnat import layout
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, write_json
-from renewnat.study import layout
 from renewnat.study.study import Study
 from renewnat.training.checkpoints import RUN_FILE
 
@@ -23,7 +23,7 @@ Settings = dict[str, Any]  # a run's, as stored
 
 def remember(study: Study) -> None:
     """At every start, since a target such as a MODEL leaves no list of its runs in results/."""
-    results = layout.Study(study.config.study)
+    results = layout.StudyFiles(study.config.study)
     results.folder.mkdir(parents=True, exist_ok=True)
     write_json(
         results.started, {id_: run.model_dump(mode="json") for id_, run in study.runs.items()}
@@ -44,7 +44,7 @@ def _named() -> tuple[dict[str, Settings], set[str]]:
     """The runs that a study names, as far as their settings are known, and the corpora."""
     runs, corpora = dict[str, Settings](), set[str]()
     for folder in _studies():
-        started = layout.Study(folder.name).started
+        started = layout.StudyFiles(folder.name).started
         own = read_json(started) if started.exists() else {}
         own |= {
             each["id"]: each["run"] for each in map(read_json, folder.glob("scores/runs/*.json"))
@@ -88,8 +88,8 @@ def unused() -> list[Path]:
     folders = [present[id_].folder for id_ in spent]
     for id_ in (id_ for id_ in spent if id_ in known and corpus[id_] not in corpora):
         folders += (
-            layout.Dataset(known[id_]["dataset_id"]).folder,
-            layout.Corpus(corpus[id_]).folder,
+            layout.DatasetFiles(known[id_]["dataset_id"]).folder,
+            layout.CorpusFiles(corpus[id_]).folder,
         )
     return [folder for folder in dict.fromkeys(folders) if folder.exists()]
 

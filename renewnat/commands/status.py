@@ -7,9 +7,9 @@ from pathlib import Path
 from filelock import Timeout
 from tabulate import tabulate
 
+from renewnat import layout
 from renewnat.errors import last_error
 from renewnat.files import read_json
-from renewnat.study import layout
 from renewnat.training.checkpoints import PROGRESS_FILE, RUN_FILE, curve, lock, newest_update
 
 HEADERS = ["Run", "State", "Updates", "Tokens/s", "Valid BLEU", "Time left"]
@@ -23,12 +23,12 @@ def _running(checkpoints: Path) -> bool:
         return True
 
 
-def updates_done(run: layout.Run, updates: int) -> int:
+def updates_done(run: layout.RunFiles, updates: int) -> int:
     """A finished run stays finished without its checkpoints."""
     return updates if run.average.exists() else newest_update(run.checkpoints)
 
 
-def row(run: layout.Run, failed: bool = False) -> list[str]:
+def row(run: layout.RunFiles, failed: bool = False) -> list[str]:
     checkpoints = run.checkpoints
     bleus = read_json(run.trained)["bleu"] if run.trained.exists() else curve(checkpoints)
     settings = checkpoints / RUN_FILE

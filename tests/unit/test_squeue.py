@@ -11,8 +11,8 @@ import snakemake_executor_plugin_slurm as plugin
 from helpers import ROOT
 from snakemake.scheduling.job_scheduler import JobScheduler
 
-from renewnat.cluster.slurm import Executor
 from renewnat.cluster.squeue import Queue, Submission, failure
+from renewnat.patches.slurm import Executor
 
 TIMED_OUT = "echo 'Socket timed out on send/recv operation' >&2; false"
 FULL = "echo QOSMaxSubmitJobPerUserLimit >&2; false"

@@ -7,12 +7,12 @@ import pytest
 from helpers import ROOT, renewnat, study_with
 from sources import contents, read, refusal
 
+from renewnat.calls import command
 from renewnat.data.languages import watch_languages
 from renewnat.data.sources import read_sentences
 from renewnat.data.sources.sentences import BLOCK, check_sentences
 from renewnat.errors import RenewNATError
 from renewnat.files import write_lines
-from renewnat.study.calls import command
 
 GERMAN = ["Guten Tag.", "Der Hund rennt schnell.", "Wir gehen heute nach Hause."]
 ENGLISH = ["Good day.", "The dog runs fast.", "We are going home today."]

@@ -40,7 +40,7 @@ def tried(tmp_path_factory, text, fairseq_python):
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever).start()
         where = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(folder)}
-        script = ROOT / "tests/tiny_teachers.py"
+        script = ROOT / "tests/support/tiny_teachers.py"
         code = fairseq_python(script, text, folder, PYTHONPATH=str(packages), **where).wait()
         hub.shutdown()
     assert code == 0

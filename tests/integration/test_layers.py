@@ -13,8 +13,9 @@ from renewnat import Translator
 PACKAGE = ROOT / "renewnat"
 LAYERS = [
     ["__init__", "cli", "launch", "job"],
-    ["bench", "report", "cluster"],
+    ["bench", "report", "cluster", "commands", "patches"],
     ["study"],
+    ["layout", "calls"],
     ["fairseq_plugin"],
     ["training", "distill", "evaluation"],
     ["export", "data"],

@@ -1,4 +1,4 @@
-"""configs/paper.yaml against the paper's section on experimental settings."""
+"""configs/paper.yaml against the paper's section on settings, and its authors' commands."""
 
 import pytest
 from helpers import ROOT, Workflow, study_with
@@ -42,32 +42,30 @@ def test_each_run_has_the_papers_settings(run):
     assert network.dropout == (0.1 if corpus == "wmt14" and not big else 0.3)
     assert (training.updates, training.average_best) == (300_000, 5)
     assert training.batch_tokens == (8000 if corpus == "iwslt14" else 64_000)
-    assert (training.learning_rate, training.warmup, training.schedule) == (
-        5e-4,
-        4000,
-        "inverse_sqrt",
-    )
-    glat = run.base_model in ("glat", "glat_dslp")
-    assert training.adam_betas == (0.9, 0.999 if glat else 0.98)
+    glat, dslp = run.base_model in ("glat", "glat_dslp"), run.base_model == "glat_dslp"
+    assert (training.learning_rate, training.schedule) == (5e-4, "inverse_sqrt")
+    assert training.warmup == (10_000 if dslp else 4000)
+    assert training.adam_betas == (0.9, 0.999 if run.base_model == "glat" else 0.98)
     assert training.label_smoothing == 0.1
     if run.role == "nat":
-        assert (training.adam_eps, training.weight_decay, training.clip_norm) == (1e-6, 0.01, 5)
+        assert (training.adam_eps, training.weight_decay) == (1e-6, 0.01)
+        assert (training.clip_norm, training.length_weight) == ((2, 0.1) if dslp else (5, 0.05))
         assert training.glancing == ((0.5, 0.5 if corpus == "iwslt14" else 0.3) if glat else (0, 0))
         assert (network.copy_function, network.positions_every_layer) == ("attention", True)
+        assert network.form == "authors"
+
+
+@pytest.mark.parametrize("name", ["wmt16", "own-corpus"])
+def test_the_other_studies_of_the_papers_method_have_the_authors_network(
+    name, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pairs.tsv").touch()
+    runs = study_with(ROOT / f"configs/{name}.yaml").runs.values()
+    found = {(run.network.form, run.training.length_weight) for run in runs if run.role == "nat"}
+    assert found == {("authors", 0.05)}
 
 
 def test_a_dry_run_builds_the_whole_graph_offline(tmp_path):
     rules = Workflow(tmp_path, ROOT / "configs/paper.yaml").planned_rules()
     assert {"download", "comet", "time", "report", *PAPER.artifacts} <= rules
-
-
-def test_the_authors_settings_are_an_overlay_of_their_own():
-    study = study_with(ROOT / "configs/paper.yaml", ROOT / "configs/authors.yaml")
-    assert study.named.keys() == PAPER.named.keys()
-    for name, run in study.named.items():
-        expected = PAPER.named[name].training
-        if run.base_model in ("vanilla", "glat"):
-            expected = expected.but(length_weight=0.05)
-        elif run.base_model:
-            expected = expected.but(adam_betas=(0.9, 0.98), warmup=10_000, clip_norm=2)
-        assert run.training == expected

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import pytest
 import torch
 
+from renewnat.calls import command
 from renewnat.config import methods
 from renewnat.config.loading import merged
 from renewnat.export.graphs import export
@@ -17,15 +18,14 @@ from renewnat.export.packaging import package
 from renewnat.files import write_json
 from renewnat.model.renewnat import build
 from renewnat.runtime.shortlist import Shortlist
-from renewnat.study.calls import command
 from renewnat.study.grid import Grid
 from renewnat.study.study import Study
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import FIRST_WORD, PAD, Vocabulary
 from renewnat.training.checkpoints import save_weights
 
-ROOT = Path(__file__).parents[1]
-MINIATURE = ROOT / "tests/miniature.yaml"
+ROOT = Path(__file__).parents[2]
+MINIATURE = ROOT / "tests/support/miniature.yaml"
 DATA = ROOT.parent / "shared/data"
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the publishers' files are absent")
 # Whatever is registered inherits the tests that run over these.

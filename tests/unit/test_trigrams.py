@@ -14,7 +14,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat import RenewNATError, Translator
-from renewnat.export import trigrams as learning
 from renewnat.files import read_json, read_lines, write_lines
 from renewnat.methods.ctc import beam
 from renewnat.methods.ctc.search import WORDS, Collapse
@@ -22,6 +21,7 @@ from renewnat.runtime import algorithm, trigrams
 from renewnat.runtime.engine import Prediction
 from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.vocabulary import EOS, PAD
+from renewnat.training import trigrams as learning
 
 SIZE = 10
 A, DOG, RUNS, SITS = range(6, SIZE)

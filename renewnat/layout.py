@@ -18,13 +18,13 @@ SLURM = WORK / "slurm"
 CHANGED = WORK / "stamps/settings-changed"
 
 
-class Download:
+class DownloadFiles:
     def __init__(self, id_: str) -> None:
         self.file = WORK / "downloads" / id_
         self.record = WORK / "checksums" / f"{id_}.json"
 
 
-class Corpus:
+class CorpusFiles:
     def __init__(self, id_: str) -> None:
         self.folder = folder = WORK / "corpora" / id_
         self.generated = folder / "generated"
@@ -33,7 +33,7 @@ class Corpus:
         self.pieces = folder / "pieces"
 
 
-class Dataset:
+class DatasetFiles:
     """A distillation has shards and text, and a training set the rest. Most folders are both."""
 
     def __init__(self, id_: str) -> None:
@@ -56,7 +56,7 @@ class Dataset:
         return sorted(self.folder.glob("shards/[0-9]*-of-*"))
 
 
-class Run:
+class RunFiles:
     def __init__(self, id_: str) -> None:
         self.id = id_
         self.folder = folder = WORK / "runs" / id_
@@ -73,7 +73,7 @@ class Run:
         return (self.checkpoints / RUN_FILE).exists()
 
 
-class Study:
+class StudyFiles:
     def __init__(self, name: str) -> None:
         self.name = name
         self.folder = folder = Path("results", name)
@@ -128,11 +128,11 @@ def stamp(output: Path) -> Path:
     return WORK / "stamps" / f"{output}.txt"
 
 
-def runs(name: str = "*") -> list[Run]:
+def runs(name: str = "*") -> list[RunFiles]:
     """Those of this name whose training has started."""
-    found = (Run(folder.name) for folder in sorted(WORK.glob(f"runs/{name}-*")))
+    found = (RunFiles(folder.name) for folder in sorted(WORK.glob(f"runs/{name}-*")))
     return [run for run in found if run.has_checkpoints or run.trained.exists()]
 
 
-def datasets() -> list[Dataset]:
-    return [Dataset(folder.name) for folder in sorted(WORK.glob("datasets/*"))]
+def datasets() -> list[DatasetFiles]:
+    return [DatasetFiles(folder.name) for folder in sorted(WORK.glob("datasets/*"))]

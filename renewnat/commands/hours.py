@@ -6,12 +6,12 @@ from time import perf_counter
 
 import torch
 
+from renewnat import layout
 from renewnat.config.models import NatNetwork, Network
 from renewnat.config.runs import Run
 from renewnat.config.workflow import Config
 from renewnat.files import read_json
 from renewnat.model.devices import choose_device, computes_bfloat16, in_bfloat16
-from renewnat.study import layout
 from renewnat.training.checkpoints import PROGRESS_FILE
 
 LENGTH = 20  # of the probe's sentences
@@ -20,7 +20,7 @@ OVERHEAD = 1.5  # the loss, the optimizer and validation, beside the layers
 
 def seconds_an_update(run: Run, vocabulary_size: int, config: Config) -> float:
     """On one core or one GPU. A run that has started tells its own."""
-    if (progress := layout.Run(run.id).checkpoints / PROGRESS_FILE).exists():
+    if (progress := layout.RunFiles(run.id).checkpoints / PROGRESS_FILE).exists():
         return read_json(progress)["seconds_per_update"]
     network, stretch = run.network, 1.0
     if isinstance(network, NatNetwork):

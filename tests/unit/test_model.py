@@ -11,7 +11,7 @@ from helpers import (
 )
 
 from renewnat.model import steps
-from renewnat.model.copy import AttentionCopy, SoftCopy, UniformCopy
+from renewnat.model.copy import AttentionCopy, SoftCopy, Sources, UniformCopy
 from renewnat.model.layers import Dropout
 from renewnat.text.vocabulary import FIRST_WORD, LENGTH, MASK, PAD
 from renewnat.training.objectives import losses
@@ -164,8 +164,9 @@ def copied(copy, source_length, target_length):
     """The weight that each target position gives each source position."""
     source = torch.eye(source_length + 2)[None]  # with two positions of padding
     source_valid = torch.arange(source_length + 2)[None] < source_length
-    positions = torch.zeros(20, source_length + 2)
-    return copy(source, positions, source_valid, first(target_length))[0]
+    valid = first(target_length)
+    sources = Sources(source, torch.zeros_like(source[0]), source_valid)
+    return copy(sources, torch.zeros(valid.size(1), source_length + 2), valid)[0]
 
 
 @pytest.mark.parametrize(

@@ -8,14 +8,14 @@ from typing import Any
 
 from tabulate import tabulate
 
+from renewnat import layout
+from renewnat.commands.hours import seconds_an_update
+from renewnat.commands.status import updates_done
 from renewnat.config.base import choices
 from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json
-from renewnat.study import layout
-from renewnat.study.hours import seconds_an_update
-from renewnat.study.status import updates_done
 from renewnat.study.study import Study
 from renewnat.training.checkpoints import RUN_FILE, newest_update, predecessor
 
@@ -42,12 +42,14 @@ def _namesakes(run: Run) -> list[Path]:
 
 def _updates_left(run: Run) -> int:
     earlier, updates = predecessor(run, _namesakes(run)), run.training.updates
-    done = updates_done(layout.Run(run.id), updates) or (newest_update(earlier) if earlier else 0)
+    done = updates_done(layout.RunFiles(run.id), updates) or (
+        newest_update(earlier) if earlier else 0
+    )
     return max(0, updates - done)
 
 
 def state(run: Run) -> str:
-    done = updates_done(layout.Run(run.id), run.training.updates)
+    done = updates_done(layout.RunFiles(run.id), run.training.updates)
     if done:
         return "trained" if done >= run.training.updates else f"resumes at update {done:,}"
     others = _namesakes(run)

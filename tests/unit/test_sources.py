@@ -18,7 +18,7 @@ from renewnat.data.sources import read_pairs
 from renewnat.errors import RenewNATError
 from renewnat.text.words import normalize
 
-SHARED = Path(__file__).parents[2] / "shared/data/formats"
+SHARED = Path(__file__).parents[3] / "shared/data/formats"
 FORMATS = ["text", "tsv", "csv", "jsonl", "parquet", "tmx"]
 WITH_XLSX = [*FORMATS, "xlsx"]
 BY_LINE = ["text", "tsv", "csv", "jsonl"]

@@ -7,9 +7,9 @@ import pytest
 from filelock import FileLock
 from helpers import renewnat, study_with
 
+from renewnat import layout
+from renewnat.commands.clean import remember
 from renewnat.files import write_json
-from renewnat.study import layout
-from renewnat.study.clean import remember
 from renewnat.study.study import describe
 
 ONE_TABLE = """
@@ -27,13 +27,13 @@ def folder(tmp_path, monkeypatch):
 def trained(*overlays, named=True):
     study = study_with(ONE_TABLE, *overlays)
     for run in study.runs.values():
-        files = layout.Run(run.id)
+        files = layout.RunFiles(run.id)
         write_json(files.checkpoints / "run.json", run.model_dump(mode="json"))
         write_json(files.trained, {})
-        write_json(layout.Dataset(run.dataset_id).binarized / "data", {})
-        write_json(layout.Corpus(run.direction.corpus_id).text / "data", {})
+        write_json(layout.DatasetFiles(run.dataset_id).binarized / "data", {})
+        write_json(layout.CorpusFiles(run.direction.corpus_id).text / "data", {})
     if named:
-        results = layout.Study(study.config.study)
+        results = layout.StudyFiles(study.config.study)
         describe(study.manifest(), results.config, results.manifest)
     return study
 
@@ -69,7 +69,7 @@ def test_an_unfinished_run_its_teacher_a_parent_and_a_models_run_stay():
     runs = {
         name.split(".", 2)[2]: run.id for name, run in trained(child, named=False).named.items()
     }
-    layout.Run(runs["vanilla.N6.v.seed1"]).trained.unlink()
+    layout.RunFiles(runs["vanilla.N6.v.seed1"]).trained.unlink()
     Path("results/loose/models/generated.de-en.glat.N6.seed1").mkdir(parents=True)
     renewnat("clean")
     assert left() == set(runs.values()) - {runs["glat-renewnat.N6-K2.seed1"]}

@@ -13,10 +13,10 @@ from typing import Any
 import snakemake_executor_plugin_slurm as plugin
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 
+from renewnat import layout
 from renewnat.cluster.squeue import COMPLETED, Queue, Submission, failure
 from renewnat.config.ids import identify
 from renewnat.errors import last_error
-from renewnat.study import layout
 from renewnat.training.checkpoints import newest_update
 
 
@@ -131,4 +131,6 @@ def _slurm_log(active: Any) -> Path:
 
 
 def _update(job: Any) -> int:
-    return newest_update(layout.Run(job.wildcards.id).checkpoints) if job.name == "train" else 0
+    return (
+        newest_update(layout.RunFiles(job.wildcards.id).checkpoints) if job.name == "train" else 0
+    )

@@ -75,17 +75,18 @@ RELEASED = (ROOT / "tests/fixtures/v1/extending.md").read_text()
 def test_the_example_method_is_one_file_and_its_entries_and_inherits_the_tests(tmp_path, example):
     for name in ("renewnat", "tests", "docs"):
         shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copy(ROOT / "config.yaml", tmp_path)
+    for name in ("config.yaml", "pyproject.toml"):
+        shutil.copy(ROOT / name, tmp_path)
     method, entries = example
     (tmp_path / method.split()[1]).write_text(method)
     with (tmp_path / "renewnat/config/methods.py").open("a") as registry:
         registry.write(entries)
     files = [
-        f"tests/test_{name}.py"
+        f"tests/unit/test_{name}.py"
         for name in ("model", "objectives", "decoding", "translator", "devices")
     ]
     result = subprocess.run(
-        [sys.executable, "-m", "pytest", "-v", "-k", "neighbours", *files],
+        [sys.executable, "-m", "pytest", "-v", "--numprocesses=0", "-k", "neighbours", *files],
         cwd=tmp_path,
         env=os.environ | {"PYTHONPATH": str(tmp_path)},
         capture_output=True,

@@ -14,10 +14,10 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from renewnat import layout
 from renewnat.config.base import Settings
 from renewnat.config.ids import identify
 from renewnat.files import write_lines
-from renewnat.study import layout
 
 
 class Call(Settings):

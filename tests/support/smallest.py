@@ -2,7 +2,7 @@
 
 from helpers import ROOT
 
-STUDY = ROOT / "tests/smallest.yaml"
+STUDY = ROOT / "tests/support/smallest.yaml"
 TEACHER, STUDENT = "generated.de-en.teacher", "generated.de-en.glat-renewnat.N2-K1.seed1"
 WHOLE = ["--max-threads", "1"]  # weights are the same only on as many threads
 TO_SCORES = [f"results/smallest/scores/runs/{name}.json" for name in (TEACHER, STUDENT)] + WHOLE
