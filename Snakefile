@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 
 from renewnat.cluster.site import Site
-from renewnat.cluster.start import link_scratch, start
+from renewnat.cluster.start import link_scratch, look_around, start
+from renewnat.config.addresses import without_secrets
 from renewnat.config.corpus import SPLITS, addressed
-from renewnat.config.ids import REVISIONS, download_id
-from renewnat.config.loading import merged
+from renewnat.config.ids import REVISIONS
+from renewnat.config.loading import load_config
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.pretrained import PretrainedRun
 from renewnat.errors import RenewNATError
@@ -28,13 +29,16 @@ look_past_ancient_inputs()
 
 try:
     given = workflow.config_settings
-    settings = merged(map(Path, given.configfiles), given.config)
+    settings = load_config(map(Path, given.configfiles), given.config_args or ())
     if settings.cluster.scratch:
         link_scratch(settings.cluster.scratch)
     study = Study(settings)
     site = Site(study, workflow)
+    if workflow.is_main_process:
+        look_around(study)
 except RenewNATError as error:
     sys.exit(str(error))
+config.update(without_secrets(config))  # `snakemake --report` shows it
 
 
 onstart:
@@ -55,6 +59,9 @@ include: "rules/report.smk"
 
 for each in workflow.rules:
     each.params[0].attach(each)
+    # Whatever result is asked for, the manifest says which config it is of.
+    if each.name != "describe" and Path(each.output[0]).is_relative_to(layout.RESULTS):
+        each.set_input(ancient(RESULTS.manifest))
 
 
 rule all:

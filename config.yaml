@@ -6,6 +6,7 @@ directions: [generated.de-en] # <corpus>.<source>-<target>
 base_models: [vanilla, glat, glat_dslp] # with and without RenewNAT; also ctc, dat, and cmlm alone
 seeds: [1] # of the students; tables give their mean and deviation
 mirror: null # a folder to look in before downloading, as <mirror>/<corpus>/<file name>
+scale: 1 # every training gets this share of its updates, warm-up and validation interval
 train_baseline: true # Table 1's Transformer w/ KD. Without it, speed-ups are over the teacher.
 comet: null # a COMET model's Hub name, or the path of its .ckpt file
 examples: 5 # test sentences of each model that the scores and the report quote
@@ -97,6 +98,8 @@ own_corpus: # what a corpus with `train` files gets, unless it says otherwise: s
     valid: 2000 # source sentences, but at most a tenth of them
     test: 2000
     by: null # the source language; null is the first, unless the study only translates into it
+  drop_overlap: true # training pairs that share a sentence with the validation or test set leave
+  raw_text: null # false if train is distilled already; null tells by the files under `distilled`
   max_dropped: 0.2 # if cleaning drops a greater share of the training pairs, the workflow stops
   max_ratio: 9 # of the two sides' subwords
   tokenizers: {} # sacreBLEU's, by language, in place of the one that suits it; they pick checkpoints too
@@ -286,7 +289,8 @@ presets: # model sizes and training budgets; each corpus names one
   tiny: # under a minute a model on one core
     teacher: # fairseq's Transformer, trained on the raw text
       seed: 1
-      min_bleu: 30 # below this validation sacreBLEU, its students do not train
+      min_bleu: 30 # below this validation score, its students do not train; or one for each direction
+      min_bleu_tokenized: false # whether that is the tables' tokenized BLEU, or sacreBLEU
       shards: 2 # jobs that share the distillation; changing it distills again
       network: &tiny_network
         encoder_layers: 2
@@ -451,10 +455,12 @@ presets: # model sizes and training budgets; each corpus names one
       training: {<<: [*gpu_training, *one_pass_training], label_smoothing: 0}
 
   # The paper's. It gives no schedule for its Transformers: their optimizers follow fairseq's recipes.
+  # Each floor is about 4 BLEU under a published Transformer's score: see docs/method.md.
   wmt14:
     teacher: # Transformer big
       seed: 1
-      min_bleu: 20
+      min_bleu: {wmt14.en-de: 23.5, wmt14.de-en: 27, other: 20}
+      min_bleu_tokenized: true
       shards: 32
       network:
         <<: &base_network
@@ -509,7 +515,8 @@ presets: # model sizes and training budgets; each corpus names one
   wmt16:
     teacher:
       seed: 1
-      min_bleu: 20
+      min_bleu: {wmt16.en-ro: 29.5, wmt16.ro-en: 30, other: 20}
+      min_bleu_tokenized: true
       shards: 8
       network: &regularized_network {<<: *base_network, dropout: 0.3}
       training: *wmt_training
@@ -523,7 +530,8 @@ presets: # model sizes and training budgets; each corpus names one
   iwslt14:
     teacher:
       seed: 1
-      min_bleu: 20
+      min_bleu: {iwslt14.de-en: 30.5, other: 20}
+      min_bleu_tokenized: true
       shards: 4
       network: *regularized_network
       training: &iwslt_training {<<: *wmt_training, batch_tokens: 8000, weight_decay: 0.0001}

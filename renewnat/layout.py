@@ -8,6 +8,7 @@ from pathlib import Path
 from renewnat.config.ids import identify
 from renewnat.training.checkpoints import RUN_FILE
 
+RESULTS = Path("results")
 WORK = Path("work")
 ENVIRONMENTS = WORK / "envs"
 LOCKS = WORK / "locks"
@@ -15,6 +16,10 @@ LOGS = WORK / "logs"
 CHECKS = WORK / "check"
 COMET = WORK / "comet"
 SLURM = WORK / "slurm"
+EARLIER_STUDIES = WORK / "studies"
+FOLDERS = WORK / "folders"  # a record of each folder whose studies use this work/
+UNCLAIMED = FOLDERS / "earlier-runs.json"
+EARLIER_IDS = WORK / "earlier-ids.json"
 CHANGED = WORK / "stamps/settings-changed"
 
 
@@ -74,17 +79,29 @@ class RunFiles:
 
 
 class StudyFiles:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, results: Path = RESULTS) -> None:
         self.name = name
-        self.folder = folder = Path("results", name)
+        self.folder = folder = results / name
         self.config = folder / "config.yaml"
         self.manifest = folder / "scores/study.json"
         self.summary = folder / "tables/summary.csv"
+        self.reproduction = folder / "tables/reproduction.csv"
+        self.token = folder / "stamps/study.txt"
         self.page = folder / "report.html"
-        self.started = WORK / "studies" / name / "runs.json"
+
+    def files_of(self, artifact: str) -> list[Path]:
+        """A table's or a figure's. The first is the one for Snakemake's own report."""
+        if not artifact.startswith("table"):
+            return [self.folder / f"figures/{artifact}.{kind}" for kind in ("png", "pdf", "csv")]
+        names = [f"{artifact}.{kind}" for kind in ("csv", "md", "tex")]
+        if not artifact.startswith("table-"):
+            names += [f"{artifact}-published.{kind}" for kind in ("md", "tex", "csv")]
+        if artifact == "table1":
+            names += ["table1-metrics.md", "table1-metrics.tex"]
+        return [self.folder / "tables" / name for name in names]
 
     def tuning(self, run: str) -> Path:
-        return WORK / "studies" / self.name / f"{run}.tuning.json"
+        return self.folder / "tuning" / f"{run}.json"
 
     def model(self, run: str) -> Path:
         return self.folder / "models" / run
@@ -125,13 +142,25 @@ def log(*names: str) -> Path:
 
 
 def stamp(output: Path) -> Path:
+    """A result's lies in its study's folder, as other folders may share this work/."""
+    if output.is_relative_to(RESULTS):
+        _, study, *rest = output.parts
+        return RESULTS / study / "stamps" / f"{Path(*rest)}.txt"
     return WORK / "stamps" / f"{output}.txt"
+
+
+def download_records() -> list[Path]:
+    return sorted(WORK.glob("checksums/*.json"))
 
 
 def runs(name: str = "*") -> list[RunFiles]:
     """Those of this name whose training has started."""
     found = (RunFiles(folder.name) for folder in sorted(WORK.glob(f"runs/{name}-*")))
     return [run for run in found if run.has_checkpoints or run.trained.exists()]
+
+
+def corpora() -> list[CorpusFiles]:
+    return [CorpusFiles(folder.name) for folder in sorted(WORK.glob("corpora/*"))]
 
 
 def datasets() -> list[DatasetFiles]:

@@ -5,8 +5,13 @@ RESULTS = layout.StudyFiles(settings.study)
 RUN, CORPUS, DATASET = layout.RunFiles("{id}"), layout.CorpusFiles("{corpus}"), layout.DatasetFiles("{dataset}")
 
 
+def quoted(path):
+    """For the shell, and for Snakemake, which would read braces as a placeholder."""
+    return shlex.quote(str(path)).replace("{", "{{").replace("}", "}}")
+
+
 def packages(name):
-    return shlex.quote(str(environment_folder(ROOT / f"envs/{name}.txt", layout.ENVIRONMENTS)))
+    return quoted(environment_folder(ROOT / f"envs/{name}.txt", layout.ENVIRONMENTS))
 
 
 def python_path(*names):
@@ -25,7 +30,7 @@ CUBLAS = (
 def job(function, *environment, local=False):
     """The command that hands a rule's `Arguments` to a function of the package."""
     machine = "" if local else "--threads {threads} --gpus {resources.gpu} --device {site.device}"
-    python = f"{shlex.quote(sys.executable)} -m renewnat.job"
+    python = f"{quoted(sys.executable)} -m renewnat.job"
     return " ".join([*environment, python, function, "{params[0]:q} --log {log:q}", machine])
 
 
@@ -96,10 +101,13 @@ def tested(direction):
     return layout.CorpusFiles(direction.test_corpus).text
 
 
-def more_tests(wildcards):
+def more_tests_of(direction):
     """Their cleaned text, by name."""
-    ids = study.more_tests_of(run_of(wildcards).direction)
-    return {name: layout.test_set(id_) for name, id_ in ids.items()}
+    return {name: layout.test_set(id_) for name, id_ in study.more_tests_of(direction).items()}
+
+
+def more_tests(wildcards):
+    return more_tests_of(run_of(wildcards).direction)
 
 
 def approval(*teachers):

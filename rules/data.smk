@@ -6,7 +6,7 @@ def corpus_of(wildcards):
 
 
 def downloaded(file):
-    return ancient(layout.DownloadFiles(download_id(file)).file)
+    return ancient(layout.DownloadFiles(study.download_id(file)).file)
 
 
 def generated(folder, languages):
@@ -45,7 +45,7 @@ rule download:
     params:
         Arguments(
             file=lambda w: study.downloads[w.file],
-            corpora=lambda w: study.users_of(w.file),
+            places=lambda w: settings.mirror_places(study.downloads[w.file]),
             mirror=[settings.mirror] if settings.mirror else [],
         ),
     shell:

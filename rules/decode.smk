@@ -145,6 +145,7 @@ rule package_transformer:
 rule best:
     input:
         [RESULTS.scores("runs", run) for run in study.one_pass_runs()],  # with them come the cards
+        RESULTS.manifest,
         models=[*map(RESULTS.model, study.one_pass_runs())],
         tunings=[*map(RESULTS.tuning, study.one_pass_runs())],
     output:

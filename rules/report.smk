@@ -7,6 +7,8 @@ def scores_of(artifact):
     if artifact not in study.artifacts:
         raise WorkflowError(f"{artifact} is left out: give artifacts.{artifact} its directions.")
     files = [*rules.describe.output, *expand(rules.score.output, run=study.runs_of(artifact))]
+    corpora = {study.named[run].direction.corpus_id for run in study.runs_of(artifact)}
+    files += expand(rules.describe_corpus.output, corpus=sorted(corpora))
     files += expand(rules.time.output, name=study.timings_of(artifact))
     if artifact in WITH_COMET and settings.comet:
         files += expand(rules.comet.output, artifact=artifact)
@@ -14,13 +16,9 @@ def scores_of(artifact):
 
 
 def outputs_of(artifact):
-    if not artifact.startswith("table"):
-        stem = RESULTS.folder / "figures" / artifact
-        return [report(f"{stem}.png", category="Figures"), f"{stem}.pdf", f"{stem}.csv"]
-    stem = RESULTS.folder / "tables" / artifact
-    suffixes = () if artifact.startswith("table-") else ("md", "tex", "csv")
-    published = [f"{stem}-published.{suffix}" for suffix in suffixes]
-    return [report(f"{stem}.csv", category="Tables"), f"{stem}.md", f"{stem}.tex", *published]
+    shown, *others = RESULTS.files_of(artifact)
+    category = "Tables" if artifact.startswith("table") else "Figures"
+    return [report(str(shown), category=category), *others]
 
 
 for artifact in {**dict(settings.artifacts), "speed": 0, **study.artifacts, **study.speed_figures}:
@@ -45,10 +43,6 @@ rule report:
     input:
         [outputs_of(artifact) for artifact in (*study.artifacts, *study.speed_figures)],
         expand(rules.score.output, run=study.named),
-        expand(
-            rules.describe_corpus.output,
-            corpus={run.direction.corpus_id for run in study.named.values()},
-        ),
     output:
         report(RESULTS.page, category="Report"),
         RESULTS.summary,

@@ -53,9 +53,10 @@ def comet_outputs(wildcards):
     ]
 
 
-def retested(wildcards):
+def direction_of(wildcards):
+    """Any of a corpus's."""
     directions = (run.direction for run in study.named.values())
-    return tested(next(each for each in directions if each.corpus_id == wildcards.corpus))
+    return next(each for each in directions if each.corpus_id == wildcards.corpus)
 
 
 rule describe:
@@ -69,15 +70,18 @@ rule describe:
     params:
         Tracked(manifest=study.manifest()),
     shell:
-        job("study.study.describe", local=True)
+        job("study.results_folder.describe", local=True)
 
 
 rule describe_corpus:
     input:
         pieces=counted,
-        tested=retested,
+        cleaned=CORPUS.text,
+        tested=lambda w: tested(direction_of(w)),
+        more_tests=lambda w: [*more_tests_of(direction_of(w)).values()],
         downloads=lambda w: [
-            layout.DownloadFiles(download_id(file)).record for file in corpus_of(w).downloads()
+            layout.DownloadFiles(study.download_id(file)).record
+            for file in corpus_of(w).downloads()
         ],
     output:
         RESULTS.scores("corpora", "{corpus}"),
@@ -85,7 +89,7 @@ rule describe_corpus:
         RESULTS.log("describe_corpus", "{corpus}"),
     localrule: True
     params:
-        Tracked(corpus_id=lambda w: w.corpus, also=retested),
+        Tracked(direction=direction_of, also=lambda w: more_tests_of(direction_of(w))),
     shell:
         job("evaluation.scores.record_corpus", local=True)
 
@@ -120,11 +124,12 @@ rule score:
     params:
         Tracked(
             run=run_of,
+            rests_on=lambda w: study.rests_on([w.run])[w.run],
             sweeps=SWEEPS,
             systems=systems_of,
             more_tests=more_tests,
+            teacher=lambda w: dataset_of(w).teacher and dataset_of(w).teacher.id,
             credit=credit,
-            also=REVISIONS["scoring"],
         ),
     shell:
         job("evaluation.scores.score_run", local=True)
@@ -144,6 +149,7 @@ rule time:
     params:
         Tracked(
             runs=lambda w: [trained(*each, timed=True) for each in timed(w)],
+            rests_on=lambda w: study.rests_on(TIMINGS[w.name]),
             timing=settings.timing,
             sweeps=SWEEPS,
             also=settings.device,
@@ -167,8 +173,8 @@ rule comet:
             model=settings.comet,
             record=lambda w: layout.comet_record(settings.comet),
             outputs=comet_outputs,
+            rests_on=lambda w: study.rests_on(study.runs_of(w.artifact)),
             sweeps=SWEEPS,
-            also=REVISIONS["scoring"],
         ),
     shell:
         job("evaluation.comet.score_systems", "HF_HUB_OFFLINE=1", python_path("comet"))

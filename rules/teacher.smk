@@ -77,7 +77,8 @@ rule approve_teacher:
         Tracked(
             direction=lambda w: run_of(w).direction,
             beam=settings.distillation.beam,
-            min_bleu=lambda w: study.preset(run_of(w).direction).teacher.min_bleu,
+            floor=lambda w: study.floor(run_of(w).direction),
+            preset=lambda w: settings.corpora[run_of(w).direction.corpus].preset,
         ),
     shell:
         job("distill.shards.approve_teacher", CUBLAS, TEACHER)
@@ -143,6 +144,7 @@ rule import_distilled:
         Arguments(
             direction=lambda w: distillation(w).direction,
             given=lambda w: distillation(w).given,
+            drop_overlap=lambda w: settings.corpora[distillation(w).direction.corpus].drops_overlap,
             max_failed=settings.distillation.max_failed,
         ),
     shell:

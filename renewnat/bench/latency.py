@@ -42,6 +42,7 @@ def _entrant(trained: Trained, decoding: Decoding, device: Device, layout: Layou
 
 def time_systems(
     runs: list[Trained],
+    rests_on: dict[str, str],
     text: Path,
     timing: Timing,
     sweeps: Sweeps,
@@ -94,6 +95,7 @@ def time_systems(
         {
             "direction": direction.name,
             "run_ids": {each.run.name: each.run.id for each in runs},
+            "rests_on": rests_on,
             "decoding": sweeps.model_dump(mode="json"),
             "timing": timing.model_dump(mode="json"),
             "hardware": describe_hardware(place, threads),

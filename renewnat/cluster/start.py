@@ -1,6 +1,9 @@
 """What happens once, on the machine that runs Snakemake, before the first job."""
 
 import fcntl
+import json
+import os
+from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -10,12 +13,15 @@ from renewnat import layout
 from renewnat.cluster import comet
 from renewnat.cluster.check import check
 from renewnat.cluster.site import Site
-from renewnat.commands.clean import remember
+from renewnat.data.download import ADDRESSES, is_page
 from renewnat.environments import build_environment
 from renewnat.errors import NO_GPU, RenewNATError
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.files import remove_partials
 from renewnat.layout import WORK
+from renewnat.study.folders import register
+from renewnat.study.results_folder import take_over
+from renewnat.study.study import Study
 
 _held: list[FileLock] = []
 
@@ -32,12 +38,25 @@ def link_scratch(scratch: Path) -> None:
         )
 
 
+def look_around(study: Study) -> None:
+    """What must happen even if no job turns out to be needed."""
+    results = layout.StudyFiles(study.config.study)
+    if results.manifest.exists() and WORK.exists():  # it may be a copy of another folder's
+        with suppress(PermissionError):  # someone who may only read can still ask for a dry run
+            register(results)
+    for id_ in study.downloads:  # earlier releases kept a sign-in page as if it were the file
+        file = layout.DownloadFiles(id_).file
+        if file.exists() and is_page(file):
+            file.unlink()
+
+
 def start(site: Site, root: Path) -> None:
     """All that needs the internet happens here, or in `download`, which runs here too."""
     _require_flock(layout.LOCKS)
     _lock([site.config.study, *site.study.corpora])
-    site.study.remember_corpora()
-    remember(site.study)
+    site.study.earlier.remember()
+    take_over(layout.StudyFiles(site.config.study), site.study.manifest())
+    os.environ[ADDRESSES] = json.dumps(site.config.addresses)
     for folder in (WORK, layout.StudyFiles(site.config.study).folder):
         remove_partials(folder)
     for run in site.study.runs.values():

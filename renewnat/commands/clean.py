@@ -1,113 +1,117 @@
-"""`renewnat clean`: what in work/ no longer serves a result."""
+"""`renewnat clean`: what in work/ no longer serves any study."""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from renewnat import layout
 from renewnat.errors import RenewNATError
-from renewnat.files import read_json, write_json
-from renewnat.study.study import Study
+from renewnat.files import read_json
+from renewnat.study.folders import Needs, all_needs, corpora_of
 from renewnat.training.checkpoints import RUN_FILE
 
-RESULTS = Path("results")
+
+class Stored(NamedTuple):
+    """A run in work/. Without its checkpoints, what it rests on is not known."""
+
+    id: str
+    is_finished: bool
+    parent: str | None = None
+    dataset: str | None = None
+    corpus: str | None = None
+    corpora: frozenset[str] = frozenset()  # with the one that has its test set
+
+    @property
+    def name(self) -> str:
+        return _name(self.id)
 
 
-Settings = dict[str, Any]  # a run's, as stored
+def _name(run: str) -> str:
+    return run.rpartition("-")[0]
 
 
-def remember(study: Study) -> None:
-    """At every start, since a target such as a MODEL leaves no list of its runs in results/."""
-    results = layout.StudyFiles(study.config.study)
-    results.folder.mkdir(parents=True, exist_ok=True)
-    write_json(
-        results.started, {id_: run.model_dump(mode="json") for id_, run in study.runs.items()}
-    )
+def _stored(files: layout.RunFiles) -> Stored:
+    if not files.has_checkpoints:
+        return Stored(files.id, is_finished=True)
+    run = read_json(files.checkpoints / RUN_FILE)
+    text = run["dataset_id"], run["direction"]["corpus_id"], corpora_of(run["direction"])
+    return Stored(files.id, files.trained.exists(), run.get("parent"), *text)
 
 
-def _studies() -> set[Path]:
-    if not RESULTS.is_dir():
-        raise RenewNATError(f"There is no {RESULTS}/ here, to tell which runs are needed.")
-    for folder in RESULTS.iterdir():
-        if not folder.exists():
-            raise RenewNATError(f"{folder} is a broken link. Mend or remove it first.")
-    nested = (file.parent for folder in RESULTS.iterdir() for file in folder.rglob("scores"))
-    return {*RESULTS.iterdir(), *nested}
+def _kept(needs: Needs, runs: dict[str, Stored]) -> set[str]:
+    kept = set(needs.runs)
+
+    # A run that is not trained yet may continue a shorter one of its name.
+    waiting = {_name(id_) for id_ in needs.runs if id_ not in runs or not runs[id_].is_finished}
+    kept |= {run.id for run in runs.values() if run.name in waiting}
+
+    # An unfinished run stays, and needs its teacher to go on.
+    teachers = [run for run in runs.values() if run.name.endswith(".teacher")]
+    for run in runs.values():
+        if not run.is_finished:
+            kept.add(run.id)
+            kept |= {each.id for each in teachers if each.corpus in (run.corpus, None)}
+
+    for id_ in list(kept):
+        while id_ in runs and (parent := runs[id_].parent):
+            kept.add(id_ := parent)
+    return kept
 
 
-def _named() -> tuple[dict[str, Settings], set[str]]:
-    """The runs that a study names, as far as their settings are known, and the corpora."""
-    runs, corpora = dict[str, Settings](), set[str]()
-    for folder in _studies():
-        started = layout.StudyFiles(folder.name).started
-        own = read_json(started) if started.exists() else {}
-        own |= {
-            each["id"]: each["run"] for each in map(read_json, folder.glob("scores/runs/*.json"))
-        }
-        for manifest in map(read_json, folder.glob("scores/study.json")):
-            own = {id_: {} for id_ in manifest["run_ids"].values()} | own
-            corpora |= {c for each in manifest["directions"].values() for c in _corpora(each)}
-        for model in () if started.exists() else folder.glob("models/*"):  # of the first release
-            own = {run.id: {} for run in layout.runs(model.name)} | own
-        runs = own | {id_: settings or own.get(id_, {}) for id_, settings in runs.items()}
-    return runs, corpora
+def _unused(needs: Needs) -> list[Path]:
+    """Finished runs that nothing needs, and the text of a corpus that then serves no run."""
+    runs = {files.id: _stored(files) for files in layout.runs()}
+    kept = _kept(needs, runs)
+    corpora = set(needs.corpora)
+    for id_ in kept & runs.keys():
+        corpora |= runs[id_].corpora
 
-
-def _corpora(direction: Settings) -> set[str]:
-    return {direction["corpus_id"], direction.get("retested_as") or direction["corpus_id"]}
-
-
-def unused() -> list[Path]:
-    """Finished runs that no study names and none rests on, and corpora that then serve none."""
-    named, corpora = _named()
-    present = {run.id: run for run in layout.runs()}
-    stored = {
-        id_: read_json(r.checkpoints / RUN_FILE) for id_, r in present.items() if r.has_checkpoints
-    }
-    known = {id_: each for id_, each in named.items() if each} | stored
-    corpus = {id_: each["direction"]["corpus_id"] for id_, each in known.items()}
-
-    finished = {id_ for id_, run in present.items() if run.trained.exists()}
-    kept = {*named, *(present.keys() - finished), *(each.get("parent") for each in known.values())}
-    for id_ in named.keys() - finished:  # it may continue a shorter run of its name
-        kept |= {run.id for run in layout.runs(id_.rpartition("-")[0])}
-    for id_ in present.keys() - finished:  # it needs its teacher to go on
-        kept |= {
-            run.id
-            for run in layout.runs("*.teacher")
-            if corpus.get(run.id) in (corpus.get(id_), None)
-        }
-
-    corpora |= {c for id_ in known.keys() & kept for c in _corpora(known[id_]["direction"])}
-    spent = [id_ for id_ in present if id_ not in kept]
-    folders = [present[id_].folder for id_ in spent]
-    for id_ in (id_ for id_ in spent if id_ in known and corpus[id_] not in corpora):
-        folders += (
-            layout.DatasetFiles(known[id_]["dataset_id"]).folder,
-            layout.CorpusFiles(corpus[id_]).folder,
-        )
+    spent = [run for run in runs.values() if run.id not in kept]
+    folders = [layout.RunFiles(run.id).folder for run in spent]
+    for run in spent:
+        if run.corpus and run.dataset and run.corpus not in corpora:
+            folders.append(layout.DatasetFiles(run.dataset).folder)
+            folders.append(layout.CorpusFiles(run.corpus).folder)
     return [folder for folder in dict.fromkeys(folders) if folder.exists()]
 
 
 def clean(dry_run: bool) -> Iterator[str]:
     """Yields all that it will delete before it deletes any."""
+    if not layout.RESULTS.is_dir():
+        raise RenewNATError(f"There is no {layout.RESULTS}/ here, to tell which runs are needed.")
     with ExitStack() as held:
         try:
             for file in layout.LOCKS.glob("*.lock"):
                 held.enter_context(FileLock(file, timeout=0))
         except Timeout:
             raise RenewNATError("A workflow is at work in this folder. Clean after it.") from None
-        sizes = {folder: _bytes(folder) for folder in unused()}
-        yield from (f"{_shown(size):>8}  {folder}" for folder, size in sizes.items())
-        verb = "Would free" if dry_run else "Freeing"
-        yield f"{verb} {_shown(sum(sizes.values()))}." if sizes else "Nothing to free."
-        for folder in () if dry_run else sizes:
-            shutil.rmtree(folder)
+
+        needs, doubts = all_needs()
+        unnamed = set(_unused(needs))
+        for doubt in doubts:
+            if spared := unnamed - set(_unused(needs | doubt.needs)):
+                yield (
+                    f"Keeping {_shown(sum(map(_bytes, spared)))} of runs: {doubt.reason}. "
+                    f"If no study elsewhere needs them, delete {doubt.record} and clean again."
+                )
+        for doubt in doubts:
+            needs |= doubt.needs
+
+        sizes = {folder: _bytes(folder) for folder in _unused(needs)}
+        if not sizes:
+            yield "Nothing to free."
+            return
+        for folder, size in sizes.items():
+            yield f"{_shown(size):>8}  {folder}"
+        yield f"{'Would free' if dry_run else 'Freeing'} {_shown(sum(sizes.values()))}."
+        if not dry_run:
+            for folder in sizes:
+                shutil.rmtree(folder)
 
 
 def _bytes(folder: Path) -> int:

@@ -1,5 +1,6 @@
 """What all settings share: no unknown keys, and errors that name the key and the fix."""
 
+import re
 from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from typing import Annotated, Any, Self
@@ -18,10 +19,18 @@ from pydantic import (
 from renewnat.errors import RenewNATError
 
 
-def _not_boolean(value: Any) -> Any:
+def _plain_number(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("write a number, not true or false")
+    if re.fullmatch(r"[-+]?0[\d_]+", str(value)):
+        raise ValueError(f"YAML reads {value} in base 8: write it without the leading 0")
     return value
+
+
+def _whole_number(value: Any) -> Any:
+    if re.fullmatch(r"\d{1,3}([.,' ]\d{3})+", str(value)):
+        raise ValueError(f"{value} may have a mark between thousands: write the digits alone")
+    return _plain_number(value)
 
 
 def _plain_name(name: str) -> str:
@@ -37,11 +46,11 @@ def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 _JOINERS = str.maketrans("", "", "-_")
-_NUMBER = BeforeValidator(_not_boolean)
+_NUMBER, _WHOLE = BeforeValidator(_plain_number), BeforeValidator(_whole_number)
 
-Count = Annotated[int, Field(ge=0), _NUMBER]
-Size = Annotated[int, Field(gt=0), _NUMBER]
-Seed = Annotated[int, Field(ge=0, lt=2**31), _NUMBER]
+Count = Annotated[int, Field(ge=0), _WHOLE]
+Size = Annotated[int, Field(gt=0), _WHOLE]
+Seed = Annotated[int, Field(ge=0, lt=2**31), _WHOLE]
 Amount = Annotated[float, Field(ge=0), _NUMBER]
 Positive = Annotated[float, Field(gt=0), _NUMBER]
 Share = Annotated[float, Field(ge=0, le=1), _NUMBER]

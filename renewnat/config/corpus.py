@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -41,6 +41,12 @@ class Download(Settings):
     def identity(self) -> str:
         """A file with a known checksum stays the same when its address changes."""
         return self.sha256.lower() if self.sha256 else self.url
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """Its host, its folders and its name."""
+        address = urlsplit(self.url)
+        return address.netloc, *PurePosixPath(address.path).parts[1:]
 
     @property
     def file_name(self) -> str:
@@ -190,6 +196,8 @@ class Corpus(Settings):
         default_factory=dict
     )
     split: Split | None = None
+    drop_overlap: bool = False
+    raw_text: bool | None = True
     max_dropped: Share = 1
     max_ratio: Annotated[Positive, Field(ge=1)] | None = None
     tokenizers: dict[Language, Tokenizer] = Field(default_factory=dict)
@@ -208,6 +216,20 @@ class Corpus(Settings):
     def has_pairs(self) -> bool:
         """To train on. Without them, a pretrained teacher translates the monolingual text."""
         return bool(self.train) or not self.is_own
+
+    @property
+    def drops_overlap(self) -> bool:
+        """Whether training pairs that share a sentence with a held-out one leave."""
+        return self.drop_overlap and bool(self.train) and not self.segmented
+
+    def mirror_name(self, file: Download) -> Path:
+        """Its file name, with as many of its folders as tell it from the corpus's other files."""
+        others = [each.parts for each in self.all_downloads() if each.identity != file.identity]
+        for count in range(1, len(file.parts)):
+            if all(parts[-count:] != file.parts[-count:] for parts in others):
+                return Path(*file.parts[-count:])
+        query = urlsplit(file.url).query
+        return Path(*file.parts[:-1], quote(query, safe=""), file.file_name)
 
     def parts(self, split: str) -> tuple[Member, ...]:
         return getattr(self.members, split, ())

@@ -16,9 +16,10 @@ from renewnat.errors import RenewNATError
 from renewnat.files import OPENERS, sha256
 
 # Raise a number when a change of the code alters that stage's results. The stage then runs again.
-REVISIONS = {"data": 2, "transformer": 2, "nat": 2, "decoding": 3, "scoring": 1}
+REVISIONS = {"data": 2, "transformer": 2, "nat": 2, "decoding": 3, "scoring": 2}
 
 Hash = Callable[[Path, str], str]  # of a file; the config's key is for messages
+Identify = Callable[..., str]
 
 
 def identify(name: str, *determinants: Any) -> str:
@@ -30,7 +31,7 @@ def identify(name: str, *determinants: Any) -> str:
     return f"{name}-{hashlib.sha256(text.encode()).hexdigest()[:10]}"
 
 
-def download_id(file: Download) -> str:
+def download_id(file: Download, identify: Identify = identify) -> str:
     """Not by file name, which corpora share. The suffix tells the compression."""
     suffix = next((s for s in OPENERS if file.file_name.lower().endswith(s)), "")
     return identify("file", file.identity) + suffix
@@ -49,7 +50,9 @@ def content_of(source: Source, key: str, hash_of: Hash) -> list[Any]:
     return [source.kind, source.columns, source.encoding, *files]
 
 
-def corpus_id(name: str, corpus: Corpus, hash_of: Hash = file_hash) -> str:
+def corpus_id(
+    name: str, corpus: Corpus, hash_of: Hash = file_hash, identify: Identify = identify
+) -> str:
     origin: Any = corpus.generator or [
         corpus.members,
         *(file.identity for file in corpus.downloads()),
@@ -74,4 +77,6 @@ def corpus_id(name: str, corpus: Corpus, hash_of: Hash = file_hash) -> str:
         corpus.tokenized,
     )
     processing = [corpus.subwords, corpus.max_length, *filter(None, optional)]
+    if corpus.drops_overlap:
+        processing.append("without overlap")
     return identify(name, REVISIONS["data"], corpus.languages, origin, *processing)

@@ -9,7 +9,9 @@ from snakemake.cli import parse_config
 from snakemake.utils import update_config
 
 from renewnat.config import version1
+from renewnat.config.addresses import map_texts, public_text
 from renewnat.config.workflow import Config
+from renewnat.config.yaml_files import as_typed, check_size, read_overlay
 from renewnat.errors import RenewNATError
 
 # A wheel carries the workflow inside the package. In a checkout it is the package's parent.
@@ -17,57 +19,11 @@ _PACKAGED = Path(__file__).parents[1] / "workflow"
 WORKFLOW = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[2]
 
 FORMAT_VERSION = 2
-MAX_VALUES = 100_000  # of one file, which aliases can multiply
-
-
-class StrictLoader(yaml.SafeLoader):
-    """PyYAML would keep only the last use of a key."""
-
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node, lines = super().compose_mapping_node(anchor), dict[str, int]()
-        for key, _ in node.value:
-            name, line = str(key.value), key.start_mark.line + 1
-            if name in lines and name != "<<":
-                raise ValueError(f"{name!r} stands in lines {lines[name]} and {line}. Join the two")
-            lines[name] = line
-        return node
 
 
 def shipped(path: Path) -> Path:
     """Outside a checkout, configs/paper.yaml and the like stand for the package's own."""
     return WORKFLOW / path if not path.exists() and (WORKFLOW / path).exists() else path
-
-
-def read_overlay(file: Path) -> dict[str, Any]:
-    try:
-        overlay = yaml.load(file.read_text("utf-8-sig"), StrictLoader)
-        _refuse_endless(overlay)
-    except UnicodeDecodeError:
-        raise RenewNATError(f"{file} is not UTF-8. Save it as UTF-8.") from None
-    except RecursionError:
-        raise RenewNATError(f"{file} is nested too deeply.") from None
-    except yaml.YAMLError as error:
-        raise RenewNATError(f"{file} is not valid YAML: {error}") from None
-    except ValueError as error:
-        fix = "" if "lines" in str(error) else ". If it is meant as text, put it in quotes"
-        raise RenewNATError(f"{file}: {error}{fix}.") from None
-    if not isinstance(overlay, dict):
-        raise RenewNATError(f"{file} should hold keys and values.")
-    return overlay
-
-
-def _refuse_endless(content: Any) -> None:
-    waiting = [(content, 0)]
-    for _ in range(MAX_VALUES):
-        if not waiting:
-            return
-        value, depth = waiting.pop()
-        if depth > 50:
-            break
-        if isinstance(value, dict | list):
-            inner = value.values() if isinstance(value, dict) else value
-            waiting += ((each, depth + 1) for each in inner)
-    raise RecursionError
 
 
 def merged(files: Iterable[Path], changes: dict[str, Any]) -> Config:
@@ -82,7 +38,17 @@ def merged(files: Iterable[Path], changes: dict[str, Any]) -> Config:
             _forget(settings, overlay)
         _merge(settings, overlay, file)
     _merge(settings, changes, "--config")
-    return Config.checked(settings, "The config")
+
+    addresses = {}
+
+    def hide_secrets(text: str) -> str:
+        if (shown := public_text(text)) != text:
+            addresses[shown] = text
+        return shown
+
+    config = Config.checked(map_texts(settings, hide_secrets), "The config")
+    config.addresses.update(addresses)
+    return config
 
 
 def _forget(settings: dict[str, Any], complete: dict[str, Any]) -> None:
@@ -101,11 +67,22 @@ def _merge(settings: dict[str, Any], overlay: dict[str, Any], origin: object) ->
         raise RenewNATError(f"{origin} gives keys and values where one value belongs.") from None
 
 
-def load_config(files: list[Path], pairs: list[str]) -> Config:
+def _parsed(pair: str) -> dict[str, Any]:
+    """As Snakemake reads KEY=VALUE, but a number keeps its spelling."""
+    key, _, typed = pair.partition("=")
+    check_size(typed, f"--config {key}")
     try:
-        changes = parse_config(pairs)
+        ((key, value),) = parse_config([pair]).items()
     except ValueError as error:
-        raise RenewNATError(str(error)) from None
+        raise RenewNATError(public_text(str(error))) from None
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return {key: as_typed(value, typed) if is_number else value}
+
+
+def load_config(files: Iterable[Path], pairs: Iterable[str]) -> Config:
+    changes: dict[str, Any] = {}
+    for pair in pairs:
+        _merge(changes, _parsed(pair), "--config")
     return merged(files, changes)
 
 

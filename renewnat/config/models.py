@@ -155,6 +155,10 @@ class Training(Settings):
     average_best: Size
     optimizer: Literal["adamw", "muon"] = "adamw"
 
+    def scaled(self, share: float) -> Self:
+        counts = ("updates", "warmup", "validate_every")
+        return self.but(**{name: max(1, round(share * getattr(self, name))) for name in counts})
+
     @property
     def ignores_budget(self) -> bool:
         """Whether a longer run takes the same steps, and so can continue this one."""

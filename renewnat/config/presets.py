@@ -14,10 +14,27 @@ class Transformer(Settings):
     training: Training
 
 
+Bleu = Annotated[Amount, Field(le=100)]
+
+
+class Floor(Settings):
+    """What a teacher must score on the validation set."""
+
+    bleu: float
+    tokenized: bool
+
+
 class Teacher(Transformer):
     seed: Seed
-    min_bleu: Annotated[Amount, Field(le=100)]
+    min_bleu: Bleu | dict[str, Bleu]  # one for all directions, or each one's and the "other"
+    min_bleu_tokenized: bool = False
     shards: Annotated[Size, Field(le=1000)]
+
+    def floor(self, direction: str) -> Floor:
+        bleu = self.min_bleu
+        if isinstance(bleu, dict):
+            bleu = bleu.get(direction, bleu.get("other", 0))
+        return Floor(bleu=bleu, tokenized=self.min_bleu_tokenized)
 
 
 class Overrides(Settings):

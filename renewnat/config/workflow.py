@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from renewnat.config import version1
 from renewnat.config.base import (
@@ -20,7 +20,7 @@ from renewnat.config.base import (
     choices,
 )
 from renewnat.config.comparisons import Comparison, Directions, Variant
-from renewnat.config.corpus import Corpus, Distilled
+from renewnat.config.corpus import Corpus, Distilled, Download
 from renewnat.config.decoding import Sweeps
 from renewnat.config.methods import BASE_MODELS, BaseModelName, StrategyName
 from renewnat.config.models import Device
@@ -106,6 +106,7 @@ class Config(Settings):
     base_models: Annotated[tuple[BaseModelName, ...], Distinct]
     seeds: Annotated[tuple[Seed, ...], Distinct]
     mirror: Path | None
+    scale: Annotated[Positive, Field(le=100)] = 1
     train_baseline: bool
     device: Device
     tokens_per_device: Size
@@ -129,6 +130,21 @@ class Config(Settings):
     own_corpus: dict[str, Any]
     corpora: dict[Name, Corpus]
     presets: dict[Name, Preset]
+    _addresses: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    @property
+    def addresses(self) -> dict[str, str]:
+        """Those with a secret, by the forms without it that all settings hold."""
+        return self._addresses
+
+    def mirror_places(self, file: Download) -> list[Path]:
+        """Where a mirror may hold it: under any corpus that has it."""
+        return [
+            Path(name, corpus.mirror_name(each))
+            for name, corpus in self.corpora.items()
+            for each in corpus.all_downloads()
+            if each.identity == file.identity
+        ]
 
     def corpus(self, name: str) -> Corpus:
         """With the language that it is split by, which may depend on the study's directions."""
@@ -198,6 +214,9 @@ class Config(Settings):
             _check(f"variants.{name}.like", filter(None, [variant.like]), rows)
         for name, corpus in self.corpora.items():
             _check(f"corpora.{name}.preset", [corpus.preset], self.presets)
+        for name, preset in self.presets.items():
+            if isinstance(floors := preset.teacher.min_bleu, dict):
+                _check(f"presets.{name}.teacher.min_bleu", floors, [*known, "other"])
         if taken := sorted(set(models) & set(self.variants) - version1.FREE_NAMES):
             raise ValueError(f"variants: {taken[0]!r} names a model already: choose another name")
         return self

@@ -12,6 +12,7 @@ from pathlib import Path
 from renewnat.config.corpus import SPLITS, Corpus, Moses
 from renewnat.data.archives import member_pairs
 from renewnat.data.notice import warn
+from renewnat.data.overlap import LEFT_OUT, HeldOut
 from renewnat.data.own import own_splits
 from renewnat.data.parallel import parallel_map
 from renewnat.data.sources.sentences import PIECES
@@ -70,16 +71,23 @@ def check_dropped(counts: Mapping[str, int], limit: float) -> None:
 
 def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None:
     splits = read_splits(corpus, files, output)
-    tokenizers = [words_of(corpus.text(*corpus.languages), each) for each in corpus.languages]
+    text = corpus.text(*corpus.languages)
+    tokenizers = [words_of(text, each) for each in corpus.languages]
     limits = None if corpus.segmented else corpus.moses  # its makers have applied theirs
     valid_every = corpus.members and corpus.members.valid_every
     counts: Counter[str] = Counter()
-    held_out: list[Pair] = []
-    splits["test"] = test = [[*map(normalize, pair)] for pair in splits["test"]]
+    valid: list[Pair] = [[*map(normalize, pair)] for pair in splits["valid"]]
+    test: list[Pair] = [[*map(normalize, pair)] for pair in splits["test"]]
     marked = sum(bool(PIECES.search(" ".join(pair))) for pair in test)
     if marked > len(test) / 3 and not corpus.segmented:
         warn("The corpus looks like subwords, and is segmented again. For BPE, set `segmented`.")
-    unseen = [{pair[side] for pair in test} for side in (0, 1)]
+    tested, left_out = HeldOut(test, text), []
+    if corpus.drops_overlap and not (corpus.valid or corpus.test):  # both were drawn by one side
+        tokenized = HeldOut(valid, text).pairs
+        valid = [
+            pair for pair, each in zip(valid, tokenized, strict=True) if not tested.shares(each)
+        ]
+    held_out = HeldOut([*valid, *test] if corpus.drops_overlap else [], text)
 
     def judge(pair: Pair) -> tuple[Pair, Pair, str]:
         sides = [words.tokenize(side) for words, side in zip(tokenizers, pair, strict=True)]
@@ -87,28 +95,33 @@ def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None
 
     def training() -> Iterator[Pair]:
         for raw, tokenized, fate in parallel_map(judge, splits["train"], threads):
+            if fate == "kept" and held_out.shares(tokenized):
+                left_out.append(tokenized)
+                continue
             counts[fate] += 1
             if fate == "kept" and valid_every and counts["kept"] % valid_every == 0:
-                held_out.append(raw)
+                valid.append([*map(normalize, raw)])
             elif fate == "kept":
-                for sentences, sentence in zip(unseen, raw, strict=True):
-                    sentences.discard(normalize(sentence))
+                tested.meet(tokenized)
                 yield tokenized
 
-    sizes = {}
-    for split in SPLITS:
-        whole = chain(splits[split], held_out if split == "valid" else ())
-        pairs = training() if split == "train" else ([*map(normalize, pair)] for pair in whole)
-        sizes[split] = write_aligned(
-            [output / f"{split}.{each}" for each in corpus.languages], pairs
+    def write(split: str, pairs: Iterable[Pair]) -> int:
+        return write_aligned([output / f"{split}.{each}" for each in corpus.languages], pairs)
+
+    sizes = {"train": write("train", training())}
+    check_dropped(counts, corpus.max_dropped)
+    sizes |= {"valid": write("valid", valid), "test": write("test", test)}
+    if left_out and not sizes["train"]:
+        raise RenewNATError(
+            "Every training pair shares a sentence with the validation or the test set. Give "
+            "other files for those, or none, so that some pairs are held out of training."
         )
-        check_dropped(counts, corpus.max_dropped)
-        if not sizes[split] and (corpus.has_pairs or split != "train"):
+    for split, size in sizes.items():
+        if not size and (corpus.has_pairs or split != "train"):
             raise RenewNATError(
                 f"The corpus's {split} set has no sentence pair: {dict(counts)}.{advice(counts)}"
             )
-    overlap = {
-        language: sum(pair[side] not in unseen[side] for pair in test)
-        for side, language in enumerate(corpus.languages)
-    }
-    write_json(output / "counts.json", {"pairs": sizes, "cleaning": counts, "overlap": overlap})
+    record: dict[str, object] = {"pairs": sizes, "cleaning": counts, "overlap": tested.overlap()}
+    if left_out:
+        record["left_out"] = write(LEFT_OUT, left_out)
+    write_json(output / "counts.json", record)

@@ -32,18 +32,20 @@ def clean_test(sources: list[Source], languages: Pair, files: list[Path], output
     write_aligned([output / f"test.{language}" for language in languages], pairs)
 
 
+def read_split(corpus: Corpus, split: str, fetched: Fetched) -> Iterator[Pair]:
+    return read_sources(getattr(corpus, split), corpus.languages, fetched)
+
+
 def own_splits(corpus: Corpus, downloads: list[Path], scratch: Path) -> dict[str, Iterable[Pair]]:
     """`downloads` are in the order of `Corpus.downloads`."""
     fetched = {file.url: path for file, path in zip(corpus.downloads(), downloads, strict=True)}
-
-    def read(split: str) -> Iterator[Pair]:
-        return read_sources(getattr(corpus, split), corpus.languages, fetched)
-
-    splits: dict[str, Iterable[Pair]] = {split: read(split) for split in SPLITS}
+    splits: dict[str, Iterable[Pair]] = {
+        split: read_split(corpus, split, fetched) for split in SPLITS
+    }
     if lacking := [split for split in ("valid", "test") if not getattr(corpus, split)]:
         assert corpus.split
         side = corpus.languages.index(corpus.split.by or corpus.languages[0])
-        splits |= hold_out(_spooled(read("train"), scratch), side, lacking, corpus.split)
+        splits |= hold_out(_spooled(splits["train"], scratch), side, lacking, corpus.split)
     return splits
 
 

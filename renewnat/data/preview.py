@@ -1,15 +1,18 @@
 """`renewnat corpus`: a source's pairs as the workflow reads them."""
 
+import json
+import os
 import sys
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from renewnat.config.addresses import without_secrets
 from renewnat.config.corpus import Download
 from renewnat.config.ids import download_id
 from renewnat.config.source import Source, is_address
 from renewnat.data.clean import PARAGRAPHS, verdict
-from renewnat.data.download import fetch
+from renewnat.data.download import ADDRESSES, fetch
 from renewnat.data.languages import watch_languages
 from renewnat.data.notice import warn
 from renewnat.data.sources import read_pairs
@@ -32,10 +35,11 @@ def preview(
     if len(named) < len(columns):
         raise RenewNATError("--column is given twice for one language. Give it once.")
     chosen = {key: int(value) if value.isdecimal() else value for key, value in named.items()}
+    given, files = files, without_secrets(files)
     settings = {"files": files, "format": kind, "columns": chosen, "encoding": encoding}
     source, counts = Source.checked(settings, "The source"), Counter(kept=0)
     with TemporaryDirectory() as scratch:
-        paths = [_local(name, Path(scratch)) for name in source.files]
+        paths = [_local(*each, Path(scratch)) for each in zip(files, given, strict=True)]
         pairs, paragraphs = read_pairs(source, paths, languages), 0
         for pair in watch_languages(pairs, " and ".join(files), languages):
             fate = verdict([len(side.split()) for side in pair], None)
@@ -51,9 +55,10 @@ def preview(
         raise RenewNATError(f"{files[0]} has no pair.")
 
 
-def _local(name: str, scratch: Path) -> Path:
+def _local(name: str, address: str, scratch: Path) -> Path:
     if not is_address(name):
         return Path(name).expanduser()
     file = Download.checked({"url": name, "sha256": None}, name)
-    fetch(file, ["<corpus>"], [], scratch / download_id(file), scratch / "record.json")
+    os.environ[ADDRESSES] = json.dumps({name: address})
+    fetch(file, [], [], scratch / download_id(file), scratch / "record.json")
     return scratch / download_id(file)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from renewnat.config.corpus import Distilled
 from renewnat.config.runs import Direction
+from renewnat.data.overlap import HeldOut, pairs_in
 from renewnat.data.sources.sentences import check_sentences
 from renewnat.distill.checks import Lesson, write_checked
 from renewnat.errors import RenewNATError
@@ -22,7 +23,12 @@ def without_marks(line: str) -> str:
 
 
 def import_distilled(
-    direction: Direction, given: Distilled, text: Path, max_failed: float, output: Path
+    direction: Direction,
+    given: Distilled,
+    text: Path,
+    max_failed: float,
+    output: Path,
+    drop_overlap: bool = False,
 ) -> None:
     moses = direction.text.moses
 
@@ -53,5 +59,8 @@ def import_distilled(
 
     languages = direction.text.source, direction.text.target
     pairs = in_step([*map(lines, given.files, languages)], unequal)
-    lessons = (Lesson(*pair) for pair in pairs if any(pair))
+    splits = ("valid", "test") if drop_overlap else ()
+    held = (pair for split in splits for pair in pairs_in(text, split, direction.text))
+    held_out = HeldOut(held, direction.text)
+    lessons = (Lesson(*pair) for pair in pairs if any(pair) and not held_out.shares(pair))
     write_checked(lessons, direction, text, max_failed, output)

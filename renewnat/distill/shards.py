@@ -8,6 +8,7 @@ from itertools import islice, zip_longest
 from pathlib import Path
 
 from renewnat.config.models import Device
+from renewnat.config.presets import Floor
 from renewnat.config.runs import Direction
 from renewnat.data.monolingual import LINES_FILE
 from renewnat.distill.autoregressive import Autoregressive
@@ -15,6 +16,7 @@ from renewnat.distill.checks import Lesson, write_checked
 from renewnat.distill.pretrained import ORIGIN_FILE, PretrainedTeacher
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.metrics import bleu_with
+from renewnat.evaluation.scorer import tokenized_bleu
 from renewnat.files import read_aligned, read_json, read_lines, write_json, write_lines
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.words import words_of
@@ -41,7 +43,8 @@ def approve_teacher(
     teacher: Path,
     text: Path,
     beam: int,
-    min_bleu: float,
+    floor: Floor,
+    preset: str,
     device: Device,
     threads: int,
     output: Path,
@@ -49,14 +52,24 @@ def approve_teacher(
 ) -> None:
     sources, references = direction.read(text, "valid")
     hypotheses = _open(direction, teacher, subwords, device, threads).translate(sources, beam)
-    references = [*map(words_of(direction.text, direction.text.target).comparable, references)]
+    words = words_of(direction.text, direction.text.target)
+    references = [words.comparable(reference) for reference in references]
     bleu = bleu_with(direction.text.bleu_tokenizer).corpus_score(hypotheses, [references]).score
-    if bleu < min_bleu:
-        fix = "Give it more updates" if subwords else "See that it is for these languages"
+
+    score, metric = bleu, "sacreBLEU"
+    if floor.tokenized:
+        score, metric = tokenized_bleu(hypotheses, references, direction.text), "tokenized BLEU"
+    if score < floor.bleu:
+        fix = "See that it is for these languages"
+        if subwords:
+            fix = (
+                "Look at its validation scores in its training's log. If they still rise, raise "
+                f"presets.{preset}.teacher.training.updates"
+            )
         raise RenewNATError(
-            f"The teacher for {direction.name} scores {bleu:.2f} sacreBLEU on the validation set, "
-            f"below its floor of {min_bleu:g}, so no student trains. "
-            f"{fix}, or lower teacher.min_bleu in the corpus's preset."
+            f"The teacher for {direction.name} scores {score:.2f} {metric} on the validation set, "
+            f"below its floor of {floor.bleu:g}, so no student trains. {fix}. To go on with this "
+            f"teacher, lower presets.{preset}.teacher.min_bleu, which trains nothing again."
         )
     origin = {} if subwords else read_json(teacher / ORIGIN_FILE)
     write_json(output, {"valid_sacrebleu": bleu} | origin)

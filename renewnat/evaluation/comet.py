@@ -38,6 +38,7 @@ def score_systems(
     model: str,
     record: Path,
     outputs: list[Output],
+    rests_on: dict[str, str],
     sweeps: Sweeps,
     device: Device,
     threads: int,
@@ -65,6 +66,5 @@ def score_systems(
         ]
         found = comet.predict(samples, gpus=gpus, progress_bar=False, num_workers=0)
         scores.setdefault(each.run.id, {})[each.system] = found.system_score
-    write_record(
-        output, {"comet": model, "decoding": sweeps.model_dump(mode="json"), "scores": scores}
-    )
+    settings = {"comet": model, "rests_on": rests_on, "decoding": sweeps.model_dump(mode="json")}
+    write_record(output, settings | {"scores": scores})

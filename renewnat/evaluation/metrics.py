@@ -1,7 +1,6 @@
 """Scores of detokenized translations against the reference text."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -22,25 +21,15 @@ def bleu_with(tokenizer: Tokenizer, **options: Any) -> BLEU:
         ) from None
 
 
-@cache
-def word_splitter(tokenizer: Tokenizer) -> Callable[[str], list[str]]:
-    """Spaces part the words, unless the language needs a tokenizer to find them."""
-    if tokenizer in ("13a", "intl"):
-        return str.split
-    tokenize = bleu_with(tokenizer).tokenizer
-    return lambda line: tokenize(line).split()
+def repeats(tokens: Sequence[str]) -> int:
+    """How many tokens equal their left neighbour."""
+    return sum(left == right for left, right in pairwise(tokens))
 
 
-def repeats(line: str, tokenizer: Tokenizer = "13a") -> tuple[int, int]:
-    """How many words equal their left neighbour, and how many words there are."""
-    words = word_splitter(tokenizer)(line)
-    return sum(left == right for left, right in pairwise(words)), len(words)
-
-
-def repetition(lines: Sequence[str], tokenizer: Tokenizer = "13a") -> float:
-    """Repeats as a percentage of all words."""
-    repeated, words = map(sum, zip(*(repeats(line, tokenizer) for line in lines), strict=True))
-    return 100 * repeated / max(1, words)
+def repetition(tokenized: Iterable[str]) -> float:
+    """Repeats as a percentage of all tokens."""
+    sentences = [line.split() for line in tokenized]
+    return 100 * sum(map(repeats, sentences)) / max(1, sum(map(len, sentences)))
 
 
 def bleu_statistics(bleu: BLEUScore) -> list[int]:
@@ -64,7 +53,7 @@ def score(
     return {
         "bleu": bleu.corpus_score(hypotheses, [references, *more]).score,
         "chrf": chrf.corpus_score(hypotheses, [references, *more]).score,
-        "repetition": repetition(hypotheses, tokenizer),
+        "repetition": repetition(map(bleu.tokenizer, hypotheses)),
         "signature": str(bleu.get_signature()),
         "chrf_signature": str(chrf.get_signature()),
     }

@@ -1,69 +1,25 @@
 """A run's score file: all that a report may say about it."""
 
 from collections import Counter
-from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sacrebleu import BLEU
-
+from renewnat.config.addresses import without_secrets
 from renewnat.config.decoding import Decoding, Sweeps
 from renewnat.config.pretrained import AnyRun
-from renewnat.config.runs import Run
-from renewnat.evaluation.metrics import bleu_from, bleu_statistics, bleu_with, repeats, score
+from renewnat.config.runs import Direction, Run
+from renewnat.data.overlap import HeldOut, pairs_in
+from renewnat.evaluation.metrics import score
 from renewnat.evaluation.records import provenance, write_record
+from renewnat.evaluation.scorer import Scorer
 from renewnat.export.card import write_card
 from renewnat.files import read_aligned, read_json, read_lines, write_json
-from renewnat.text.moses import CASED_MOSES
 from renewnat.text.segmenter import Segmenter
-from renewnat.text.words import MosesWords, merged
-
-
-def _unmarked(pieces: str) -> str:
-    return " ".join(merged(pieces.split()))
-
-
-class Scorer:
-    def __init__(self, run: AnyRun, segmenter: Segmenter, references: list[str]) -> None:
-        self.segmenter, self.text = segmenter, run.direction.text
-        self.given_references = references
-        self.references = [segmenter.target.comparable(line) for line in references]
-        self.real_references = self.references if self.text.comes_in_tokens else references
-        self.tokenize = cache(self._tokenizer())
-
-    def _tokenizer(self) -> Callable[[str], str]:
-        """For tokenized BLEU."""
-        text = self.text
-        if text.segmented:
-            return _unmarked
-        if text.bleu_tokenizer != "13a" and not text.moses:
-            return bleu_with(text.bleu_tokenizer).tokenizer
-        words = self.segmenter.target if text.moses else MosesWords(text.target, CASED_MOSES, None)
-        return lambda line: " ".join(words.recase(words.tokenize(line)))
-
-    def __call__(self, lines: list[str], pieces: list[str]) -> dict[str, Any]:
-        tokenized = map(_unmarked, pieces) if self.text.moses else map(self.tokenize, lines)
-        bleu = BLEU(tokenize="none", force=True)
-        statistics = [
-            bleu_statistics(bleu.corpus_score([tokens], [[self.tokenize(reference)]]))
-            for tokens, reference in zip(tokenized, self.given_references, strict=True)
-        ]
-        tokenizer = self.text.bleu_tokenizer
-        real = bleu_with(tokenizer).corpus_score(lines, [self.real_references])
-        return score(lines, self.references, tokenizer) | {
-            "bleu_real_reference": real.score,
-            "tokenized_bleu": bleu_from([*map(sum, zip(*statistics, strict=True))]),
-            # For each sentence: tokenized BLEU's ten statistics, its repeats, and its words.
-            "sentences": [
-                " ".join(map(str, (*numbers, *repeats(line, tokenizer))))
-                for numbers, line in zip(statistics, lines, strict=True)
-            ],
-        }
 
 
 def score_run(
     run: AnyRun,
+    rests_on: str,
     sweeps: Sweeps,
     systems: dict[str, Decoding],
     translations: Path,
@@ -72,6 +28,7 @@ def score_run(
     more_tests: dict[str, Path],
     facts: list[Path],
     model: Path,
+    teacher: str | None,
     credit: str | None,
     output: Path,
     trained: Path | None = None,
@@ -84,7 +41,7 @@ def score_run(
     """
     sources, references = run.direction.read(text, "test")
     segmenter = Segmenter(subwords, run.direction.text)
-    scorer = Scorer(run, segmenter, references)
+    scorer = Scorer(run.direction.text, segmenter, references)
     scored = {}
     for name, decoding in systems.items():
         files = translations / f"{name}.txt", translations / f"pieces/{name}.txt"
@@ -103,12 +60,15 @@ def score_run(
     counts = pieces / "counts.json" if pieces and run.distilled else None
     record = {
         "id": run.id,
+        "teacher": teacher,
+        "rests_on": rests_on,
         "run": run.model_dump(mode="json"),
         "decoding": sweeps.model_dump(mode="json"),
         "distillation": read_json(counts) if counts and counts.exists() else {},
         **{key: value for file in facts for key, value in read_json(file).items()},
         "checkpoints": read_json(trained) if trained else {},
         "references_lack": segmenter.target.lost(),
+        "repetition_on": "tokens",
         "provenance": provenance(),
         "examples": read_json(translations / "examples.json"),
         "source_lengths": " ".join(str(len(segmenter.split(line))) for line in sources),
@@ -132,10 +92,23 @@ def count_unalignable(run: Run, pieces: Path, output: Path) -> None:
 
 
 def record_corpus(
-    corpus_id: str, pieces: Path, tested: Path, downloads: list[Path], output: Path
+    direction: Direction,
+    pieces: Path,
+    cleaned: Path,
+    tested: Path,
+    more_tests: list[Path],
+    downloads: list[Path],
+    output: Path,
 ) -> None:
-    """`tested` is the cleaned text that has today's test set."""
+    """`tested` is the cleaned text that has today's test set. Any of the corpus's directions do."""
     counts, test = read_json(pieces / "counts.json"), read_json(tested / "counts.json")
     counts["pairs"]["test"], counts["overlap"] = test["pairs"]["test"], test["overlap"]
-    files = [read_json(record) for record in dict.fromkeys(downloads)]
-    write_record(output, {"id": corpus_id, "files": files} | counts)
+    counts["more_tests"] = {}
+    for folder in more_tests:
+        held_out = HeldOut(pairs_in(folder, "test", direction.text), direction.text)
+        for pair in pairs_in(cleaned, "train", direction.text):
+            held_out.meet(pair)
+        counts["more_tests"][folder.name] = held_out.overlap() | {"pairs": len(held_out.pairs)}
+    files = without_secrets([read_json(record) for record in dict.fromkeys(downloads)])
+    ids = {"id": direction.corpus_id, "test_id": direction.test_corpus}
+    write_record(output, ids | {"files": files} | counts)

@@ -17,9 +17,12 @@ def split_config(arguments: list[str]) -> tuple[list[str], list[Path], list[str]
     current = others
     for word in arguments:
         option, _, value = word.partition("=")
-        if option in lists:
+        if word == "--":  # it ends a list, as for Snakemake
+            current = others
+        elif option in lists:
             current = lists[option]
-            current += [value] * bool(value)
+            if value:
+                current.append(value)
         else:
             current = others if word.startswith("-") else current
             current.append(word)

@@ -1,17 +1,21 @@
 """Running Snakemake, and saying at the end what came of it."""
 
+import logging
 import shlex
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from snakemake.cli import args_to_api, parse_args
 from snakemake.exceptions import print_exception
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from renewnat import layout
+from renewnat.config.addresses import without_secrets
 from renewnat.config.loading import load_config
 from renewnat.launch import display
 from renewnat.launch.arguments import snakemake_arguments, split_config
+from renewnat.study.results_folder import main_table
 
 FULL_OUTPUT = "--full-output"
 OWN_OUTPUT = FULL_OUTPUT, "--logger", "--quiet", "-q", "--verbose"  # these leave it to Snakemake
@@ -19,7 +23,9 @@ OWN_OUTPUT = FULL_OUTPUT, "--logger", "--quiet", "-q", "--verbose"  # these leav
 
 def run(arguments: list[str]) -> int:
     """Returns the exit code."""
-    study = layout.StudyFiles(load_config(*split_config(arguments)[1:]).study)
+    name = load_config(*split_config(arguments)[1:]).study
+    sys.argv = without_secrets(sys.argv)  # Snakemake logs it
+    logging.raiseExceptions = False  # on a full disk, each line of its log would give a traceback
     LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_renewnat", display)
     words = snakemake_arguments([word for word in arguments if word != FULL_OUTPUT])
     readable = not any(word.startswith(OWN_OUTPUT) for word in arguments)
@@ -32,20 +38,23 @@ def run(arguments: list[str]) -> int:
         print_exception(error)
         succeeded = False
     if not options.dryrun:
-        for line in _results(study) if succeeded else _causes():
+        folder = Path(options.directory or "")
+        for line in _results(folder, name) if succeeded else _causes():
             print(line, file=sys.stderr)
     return 130 if display.LogHandler.interrupted else int(not succeeded)
 
 
-def _results(study: layout.StudyFiles) -> Iterator[str]:
-    tables = study.folder / "tables"
-    main = next(iter([*tables.glob("table1.md"), *sorted(tables.glob("table-*.md"))]), None)
-    if main:
-        yield f"The main table: {main}"
+def _results(folder: Path, name: str) -> Iterator[str]:
+    """Only current ones: the start of a workflow takes away what another config left."""
+    study = layout.StudyFiles(name, folder / layout.RESULTS)
+    if table := main_table(study):
+        yield f"The main table: {table}"
     if study.page.exists():
         yield f"The report:     {study.page}"
-    if (best := study.model("best")).exists():
-        yield f"To translate:   renewnat translate {shlex.quote(str(best))} < sentences.txt"
+    best = layout.StudyFiles(name).model("best")
+    if (folder / best).exists() and (folder / layout.stamp(best)).exists():
+        model = shlex.quote(str(folder / best))
+        yield f"To translate:   renewnat translate {model} < sentences.txt"
 
 
 def _causes() -> Iterator[str]:

@@ -88,6 +88,10 @@ class Executor(plugin.Executor):
         account = str(job.resources.get("slurm_account", "")).partition(",")[0]
         yield account and f" -A {shlex.quote(account)}"
 
+    def get_python_executable(self) -> str:
+        """The plug-in's is not quoted, so an install under `my clone/` would not be found."""
+        return shlex.quote(super().get_python_executable())
+
     def additional_general_args(self) -> str:
         """With no srun inside the job, which would fail whenever the controller is down."""
         return "--executor local"

@@ -1,19 +1,18 @@
 """The paper's claims, each with a verdict computed from the scores."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from renewnat.config.methods import BASE_MODELS
-from renewnat.evaluation.significance import LEVEL, Difference, paired_bootstrap, repetition
-from renewnat.report.figures import length_bins
+from renewnat.evaluation.significance import Estimate, repetition
+from renewnat.report.figures import gains_by_length, length_bins
+from renewnat.report.notes import seeds_in_words
 from renewnat.report.results import Results, direction_label
+from renewnat.report.verdicts import Verdict, described, judged, overall, verdict_of
 from renewnat.study.artifacts import Row
 
-Verdict = Literal["supported", "contradicted", "not significant", "not tested"]
-
-MIN_SENTENCES = 30  # with fewer, the bootstrap finds differences that are not there
 SAME_SPEED = 1.15  # the paper's own RenewNAT models are up to 8% slower than their bases
 PAPER_MODELS = {name: m.label for name, m in BASE_MODELS.items() if m.in_paper and m.drafts}
 
@@ -22,7 +21,7 @@ class Finding(NamedTuple):
     direction: str
     subject: str
     result: str
-    verdict: Verdict
+    verdict: Verdict | None  # None leaves it out of its claim
 
 
 class Claim(NamedTuple):
@@ -32,21 +31,20 @@ class Claim(NamedTuple):
 
 
 def _finding(results: Results, row: Row, subject: str, result: str, verdict: Verdict) -> Finding:
-    if results.renews_nothing(row):  # a draft alone is no evidence for renewal
-        result += ", but on the validation set no renewal beat its draft"
-        verdict = verdict if verdict == "contradicted" else "not tested"
+    if idle := results.seeds_that_renew_nothing(row):
+        result += f"; on the validation set no renewal beat the draft of {seeds_in_words(idle)}"
+    is_against = verdict in ("contradicted", "against, one seed")
+    if len(idle) == len(row.runs) and not is_against:  # drafts alone are no evidence for renewal
+        verdict = "not tested"
     return Finding(row.direction, subject, result, verdict)
 
 
 def _judge(
-    results: Results, row: Row, subject: str, difference: Difference | None, sign: int = 1
+    results: Results, row: Row, subject: str, gain: Estimate | None, wants_lower: bool = False
 ) -> Finding:
-    if difference is None:
+    if gain is None:
         return Finding(row.direction, subject, "a run is missing", "not tested")
-    verdict: Verdict = "supported" if sign * difference.value > 0 else "contradicted"
-    verdict = verdict if difference.p < LEVEL else "not significant"
-    result = f"{difference.value:+.2f} (p = {difference.p:.3f})"
-    return _finding(results, row, subject, result, verdict)
+    return _finding(results, row, subject, described(gain), judged(gain, wants_lower))
 
 
 def _compare(results: Results, row: Row, other: Row) -> Finding:
@@ -99,7 +97,7 @@ def _same_cost(results: Results) -> Iterator[Finding]:
         ours, theirs = (results.runs[each.runs[0]]["parameters"] for each in (row, base))
         result = f"{slower:.2f}x the latency, {ours / theirs:.2f}x the parameters"
         holds = slower <= SAME_SPEED and ours <= theirs
-        yield _finding(results, row, subject, result, "supported" if holds else "contradicted")
+        yield _finding(results, row, subject, result, verdict_of(holds, True, len(row.runs)))
 
 
 def _npd_gain(results: Results) -> Iterator[Finding]:
@@ -122,7 +120,8 @@ def _fewer_repeats(results: Results) -> Iterator[Finding]:
     for row, base in _with_bases(results, "table4"):
         for other in (base, *_drafts(results, row)):
             subject = f"Repetition of {row.label} against {other.label}"
-            yield _judge(results, row, subject, results.difference(row, other, repetition), sign=-1)
+            gain = results.difference(row, other, repetition)
+            yield _judge(results, row, subject, gain, wants_lower=True)
 
 
 def _gain_by_length(results: Results) -> Iterator[Finding]:
@@ -130,14 +129,14 @@ def _gain_by_length(results: Results) -> Iterator[Finding]:
         if not (results.complete(row) and results.complete(base)):
             yield _compare(results, row, base)
             continue
-        ours, theirs = results.statistics(row), results.statistics(base)
+        gains = gains_by_length(results, row)
         for name, inside in length_bins(results, row).items():
             subject = f"BLEU of {row.label} against {base.label}, {name} subwords"
-            if inside.sum() >= MIN_SENTENCES:
-                difference = paired_bootstrap(ours[:, inside], theirs[:, inside])
-                yield _judge(results, row, subject, difference)
+            if name in gains:
+                yield _judge(results, row, subject, gains[name])
             elif inside.any():
-                yield Finding(row.direction, subject, "too few sentences", "not significant")
+                result = f"left out: {inside.sum()} sentences are too few to judge"
+                yield Finding(row.direction, subject, result, None)
 
 
 CLAIMS: dict[str, Callable[[Results], Iterator[Finding]]] = {
@@ -161,12 +160,6 @@ CLAIMS: dict[str, Callable[[Results], Iterator[Finding]]] = {
 }
 
 
-def overall(verdicts: list[Verdict]) -> Verdict:
-    """A claim is as weak as its weakest part."""
-    order: list[Verdict] = ["contradicted", "not tested", "not significant", "supported"]
-    return min(verdicts, key=order.index, default="not tested")
-
-
 def claims(results: Results) -> list[Claim]:
     found = []
     for statement, test in CLAIMS.items():
@@ -175,7 +168,7 @@ def claims(results: Results) -> list[Claim]:
             generated = results.generated(finding.direction)
             if generated:
                 finding = finding._replace(verdict="not tested")
-            else:
+            elif finding.verdict:
                 real.append(finding.verdict)
             findings.append(
                 finding._replace(direction=direction_label(finding.direction, generated))

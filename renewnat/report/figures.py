@@ -5,20 +5,25 @@ from dataclasses import dataclass
 from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
-from renewnat.evaluation.significance import bleu
+from renewnat.evaluation.significance import Estimate, bleu, paired_bootstrap
+from renewnat.files import replacing
+from renewnat.report.render import write_csv
 from renewnat.report.results import Results, direction_label
 from renewnat.study.artifacts import Row
 
 rcParams["text.parse_math"] = False  # users' labels are text
 
+MIN_SENTENCES = 30  # with fewer, the bootstrap finds differences that are not there
 SWEEPS = {"alpha": "Confidence threshold alpha", "delta": "Fixed masking ratio delta"}
 
 
@@ -34,19 +39,40 @@ class Plot:
         return content.getvalue()
 
     def write(self, stem: Path) -> None:
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        stem.with_suffix(".png").write_bytes(self.png())
-        self.figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
-        self.data.to_csv(stem.with_suffix(".csv"), index=False)
+        with replacing(stem.with_suffix(".png")) as partial:
+            partial.write_bytes(self.png())
+        with replacing(stem.with_suffix(".pdf")) as partial:
+            self.figure.savefig(partial, format="pdf", metadata={"CreationDate": None})
+        write_csv(stem.with_suffix(".csv"), self.data)
+
+
+def _plot_seeds(axes: Axes, seeds: pd.DataFrame, label: str) -> Line2D:
+    """The mean of the columns, in a band from the lowest to the highest."""
+    (line,) = axes.plot(seeds.mean(axis=1), marker=".", label=label)
+    if seeds.shape[1] > 1:
+        lowest, highest = seeds.min(axis=1), seeds.max(axis=1)
+        axes.fill_between(seeds.index, lowest, highest, color=line.get_color(), alpha=0.2, lw=0)
+    return line
+
+
+def _on_seeds(results: Results, artifact: str) -> str:
+    if all(len(row.runs) == 1 for row in results.artifacts[artifact]):
+        return ""
+    return " A line is the mean over the seeds, and its band reaches from the worst to the best."
+
+
+def _on_text(results: Results, artifact: str) -> str:
+    return ", on raw text" if results.ablates_on_raw_text(artifact) else ""
 
 
 def _panels(
-    results: Results, artifact: str, figure: Figure, columns: int, ylabel: str
+    results: Results, artifact: str, figure: Figure, ylabels: list[str]
 ) -> Iterator[tuple[list[Row], list[Axes]]]:
     """For each direction, its scored rows and a row of axes, which is finished after its turn."""
     directions = list(dict.fromkeys(row.direction for row in results.artifacts[artifact]))
-    figure.set_size_inches(9 if columns > 1 else 7, 3.6 * len(directions))
-    grid = figure.subplots(len(directions), columns, squeeze=False, sharey="row")
+    figure.set_size_inches(9 if len(ylabels) > 1 else 7, 3.6 * len(directions))
+    shared: Literal["row", "none"] = "row" if len(set(ylabels)) == 1 else "none"
+    grid = figure.subplots(len(directions), len(ylabels), squeeze=False, sharey=shared)
     for direction, panels in zip(directions, grid, strict=True):
         rows = [row for row in results.artifacts[artifact] if row.direction == direction]
         yield [row for row in rows if results.complete(row)], list(panels)
@@ -54,10 +80,10 @@ def _panels(
         title = direction_label(direction, results.generated(direction))
         title += f" ({missing} of {len(rows)} rows missing)" if missing else ""
         panels[0].set_title(title, loc="left", fontsize=10)
-        panels[0].set_ylabel(ylabel)
-        if panels[-1].get_legend_handles_labels()[0]:
-            panels[-1].legend(fontsize=8, frameon=False)
-        for axes in panels:
+        if panels[0].get_legend_handles_labels()[0]:
+            panels[0].legend(fontsize=8, frameon=False)
+        for axes, ylabel in zip(panels, ylabels, strict=True):
+            axes.set_ylabel(ylabel)
             axes.spines[["top", "right"]].set_visible(False)
 
 
@@ -70,17 +96,23 @@ LABELS = ["model", "direction", "generated_corpus"]
 
 def figure2(results: Results) -> Plot:
     figure, records = Figure(layout="constrained"), []
-    for rows, panels in _panels(results, "figure2", figure, 2, "Validation sacreBLEU"):
+    for rows, panels in _panels(results, "figure2", figure, ["Validation sacreBLEU"] * 2):
         for axes, (rule, name) in zip(panels, SWEEPS.items(), strict=True):
             axes.set_xlabel(name)
             for row in rows:
-                seeds = pd.DataFrame(results.runs[run]["valid_sweeps"][rule] for run in row.runs)
-                sweep = seeds.mean().rename(float).sort_index()
-                (line,) = axes.plot(sweep, marker=".", label=row.label)
-                axes.plot(sweep.nlargest(1), "*", color=line.get_color(), markersize=12)
-                records += [[*_labels(results, row), rule, *point] for point in sweep.items()]
-    data = pd.DataFrame(records, columns=[*LABELS, "rule", "value", "valid_sacrebleu"])
-    return Plot("Figure 2: how many tokens to renew. A star marks the best value.", figure, data)
+                sweeps = {run: results.runs[run]["valid_sweeps"][rule] for run in row.runs}
+                seeds = pd.DataFrame(sweeps).rename(index=float).sort_index()
+                colour = _plot_seeds(axes, seeds, row.label).get_color()
+                axes.plot(seeds.mean(axis=1).nlargest(1), "*", color=colour, markersize=12)
+                for value, scores in seeds.iterrows():
+                    found = scores.mean(), scores.min(), scores.max()
+                    records.append([*_labels(results, row), rule, value, *found])
+    columns = [*LABELS, "rule", "value", "valid_sacrebleu", "worst_seed", "best_seed"]
+    caption = (
+        f"Figure 2: how many tokens to renew{_on_text(results, 'figure2')}. "
+        f"A star marks the best value.{_on_seeds(results, 'figure2')}"
+    )
+    return Plot(caption, figure, pd.DataFrame(records, columns=columns))
 
 
 def length_bins(results: Results, row: Row) -> dict[str, NDArray[np.bool_]]:
@@ -94,39 +126,63 @@ def length_bins(results: Results, row: Row) -> dict[str, NDArray[np.bool_]]:
     }
 
 
+def gains_by_length(results: Results, row: Row) -> dict[str, Estimate]:
+    """Over its base model, in the bins that are large enough to judge."""
+    base = results.row("figure3", row.direction, row.base)
+    if not (base and results.complete(base)):
+        return {}
+    ours, theirs = results.statistics(row), results.statistics(base)
+    return {
+        name: paired_bootstrap(ours[:, inside], theirs[:, inside])
+        for name, inside in length_bins(results, row).items()
+        if inside.sum() >= MIN_SENTENCES
+    }
+
+
 def figure3(results: Results) -> Plot:
     figure, records = Figure(layout="constrained"), []
-    for rows, (axes,) in _panels(results, "figure3", figure, 1, "Test BLEU"):
-        axes.set_xlabel("Source length in subwords")
-        axes.margins(y=0.25)
+    for rows, (left, right) in _panels(results, "figure3", figure, ["Test BLEU", "Gain"]):
+        left.margins(y=0.25)
+        right.axhline(0, color="0.3", linewidth=0.8)
         for index, row in enumerate(rows):
             bins, statistics = length_bins(results, row), results.statistics(row)
-            counts = [int(inside.sum()) for inside in bins.values()]
-            scores = [bleu(statistics[:, s].sum(1)) if s.any() else np.nan for s in bins.values()]
-            places = np.arange(len(bins))
-            bars = axes.bar(
-                places + 0.4 * (index - (len(rows) - 1) / 2), scores, 0.4, label=row.label
-            )
-            axes.bar_label(bars, fmt="%.1f", fontsize=8)
-            axes.set_xticks(
-                places, [f"{name}\nn = {n}" for name, n in zip(bins, counts, strict=True)]
-            )
-            records += [
-                [*_labels(results, row), *b] for b in zip(bins, counts, scores, strict=True)
-            ]
-    data = pd.DataFrame(records, columns=[*LABELS, "source_length", "sentences", "tokenized_bleu"])
-    data["source_length"] = data["source_length"].str.replace("-", " to ")  # not a date in Excel
-    return Plot("Figure 3: BLEU by source length.", figure, data)
+            gains, found = gains_by_length(results, row), []
+            for name, inside in bins.items():
+                score = bleu(statistics[:, inside].sum(1)).mean() if inside.any() else np.nan
+                gain = gains.get(name)
+                numbers = (gain.value, gain.low, gain.high) if gain else (np.nan,) * 3
+                found.append([score, *numbers])
+                text = name.replace("-", " to ")  # not a date in Excel
+                records.append([*_labels(results, row), text, inside.sum(), *found[-1]])
+
+            places, colour = np.arange(len(bins)), f"C{index}"
+            scores, values, lows, highs = np.array(found).T
+            shifted = places + 0.4 * (index - (len(rows) - 1) / 2)
+            left.bar_label(left.bar(shifted, scores, 0.4, label=row.label), fmt="%.1f", fontsize=7)
+            if gains:
+                right.errorbar(places, values, (values - lows, highs - values), "o-", color=colour)
+                right.fill_between(places, lows, highs, color=colour, alpha=0.2, lw=0)
+            ticks = [f"{name}\nn = {inside.sum()}" for name, inside in bins.items()]
+            for axes in (left, right):
+                axes.set_xticks(places, ticks, fontsize=8)
+                axes.set_xlabel("Source length in subwords")
+    columns = [*LABELS, "source_length", "sentences", "tokenized_bleu"]
+    data = pd.DataFrame(records, columns=[*columns, "gain", "gain_low", "gain_high"])
+    caption = (
+        f"Figure 3: BLEU by source length{_on_text(results, 'figure3')}, and RenewNAT's gain in "
+        f"the band of its 95% interval. A bin of under {MIN_SENTENCES} sentences gets no gain."
+    )
+    return Plot(caption, figure, data)
 
 
 def learning_curves(results: Results, table: str) -> Plot:
     figure = Figure(layout="constrained")
-    for rows, (axes,) in _panels(results, table, figure, 1, "Validation BLEU"):
+    for rows, (axes,) in _panels(results, table, figure, ["Validation BLEU"]):
         axes.set_xlabel("Updates")
         for row in rows:
             first = next(first for first in rows if first.runs == row.runs)
             if row is first and results.runs[row.runs[0]]["checkpoints"]:
-                seeds = pd.DataFrame(results.runs[run]["checkpoints"]["bleu"] for run in row.runs)
-                axes.plot(seeds.mean().rename(int), marker=".", label=row.label)
+                curves = {run: results.runs[run]["checkpoints"]["bleu"] for run in row.runs}
+                _plot_seeds(axes, pd.DataFrame(curves).rename(index=int).sort_index(), row.label)
     caption = "Learning curves of these runs, before their decoding is tuned."
-    return Plot(caption, figure, pd.DataFrame())
+    return Plot(caption + _on_seeds(results, table), figure, pd.DataFrame())

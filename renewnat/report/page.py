@@ -12,9 +12,10 @@ from renewnat.evaluation.significance import LEVEL
 from renewnat.report import paper
 from renewnat.report.claims import SAME_SPEED, claims
 from renewnat.report.figures import Plot, figure2, figure3, learning_curves
+from renewnat.report.reproduction import Check, reproduction
 from renewnat.report.results import Results, direction_label
 from renewnat.report.speed import speed
-from renewnat.report.tables import TABLES, measured_table
+from renewnat.report.tables import TABLES, gains, measured_table, other_metrics
 
 FIGURES = {"figure2": figure2, "figure3": figure3}
 
@@ -37,7 +38,9 @@ def _tables(results: Results) -> Iterator[dict[str, Any]]:
             "name": name,
             "measured": measured,
             "published": published,
-            "comparison": published and paper.comparison(results, measured, published),
+            "comparison": published and paper.comparison(results, name, measured),
+            "others": other_metrics(results) if name == "table1" else None,
+            "gains": gains(results, name),
             "curves": learning_curves(results, name),
         }
 
@@ -73,12 +76,14 @@ def page(results: Results) -> str:
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     environment.filters["image"] = _image
     environment.filters["heading"] = _heading
+    environment.tests["check"] = lambda cell: isinstance(cell, Check)
     checkpoints = (run["checkpoints"] for run in results.runs.values())
     return environment.get_template("report.html").render(
         study=results.config["study"],
         paper=paper.TITLE,
         generated=any(direction.generated for direction in results.manifest.directions.values()),
         missing=results.missing,
+        reproduction=reproduction(results),
         claims=claims(results),
         level=LEVEL,
         same_speed=SAME_SPEED,

@@ -1,6 +1,7 @@
 """The paper's own numbers. They appear only under the label "published"."""
 
 import math
+from collections.abc import Iterator
 from importlib.resources import files
 
 import pandas as pd
@@ -30,9 +31,36 @@ def _score_columns(data: pd.DataFrame) -> dict[str, tuple[str, str]]:
     }
 
 
-def published_table(artifact: str) -> Table:
+def _published(artifact: str) -> pd.DataFrame:
     with (files("renewnat.report") / f"published/{artifact}.csv").open("rb") as file:
-        data = pd.read_csv(file, dtype=str)
+        return pd.read_csv(file, dtype=str)
+
+
+def _own_scores(artifact: str) -> Iterator[tuple[str, str, str, float]]:
+    """Model, direction, metric and value, of the rows that the paper's authors trained."""
+    data = _published(artifact).query("published_by == 'RenewNAT paper'")
+    for column, (direction, metric) in _score_columns(data).items():
+        for model, value in zip(data["model"], data[column].astype(float), strict=True):
+            yield model, direction, metric, value
+
+
+def published_bleu(artifact: str) -> dict[tuple[str, str], float]:
+    """By model and direction."""
+    return {
+        (model, direction): value
+        for model, direction, metric, value in _own_scores(artifact)
+        if metric == "tokenized_bleu"
+    }
+
+
+def is_the_papers(results: Results, artifact: str, direction: str) -> bool:
+    """Whether a table's runs have the text of the paper's."""
+    same_corpus = results.manifest.directions[direction].corpus_id in CORPUS_IDS
+    return same_corpus and not results.ablates_on_raw_text(artifact)
+
+
+def published_table(artifact: str) -> Table:
+    data = _published(artifact)
     names = {"model": "Model", "passes": "Passes", "speedup": "Speed-up"}
     for column, (direction, metric) in _score_columns(data).items():
         names[column] = f"{direction_label(direction)} {HEADINGS[metric]}"
@@ -42,18 +70,20 @@ def published_table(artifact: str) -> Table:
         notes.append("It timed its own rows on one Nvidia A5000, and quotes the others.")
     cells = data[[column for column in data.columns if column in names]].rename(columns=names)
     caption = f"{TABLES[artifact][0]}. As published: nothing in it was measured here."
-    return Table(caption, cells.fillna("-"), notes, data)
+    sections = list(data["group"]) if "group" in data else []
+    return Table(caption, cells.fillna("-"), notes, data, sections=sections)
 
 
-def comparison(results: Results, measured: Table, published: Table) -> pd.DataFrame:
+def comparison(results: Results, artifact: str, measured: Table) -> pd.DataFrame:
     """The cells that both tables have: the same model, on the same corpus and direction."""
-    same = [name for name, d in results.manifest.directions.items() if d.corpus_id in CORPUS_IDS]
-    ours = measured.data[measured.data["direction"].isin(same)].set_index(["model", "direction"])
-    own = published.data[published.data["published_by"] == "RenewNAT paper"]
-    rows = []
-    for column, (direction, metric) in _score_columns(own).items():
-        for model, theirs in zip(own["model"], own[column].astype(float), strict=True):
-            if pd.notna(value := ours[metric].get((model, direction), math.nan)):
-                numbers = f"{value:.2f}", f"{theirs:.2f}", f"{value - theirs:+.2f}"
-                rows.append([model, f"{direction_label(direction)} {HEADINGS[metric]}", *numbers])
+    assert measured.data is not None
+    ours, rows = measured.data.set_index(["model", "direction"]), []
+    for model, direction, metric, theirs in _own_scores(artifact):
+        value = ours[metric].get((model, direction), math.nan)
+        if pd.isna(value) or not is_the_papers(results, artifact, direction):
+            continue
+        if metric == "repetition" and not results.repetition_is_on_tokens:
+            continue
+        numbers = f"{value:.2f}", f"{theirs:.2f}", f"{value - theirs:+.2f}"
+        rows.append([model, f"{direction_label(direction)} {HEADINGS[metric]}", *numbers])
     return pd.DataFrame(rows, columns=["Model", "Score", "Measured", "Published", "Difference"])

@@ -1,13 +1,14 @@
 """A table as Markdown, LaTeX (booktabs) and CSV."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 import pandas as pd
 from pylatexenc.latexencode import UnicodeToLatexEncoder
 
-from renewnat.files import write_lines
+from renewnat.files import replacing, write_lines
 
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -27,6 +28,7 @@ LATEX = str.maketrans(
     }
 )
 BEYOND_ASCII = UnicodeToLatexEncoder(non_ascii_only=True, unknown_char_warning=False)
+FORMULA = re.compile(r"\s*[=+@-](?![\d.]*$)")  # a signed number is none
 
 
 def latex(text: str) -> str:
@@ -38,9 +40,14 @@ def markdown(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&])", r"\\\1", text)
 
 
-def spreadsheet(cell: object) -> object:
-    """A label that starts like a formula stays text."""
-    return f"'{cell}" if isinstance(cell, str) and re.match(r"[=+@-].", cell) else cell
+def _as_text(cell: object) -> object:
+    """A label that starts like a formula stays text in a spreadsheet."""
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def write_csv(path: Path, data: pd.DataFrame) -> None:
+    with replacing(path) as partial:
+        data.map(_as_text).rename(columns=_as_text).to_csv(partial, index=False)
 
 
 @dataclass
@@ -48,12 +55,16 @@ class Table:
     caption: str  # "Table 1: ..."
     cells: pd.DataFrame  # text, as a reader sees it; the first column names the row
     notes: list[str]
-    data: pd.DataFrame  # numbers, for the CSV file
+    data: pd.DataFrame | None  # numbers, for the CSV file
+    # For LaTeX: the heading that a column shares with its neighbours, and its own below that.
+    spans: dict[str, tuple[str, str]] = field(default_factory=dict)
+    sections: list[str] = field(default_factory=list)  # each row's; a rule parts them
 
     def write(self, stem: Path) -> None:
         write_lines(stem.with_suffix(".md"), self._markdown())
         write_lines(stem.with_suffix(".tex"), self._latex())
-        self.data.map(spreadsheet).to_csv(stem.with_suffix(".csv"), index=False)
+        if self.data is not None:
+            write_csv(stem.with_suffix(".csv"), self.data)
 
     def _markdown(self) -> list[str]:
         cells = self.cells.map(markdown).rename(columns=markdown)
@@ -63,25 +74,49 @@ class Table:
         return [f"**{markdown(self.caption)}**", "", body, "", *notes]
 
     def _latex(self) -> list[str]:
-        cells = self.cells.map(latex)
-        stacked = [
-            r"\shortstack{" + r"\\".join(latex(name).split()) + "}" for name in cells.columns
-        ]
-        header, *rows = [" & ".join(row) + r" \\" for row in [stacked, *cells.to_numpy()]]
         caption = self.caption.partition(": ")[2]  # LaTeX numbers its tables itself
         return [
             r"% Needs \usepackage{booktabs,graphicx}.",
             r"\begin{table*}",
             r"\centering",
+            r"\setlength{\tabcolsep}{4pt}",
             rf"\caption{{{latex(caption[0].upper() + caption[1:])}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{l{'r' * (cells.shape[1] - 1)}}}",
+            rf"\begin{{tabular}}{{l{'r' * (self.cells.shape[1] - 1)}}}",
             r"\toprule",
-            header,
+            *self._latex_header(),
             r"\midrule",
-            *rows,
+            *self._latex_rows(),
             r"\bottomrule",
             r"\end{tabular}}",
             rf"\par\smallskip\raggedright\footnotesize {latex(' '.join(self.notes))}",
             r"\end{table*}",
         ]
+
+    def _latex_header(self) -> list[str]:
+        headings = [self.spans.get(name, ("", name)) for name in self.cells.columns]
+        stacked = [r"\shortstack{" + r"\\".join(latex(own).split()) + "}" for _, own in headings]
+        if not self.spans:
+            return [_latex_row(stacked)]
+        above, rules, column = [], "", 1
+        for shared, neighbours in groupby(shared for shared, _ in headings):
+            count = len(list(neighbours))
+            above.append(rf"\multicolumn{{{count}}}{{c}}{{{latex(shared)}}}")
+            if shared:
+                rules += rf"\cmidrule(lr){{{column}-{column + count - 1}}}"
+            column += count
+        return [_latex_row(above), rules, _latex_row(stacked)]
+
+    def _latex_rows(self) -> list[str]:
+        lines = []
+        for index, (label, *cells) in enumerate(self.cells.map(latex).to_numpy()):
+            if index and self.sections and self.sections[index] != self.sections[index - 1]:
+                lines.append(r"\midrule")
+            # A deviation is set low and small, so that several seeds widen no column by much.
+            cells = [re.sub(r" \$\\pm\$ ([\d.]+)", r"$_{\\pm\1}$", cell) for cell in cells]
+            lines.append(_latex_row([label, *cells]))
+        return lines
+
+
+def _latex_row(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"

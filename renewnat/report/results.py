@@ -1,15 +1,26 @@
 """A study's scores/ folder: the only thing that reports read."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from renewnat.config.addresses import without_secrets
 from renewnat.config.decoding import Decoding
+from renewnat.config.methods import BASE_MODELS
+from renewnat.config.runs import Direction
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.records import SCORES_FORMAT_VERSION
-from renewnat.evaluation.significance import Difference, Metric, Statistics, bleu, paired_bootstrap
+from renewnat.evaluation.significance import (
+    Estimate,
+    Metric,
+    Statistics,
+    bleu,
+    paired_bootstrap,
+    score_estimate,
+)
 from renewnat.files import read_versioned
 from renewnat.report import version1
 from renewnat.study.artifacts import Row
@@ -21,6 +32,8 @@ Json = dict[str, Any]
 
 def _read(file: Path) -> Json:
     content = read_versioned(file, SCORES_FORMAT_VERSION)
+    for key in content.keys() & {"config", "files"}:  # before version 3, these held secrets
+        content[key] = without_secrets(content[key])
     return version1.upgraded(content) if content["format_version"] == 1 else content
 
 
@@ -39,24 +52,49 @@ class Results:
         self.manifest = Manifest.checked(_read(folder / "study.json"), folder / "study.json")
         self.config, self.artifacts = self.manifest.config, self.manifest.artifacts
 
-        def files(kind: str, *settings: str) -> list[tuple[str, Json]]:
-            """Those that were made with the config's present settings."""
-            found = [(file.stem, _read(file)) for file in sorted(folder.glob(f"{kind}/*.json"))]
-            return [(n, c) for n, c in found if all(c[key] == self.config[key] for key in settings)]
+        def current(kind: str, is_current: Callable[[str, Json], bool]) -> dict[str, Json]:
+            found = {file.stem: _read(file) for file in sorted(folder.glob(f"{kind}/*.json"))}
+            return {name: each for name, each in found.items() if is_current(name, each)}
 
-        ids = self.manifest.run_ids
-        corpus_ids = {direction.corpus_id for direction in self.manifest.directions.values()}
-        self.runs = {
-            name: run for name, run in files("runs", "decoding") if run["id"] == ids.get(name)
-        }
-        self.corpora = {name: c for name, c in files("corpora") if c["id"] in corpus_ids}
-        self._comet = dict(files("comet", "comet", "decoding"))
-        self.timings = {
-            name: timing
-            for name, timing in files("timing", "timing", "decoding")
-            if timing["run_ids"].items() <= ids.items()
-        }
+        self.runs = current("runs", self._is_current_run)
+        self.corpora = current("corpora", self._is_current_corpus)
+        self.timings = current("timing", self._is_current_timing)
+        self._comet = current("comet", self._is_current_comet)
         self.difference = cache(self._difference)
+
+    def _is_current_run(self, name: str, scores: Json) -> bool:
+        if self.manifest.rests_on:
+            return name in self.manifest.rests_on and (
+                scores.get("rests_on") == self.manifest.rests_on[name]
+            )
+        # Before version 3, a score named only its run, its test set and its decoding.
+        if scores["id"] != self.manifest.run_ids.get(name):
+            return False
+        scored = Direction(**scores["run"]["direction"])
+        same_test = scored.test_corpus == self.manifest.directions[scored.name].test_corpus
+        return same_test and scores["decoding"] == self.config["decoding"]
+
+    def _is_current_corpus(self, _: str, record: Json) -> bool:
+        for direction in self.manifest.directions.values():
+            if direction.corpus_id == record["id"]:
+                untold = None if self.manifest.rests_on else direction.test_corpus
+                return record.get("test_id", untold) == direction.test_corpus
+        return False
+
+    def _is_current_timing(self, _: str, timing: Json) -> bool:
+        same_runs = timing["run_ids"].items() <= self.manifest.run_ids.items()
+        return same_runs and timing["timing"] == self.config["timing"] and self._rests(timing)
+
+    def _is_current_comet(self, _: str, scores: Json) -> bool:
+        return scores["comet"] == self.config["comet"] and self._rests(scores)
+
+    def _rests(self, content: Json) -> bool:
+        """Whether a file about several runs rests on what their scores now must."""
+        if not self.manifest.rests_on:
+            return content["decoding"] == self.config["decoding"]
+        return (
+            "rests_on" in content and content["rests_on"].items() <= self.manifest.rests_on.items()
+        )
 
     @property
     def missing(self) -> list[str]:
@@ -101,12 +139,62 @@ class Results:
         runs = row.runs if renewing else ()
         return [row.decoding.over(Decoding(**self.runs[run]["tuned"])) for run in runs]
 
-    def renews_nothing(self, row: Row) -> bool:
-        return not all(decoding.renews for decoding in self.decodings(row))
+    def seeds(self, row: Row) -> list[int | None]:
+        """A pretrained teacher has none."""
+        return [self.runs[run]["run"].get("seed") for run in row.runs if self.complete(row)]
+
+    def seeds_that_renew_nothing(self, row: Row) -> list[Any]:
+        each = zip(self.seeds(row), self.decodings(row), strict=False)
+        return [seed for seed, decoding in each if not decoding.renews]
+
+    def in_paper(self, row: Row) -> bool:
+        return not row.base_model or BASE_MODELS[row.base_model].in_paper
+
+    def ablates_on_raw_text(self, artifact: str) -> bool:
+        """Whether the paper's runs for this were distilled, and the study's are not."""
+        return self.config["ablations"].get("raw", False) and artifact not in ("table1", "table5")
+
+    @property
+    def repetition_is_on_tokens(self) -> bool:
+        """Before version 3 it was counted between spaces."""
+        return all(run.get("repetition_on") == "tokens" for run in self.runs.values())
+
+    def references_lack(self, direction: str) -> str:
+        for name, run in self.runs.items():
+            if name.startswith(f"{direction}."):
+                return run["references_lack"]
+        return ""
+
+    def overlaps(self, direction: str) -> dict[str, dict[str, int]]:
+        """For each test set: its `pairs`, and by language those that are in the training text."""
+        record = self.corpora.get(self.manifest.directions[direction].corpus_id, {})
+        found = {}
+        if "overlap" in record:
+            found["the test set"] = record["overlap"] | {"pairs": record["pairs"]["test"]}
+        for name, id_ in self.manifest.more_tests.get(direction, {}).items():
+            if id_ in record.get("more_tests", {}):
+                found[name] = record["more_tests"][id_]
+        return found
+
+    def one_pass_ranking(self) -> dict[str, float]:
+        """The validation scores by which models/best is chosen, from the best down."""
+        direction, scores = self.config["directions"][0], {}
+        for name in self.manifest.run_ids:
+            if not name.startswith(f"{direction}."):
+                continue
+            if name not in self.runs:
+                return {}
+            base_model = self.runs[name]["run"].get("base_model")
+            if base_model and BASE_MODELS[base_model].drafts:
+                scores[name] = self.runs[name]["valid_sacrebleu"]
+        return dict(sorted(scores.items(), key=lambda each: -each[1]))
 
     def values(self, row: Row, metric: str) -> list[float]:
         """One for each seed."""
         if not self.complete(row):
+            return []
+        text = self.manifest.directions[row.direction].text
+        if metric == "bleu_real_reference" and text.comes_in_tokens:  # it has no real ones
             return []
         return [self.runs[run]["systems"][row.system][metric] for run in row.runs]
 
@@ -151,7 +239,10 @@ class Results:
             else np.nan
         )
 
-    def _difference(self, row: Row, base: Row | None, metric: Metric = bleu) -> Difference | None:
+    def score(self, row: Row) -> Estimate | None:
+        return score_estimate(self.statistics(row)) if self.complete(row) else None
+
+    def _difference(self, row: Row, base: Row | None, metric: Metric = bleu) -> Estimate | None:
         if not (base and self.complete(row) and self.complete(base)):
             return None
         return paired_bootstrap(self.statistics(row), self.statistics(base), metric)

@@ -1,6 +1,7 @@
 """The speed figure: BLEU against speed, both from the timed runs."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -41,7 +42,7 @@ def _decoder(row: Row, entry: dict[str, Any]) -> str:
         return entry["system"]
     decoding = Decoding(**entry["decoding"])
     if row.base_model:
-        return decoding.engine + "-npd" * (decoding.length_beam > 1)
+        return f"{decoding.engine}-npd" if decoding.length_beam > 1 else decoding.engine
     return (
         "beam" if decoding.engine == "torch" else "ct2-beam" if decoding.beam > 1 else "ct2-greedy"
     )
@@ -62,6 +63,24 @@ def _points(results: Results, table: str) -> Iterator[list[Any]]:
                     what = row.label, direction, results.generated(direction), _decoder(row, each)
                     how = timing["sentences"], timing["hardware"]
                     yield [*what, batch, 1000 / each["mean_ms"], each["bleu"], *how]
+
+
+def _colours(rows: Iterable[Row]) -> dict[str, Any]:
+    """By label. A base model has the light shade of a hue, and its RenewNAT the dark one."""
+    palette = colormaps["tab20"]  # ten hues, each dark and then light
+    colours: dict[str, Any] = {}
+    hues: dict[tuple[str | None, int], int] = {}
+    seen: Counter[tuple[str | None, bool]] = Counter()
+    for row in rows:
+        if row.label in colours:
+            continue
+        renews = bool(row.layers and row.layers[1])
+        # A second plain or renewing row of one base model starts another pair.
+        hue = hues.setdefault((row.base_model, seen[row.base_model, renews]), len(hues))
+        seen[row.base_model, renews] += 1
+        is_light = bool(row.base_model) and not renews
+        colours[row.label] = palette(2 * (hue % 10) + is_light)
+    return colours
 
 
 def _panel(axes: Axes, points: pd.DataFrame, colours: dict[str, Any]) -> None:
@@ -85,12 +104,13 @@ def speed(results: Results, table: str) -> Plot:
     directions = list(dict.fromkeys(row.direction for row in results.artifacts[table]))
     figure = Figure((11, 0.4 + 4 * len(directions)), layout="constrained")
     grid = figure.subplots(len(directions), 2, squeeze=False, sharey="row")
-    pairs = colormaps["tab20"]  # a light and a dark shade: a base model, and then its RenewNAT
-    colours = {model: pairs(index % 20 ^ 1) for index, model in enumerate(data["model"].unique())}
+    colours = _colours(row for row in results.artifacts[table] if row.label in set(data["model"]))
     for direction, panels in zip(directions, grid, strict=True):
         points = data[data["direction"] == direction]
         title = direction_label(direction, results.generated(direction))
-        panels[0].set_title(title + " (not timed)" * points.empty, loc="left", fontsize=10)
+        if points.empty:
+            title += " (not timed)"
+        panels[0].set_title(title, loc="left", fontsize=10)
         panels[0].set_ylabel("sacreBLEU of the timed output")
         for axes, (batch, batched) in zip(panels, points.groupby("batch"), strict=False):
             _panel(axes, batched, colours)

@@ -35,7 +35,8 @@ def _model(run: AnyRun) -> str:
         details = run.name.split(".")[3:-1]
         return f"Transformer ({', '.join(details)})" if details else BASELINE
     details = run.name.split(".")[3:-1]  # such as N6-K2 and raw
-    return f"{BASE_MODELS[run.base_model].label}{' + RenewNAT' * run.renews} ({', '.join(details)})"
+    label = BASE_MODELS[run.base_model].label + (" + RenewNAT" if run.renews else "")
+    return f"{label} ({', '.join(details)})"
 
 
 def _settings(decoding: Decoding | None) -> dict[str, Any]:
@@ -44,12 +45,19 @@ def _settings(decoding: Decoding | None) -> dict[str, Any]:
     return {"alpha": decoding.alpha, "delta": decoding.delta} | SEARCH_COLUMNS | decoding.search
 
 
+def _current_variants(results: Results, run: str) -> list[str]:
+    """Its scores may still hold one that the config has dropped or changed since."""
+    rows = (row for rows in results.artifacts.values() for row in rows if run in row.runs)
+    current = {row.system for row in rows if results.complete(row.but(runs=(run,)))}
+    return [name for name in results.runs[run]["systems"] if name in current - DECODINGS.keys()]
+
+
 def _rows(results: Results) -> Iterator[dict[str, Any]]:
     for name in filter(results.runs.__contains__, results.manifest.run_ids):
         scores = results.runs[name]
         run: AnyRun = (PretrainedRun if "pretrained" in scores["run"] else Run)(**scores["run"])
         tuned = scores.get("tuned")
-        variants = [system for system in scores["systems"] if system not in DECODINGS]
+        variants = _current_variants(results, name)
         for system in (*filter(scores["systems"].__contains__, DECODINGS), *variants):
             measured, direction = scores["systems"][system], run.direction.name
             own = Decoding(**measured.get("decoding", {}))
@@ -61,7 +69,9 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
                 "generated_corpus": run.direction.generated,
                 "family": "nat" if run.role == "nat" else "at",
                 "sacrebleu": measured["bleu"],
-                "sacrebleu_real_reference": measured["bleu_real_reference"],
+                "sacrebleu_real_reference": next(
+                    iter(results.values(row, "bleu_real_reference")), None
+                ),
                 **{key: measured[key] for key in ("tokenized_bleu", "chrf", "repetition")},
                 "mean_ms": results.milliseconds(row),
                 "speedup": results.speedup(row),
@@ -73,6 +83,7 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
                 "run": name,
                 "decoding": system,
                 "signature": measured["signature"],
+                "repetition_on": scores.get("repetition_on", "spaces"),
             }
 
 

@@ -8,7 +8,7 @@ from renewnat import layout
 from renewnat.config.decoding import Decoding
 from renewnat.config.ids import identify
 from renewnat.config.methods import BASE_MODELS
-from renewnat.config.presets import Preset
+from renewnat.config.presets import Floor, Preset
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
@@ -38,6 +38,12 @@ class Grid(Texts):
 
     def preset(self, direction: Direction) -> Preset:
         return self.config.presets[self.config.corpora[direction.corpus].preset]
+
+    def floor(self, direction: Direction) -> Floor:
+        """A teacher with a share of its budget cannot be held to that of the whole."""
+        floor = self.preset(direction).teacher.floor(direction.name)
+        is_shortened = self.config.scale < 1 and direction.name not in self.config.pretrained
+        return floor.but(bleu=0) if is_shortened else floor
 
     def teacher(self, direction: Direction) -> AnyRun:
         name = direction.name
@@ -167,6 +173,7 @@ class Grid(Texts):
             "parent": parent and parent.id,
             "variant": recipe.variant,
         }
+        recipe = replace(recipe, training=recipe.training.scaled(self.config.scale))
         run = Run(**fields, **recipe.used(UNUSED))
         if not layout.RunFiles(run.id).folder.exists():  # a run of the first release keeps its id
             run = Run(**fields, **recipe.used(UNUSED | UNUSED_TOO))

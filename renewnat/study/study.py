@@ -1,8 +1,7 @@
 """A config's artifacts and runs, as the workflow and the reports ask about them."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
-from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -10,14 +9,13 @@ from pydantic import Field
 
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
-from renewnat.config.loading import saved
+from renewnat.config.ids import REVISIONS, identify
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.records import SCORES_FORMAT_VERSION
-from renewnat.files import write_json, write_lines
 from renewnat.study.artifacts import ARTIFACTS, WITH_COMET, Row, own_table
 from renewnat.study.grid import Grid
 from renewnat.study.systems import transformer_systems, usual_systems
@@ -35,9 +33,10 @@ class Manifest(Settings):
     artifacts: dict[str, tuple[Row, ...]]
     directions: dict[str, Direction]
     run_ids: dict[str, str]  # by name, to tell a score from one that an older config left
-    more_tests: dict[str, dict[str, str]] = Field(
-        default_factory=dict
-    )  # ids, by direction and name
+    # By run, a hash of all that its scores rest on. Version 2 has none.
+    rests_on: dict[str, str] = Field(default_factory=dict)
+    # Their ids, by direction and name.
+    more_tests: dict[str, dict[str, str]] = Field(default_factory=dict)
 
 
 def timing_name(table: str, direction: str) -> str:
@@ -119,6 +118,16 @@ class Study(Grid):
             return PRETRAINED_SIZE
         return run.network.parameters(self.corpora[run.direction.corpus_id].subwords.size)
 
+    def rests_on(self, names: Iterable[str]) -> dict[str, str]:
+        """For each of these runs, a hash of all that its scores rest on."""
+        config, hashes = self.config, {}
+        code = REVISIONS["decoding"], REVISIONS["scoring"]
+        for name in names:
+            run = self.named[name]
+            settings = config.decoding, config.distillation.beam, config.examples
+            hashes[name] = identify("scores", run.id, run.direction.test_corpus, settings, code)
+        return hashes
+
     def manifest(self) -> Manifest:
         directions = {run.direction.name: run.direction for run in self.named.values()}
         return Manifest(
@@ -127,10 +136,6 @@ class Study(Grid):
             artifacts={name: tuple(rows) for name, rows in self.artifacts.items()},
             directions=directions,
             run_ids={name: run.id for name, run in self.named.items()},
+            rests_on=self.rests_on(self.named),
             more_tests={name: self.more_tests_of(each) for name, each in directions.items()},
         )
-
-
-def describe(manifest: Manifest, config_file: Path, manifest_file: Path) -> None:
-    write_lines(config_file, saved(manifest.config).splitlines())
-    write_json(manifest_file, manifest.model_dump(mode="json"))

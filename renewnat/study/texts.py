@@ -6,14 +6,14 @@ from pathlib import Path
 
 from renewnat import layout
 from renewnat.config.corpus import Corpus, Distilled, Download, Subwords
-from renewnat.config.ids import content_of, corpus_id, download_id, file_hash, identify
+from renewnat.config.ids import content_of, download_id, file_hash, identify
 from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Direction
-from renewnat.config.source import Source
+from renewnat.config.source import Source, is_address
 from renewnat.config.workflow import Config
 from renewnat.data.vocabularies import given_hash
 from renewnat.errors import RenewNATError
-from renewnat.files import write_lines
+from renewnat.study.earlier import Earlier
 
 
 @dataclass(frozen=True)
@@ -89,26 +89,23 @@ class Texts:
         self.vocabularies: dict[str, OwnVocabulary] = {}
         self.distillations: dict[str, Distillation] = {}
         self.datasets: dict[str, Dataset] = {}
-        self._first_corpora: dict[Path, str] = {}
         self._file_hash = cache(file_hash)
-        self._corpus_ids = cache(self._identify_corpus)
+        self.earlier = Earlier(config, self._file_hash)
+        self._corpus_ids = cache(self.earlier.corpus_ids)
 
-    def users_of(self, download: str) -> list[str]:
-        """The corpora that have this file. A mirror may hold it under any of them."""
-        corpora = self.config.corpora.items()
-        return [name for name, c in corpora if download in map(download_id, c.all_downloads())]
+    def download_id(self, file: Download) -> str:
+        return download_id(file, self.earlier.identify)
 
     def direction(self, direction: str) -> Direction:
         name, languages = direction.split(".")
         corpus, (id_, test_id) = self.config.corpus(name), self._corpus_ids(name)
         self.corpora |= dict.fromkeys((id_, test_id), corpus)
-        self.downloads |= {download_id(file): file for file in corpus.all_downloads()}
+        self.downloads |= {self.download_id(file): file for file in corpus.all_downloads()}
         for test, sources in corpus.more_tests.items():
             key = f"corpora.{name}.more_tests.{test}"
             content = [content_of(source, key, self._file_hash) for source in sources]
-            self.more_tests[identify(f"{name}.{test}", corpus.languages, content)] = MoreTest(
-                name, test, sources
-            )
+            more_id = self.earlier.identify(f"{name}.{test}", corpus.languages, content)
+            self.more_tests[more_id] = MoreTest(name, test, sources)
         return Direction(
             corpus=name,
             corpus_id=id_,
@@ -122,29 +119,6 @@ class Texts:
         """Their ids, by name."""
         tests = self.more_tests.items()
         return {test.name: id_ for id_, test in tests if test.corpus == direction.corpus}
-
-    def remember_corpora(self) -> None:
-        """So that they keep their ids, and their runs, if only their test files change."""
-        for file, id_ in self._first_corpora.items():
-            write_lines(file, [id_])
-
-    def _identify_corpus(self, name: str) -> tuple[str, str]:
-        """The ids of the corpus that is trained on, and of the one that has the test set."""
-        corpus = self.config.corpus(name)
-        id_ = first = corpus_id(name, corpus, self._file_hash)
-        if corpus.test:
-            untested = corpus_id(
-                name, corpus.but(test=corpus.train or corpus.valid), self._file_hash
-            )
-            file = layout.first_corpus(untested)
-            earlier = file.read_text().strip() if file.exists() else id_
-            if (
-                layout.CorpusFiles(earlier).text.exists()
-                and not layout.CorpusFiles(id_).pieces.exists()
-            ):
-                first = earlier
-            self._first_corpora[file] = first
-        return first, id_
 
     def vocabulary(self, direction: Direction, origin: Subwords | Path) -> OwnVocabulary | None:
         corpus = self.config.corpora[direction.corpus]
@@ -177,29 +151,45 @@ class Texts:
         name = f"{direction.name}.distilled"
         pairs = Distillation(identify(name, teacher.id, beam), direction, teacher)
         corpus = self.config.corpora[direction.corpus]
+        of_pairs = (pairs,) if corpus.has_pairs else ()
         if not (files := corpus.monolingual.get(direction.text.source)):
-            return (pairs,) * corpus.has_pairs
+            return of_pairs
         key = f"corpora.{direction.corpus}.monolingual"
         origin = [
             (f.download.identity if f.download else self._file_hash(Path(f.file), key), f.encoding)
             for f in files
         ]
         corpora = direction.corpus_id, direction.test_corpus  # it leaves out their held-out sets
-        lines = identify(f"{direction.corpus}.{direction.text.source}", *corpora, origin)
+        lines = self.earlier.identify(
+            f"{direction.corpus}.{direction.text.source}", *corpora, origin
+        )
         self.monolingual[lines] = direction
         alone = identify(f"{direction.name}.monolingual", pairs.id, lines)
-        return (pairs,) * corpus.has_pairs + (
-            Distillation(alone, direction, teacher, monolingual=lines),
-        )
+        return *of_pairs, Distillation(alone, direction, teacher, monolingual=lines)
 
     def given(self, direction: Direction) -> tuple[Distillation, ...]:
         if not (given := self.config.distilled.get(direction.name)):
             return ()
         if direction.text.source in self.config.corpora[direction.corpus].monolingual:
             raise RenewNATError("distilled: monolingual text needs a teacher. Leave one out.")
-        content = *map(self._file_hash, given.files), given.tokenized
+        content = [*map(self._file_hash, given.files), given.tokenized]
+        if self.config.corpora[direction.corpus].drops_overlap:
+            content.append(direction.test_corpus)  # whose sentences it leaves out
         id_ = identify(f"{direction.name}.distilled", direction.corpus_id, *content)
         return (Distillation(id_, direction, given=given),)
+
+    def has_raw_text(self, name: str) -> bool:
+        """Where only distilled pairs were shared, they stand under both `train` and `distilled`."""
+        corpus = self.config.corpora[name]
+        if corpus.raw_text is not None:
+            return corpus.raw_text
+        distilled = {
+            self._file_hash(given.target.expanduser())
+            for direction, given in self.config.distilled.items()
+            if direction.startswith(f"{name}.")
+        }
+        files = (Path(file) for each in corpus.train for file in each.files if not is_address(file))
+        return not any(self._file_hash(file, f"corpora.{name}") in distilled for file in files)
 
     def dataset(
         self, direction: Direction, parts: tuple[Distillation, ...], own: OwnVocabulary | None
@@ -212,6 +202,12 @@ class Texts:
                     "`pretrained`, and nothing can train on raw text."
                 )
             own = self._learnt_from(parts[0], own)
+        if not parts and not self.has_raw_text(direction.corpus):
+            raise RenewNATError(
+                f"corpora.{direction.corpus} has only distilled pairs, so nothing can train on raw "
+                f"text for {direction.name}. Set artifacts.table5 to null, and leave out teachers "
+                "and rows with `raw: true`. If its train files are raw, set its raw_text to true."
+            )
         id_ = parts[0].id if parts else identify(f"{direction.name}.raw", direction.corpus_id)
         if len(parts) > 1:
             share = self.config.distillation.monolingual_share

@@ -10,7 +10,7 @@ from helpers import renewnat, study_with
 from renewnat import layout
 from renewnat.commands.clean import remember
 from renewnat.files import write_json
-from renewnat.study.study import describe
+from renewnat.study.results_folder import describe
 
 ONE_TABLE = """
 artifacts: {table1: null, table2: null, table3: null, table4: null, table5: null}

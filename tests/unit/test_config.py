@@ -6,7 +6,7 @@ from helpers import DEMO, ROOT, config_with, study_with
 
 from renewnat.config.loading import load_config
 from renewnat.errors import RenewNATError
-from renewnat.study.study import describe
+from renewnat.study.results_folder import describe
 
 NAT = "presets: {tiny: {nat: {%s}}}"
 

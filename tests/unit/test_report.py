@@ -12,7 +12,7 @@ from renewnat.report import build, paper
 from renewnat.report.claims import claims
 from renewnat.report.results import Results
 from renewnat.report.tables import measured_table
-from renewnat.study.study import describe as write_manifest
+from renewnat.study.results_folder import describe as write_manifest
 
 REAL = "directions: [multi30k.de-en]"
 HOSTILE = r"R&D_1 100% <b> \x"

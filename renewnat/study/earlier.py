@@ -1,0 +1,129 @@
+"""What work/ holds under another id than today's config would give it, and may keep.
+
+A decision is written down when a workflow starts, so that all its jobs, and later ones, agree.
+"""
+
+import json
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from renewnat import layout
+from renewnat.config.addresses import map_texts, public
+from renewnat.config.corpus import Corpus, addressed
+from renewnat.config.ids import Hash, corpus_id, download_id, identify
+from renewnat.config.workflow import Config
+from renewnat.data.overlap import HeldOut, Pair, pairs_in, serves
+from renewnat.files import read_json, write_json, write_lines
+
+
+class Earlier:
+    def __init__(self, config: Config, hash_of: Hash) -> None:
+        self.config, self.hash_of = config, hash_of
+        self._first_corpora: dict[str, str] = {}
+        self._ids = read_json(layout.EARLIER_IDS) if layout.EARLIER_IDS.exists() else {}
+        self._addresses = _addresses_with_secrets(config)
+
+    def remember(self) -> None:
+        for key, id_ in self._first_corpora.items():
+            write_lines(layout.first_corpus(key), [id_])
+        if self._ids:
+            stored = read_json(layout.EARLIER_IDS) if layout.EARLIER_IDS.exists() else {}
+            write_json(layout.EARLIER_IDS, self._ids | stored)
+
+    def identify(self, name: str, *determinants: Any) -> str:
+        """Up to version 2 of work/, an address entered ids with its secrets."""
+        id_ = identify(name, *determinants)
+        whole = map_texts(determinants, lambda text: self._addresses.get(text, text))
+        if (earlier := identify(name, *whole)) != id_:
+            self._ids.setdefault(id_, earlier)
+        return self._ids.get(id_, id_)
+
+    def corpus_ids(self, name: str) -> tuple[str, str]:
+        """Of the corpus that is trained on, and of the one that has the test set.
+
+        Another test set keeps the runs, as long as it leaves the training text as it is.
+        """
+        corpus = self.config.corpus(name)
+        id_, key = self._id(name, corpus), self._untested_id(name, corpus)
+        first, test_id = id_, id_
+        if corpus.is_own and not layout.CorpusFiles(id_).pieces.exists():
+            first, test_id = self._adopted(name, corpus, id_, key)
+        if corpus.test:
+            self._first_corpora[key] = first
+        return first, test_id
+
+    def _id(self, name: str, corpus: Corpus) -> str:
+        return corpus_id(name, corpus, self.hash_of, self.identify)
+
+    def _untested_id(self, name: str, corpus: Corpus) -> str:
+        if not corpus.test:
+            return self._id(name, corpus)
+        return self._id(name, corpus.but(test=corpus.train or corpus.valid))
+
+    def _adopted(self, name: str, corpus: Corpus, id_: str, key: str) -> tuple[str, str]:
+        if not corpus.drops_overlap:  # no test set changes its training text
+            return (_first_corpus(key) if corpus.test else None) or id_, id_
+
+        # It may have been cleaned when no overlap was dropped, and have none.
+        as_given = corpus.but(drop_overlap=False)
+        as_given_id = self._id(name, as_given)
+        candidates = [as_given_id]
+        if corpus.test:
+            untested = key, self._untested_id(name, as_given)
+            candidates += [first for each in untested if (first := _first_corpus(each))]
+
+        first = _first_corpus(f"for-{id_}") or self._serving(name, corpus, candidates) or id_
+        self._first_corpora[f"for-{id_}"] = first
+        if first != id_ and _is_cleaned(as_given_id):
+            return first, as_given_id
+        return first, id_
+
+    def _serving(self, name: str, corpus: Corpus, candidates: list[str]) -> str | None:
+        """The first of these corpora whose text today's cleaning would give."""
+        text = corpus.text(*corpus.languages)
+        for candidate in filter(_is_cleaned, dict.fromkeys(candidates)):
+            cleaned = layout.CorpusFiles(candidate).text
+            test = list(
+                self._test(name, corpus) if corpus.test else pairs_in(cleaned, "test", text)
+            )
+            if not (corpus.test or corpus.valid):  # drawn sets must share no sentence either
+                drawn = HeldOut(pairs_in(cleaned, "valid", text), text)
+                if any(map(HeldOut(test, text).shares, drawn.pairs)):
+                    continue
+            if serves(cleaned, test, text):
+                return candidate
+        return None
+
+    def _test(self, name: str, corpus: Corpus) -> Iterable[Pair]:
+        """Only its sentences tell whether the runs can stay, so a download is made at once."""
+        from renewnat.data.download import ADDRESSES, fetch  # slow to import, and seldom needed
+        from renewnat.data.own import read_split
+
+        fetched = {}
+        for file in addressed(corpus.test):
+            stored = layout.DownloadFiles(download_id(file, self.identify))
+            if not stored.file.exists():
+                os.environ[ADDRESSES] = json.dumps(self.config.addresses)
+                mirror = [self.config.mirror] if self.config.mirror else []
+                fetch(file, self.config.mirror_places(file), mirror, stored.file, stored.record)
+            fetched[file.url] = stored.file
+        return read_split(corpus, "test", fetched)
+
+
+def _is_cleaned(corpus: str) -> bool:
+    return layout.CorpusFiles(corpus).text.exists()
+
+
+def _first_corpus(key: str) -> str | None:
+    file = layout.first_corpus(key)
+    id_ = file.read_text().strip() if file.exists() else None
+    return id_ if id_ and _is_cleaned(id_) else None
+
+
+def _addresses_with_secrets(config: Config) -> dict[str, str]:
+    """Those of earlier downloads, by their public forms. The config's own wins, or the newest."""
+    records = sorted(layout.download_records(), key=lambda file: file.stat().st_mtime)
+    addresses = [read_json(record)["url"] for record in records]
+    addresses.sort(key=lambda address: address in config.addresses.values())
+    return {public(address): address for address in addresses if public(address) != address}
