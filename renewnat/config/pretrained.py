@@ -10,9 +10,19 @@ from renewnat.config.base import Settings
 from renewnat.config.corpus import Language
 from renewnat.config.ids import file_hash, identify
 from renewnat.config.runs import Direction, Run
+from renewnat.config.source import is_address
 from renewnat.errors import RenewNATError
 
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+MODEL_FILE = re.compile(
+    r".*\.(bin|ckpt|gguf|gz|h5|json|model|npz|onnx|pt|pth|safetensors|spm|tar|tgz|zip)",
+    re.IGNORECASE,
+)
+OTHER_TEACHERS = (
+    "A teacher is a Hub name, or a folder in the format of transformers or CTranslate2. With any "
+    "other, such as a fairseq checkpoint, translate the sources yourself and give the result under "
+    "`distilled`."
+)
 
 
 class Pretrained(Settings):
@@ -31,9 +41,29 @@ class Pretrained(Settings):
             files = sorted(file for file in self.folder.glob("[!.]*") if file.is_file())
             files = [file for file in files if file.suffix != ".md"]
             return [file_hash(file, key) for file in files]
-        if not HUB_NAME.fullmatch(self.model):
-            raise RenewNATError(f"{key}: {self.model} is neither a folder nor a Hub name.")
+        self._check_hub_name(key)
         return [self.model, self.revision]
+
+    def _check_hub_name(self, key: str) -> None:
+        """A path must not go to the Hub, where anyone may own that name."""
+        if is_address(self.model):  # not shown, as it may hold a password
+            raise RenewNATError(
+                f"{key} is an address. Give a Hub name such as google-t5/t5-small, or download "
+                "the model and give its folder."
+            )
+        path = Path(self.model).expanduser()
+        if path.is_file() or MODEL_FILE.fullmatch(self.model):
+            raise RenewNATError(f"{key}: {self.model} names a file. {OTHER_TEACHERS}")
+        if path.is_symlink() or not HUB_NAME.fullmatch(self.model):
+            raise RenewNATError(
+                f"{key}: {self.model} is neither a folder nor a Hub name. "
+                f"Check the path, which counts from {Path.cwd()}."
+            )
+        if "/" in self.model and path.parent.is_dir() and "revision" not in self.model_fields_set:
+            raise RenewNATError(
+                f"{key}: the folder {path.parent} has no {path.name}. Check the path. "
+                "If a model on the Hub is meant, set revision: main."
+            )
 
 
 class PretrainedRun(Settings):
