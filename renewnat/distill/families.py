@@ -1,10 +1,11 @@
 """How each family of pretrained models is told its languages."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from renewnat.config.base import Settings
+from renewnat.distill.languages import Tongue, is_one_language
 from renewnat.errors import RenewNATError
 
 T5_NAMES = {"en": "English", "de": "German", "fr": "French", "ro": "Romanian"}
@@ -16,46 +17,22 @@ class Marks(Settings):
     target_prefix: tuple[str, ...] = ()  # the tokens that each translation starts with
 
 
-class Tongue(NamedTuple):
-    """A language of the corpus, and the code that the user says the model has for it."""
-
-    name: str
-    given: str | None
-
-    @property
-    def codes(self) -> list[str]:
-        """ISO 639-1 and 639-3, the latter also with its script, as in deu_Latn."""
-        from langcodes import Language
-
-        if self.given:
-            return [self.given]
-        try:
-            language = Language.get(self.name).maximize()
-            long = language.to_alpha3()
-        except (LookupError, ValueError):
-            return [self.name]
-        return [self.name, str(language.language), long, f"{long}_{language.script}"]
-
-    def among(self, known: Collection[str]) -> str:
-        if found := next((code for code in self.codes if code in known), None):
-            return found
-        start = self.codes[0][:1].lower()
-        some = sorted(known, key=lambda code: (not code.lower().startswith(start), code))[:12]
-        raise RenewNATError(
-            f"it has no language {self.codes[0]}, but has {', '.join(some)}"
-            f"{' and more' * (len(known) > len(some))}. If one of them is meant, set "
-            f"codes: {{{self.name}: ...}}."
-        )
-
-
 def marian(tokenizer: Any, source: Tongue, target: Tongue) -> Marks:
     """A model has one direction. If that is into a group of languages, a token picks one."""
+    if tokenizer.separate_vocabs:
+        raise RenewNATError(
+            "it has a vocabulary for each language, and CTranslate2's converter would use one for "
+            "both. Choose another teacher, or give its translations under `distilled`."
+        )
+    # Where the model names a group or nothing, its score on the validation set decides.
+    if is_one_language(tokenizer.source_lang or ""):
+        source.among([tokenizer.source_lang])
     targets = [token.strip("<>") for token in tokenizer.supported_language_codes]
-    for tongue, own in (source, tokenizer.source_lang), (target, tokenizer.target_lang):
-        # Longer codes may name groups, such as gmw or ROMANCE: then validation decides.
-        if re.fullmatch("[a-z]{2}", own or "") and not (tongue is target and targets):
-            tongue.among([own])
-    return Marks(prompt=f">>{target.among(targets)}<< " if targets else "")
+    if targets:
+        return Marks(prompt=f">>{target.among(targets)}<< ")
+    if is_one_language(tokenizer.target_lang or ""):
+        target.among([tokenizer.target_lang])
+    return Marks()
 
 
 def nllb(tokenizer: Any, source: Tongue, target: Tongue) -> Marks:
@@ -72,9 +49,9 @@ def m2m100(tokenizer: Any, source: Tongue, target: Tongue) -> Marks:
 
 def t5(_tokenizer: Any, source: Tongue, target: Tongue) -> Marks:
     """The published models learnt three directions. With `codes`, any other may be asked for."""
-    origin = source.given or T5_NAMES[source.among(["en"])]
-    goal = target.given or T5_NAMES[target.among(["de", "fr", "ro"])]
-    return Marks(prompt=f"translate {origin} to {goal}: ")
+    origin = source.given or source.among(["en"])
+    goal = target.given or target.among(["de", "fr", "ro"])
+    return Marks(prompt=f"translate {T5_NAMES.get(origin, origin)} to {T5_NAMES.get(goal, goal)}: ")
 
 
 FAMILIES: dict[str, Callable[[Any, Tongue, Tongue], Marks]] = {
@@ -89,4 +66,8 @@ def marks_for(tokenizer: Any, source: str, target: str, codes: Mapping[str, str]
     kind = type(tokenizer).__name__
     if kind not in FAMILIES:
         raise RenewNATError(f"it has a {kind}, and is no Marian, NLLB, M2M-100 or T5 model.")
-    return FAMILIES[kind](tokenizer, *(Tongue(each, codes.get(each)) for each in (source, target)))
+    return FAMILIES[kind](
+        tokenizer,
+        Tongue(source, codes.get(source), is_target=False),
+        Tongue(target, codes.get(target), is_target=True),
+    )

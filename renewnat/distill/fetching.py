@@ -5,28 +5,34 @@ from pathlib import Path
 from typing import Any
 
 from ctranslate2.converters import TransformersConverter
-from huggingface_hub import hf_hub_download, snapshot_download
 from huggingface_hub.errors import (
     GatedRepoError,
     HfHubHTTPError,
     LocalEntryNotFoundError,
+    RemoteEntryNotFoundError,
     RepositoryNotFoundError,
     RevisionNotFoundError,
 )
 from transformers import AutoTokenizer, MarianTokenizer
 
-from renewnat.config.pretrained import Pretrained, PretrainedRun
+from renewnat.config.pretrained import OTHER_TEACHERS, PretrainedRun
+from renewnat.distill import hub
 from renewnat.distill.families import marks_for
 from renewnat.distill.pretrained import MARKS_FILE, ORIGIN_FILE, TOKENIZER_FOLDER
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json
 
-CONVERTED = ["model.bin", "config.json", "*vocabulary.*"]
+CTRANSLATE2_FILES = ["model.bin", "config.json", *hub.CTRANSLATE2_VOCABULARIES]
+MARIAN_FILES = ["source.spm", "target.spm", "vocab.json"]
+OTHER_VOCABULARIES = ["tokenizer.json", "sentencepiece.bpe.model", "spiece.model"]
 CAUSES = {  # the first that fits counts
     GatedRepoError: "it is gated. Accept its terms on the Hub, and set HF_TOKEN.",
-    RevisionNotFoundError: "it has no such revision.",
-    RepositoryNotFoundError: "there is no such folder, and the Hub has no such public model.",
-    LocalEntryNotFoundError: "there is no such folder, and the Hub refuses it or is out of reach.",
+    RevisionNotFoundError: "it has no such revision. Give one of its branches, tags or commits.",
+    RepositoryNotFoundError: "there is no such folder, and the Hub has no such public model. "
+    "Check the name, or set HF_TOKEN for a private one.",
+    RemoteEntryNotFoundError: f"it has no config.json. {OTHER_TEACHERS}",
+    LocalEntryNotFoundError: "there is no such folder, and the Hub refuses it or is out of reach. "
+    "Run this once where the Hub can be reached, or give a folder.",
 }
 
 
@@ -51,32 +57,54 @@ def fetch(run: PretrainedRun, output: Path) -> None:
 def _convert(run: PretrainedRun, output: Path) -> None:
     """The languages are checked before the weights are downloaded."""
     given, text = run.pretrained, run.direction.text
-    name, commit = str(given.folder or given.model), None
-    if not given.folder:
-        commit = Path(hf_hub_download(name, "config.json", revision=given.revision)).parent.name
-    elif not (given.folder / "tokenizer_config.json").exists():
-        raise RenewNATError("it has no tokenizer_config.json. Save its tokenizer into the folder.")
-    # OPUS-MT names its kind only in config.json, in whose place CTranslate2 writes its own.
-    is_marian = given.folder and (given.folder / "source.spm").exists()
-    tokenizer = (MarianTokenizer if is_marian else AutoTokenizer).from_pretrained(
-        name, revision=commit
-    )
+    if given.folder and given.revision != "main":
+        raise RenewNATError(
+            f"it is a folder here, which has no revision {given.revision}. Leave `revision` out, "
+            "or rename the folder if the Hub's model is meant."
+        )
+    folder = given.folder or hub.download_tokenizer(given.model, given.revision)
+    tokenizer = _load_tokenizer(folder)
     marks = marks_for(tokenizer, text.source, text.target, given.codes)
 
-    if converted := _converted(given, commit):
-        output.mkdir(parents=True, exist_ok=True)
-        for file in (file for pattern in CONVERTED for file in converted.glob(pattern)):
-            shutil.copyfile(file, output / file.name)
-    else:
-        Converter(name, revision=commit).convert(output, None, "int8", force=True)
+    commit = None
+    if not given.folder:
+        hub.download_weights(given.model, folder)
+        commit = folder.name
+    _write_weights(folder, output)
     tokenizer.save_pretrained(output / TOKENIZER_FOLDER)
     write_json(output / MARKS_FILE, marks.model_dump())
     write_json(output / ORIGIN_FILE, {"hub_commit": commit})
 
 
-def _converted(given: Pretrained, commit: str | None) -> Path | None:
-    """Its folder, if it is CTranslate2's already."""
-    folder = given.folder or Path(
-        snapshot_download(given.model, revision=commit, allow_patterns=CONVERTED)
-    )
-    return folder if (folder / "model.bin").exists() else None
+def _load_tokenizer(folder: Path) -> Any:
+    # OPUS-MT names its kind only in config.json, in whose place CTranslate2 writes its own.
+    if (folder / "source.spm").exists():
+        kind = MarianTokenizer
+        missing = [name for name in MARIAN_FILES if not (folder / name).exists()]
+    else:
+        kind = AutoTokenizer
+        missing = []
+        # Without a vocabulary, transformers makes an empty tokenizer and says nothing.
+        if not any((folder / name).exists() for name in OTHER_VOCABULARIES):
+            missing = ["tokenizer"]
+        elif (folder / "model.bin").exists() and not (folder / "tokenizer_config.json").exists():
+            missing = ["tokenizer_config.json"]
+    if missing:
+        raise RenewNATError(
+            f"it has no {missing[0]}. Save its tokenizer into the folder. {OTHER_TEACHERS}"
+        )
+    return kind.from_pretrained(folder)
+
+
+def _write_weights(folder: Path, output: Path) -> None:
+    if (folder / "model.bin").exists():  # CTranslate2's format already
+        output.mkdir(parents=True, exist_ok=True)
+        for pattern in CTRANSLATE2_FILES:
+            for file in folder.glob(pattern):
+                shutil.copyfile(file, output / file.name)
+    elif any((folder / name).exists() for name in hub.WEIGHTS):
+        Converter(str(folder)).convert(output, None, "int8", force=True)
+    else:
+        raise RenewNATError(
+            f"it has no model.safetensors, pytorch_model.bin or model.bin. {OTHER_TEACHERS}"
+        )

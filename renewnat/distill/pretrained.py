@@ -8,6 +8,7 @@ import ctranslate2
 
 from renewnat.config.corpus import Text
 from renewnat.distill.families import Marks
+from renewnat.distill.punctuation import Punctuation
 from renewnat.files import read_json
 from renewnat.text.words import normalize, words_for
 
@@ -32,22 +33,42 @@ class PretrainedTeacher:
         from transformers import AutoTokenizer
 
         self.marks = Marks(**read_json(folder / MARKS_FILE))
-        self.tokenizer = AutoTokenizer.from_pretrained(folder / TOKENIZER_FOLDER)
+        self.tokenizer = AutoTokenizer.from_pretrained(
+            folder / TOKENIZER_FOLDER,
+            split_special_tokens=True,  # a </s> in a line is HTML, and does not end it
+            clean_up_tokenization_spaces=False,  # it would take French's space before ? and !
+        )
+        self.kind = type(self.tokenizer).__name__
+        self.punctuation = Punctuation(self.kind, text.source, self._knows)
         if self.marks.source_language:
             self.tokenizer.src_lang = self.marks.source_language
         self.model = ctranslate2.Translator(  # not in fp16, in which T5 overflows
             str(folder), device, compute_type="int8", intra_threads=threads, inter_threads=workers
         )
+        # CTranslate2 adds the end token itself to a model that came from Marian or fairseq.
+        config = folder / "config.json"
+        self.adds_end = config.exists() and read_json(config).get("add_source_eos", False)
         self.source, self.target = (words_for(each, text.moses) for each in text.languages)
 
+    def _knows(self, mark: str) -> bool:
+        if self.kind == "MarianTokenizer":  # its vocabulary has the target's marks too
+            pieces = self.tokenizer.spm_source
+            if pieces.unk_id() in pieces.encode(mark):
+                return False
+        return self.tokenizer.unk_token_id not in self.tokenizer.encode(mark)
+
     def tokens(self, line: str) -> list[str]:
-        ids = self.tokenizer.encode(self.marks.prompt + normalize(line))
-        return self.tokenizer.convert_ids_to_tokens(ids)
+        text = self.marks.prompt + self.punctuation.as_learnt(normalize(line))
+        if self.kind == "MarianTokenizer" and not self.marks.prompt:
+            text = f" {text}"  # or a line that starts with >>a quotation<< would name a language
+        if self.kind == "T5Tokenizer":  # its end token is a subword too, and so is never split
+            text = text.replace("</s>", "</ s>")
+        return self.tokenizer.convert_ids_to_tokens(self.tokenizer.encode(text))
 
     def search(self, lines: Sequence[str], beam: int, batch_size: int = 32) -> list[Translation]:
         sources, prefix = [*map(self.tokens, lines)], [*self.marks.target_prefix]
         results = self.model.translate_batch(
-            sources,
+            [source[:-1] for source in sources] if self.adds_end else sources,
             target_prefix=[prefix] * len(sources) if prefix else None,
             beam_size=beam,
             max_batch_size=batch_size,
