@@ -18,6 +18,7 @@ from renewnat.environments import CUBLAS_LIBRARIES, environment_folder
 from renewnat.export.card import with_teacher
 from renewnat import layout
 from renewnat.patches.ancient import look_past_ancient_inputs
+from renewnat.patches.until import go_on_after_until_jobs
 from renewnat.study.artifacts import WITH_COMET
 from renewnat.calls import Arguments, Tracked
 from renewnat.study.study import Study
@@ -26,6 +27,7 @@ from renewnat.training.memory import KEEP_MEMORY
 
 ROOT = Path(workflow.basedir)
 look_past_ancient_inputs()
+go_on_after_until_jobs()
 
 try:
     given = workflow.config_settings

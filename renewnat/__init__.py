@@ -1,5 +1,6 @@
 """RenewNAT: draft the whole translation at once, then predict its unsure tokens again."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from renewnat.errors import RenewNATError
@@ -8,6 +9,8 @@ if TYPE_CHECKING:
     from renewnat.runtime.translator import Translator
 
 __all__ = ["RenewNATError", "Translator"]
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or importing onnxruntime calls its maker
 
 
 def __getattr__(name: str) -> Any:

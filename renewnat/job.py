@@ -15,6 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
+from tempfile import gettempdir
 from typing import Any
 
 from filelock import FileLock
@@ -23,6 +24,7 @@ from pydantic import validate_call
 from renewnat import layout
 from renewnat.calls import Call
 from renewnat.cluster.gpus import granted
+from renewnat.disk import NO_ROOM, full_disk, no_room
 from renewnat.errors import RenewNATError
 from renewnat.files import replacing_folder
 
@@ -54,6 +56,16 @@ def execute(name: str, call: Call, machine: dict[str, Any]) -> None:
             write(call.output)
 
 
+def _cause(error: Exception, output: Path) -> str:
+    if isinstance(error, RenewNATError):
+        return str(error)
+    if full := full_disk(output.parent, layout.WORK, Path(gettempdir())):
+        return full
+    if isinstance(error, OSError):  # the job's scratch files are gone, and have made some room
+        return no_room(output.parent) if error.errno in NO_ROOM else str(error)
+    return repr(error)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("function")
@@ -75,7 +87,7 @@ def main() -> None:
         with FileLock(job.log.with_suffix(".lock")), granted(job.gpus, layout.LOCKS):
             execute(job.function, job.call, machine)
     except Exception as error:
-        cause = str(error) if isinstance(error, RenewNATError | OSError) else repr(error)
+        cause = _cause(error, job.call.output or job.log)
         print(f"Error: {cause} (log: {job.log})", file=terminal)
         # By name, as a restarted workflow replaces the log. The disk may be full.
         with suppress(OSError), job.log.open("a") as log:

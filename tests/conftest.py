@@ -34,7 +34,16 @@ os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share the cores, and spinning
 
 # These go first, so that the workers end together.
 SLOW = ["slurm", "disturbances", "variants", "workflow", "wheel", "kills", "own_studies", "fairseq"]
-SLOW += ["own_student", "pretrained", "segmented", "recipes", "release1", "run"]
+SLOW += [
+    "own_student",
+    "pretrained",
+    "segmented",
+    "recipes",
+    "release1",
+    "release2",
+    "stale",
+    "run",
+]
 
 
 def pytest_collection_modifyitems(items):
@@ -51,6 +60,7 @@ def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Site) as httpd:
         httpd.url = f"http://127.0.0.1:{httpd.server_port}"
         httpd.files, httpd.faults, httpd.starts = {}, [], []
+        httpd.version = httpd.password = None
         threading.Thread(target=httpd.serve_forever, args=(0.01,)).start()
         yield httpd
         httpd.shutdown()

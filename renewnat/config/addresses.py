@@ -7,8 +7,10 @@ from typing import Any
 from urllib.parse import unquote
 
 SCHEME = r"[A-Za-z][A-Za-z0-9+.-]*://"
-# A name and a password. An unescaped one may hold any character, even / or @.
-CREDENTIALS = re.compile(rf"^({SCHEME})(?:[^/?#@\[]*:(?!\d*(?:[/?#]|$)).*@|[^/?#]*@)", re.DOTALL)
+# A name and a password, as the standard has them: before the last @ that is before the path.
+CREDENTIALS = re.compile(rf"^({SCHEME})[^/?#]*@(?=[^/?#@]*[.:][^/?#@]*[/?#]|[^@]*$)")
+# People paste passwords with / or # in them. A colon that starts no port gives that away.
+UNESCAPED = re.compile(rf"^({SCHEME})[^/?#\[]*:(?!\d*(?:[/?#]|$)).*@")
 IN_TEXT = re.compile(rf"{SCHEME}[^\s'\"<>]*[^\s'\"<>).,:;]")
 # Parameters that grant access, or that change with a signature. They do not say which file it is.
 ACCESS = re.compile(
@@ -22,7 +24,8 @@ HIDDEN = "***"
 
 def public(address: str) -> str:
     """What may be shown and stored. It tells files apart as the whole address does."""
-    place, _, query = CREDENTIALS.sub(r"\1", address).partition("?")
+    credentials = CREDENTIALS if CREDENTIALS.match(address) else UNESCAPED
+    place, _, query = credentials.sub(r"\1", address).partition("?")
     query, mark, fragment = query.partition("#")
     kept = []
     for parameter in query.split("&"):

@@ -16,6 +16,7 @@ from tabulate import tabulate
 
 from renewnat import layout
 from renewnat.commands import status
+from renewnat.disk import full_disk
 from renewnat.errors import last_error
 
 STAGES = {  # each takes the rules that match, and no earlier stage has
@@ -45,6 +46,7 @@ class LogHandler(LogHandlerBase):
     writes_to_file = has_formatter = needs_rulegraph = False
     has_filter = True
     failures: ClassVar[dict[int, str]] = {}  # by job, for the last lines of the run
+    muted: ClassVar[list[str]] = []  # Snakemake's own account, for a failure that has no other
     interrupted: ClassVar[bool] = False
 
     @property
@@ -74,10 +76,12 @@ class LogHandler(LogHandlerBase):
                 LogHandler.interrupted = True
             case None if record.levelno < logging.WARNING:
                 self.held.append(record.getMessage())
-            case _ if record.levelno >= logging.WARNING and not record.getMessage().startswith(
-                NOISE
-            ):
-                self.console.print(record.getMessage())
+            case _ if record.levelno >= logging.WARNING:
+                message = record.getMessage()
+                if message.startswith(NOISE) or "[Errno 28]" in message:
+                    self.muted.append(message)
+                else:
+                    self.console.print(message)
 
     def close(self) -> None:
         self.live.stop()
@@ -103,16 +107,25 @@ class LogHandler(LogHandlerBase):
 
     def _failed(self, job: Any, error: Any) -> None:
         log = Path(error.log[0])
-        cause = last_error(log) or "it ended without a message"
+        cause = last_error(log) or full_disk(layout.WORK, Path()) or self._snakemakes_cause()
         self.failures[error.jobid] = (
             f"{_named(job) if job else error.rule_name}: {cause} (log: {log})"
         )
+
+    def _snakemakes_cause(self) -> str:
+        """Of a job that was killed, or whose command could not be made or started."""
+        for message in reversed(self.muted):
+            if ending := re.search(r"SIG[A-Z]+|exit status \d+", message.rpartition("' ")[2]):
+                return f"it ended with {ending[0]}, and left no message"
+            if message.startswith("RuleException"):
+                return " ".join(message.split()[1:])[:500]
+        return "it ended without a message"
 
     def _screen(self) -> Text:
         jobs = [*self.running.copy().values()]
         busy = Counter(stage_of(job.rule_name) for job in jobs)
         stages = [
-            [name, f"{self.done[name]} / {total}", f"{busy[name]} running" * bool(busy[name])]
+            [name, f"{self.done[name]} / {total}", f"{busy[name]} running" if busy[name] else ""]
             for name in ORDER
             if (total := self.planned[name])
         ]

@@ -13,6 +13,7 @@ from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 from renewnat import layout
 from renewnat.config.addresses import without_secrets
 from renewnat.config.loading import load_config
+from renewnat.disk import full_disk
 from renewnat.launch import display
 from renewnat.launch.arguments import snakemake_arguments, split_config
 from renewnat.study.results_folder import main_table
@@ -60,5 +61,9 @@ def _results(folder: Path, name: str) -> Iterator[str]:
 def _causes() -> Iterator[str]:
     if display.LogHandler.interrupted:
         yield "Stopped. The same command goes on from where each training was saved."
-    else:
+    elif display.LogHandler.failures:
         yield from (f"Failed: {cause}" for cause in display.LogHandler.failures.values())
+    elif full := full_disk(layout.WORK, Path()):
+        yield f"Failed: {full}"
+    else:
+        yield from display.LogHandler.muted

@@ -160,7 +160,8 @@ def figure3(results: Results) -> Plot:
             shifted = places + 0.4 * (index - (len(rows) - 1) / 2)
             left.bar_label(left.bar(shifted, scores, 0.4, label=row.label), fmt="%.1f", fontsize=7)
             if gains:
-                right.errorbar(places, values, (values - lows, highs - values), "o-", color=colour)
+                right.plot(places, values, "o-", color=colour)
+                right.vlines(places, lows, highs, color=colour)
                 right.fill_between(places, lows, highs, color=colour, alpha=0.2, lw=0)
             ticks = [f"{name}\nn = {inside.sum()}" for name, inside in bins.items()]
             for axes in (left, right):

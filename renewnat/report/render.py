@@ -28,7 +28,7 @@ LATEX = str.maketrans(
     }
 )
 BEYOND_ASCII = UnicodeToLatexEncoder(non_ascii_only=True, unknown_char_warning=False)
-FORMULA = re.compile(r"\s*[=+@-](?![\d.]*$)")  # a signed number is none
+FORMULA = re.compile(r"\s*([=@].|[+-](?![\d.]*$))")  # a signed number is none
 
 
 def latex(text: str) -> str:

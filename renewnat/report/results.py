@@ -82,8 +82,9 @@ class Results:
         return False
 
     def _is_current_timing(self, _: str, timing: Json) -> bool:
-        same_runs = timing["run_ids"].items() <= self.manifest.run_ids.items()
-        return same_runs and timing["timing"] == self.config["timing"] and self._rests(timing)
+        if not self.manifest.rests_on and timing["run_ids"].items() - self.manifest.run_ids.items():
+            return False
+        return timing["timing"] == self.config["timing"] and self._rests(timing)
 
     def _is_current_comet(self, _: str, scores: Json) -> bool:
         return scores["comet"] == self.config["comet"] and self._rests(scores)
@@ -92,9 +93,10 @@ class Results:
         """Whether a file about several runs rests on what their scores now must."""
         if not self.manifest.rests_on:
             return content["decoding"] == self.config["decoding"]
-        return (
-            "rests_on" in content and content["rests_on"].items() <= self.manifest.rests_on.items()
-        )
+        if "rests_on" not in content:
+            return False
+        shared = content["rests_on"].keys() & self.manifest.rests_on.keys()
+        return all(content["rests_on"][run] == self.manifest.rests_on[run] for run in shared)
 
     @property
     def missing(self) -> list[str]:

@@ -8,12 +8,15 @@ import pytest
 import torch
 from helpers import BASE_MODELS, DIRECTION, ROOT, job_arguments, nat_run
 from safetensors.torch import load_file
+from toy import PAPERS_MODELS, bleu, trained_as_the_authors
 from trainings import BUDGET, TEACHER, Job, with_training
 
 from renewnat import Translator
 from renewnat.bench import run as benchmark
 from renewnat.environments import CUBLAS_LIBRARIES, build_environment
 from renewnat.files import read_lines
+from renewnat.model.devices import for_inference
+from renewnat.model.torch_engine import TorchEngine
 
 DEVICE = os.environ.get("TEST_DEVICE", "cuda")
 ON_GPU = DEVICE == "cuda"
@@ -36,6 +39,13 @@ def test_training_in_mixed_precision_resumes(fairseq_python, data, tmp_path, bas
     weights = load_file(job.checkpoints / "weights-20.safetensors").values()
     assert {each.dtype for each in weights} == {torch.float16 if ON_GPU else torch.float32}
     assert job.resumed_at() == [10] and all(each.isfinite().all() for each in weights)
+
+
+@pytest.mark.parametrize("base_model", PAPERS_MODELS)
+def test_the_authors_network_learns_the_toy_task(base_model):
+    engine, run = trained_as_the_authors(base_model, DEVICE)
+    engine = TorchEngine(for_inference(engine.model, torch.device(DEVICE)))
+    assert min(bleu(engine, run.decoding(alpha=alpha), [1]) for alpha in (0, 1)) > 90
 
 
 @pytest.mark.parametrize("folder", [V1, V1 / "ctc"], ids=["glat", "ctc"])

@@ -23,7 +23,7 @@ LAYERS = [
     ["runtime"],
     ["text"],
     ["config"],
-    ["files", "environments"],
+    ["files", "environments", "disk"],
     ["errors"],
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}

@@ -3,10 +3,13 @@ import re
 import subprocess
 import sys
 import time
+from base64 import b64decode
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from zlib import crc32
 
+import pandas as pd
 import pytest
 import torch
 
@@ -33,6 +36,8 @@ BASE_MODELS, STRATEGIES = list(methods.BASE_MODELS), list(methods.STRATEGIES)
 DRAFTING = [name for name, model in methods.BASE_MODELS.items() if model.drafts]
 CHECK = ROOT / "configs/check.yaml"
 COPIES = ["uniform", "soft", "attention"]
+AUTHORS = {"form": "authors", "copy_function": "attention", "positions_every_layer": True}
+AUTHORS |= {"norm": "post", "starting_positions": "random"}  # the network of configs/paper.yaml
 VOCABULARY_SIZE = 40
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
@@ -110,6 +115,14 @@ def renewnat(*arguments, stdin=b""):
     return subprocess.run(command, input=stdin, capture_output=True)
 
 
+def assert_rebuilt_with_the_same_numbers(results):
+    """Of an earlier release's tables. Their layout may change, and they may get more columns."""
+    before = {file: pd.read_csv(file) for file in results.glob("tables/*.csv")}
+    assert len(before) > 2 and renewnat("report", results).returncode == 0
+    for file, table in before.items():
+        pd.testing.assert_frame_equal(pd.read_csv(file)[table.columns], table)
+
+
 def wait_for(condition, process, seconds=900):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
@@ -160,17 +173,40 @@ class Workflow:
 
 
 class Site(BaseHTTPRequestHandler):
-    """Serves server.files with ranges, and fails as server.faults says, one fault a request."""
+    """Serves server.files with ranges, and fails as server.faults says, one fault a request.
+
+    server.version is the header that names a file's version. It asks for any server.password.
+    """
 
     def do_GET(self):
+        server, name = self.server, self.path[1:].partition("?")[0]
         start = int(self.headers.get("Range", "bytes=0-")[6:-1])
-        fault = self.server.faults.pop(0) if self.server.faults else None
-        self.server.starts.append(start)
-        content = self.server.files.get(self.path[1:])
-        if content is None or fault == "busy" or start >= len(content):
-            return self.send_error(404 if content is None else 503 if fault else 416)
-        body = content if fault == "no ranges" else content[start:]
-        self.send_response(200 if body == content else 206)
+        fault = server.faults.pop(0) if server.faults else None
+        server.starts.append(start)
+        content = server.files.get(name)
+        given = b64decode(self.headers.get("Authorization", "Basic ")[6:]).decode() + self.path
+        if server.password and server.password not in given:
+            return self.send_error(401)
+        if content is None:
+            return self.send_error(404)
+        if fault in ("busy", "timeout") or start >= len(content):
+            return self.send_error({"busy": 503, "timeout": 408}.get(fault, 416))
+
+        version = f'"{crc32(content)}"'
+        is_other = self.headers.get("If-Range", version) != version
+        if fault == "no ranges" or (is_other and "no If-Range" not in server.version):
+            start = 0
+        if fault == "page":
+            start, content = 0, b"<!DOCTYPE html>\n<html><body>Sign in</body></html>"
+        body = content[start:]
+        self.send_response(206 if start else 200)
         self.send_header("Content-Length", len(body))
+        if server.version:
+            self.send_header(server.version.partition(",")[0], version)
+        if fault == "gzip":
+            self.send_header("Content-Encoding", "gzip")
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
+
+    def log_message(self, *_):
+        pass

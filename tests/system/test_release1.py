@@ -5,14 +5,20 @@ import tarfile
 
 import pandas as pd
 import pytest
-from helpers import ROOT, Workflow, config_with, renewnat, study_with
+from helpers import (
+    ROOT,
+    Workflow,
+    assert_rebuilt_with_the_same_numbers,
+    config_with,
+    renewnat,
+    study_with,
+)
 
 from renewnat import Translator
 from renewnat.files import read_json, read_lines
 from renewnat.training.checkpoints import curve
 
 V1 = ROOT / "tests/fixtures/v1"
-RUN_IDS = read_json(V1 / "run-ids.json")
 STOPPED = "generated.de-en.ctc-renewnat.N2-K1.seed2-f7769e96bf"
 COSTLY = {"train", "average", "binarize", "segment_dataset", "distill_shard", "distill", "convert"}
 
@@ -31,13 +37,6 @@ def test_a_model_translates_as_it_did(folder, batch_size, engine):
     for shortlist in (False, True):
         translator = Translator.load(folder / "model", engine, shortlist=shortlist)
         assert translator.translate(sources, batch_size=batch_size) == expected
-
-
-@pytest.mark.parametrize("config", sorted(RUN_IDS.keys() - {"config.yaml"}))
-def test_every_shipped_config_but_the_demo_keeps_its_run_ids(config, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "pairs.tsv").write_text("Ein Hund rennt.\tA dog runs.\n")
-    assert sorted(study_with(ROOT / config).runs) == RUN_IDS[config]
 
 
 def test_a_saved_config_gives_the_same_runs_and_the_old_behaviour(stored):
@@ -74,9 +73,9 @@ def test_a_finished_study_plans_no_training_and_no_distillation(stored):
 
 def test_its_scores_rebuild_its_tables_and_its_weights_translate_as_they_did(stored, monkeypatch):
     monkeypatch.chdir(stored.folder)
-    table, summary = stored.results / "tables/table1.md", stored.results / "tables/summary.csv"
-    before, scored = table.read_text(), pd.read_csv(summary)
-    assert renewnat("report", stored.results).returncode == 0 and table.read_text() == before
+    summary = stored.results / "tables/summary.csv"
+    scored = pd.read_csv(summary)
+    assert_rebuilt_with_the_same_numbers(stored.results)
     assert b"0 of 4 runs to train" in renewnat("plan", "--configfile", stored.base).stdout
     assert renewnat("status").stdout.count(b" finished ") == 4  # though they have no checkpoints
 

@@ -45,7 +45,7 @@ def test_every_system_learns(summary):
 
 
 def test_table_1_shows_the_scores_as_generated(miniature, summary):
-    table = (miniature.results / "tables/table1.md").read_text()
+    table = (miniature.results / "tables/table1-metrics.md").read_text()
     scores = summary.set_index(["run", "decoding"])["sacrebleu"]
     for row in miniature.study.artifacts["table1"]:
         score = scores[row.runs[0], row.system]
@@ -146,7 +146,11 @@ def test_a_teacher_that_is_checked_again_hides_no_other_work(copy):
         "presets: {tiny: {teacher: {min_bleu: 9}}}",
     )
     plan = copy.run(target, "--dry-run", overlay=floor).stdout
-    assert {*re.findall(r"^(?:local)?rule (\w+):", plan, re.M)} == {"approve_teacher", "package"}
+    assert {*re.findall(r"^(?:local)?rule (\w+):", plan, re.M)} == {
+        "approve_teacher",
+        "describe",
+        "package",
+    }
 
 
 def test_the_teacher_can_rank_and_delta_can_mask(copy):
@@ -190,7 +194,7 @@ def test_the_report_is_rebuilt_from_the_scores_alone(miniature, tmp_path):
     shutil.copytree(miniature.results / "scores", tmp_path / "scores")
     assert renewnat("report", tmp_path).returncode == 0
     built = [file for file in tmp_path.rglob("*.*") if "scores" not in file.parts]
-    assert len(built) == 4 * 6 + 1 + 3 * 3 + 1
+    assert len(built) == 4 * 6 + 2 + 1 + 3 * 3 + 1
     for file in built:
         assert file.read_bytes() == (miniature.results / file.relative_to(tmp_path)).read_bytes()
 

@@ -1,21 +1,27 @@
-"""`renewnat clean`, on made-up folders."""
+"""`renewnat clean`, on made-up runs."""
 
+import os
 import shutil
+from functools import cache
 from pathlib import Path
+from random import Random
 
 import pytest
 from filelock import FileLock
-from helpers import renewnat, study_with
+from helpers import study_with
 
 from renewnat import layout
-from renewnat.commands.clean import remember
+from renewnat.cluster.start import link_scratch, look_around
+from renewnat.commands.clean import clean
+from renewnat.errors import RenewNATError
 from renewnat.files import write_json
-from renewnat.study.results_folder import describe
+from renewnat.study.results_folder import take_over
 
 ONE_TABLE = """
 artifacts: {table1: null, table2: null, table3: null, table4: null, table5: null}
 ablations: {swept: [glat]}
 """
+CHILD = "{variants: {v: {parent: vanilla}}, tables: {t: {rows: [glat, v], baseline: glat}}}"
 
 
 @pytest.fixture(autouse=True)
@@ -24,39 +30,52 @@ def folder(tmp_path, monkeypatch):
     Path("results").mkdir()
 
 
-def trained(*overlays, named=True):
-    study = study_with(ONE_TABLE, *overlays)
-    for run in study.runs.values():
-        files = layout.RunFiles(run.id)
-        write_json(files.checkpoints / "run.json", run.model_dump(mode="json"))
-        write_json(files.trained, {})
-        write_json(layout.DatasetFiles(run.dataset_id).binarized / "data", {})
-        write_json(layout.CorpusFiles(run.direction.corpus_id).text / "data", {})
-    if named:
-        results = layout.StudyFiles(study.config.study)
-        describe(study.manifest(), results.config, results.manifest)
+@cache
+def study_of(*overlays):
+    return study_with(ONE_TABLE, *overlays)
+
+
+def started(*overlays):
+    study = study_of(*overlays)
+    take_over(layout.StudyFiles(study.config.study), study.manifest())
     return study
 
 
+def trained(*overlays, named=True):
+    study = started(*overlays) if named else study_of(*overlays)
+    for run in study.runs.values():
+        files = layout.RunFiles(run.id)
+        if not files.trained.exists():
+            write_json(files.checkpoints / "run.json", run.model_dump(mode="json"))
+            write_json(files.trained, {})
+            write_json(layout.DatasetFiles(run.dataset_id).binarized / "data", {})
+            write_json(layout.CorpusFiles(run.direction.corpus_id).text / "data", {})
+    return study
+
+
+def cleaned(dry_run=False):
+    return list(clean(dry_run))
+
+
 def left(kind="runs"):
-    return {folder.name for folder in Path("work", kind).iterdir()}
+    return {folder.name for folder in Path("work").glob(f"{kind}/*")}
 
 
 def test_it_says_what_it_frees_and_frees_only_what_no_study_names():
     old, other, new = trained("seeds: [2]"), trained("{study: other, seeds: [3]}"), trained()
     spent, before = old.runs.keys() - new.runs.keys(), left()
-    *listed, total = renewnat("clean", "--dry-run").stdout.decode().splitlines()
+    *listed, total = cleaned(dry_run=True)
     assert {line.split("/")[-1] for line in listed} == spent != set() and left() == before
     assert total.startswith("Would free") and total.endswith("kB.")
-    renewnat("clean")
+    cleaned()
     assert left() == {*new.runs, *other.runs} and left("datasets") == {*new.datasets}
-    assert renewnat("clean").stdout == b"Nothing to free.\n"
+    assert cleaned() == ["Nothing to free."]
 
 
 def test_a_corpus_goes_with_its_last_run():
     trained("corpora: {generated: {max_length: 50}}")
     new = trained()
-    renewnat("clean")
+    cleaned()
     assert (left(), left("datasets"), left("corpora")) == (
         {*new.runs},
         {*new.datasets},
@@ -65,20 +84,18 @@ def test_a_corpus_goes_with_its_last_run():
 
 
 def test_an_unfinished_run_its_teacher_a_parent_and_a_models_run_stay():
-    child = "{variants: {v: {parent: vanilla}}, tables: {t: {rows: [glat, v], baseline: glat}}}"
-    runs = {
-        name.split(".", 2)[2]: run.id for name, run in trained(child, named=False).named.items()
-    }
+    named = trained(CHILD, named=False).named
+    runs = {name.split(".", 2)[2]: run.id for name, run in named.items()}
     layout.RunFiles(runs["vanilla.N6.v.seed1"]).trained.unlink()
     Path("results/loose/models/generated.de-en.glat.N6.seed1").mkdir(parents=True)
-    renewnat("clean")
+    cleaned()
     assert left() == set(runs.values()) - {runs["glat-renewnat.N6-K2.seed1"]}
 
 
 def test_it_refuses_while_a_workflow_runs():
     study = trained(named=False)
-    with FileLock(layout.LOCKS / "demo.lock"):
-        assert b"A workflow is at work" in renewnat("clean").stderr
+    with FileLock(layout.LOCKS / "demo.lock"), pytest.raises(RenewNATError, match="is at work"):
+        cleaned()
     assert left() == {*study.runs}
 
 
@@ -86,23 +103,115 @@ def test_a_study_behind_a_link_counts_and_a_broken_link_is_refused():
     study = trained()
     Path("results/demo").rename("elsewhere")
     Path("results/demo").symlink_to("../elsewhere")
-    assert renewnat("clean").stdout == b"Nothing to free.\n"
+    assert cleaned() == ["Nothing to free."]
     shutil.rmtree("elsewhere")
-    assert b"broken link" in renewnat("clean").stderr and left() == {*study.runs}
+    with pytest.raises(RenewNATError, match="broken link"):
+        cleaned()
+    assert left() == {*study.runs}
 
 
-def test_a_study_that_was_only_started_keeps_its_runs_also_without_their_checkpoints():
-    trained("seeds: [2]")  # what its scores still name
-    before, study = left(), trained(named=False)
-    remember(study)
+def test_the_runs_of_earlier_scores_stay_with_their_teacher_also_without_checkpoints():
+    earlier = trained("presets: {tiny: {teacher: {seed: 2}}}")
+    teacher, scored = (earlier.named[f"generated.de-en.{n}"] for n in ("teacher", "glat.N6.seed1"))
+    record = {"id": scored.id, "teacher": teacher.id, "run": scored.model_dump(mode="json")}
+    write_json(layout.StudyFiles("demo").scores("runs", scored.name), record)
+    study = trained()
     for folder in Path("work/runs").glob("*/checkpoints"):
         shutil.rmtree(folder)
-    renewnat("clean")
-    assert left() == {*before, *study.runs} and left("corpora") == {*study.corpora}
+    cleaned()
+    assert left() == {teacher.id, scored.id, *study.runs} and left("corpora") == {*study.corpora}
 
 
 def test_the_run_that_a_higher_budget_would_continue_stays():
     shorter = trained(named=False)
-    remember(study_with(ONE_TABLE, "presets: {tiny: {nat: {training: {updates: 999}}}}"))
-    renewnat("clean")
+    started("presets: {tiny: {nat: {training: {updates: 999}}}}")
+    cleaned()
     assert left() == {*shorter.runs}
+
+
+@pytest.mark.parametrize("content", [{"mine": 1}, [1], "text"])
+@pytest.mark.parametrize("name", ["runs/mine.json", "study.json"])
+def test_a_stray_file_is_named_and_nothing_is_deleted(name, content):
+    study = trained(named=False)
+    write_json(Path("results/notes/scores", name), content)
+    with pytest.raises(RenewNATError, match=f"notes/scores/{name} is damaged, or not RenewNAT's"):
+        cleaned()
+    assert left() == {*study.runs}
+
+
+def test_the_runs_of_an_earlier_release_stay_until_the_user_says_otherwise():
+    earlier = trained("seeds: [2]", named=False)
+    Path("work/studies/demo").mkdir(parents=True)
+    study = trained()
+    keeping, total = cleaned()
+    assert left() == {*earlier.runs, *study.runs} and total == "Nothing to free."
+    Path(keeping.partition("delete ")[2].split()[0]).unlink()
+    cleaned()
+    assert left() == {*study.runs}
+
+
+def enter(folder, scratch):
+    (folder / "results").mkdir(parents=True, exist_ok=True)
+    os.chdir(folder)
+    link_scratch(scratch)
+
+
+@pytest.mark.parametrize("moved", ["", "first/results/demo", "first/results", "first"])
+def test_another_folders_runs_stay_and_so_do_those_of_one_that_was_moved(tmp_path, moved):
+    enter(tmp_path / "first", tmp_path / "scratch")
+    first = trained("seeds: [2]")
+    enter(tmp_path / "second", tmp_path / "scratch")
+    second = trained()
+    if moved:
+        (tmp_path / moved).rename(tmp_path / "elsewhere")
+    said = cleaned()
+    assert left() == {*first.runs, *second.runs}
+    assert ("first/results/demo may have been moved" in said[0]) == bool(moved)
+
+
+def test_a_copy_of_a_folder_counts_though_it_had_nothing_to_run(tmp_path):
+    enter(tmp_path / "first", tmp_path / "scratch")
+    study = trained()
+    os.chdir(shutil.copytree(tmp_path / "first", tmp_path / "copy", symlinks=True))
+    look_around(study)
+    os.chdir(tmp_path / "first")
+    shutil.rmtree("results/demo")
+    cleaned()
+    assert left() == {*study.runs}
+
+
+SETTINGS = ["seeds: [1]", "seeds: [2]", CHILD, "corpora: {generated: {max_length: 50}}"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_whatever_happens_to_studies_their_runs_stay_and_no_others(tmp_path, seed):
+    random, folders = Random(seed), [tmp_path / name for name in "abc"]
+    studies, elsewhere = {}, []  # those in a results/, by their folders, and those moved away
+    for step in range(40):
+        enter(random.choice(folders), tmp_path / "scratch")
+        here = sorted(path for path in studies if path.is_relative_to(Path.cwd()))
+        action = random.choice(["start", "start", "rename", "copy", "move", "delete", "clean"])
+        chosen = random.choice(here) if here else None
+        if action == "start" or not chosen:
+            name = random.choice(["one", "two"])
+            studies[Path.cwd() / "results" / name] = trained(
+                f"study: {name}", random.choice(SETTINGS)
+            )
+        elif action == "rename":
+            studies[chosen.rename(chosen.with_name(f"renamed{step}"))] = studies.pop(chosen)
+        elif action == "copy":
+            studies[shutil.copytree(chosen, chosen.with_name(f"copy{step}"))] = studies[chosen]
+        elif action == "move" and chosen.name in ("one", "two"):
+            chosen.rename(tmp_path / f"archive{step}")
+            elsewhere.append(studies.pop(chosen))
+        elif action == "delete":
+            shutil.rmtree(chosen)
+            del studies[chosen]
+        elif action == "clean":
+            said, remaining = cleaned(), [*studies.values(), *elsewhere]
+            runs = [run for study in remaining for run in study.runs.values()]
+            assert left() == {run.id for run in runs}
+            assert left("datasets") >= {run.dataset_id for run in runs}
+            assert left("corpora") == {run.direction.corpus_id for run in runs}
+            only_elsewhere = left().difference(*(study.runs for study in studies.values()))
+            assert said[0].startswith("Keeping") == bool(only_elsewhere)

@@ -4,10 +4,13 @@ import pytest
 import yaml
 from helpers import DEMO, ROOT, config_with, study_with
 
-from renewnat.config.loading import load_config
+from renewnat.config.loading import load_config, saved
 from renewnat.errors import RenewNATError
 from renewnat.study.results_folder import describe
 
+BOMB = b"a: &a [x]\n" + b"".join(
+    b"%c: &%c [%s]\n" % (name, name, b", ".join([b"*%c" % (name - 1)] * 10)) for name in b"bcdefg"
+)
 NAT = "presets: {tiny: {nat: {%s}}}"
 
 
@@ -22,6 +25,12 @@ NAT = "presets: {tiny: {nat: {%s}}}"
         (NAT % "network: {copy_function: hard}", ["copy_function", "'soft'", "not 'hard'"]),
         (NAT % "training: {updates: 0}", ["nat.training.updates", "greater than 0"]),
         (NAT % "training: {updates: true}", ["nat.training.updates", "write a number"]),
+        (NAT % "training: {updates: 10.000}", ["nat.training.updates", "10.000", "digits alone"]),
+        (NAT % "training: {updates: '10,000'}", ["nat.training.updates", "digits alone"]),
+        (NAT % "training: {updates: 0400}", ["nat.training.updates", "0400", "leading 0"]),
+        ("seeds: [01, 08]", ["seeds.0", "seeds.1", "leading 0"]),
+        ("cluster: {max_hours: 12:00:00}", ["cluster.max_hours", "12:00:00"]),
+        ("presets: {wmt14: {teacher: {min_bleu: {wmt14.de-fr: 1}}}}", ["min_bleu", "wmt14.de-en"]),
         (NAT % "training: {learning_rate: .nan}", ["learning_rate", "finite"]),
         (NAT % "training: {batch_tokens: 10}", ["nat.training.batch_tokens", "max_length"]),
         ("decoding: {alphas: [0.5, 1.5]}", ["decoding.alphas.1", "not 1.5"]),
@@ -56,6 +65,23 @@ def test_numbers_that_yaml_reads_as_text_are_numbers():
     config = config_with(NAT % "training: {learning_rate: 5e-4, updates: '300'}", "study: 2026")
     training = config.presets["tiny"].nat.training
     assert (training.learning_rate, training.updates, config.study) == (0.0005, 300, "2026")
+
+
+def test_text_that_yaml_reads_as_a_number_stays_as_typed(tmp_path):
+    config = config_with("{study: 2026_03, cluster: {account: 0123, partition: 1.10, qos: 0x1F}}")
+    cluster = config.cluster
+    assert (config.study, cluster.account, cluster.partition, cluster.qos) == (
+        "2026_03",
+        "0123",
+        "1.10",
+        "0x1F",
+    )
+    assert load_config([], ["study=2026_03", "examples=1_000"]).study == "2026_03"
+    (tmp_path / "saved.yaml").write_text(saved(config.model_dump(mode="json")))
+    assert load_config([tmp_path / "saved.yaml"], []) == config
+    for pair in ("examples=010", "timing={sentences: 1.000}"):
+        with pytest.raises(RenewNATError, match=r"leading 0|digits alone"):
+            load_config([], [pair])
 
 
 def test_changing_one_model_leaves_those_that_share_its_yaml_anchor():
@@ -97,6 +123,8 @@ def test_null_on_the_command_line_turns_a_setting_off():
         (b"study: 2025-13-01", "month must be"),
         (b"a: " + b"[" * 1000 + b"]" * 1000, "nested too deeply"),
         (b"a: &a {b: *a}", "nested too deeply"),
+        (BOMB + b"*g : 1", "a key must be a word"),
+        (BOMB + b"study: *g", "nested too deeply"),
         (b"format_version: 3", "Upgrade"),
     ],
 )
@@ -108,9 +136,9 @@ def test_an_unreadable_overlay_is_named_with_its_cause(tmp_path, content, words)
 
 def test_a_saved_config_takes_no_newer_default_but_later_overlays_merge_into_it(tmp_path):
     describe(DEMO.manifest(), tmp_path / "saved.yaml", tmp_path / "study.json")
-    saved = yaml.safe_load((tmp_path / "saved.yaml").read_text())
-    del saved["distillation"]["max_failed"], saved["presets"]["own"]
-    config = config_with(yaml.safe_dump(saved), "distillation: {beam: 2}")
-    assert saved["format_version"] == 2 and "own" in config.presets
+    stored = yaml.safe_load((tmp_path / "saved.yaml").read_text())
+    del stored["distillation"]["max_failed"], stored["presets"]["own"]
+    config = config_with(yaml.safe_dump(stored), "distillation: {beam: 2}")
+    assert stored["format_version"] == 2 and "own" in config.presets
     assert config.distillation.max_failed == 1 != DEMO.config.distillation.max_failed
     assert config.distillation.beam == 2

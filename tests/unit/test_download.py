@@ -1,14 +1,17 @@
+import gzip
 import hashlib
+from pathlib import Path
 from random import Random
 
 import pytest
+from helpers import config_with
 
 from renewnat.config.corpus import Download
 from renewnat.data import download
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json
 
-CONTENT = Random(0).randbytes(2**20)
+CONTENT = download.GZIP + Random(0).randbytes(2**20 - 2)
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
 
 
@@ -20,7 +23,11 @@ def fetch(tmp_path, server, monkeypatch):
     def fetch(name="a.tgz", sha256=SHA256):
         file = Download(url=f"{server.url}/{name}", sha256=sha256)
         download.fetch(
-            file, ["corpus", "other"], [tmp_path / "mirror"], tmp_path / "out", tmp_path / "record"
+            file,
+            [Path("corpus", name), Path("other", name)],
+            [tmp_path / "mirror"],
+            tmp_path / "out",
+            tmp_path / "record",
         )
         return (tmp_path / "out").read_bytes()
 
@@ -78,3 +85,67 @@ def test_the_mirror_comes_first_and_is_checked_too(fetch, server, tmp_path):
     copy.write_bytes(b"other")
     with pytest.raises(RenewNATError, match=r"other/a\.tgz has the sha256"):
         fetch()
+
+
+@pytest.mark.parametrize("version", ["ETag", "Last-Modified", "ETag, and no If-Range", None])
+def test_a_file_that_changes_between_two_tries_is_not_spliced(fetch, server, version):
+    newer = CONTENT[:2] + CONTENT[:1:-1]
+    server.version = version
+    server.faults += ["cut", "busy", "busy"]
+    with pytest.raises(RenewNATError):
+        fetch(sha256=None)
+    server.files["a.tgz"] = newer
+    assert fetch(sha256=None) == newer
+
+
+def test_without_a_checksum_an_unchanged_file_resumes(fetch, server):
+    server.version = "ETag"
+    server.faults += ["cut"]
+    assert (fetch(sha256=None), server.starts) == (CONTENT, [0, 2**19])
+
+
+TEXT = b"Ein Hund rennt.\n"
+PACKED = gzip.compress(TEXT, mtime=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "sent", "stored"),
+    [("a.gz", PACKED, PACKED), ("a.gz", gzip.compress(PACKED), PACKED), ("a.de", PACKED, TEXT)],
+    ids=["said to be encoded", "encoded", "text, encoded"],
+)
+def test_a_content_encoding_leaves_the_file_as_its_name_says(fetch, server, name, sent, stored):
+    server.files[name] = sent
+    server.faults += ["gzip"]
+    assert fetch(name, sha256=None) == stored
+
+
+@pytest.mark.parametrize("fault", ["page", "timeout"])
+@pytest.mark.parametrize(("name", "content"), [("a.gz", PACKED), ("a.de", TEXT)], ids=["gz", "de"])
+def test_a_page_or_a_timeout_is_asked_for_again(fetch, server, capfd, fault, name, content):
+    server.files[name] = content
+    server.faults += [fault]
+    assert fetch(name, sha256=None) == content
+    printed = capfd.readouterr()
+    assert printed.out == "" and "Trying again" in printed.err
+
+
+def test_a_page_that_stays_is_named_and_not_kept(fetch, server, tmp_path):
+    server.faults += ["page"] * 4
+    with pytest.raises(RenewNATError, match="a web page, as for signing in"):
+        fetch(sha256=None)
+    assert not (tmp_path / "out").exists() and fetch(sha256=None) == CONTENT
+
+
+@pytest.mark.parametrize(
+    ("addresses", "places"),
+    [
+        (["a/train.de", "a/train.en"], ["train.de", "train.en"]),
+        (["a/de/train.txt", "a/en/train.txt"], ["de/train.txt", "en/train.txt"]),
+        (["get.txt?f=de", "get.txt?f=en"], ["host/f%3Dde/get.txt", "host/f%3Den/get.txt"]),
+    ],
+)
+def test_two_files_of_one_name_have_two_places_in_a_mirror(addresses, places):
+    files = [f"https://host/{address}" for address in addresses]
+    config = config_with(f"corpora: {{own: {{languages: [de, en], train: {{files: {files}}}}}}}")
+    found = [config.mirror_places(file) for file in config.corpora["own"].downloads()]
+    assert found == [[Path("own", place)] for place in places]

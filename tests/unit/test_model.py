@@ -1,6 +1,7 @@
 import pytest
 import torch
 from helpers import (
+    AUTHORS,
     BASE_MODELS,
     COPIES,
     DRAFTING,
@@ -186,3 +187,39 @@ def test_soft_copy_is_a_softmax_over_negative_distance():
 def test_attention_copy_mixes_only_real_source_positions():
     weights = copied(AttentionCopy(5), 3, 4)
     torch.testing.assert_close(weights[:, :3].sum(1), torch.ones(4))
+
+
+def inputs_of(layers):
+    seen = []
+    for layer in layers:
+        layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
+    return seen
+
+
+def test_the_authors_scale_only_the_sources_words():
+    model, source, target = make_model(**AUTHORS).eval(), random_batch(5), random_batch(4)
+    seen, words = inputs_of([model.encoder[0], model.renew_layers[0]]), model.embedding.weight
+    model.renew(model.encode(source), target)
+    expected = (
+        4 * words[[LENGTH, *source[0].tolist()]] + model.source_positions.weight[:6]
+    )  # the width is 16
+    torch.testing.assert_close(seen[0][0], expected)
+    torch.testing.assert_close(seen[1][0], words[target[0]] + model.target_positions.weight[:4])
+    torch.testing.assert_close(model.embed(target), words[target])  # of glanced words, and DSLP's
+
+
+def test_the_authors_copy_mixes_words_by_undivided_scores():
+    model, source = make_model(**AUTHORS), random_batch(5)
+    words = 4 * model.embedding(source[0])
+    queries = model.target_positions.weight[:3] @ model.copy.query.weight.T
+    weights = (queries @ (words + model.source_positions.weight[1:6]).T).softmax(-1)
+    torch.testing.assert_close(model.draft_input(source, first(3))[0], weights @ words)
+
+
+@pytest.mark.parametrize("base_model", ["vanilla", "glat_dslp"])
+@pytest.mark.parametrize(("form", "shares"), [("authors", [0.5, 0.5]), ("scaled", [0.5, 0])])
+def test_the_authors_drop_out_the_input_of_every_draft_layer(base_model, form, shares):
+    model = make_model(base_model, **AUTHORS | {"form": form}, dropout=0.5)
+    source, valid, seen = random_batch(*[9] * 8), first(*[30] * 8), inputs_of(model.draft_layers)
+    model.draft(model.encode(source), model.draft_input(source, valid), valid)
+    assert [(each == 0).float().mean().item() for each in seen] == pytest.approx(shares, abs=0.05)

@@ -1,84 +1,32 @@
 """Reports, from made-up scores whose right reading is known."""
 
 import re
+import resource
 
 import pandas as pd
 import pytest
-from helpers import study_with
+from helpers import ROOT, study_with
+from made_up import as_in_the_paper, describe, write_scores
+from matplotlib import colormaps
 
-from renewnat.evaluation.metrics import bleu_from
 from renewnat.files import read_json, write_json
 from renewnat.report import build, paper
 from renewnat.report.claims import claims
+from renewnat.report.render import write_csv
 from renewnat.report.results import Results
+from renewnat.report.speed import _colours
 from renewnat.report.tables import measured_table
-from renewnat.study.results_folder import describe as write_manifest
 
 REAL = "directions: [multi30k.de-en]"
-HOSTILE = r"R&D_1 100% <b> \x"
-
-
-def as_in_the_paper(run, system):
-    """How many of each sentence's 20 words a system gets right."""
-    if not run.renews or system == "torch-draft":
-        return 10
-    strategy = {"target_tokens": 0, "mixed_tokens": 1}.get(run.training.strategy, -1)
-    return 13 + system.endswith("npd") + strategy - (run.network.renew_layers != 2)
-
-
-def describe(study, folder):
-    write_manifest(study.manifest(), folder / "config.yaml", folder / "scores/study.json")
-
-
-def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5):
-    study = study_with(*overlays)
-    describe(study, folder)
-    latencies = {}
-    for run in study.runs.values():
-        systems = {}
-        for name, decoding in study.systems_of(run).items():
-            hits = right(run, name) + 2 * (run.seed - 1)
-            sentence = [hits] * 4 + [20] * 6
-            metrics = ["bleu", "bleu_real_reference", "tokenized_bleu", "chrf", "repetition"]
-            systems[name] = dict.fromkeys(metrics, bleu_from(sentence)) | {"signature": "a|b"}
-            systems[name]["sentences"] = [" ".join(map(str, [*sentence, 20 - hits, 20]))] * 200
-            systems[name]["decoding"] = decoding.model_dump()
-            timing = {"run": run.name, "system": name, "decoding": decoding.model_dump()}
-            timing["mean_ms"] = {"beam": 100, "onnx": 4}.get(name, 10)
-            timing["bleu"] = hits
-            for timed in study.speed_figures.values():
-                for file, runs in study.timings_of(timed).items():
-                    if name in runs.get(run.name, ()):
-                        latencies.setdefault(file, []).append(timing)
-        token = {"draft": HOSTILE, "confidence": 0.1, "masked": True, "final": "b"}
-        content = {
-            "format_version": 2,
-            "id": run.id,
-            "run": run.model_dump(),
-            "decoding": study.config.decoding.model_dump(),
-            "tuned": {"alpha": alpha},
-            "valid_sacrebleu": 1,
-            "valid_sweeps": {"alpha": {0.5: run.seed, 0: 0}, "delta": {0.3: 1}},
-            "parameters": 5,
-            "checkpoints": {"bleu": {1: 0, 2: 1}, "hardware": HOSTILE},
-            "references_lack": "",
-            "provenance": {"commit": None, "versions": {}},
-            "examples": [{"source": HOSTILE, "reference": HOSTILE, "tokens": [token]}],
-            "source_lengths": "1 2 3 4 5 6 7 8 9 10 " * 20,
-            "systems": systems,
-        }
-        write_json(folder / f"scores/runs/{run.name}.json", content)
-    for direction, measured in latencies.items():
-        timing = {"format_version": 2, "run_ids": {}, "hardware": HOSTILE, "sentences": 5}
-        timing |= study.config.model_dump(include={"decoding", "timing"})
-        write_json(
-            folder / f"scores/timing/{direction}.json",
-            timing | {"latencies": measured, "batched": measured},
-        )
+ONLY_GLAT = """
+base_models: [glat]
+artifacts: {table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
+"""
+SEEDS = "seeds: [1, 2]"
 
 
 def table(folder, name):
-    build.write(folder, name.removesuffix("-published"))
+    build.write(folder, name.removesuffix("-published").removesuffix("-metrics"))
     lines = (folder / f"tables/{name}.md").read_text().splitlines()
     cells = [[cell.strip() for cell in line[1:-1].split("|")] for line in lines if line[:1] == "|"]
     return {label: values for label, *values in cells[2:]}
@@ -92,8 +40,21 @@ def test_table_1_has_the_papers_own_rows_and_npd_for_the_base_models(tmp_path):
     write_scores(tmp_path)
     rows = table(tmp_path, "table1")
     assert "GLAT w/ NPD (m=5)" in rows and len(rows) == 14
-    assert rows["GLAT + RenewNAT"] == ["1", "65.00†", "65.00", "65.00", "10.0x", "25.0x"]
-    assert rows["Transformer w/ KD"] == ["T", "50.00", "50.00", "50.00", "1.0x", "-"]
+    assert rows["GLAT + RenewNAT"] == ["1", "65.00†", "10.0x"]
+    assert rows["Transformer w/ KD"] == ["T", "50.00", "1.0x"]
+    others = table(tmp_path, "table1-metrics")
+    assert others["GLAT + RenewNAT"] == ["65.00", "65.00", "25.0x"]
+    assert others["Transformer w/ KD"] == ["50.00", "50.00", "-"]
+    columns = pd.read_csv(tmp_path / "tables/table1.csv").columns
+    assert {"sacrebleu", "chrf", "speedup", "onnx_speedup", "gain", "p"} <= set(columns)
+
+
+def test_the_papers_grid_gets_its_four_columns_of_bleu_under_their_corpora(tmp_path):
+    write_scores(tmp_path, ROOT / "configs/paper.yaml")
+    assert table(tmp_path, "table1")["GLAT"] == ["1", *["50.00"] * 4, "10.0x"]
+    latex = (tmp_path / "tables/table1.tex").read_text()
+    assert r"\multicolumn{2}{c}{wmt14} & \multicolumn{2}{c}{wmt16}" in latex
+    assert latex.count(r"\midrule") == 4  # before the Transformers, and each base model
 
 
 @pytest.mark.parametrize(
@@ -131,7 +92,12 @@ def test_seeds_are_averaged_and_directions_stand_side_by_side(tmp_path):
     assert "generated" not in (tmp_path / "tables/table5.md").read_text()
     build.write(tmp_path, "figure2")
     sweep = pd.read_csv(tmp_path / "figures/figure2.csv").query("rule == 'alpha' and value == 0.5")
-    assert sweep["valid_sacrebleu"].tolist() == [1.5, 1.5]
+    assert (
+        sweep[["valid_sacrebleu", "worst_seed", "best_seed"]].values.tolist() == [[1.5, 1, 2]] * 2
+    )
+    assert "The seeds share one teacher" not in (tmp_path / "tables/table5.md").read_text()
+    build.write(tmp_path, "table4")
+    assert "The seeds share one teacher" in (tmp_path / "tables/table4.md").read_text()
 
 
 def test_figure_3_counts_the_sentences_in_each_bin(tmp_path):
@@ -144,8 +110,51 @@ def test_figure_3_counts_the_sentences_in_each_bin(tmp_path):
 
 
 def test_scores_like_the_papers_support_every_claim(tmp_path):
-    write_scores(tmp_path, REAL)
+    write_scores(tmp_path, REAL, SEEDS)
     assert list(verdicts(tmp_path).values()) == ["supported"] * 12
+
+
+@pytest.mark.parametrize(
+    ("right", "verdict"),
+    [
+        (as_in_the_paper, "for, one seed"),
+        (lambda *system: 25 - as_in_the_paper(*system), "against, one seed"),
+        (lambda *_: 10, "unclear, one seed"),
+    ],
+)
+def test_one_seed_has_verdicts_of_its_own(tmp_path, right, verdict):
+    write_scores(tmp_path, REAL, right=right)
+    found = verdicts(tmp_path)
+    assert found.pop("It has about the speed and the size of its base model.") == "for, one seed"
+    assert set(found.values()) == {verdict}
+
+
+def test_seeds_that_disagree_support_nothing_and_each_ones_gain_is_shown(tmp_path):
+    gains = {1: 4, 2: 5, 3: -4}
+    write_scores(
+        tmp_path,
+        REAL,
+        "seeds: [1, 2, 3]",
+        ONLY_GLAT,
+        right=lambda run, _: 10 + run.renews * gains[run.seed],
+    )
+    assert verdicts(tmp_path)["RenewNAT improves on GLAT."] == "not significant"
+    assert "†" not in table(tmp_path, "table1")["GLAT + RenewNAT"][1]
+    row = pd.read_csv(tmp_path / "tables/table1.csv", index_col="model").loc["GLAT + RenewNAT"]
+    assert row["gain_by_seed"] == "seed 1: +20.00; seed 2: +25.00; seed 3: -20.00"
+    assert row["gain_low"] < 0 < row["gain"] < row["gain_high"]
+    build.write(tmp_path, "report")
+    assert "by seed +20.00, +25.00, -20.00" in (tmp_path / "report.html").read_text()
+
+
+def test_renewing_nothing_is_said_seed_by_seed(tmp_path):
+    write_scores(tmp_path, REAL, SEEDS, ONLY_GLAT, alpha=lambda run: 0.5 * (run.seed == 1))
+    assert table(tmp_path, "table1")["GLAT + RenewNAT"][1].endswith("†‡")
+    assert (
+        "‡ GLAT + RenewNAT, multi30k DE→EN: seed 2." in (tmp_path / "tables/table1.md").read_text()
+    )
+    claim = claims(Results(tmp_path))[1]
+    assert claim.verdict == "supported" and claim.findings[0].result.endswith("draft of seed 2")
 
 
 @pytest.mark.parametrize(
@@ -156,7 +165,7 @@ def test_scores_like_the_papers_support_every_claim(tmp_path):
     ],
 )
 def test_other_scores_do_not(tmp_path, right, verdict):
-    write_scores(tmp_path, REAL, right=right)
+    write_scores(tmp_path, REAL, SEEDS, right=right)
     found = verdicts(tmp_path)
     assert found.pop("It has about the speed and the size of its base model.") == "supported"
     assert set(found.values()) == {verdict}
@@ -164,7 +173,7 @@ def test_other_scores_do_not(tmp_path, right, verdict):
 
 @pytest.mark.parametrize(("slow", "verdict"), [("glat", "contradicted"), ("ctc", "supported")])
 def test_a_slow_model_of_the_papers_contradicts_the_claim_of_equal_speed(tmp_path, slow, verdict):
-    write_scores(tmp_path, REAL, "base_models: [glat, ctc]")
+    write_scores(tmp_path, REAL, SEEDS, "base_models: [glat, ctc]")
     timing = read_json(tmp_path / "scores/timing/multi30k.de-en.json")
     for latency in timing["latencies"]:
         latency["mean_ms"] *= 1.2 if f"{slow}-renewnat" in latency["run"] else 1
@@ -173,7 +182,7 @@ def test_a_slow_model_of_the_papers_contradicts_the_claim_of_equal_speed(tmp_pat
 
 
 def test_a_gain_that_the_draft_has_already_is_not_credited_to_renewal(tmp_path):
-    write_scores(tmp_path, REAL, right=lambda run, _: 10 + 3 * run.renews)
+    write_scores(tmp_path, REAL, SEEDS, right=lambda run, _: 10 + 3 * run.renews)
     found = verdicts(tmp_path)
     assert found["RenewNAT improves on GLAT."] == "supported"
     assert found["Renewal improves on the model's own draft."] == "not significant"
@@ -191,20 +200,23 @@ def test_a_model_that_renews_nothing_is_marked_and_supports_nothing(tmp_path):
     assert set(verdicts(tmp_path).values()) == {"not tested"}
 
 
-def test_a_claim_needs_all_its_rivals_and_enough_sentences(tmp_path):
-    write_scores(tmp_path, REAL, "ablations: {layers: [[6, 2], [6, 4]], length_edges: [10]}")
-    found = verdicts(tmp_path)
-    assert found["Of six decoder layers, two should renew."] == "not tested"
-    assert found["RenewNAT gains at every source length."] == "not significant"
+def test_a_claim_needs_all_its_rivals_and_leaves_out_a_bin_that_is_too_small(tmp_path):
+    write_scores(tmp_path, REAL, SEEDS, "ablations: {layers: [[6, 2], [6, 4]], length_edges: [10]}")
+    assert verdicts(tmp_path)["Of six decoder layers, two should renew."] == "not tested"
+    claim = claims(Results(tmp_path))[-1]
+    assert [finding.verdict for finding in claim.findings] == ["supported", None]
+    assert claim.verdict == "supported" and "20 sentences" in claim.findings[1].result
+    build.write(tmp_path, "figure3")
+    gains = pd.read_csv(tmp_path / "figures/figure3.csv").fillna(-1)["gain_low"]
+    assert gains.tolist() == pytest.approx([-1, -1, 15, -1])
 
 
 def test_a_timing_from_other_decoding_settings_is_missing(tmp_path):
     write_scores(tmp_path, "directions: [multi30k.de-en, multi30k.en-de]")
     file = tmp_path / "scores/timing/multi30k.en-de.json"
-    timing = read_json(file)
-    timing["decoding"]["length_beam"] = 9
-    write_json(file, timing)
-    assert table(tmp_path, "table1")["GLAT"][-2] == "missing"
+    write_scores(tmp_path / "other", "directions: [multi30k.en-de]", "decoding: {length_beam: 9}")
+    file.write_bytes((tmp_path / "other" / file.relative_to(tmp_path)).read_bytes())
+    assert table(tmp_path, "table1")["GLAT"][-1] == "missing"
 
 
 def test_a_changed_recipe_is_not_compared_with_the_paper(tmp_path):
@@ -214,9 +226,7 @@ def test_a_changed_recipe_is_not_compared_with_the_paper(tmp_path):
         tmp_path, "{directions: [wmt16.en-ro], corpora: {wmt16: {moses: {strip_diacritics: no}}}}"
     )
     results = Results(tmp_path)
-    assert paper.comparison(
-        results, measured_table(results, "table1"), paper.published_table("table1")
-    ).empty
+    assert paper.comparison(results, "table1", measured_table(results, "table1")).empty
 
 
 def test_a_generated_corpus_tests_no_claim(tmp_path):
@@ -226,14 +236,14 @@ def test_a_generated_corpus_tests_no_claim(tmp_path):
 
 @pytest.mark.parametrize("stale", [False, True])
 def test_a_missing_or_outdated_run_is_marked_and_tests_nothing(tmp_path, stale):
-    write_scores(tmp_path, REAL)
+    write_scores(tmp_path, REAL, SEEDS)
     file = tmp_path / "scores/runs/multi30k.de-en.glat.N6.seed1.json"
     if stale:
-        write_json(file, read_json(file) | {"id": "from another config"})
+        write_json(file, read_json(file) | {"rests_on": "another config"})
     else:
         file.unlink()
     rows, found = table(tmp_path, "table1"), verdicts(tmp_path)
-    assert rows["GLAT"][1:5] == ["missing"] * 4 and rows["GLAT + RenewNAT"][1] == "65.00"
+    assert rows["GLAT"][1:] == ["missing"] * 2 and rows["GLAT + RenewNAT"][1] == "70.00 ± 7.07"
     assert found["RenewNAT improves on GLAT."] == "not tested"
     assert found["RenewNAT improves on Vanilla NAT."] == "supported"
 
@@ -332,3 +342,74 @@ def test_tables_give_the_share_of_raw_targets_and_count_test_sources(tmp_path):
     build.write(tmp_path, "table1")
     text = (tmp_path / "tables/table1.md").read_text()
     assert "5.0% of all kept their raw target. The distilled text holds 3 test sources." in text
+
+
+def test_a_label_that_looks_like_a_formula_is_text_in_every_csv_file(tmp_path):
+    variants = "variants: {v: {like: glat, label: '=1+1', decoding: {length_beam: 2}}}"
+    write_scores(
+        tmp_path,
+        REAL,
+        ONLY_GLAT,
+        variants,
+        "tables: {t: {rows: [glat, v], baseline: v, timed: true}}",
+    )
+    build.write(tmp_path, "speed-t")
+    build.write(tmp_path, "table-t")
+    for name in ("figures/speed-t", "tables/table-t"):
+        text = (tmp_path / f"{name}.csv").read_text()
+        assert text.count("=1+1") == text.count("'=1+1") > 0
+    write_csv(tmp_path / "any.csv", pd.DataFrame({"@a": ["\t=1", "-2+3", "-0.19", "-"], "b": -1.5}))
+    cells = [line.split(",")[0] for line in (tmp_path / "any.csv").read_text().splitlines()]
+    assert cells == ["'@a", "'\t=1", "'-2+3", "-0.19", "-"]
+
+
+def test_a_base_model_and_its_renewnat_share_a_hue_that_no_other_row_has():
+    study = study_with("{base_models: [ctc, cmlm, glat], train_baseline: false}")
+    colours = _colours(row for row in study.artifacts["table1"] if "NPD" not in row.label)
+    shades = {label: colormaps["tab20"].colors.index(each[:3]) for label, each in colours.items()}
+    assert list(shades.values()) == [0, 3, 2, 5, 7, 6]  # a hue has two neighbouring ones
+
+
+def test_a_table_says_which_row_is_the_best_model_and_by_which_scores(tmp_path):
+    write_scores(tmp_path, REAL, ONLY_GLAT)
+    file = tmp_path / "scores/runs/multi30k.de-en.glat-renewnat.N6-K2.seed1.json"
+    write_json(file, read_json(file) | {"valid_sacrebleu": 2})
+    build.write(tmp_path, "table1")
+    assert (
+        "models/best is GLAT + RenewNAT: of the one-pass models it has the best validation "
+        "sacreBLEU, 2.00, before GLAT with 1.00."
+    ) in (tmp_path / "tables/table1.md").read_text()
+
+
+@pytest.mark.parametrize(("tokenized", "columns"), [("false", 4), ("true", 3)])
+def test_a_corpus_that_comes_in_lower_case_has_no_real_reference(tmp_path, tokenized, columns):
+    corpus = f"{{directions: [iwslt14.de-en], corpora: {{iwslt14: {{tokenized: {tokenized}}}}}}}"
+    write_scores(tmp_path, corpus, ONLY_GLAT)
+    for file in tmp_path.glob("scores/runs/*"):
+        write_json(file, read_json(file) | {"references_lack": "capitals"})
+    assert len(table(tmp_path, "table1-metrics")["GLAT"]) == columns
+    for name in ("table1", "summary"):
+        scores = pd.read_csv(tmp_path / f"tables/{name}.csv")["sacrebleu_real_reference"]
+        assert scores.isna().all() == (tokenized == "true")
+
+
+def test_the_summary_leaves_out_a_variant_that_was_dropped_or_changed(tmp_path):
+    write_scores(tmp_path, REAL, TIMED_TABLE)
+    describe(study_with(REAL, TIMED_TABLE.replace("passes: 4", "passes: 5")), tmp_path)
+    build.write(tmp_path, "table4")
+    systems = set(pd.read_csv(tmp_path / "tables/summary.csv")["decoding"])
+    assert "variant-greedy" in systems and "variant-four" not in systems
+
+
+def test_files_that_cannot_be_written_whole_stay_as_they_were(tmp_path):
+    write_scores(tmp_path, REAL, ONLY_GLAT)
+    build.write(tmp_path, "speed")
+    files = {file: file.read_bytes() for file in tmp_path.glob("figures/*")}
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (16_384, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            build.write(tmp_path, "speed")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {file: file.read_bytes() for file in tmp_path.glob("figures/*")} == files

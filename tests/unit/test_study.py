@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 from helpers import DEMO, ROOT, study_with
 
@@ -107,3 +108,53 @@ def test_given_distilled_text_replaces_the_teacher_and_its_content_names_the_run
     assert all(
         not studies[0].runs[id_].distilled for id_ in studies[0].runs.keys() & studies[1].runs
     )
+
+
+def test_a_variant_may_have_seeds_of_its_own():
+    study = study_with(ROOT / "configs/iwslt15.yaml")
+    seeds = {row.label: len(row.runs) for row in study.artifacts["table-ted"]}
+    assert (seeds["GLAT"], seeds["GLAT + RenewNAT, the authors' network"]) == (3, 1)
+    assert len(study.runs) == 8 and not any(run.distilled for run in study.runs.values())
+
+
+@pytest.mark.parametrize("direction", ["wmt14.en-de", "wmt14.de-en", "wmt16.en-ro", "wmt16.ro-en"])
+def test_a_teachers_floor_is_a_few_points_under_a_published_transformer(direction):
+    table = pd.read_csv(ROOT / "renewnat/report/published/table1.csv", index_col="published_by")
+    floor = DEMO.floor(study_with(f"directions: [{direction}]").direction(direction))
+    assert floor.tokenized and 3 < table.loc["Qian et al. 2021", direction] - floor.bleu < 5
+
+
+def test_one_number_sets_every_floor_and_a_share_of_the_budget_waives_it():
+    def floor(overlay):
+        study = study_with("directions: [wmt14.en-de]", overlay)
+        return study.floor(study.direction("wmt14.en-de")).bleu
+
+    assert [floor("presets: {wmt14: {teacher: {min_bleu: 7}}}"), floor("scale: 0.1")] == [7, 0]
+
+
+def test_scale_shortens_every_training_with_its_warm_up_and_validation():
+    whole, tenth = (study_with(ROOT / "configs/paper.yaml", f"scale: {s}") for s in (1, 0.1))
+    for name, run in whole.named.items():
+        training = run.training
+        shorter = training.but(updates=30_000, warmup=training.warmup // 10, validate_every=100)
+        assert tenth.named[name].training == shorter
+
+
+@pytest.mark.parametrize("says", ["raw_text: false", "raw_text: null"])
+def test_a_corpus_of_distilled_pairs_has_no_rows_on_raw_text(tmp_path, monkeypatch, says):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.de", "a.en", "other.en"):
+        (tmp_path / name).write_text(name)
+    target = "other.en" if "false" in says else "a.en"
+    overlay = f"""
+    directions: [own.de-en]
+    corpora: {{own: {{languages: [de, en], train: {{files: [a.de, a.en]}}, {says}}}}}
+    distilled: {{own.de-en: {{source: a.de, target: {target}, tokenized: false}}}}
+    """
+    without = "artifacts: {table5: null}"
+    variant = "{variants: {v: {like: glat, raw: true}}, tables: {t: {rows: [v], baseline: v}}}"
+    for more in ([], [without, variant]):
+        with pytest.raises(RenewNATError, match="has only distilled pairs"):
+            study_with(overlay, *more)
+    assert all(run.distilled for run in study_with(overlay, without).runs.values())
+    assert study_with(overlay, "corpora: {own: {raw_text: true}}").runs_of("table5")

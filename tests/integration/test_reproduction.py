@@ -1,0 +1,78 @@
+"""Simulated scores at the paper's own values and test sizes."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, study_with
+from made_up import noisy_sentences, write_scores
+
+from renewnat.files import read_json, write_json
+from renewnat.report import build
+from renewnat.report.paper import published_bleu
+from renewnat.report.reproduction import reproduction
+from renewnat.report.results import Results
+
+PAPER, PART = ROOT / "configs/paper.yaml", ROOT / "configs/wmt16.yaml"
+SIZES = {"wmt14": 3003, "wmt16": 1999, "iwslt14": 6750}
+NO_FIGURES = "artifacts: {figure2: null, figure3: null}"
+
+
+def simulate(folder, *overlays, renewnat=0, spread=0):
+    """`renewnat` is added to the scores of the models that renew."""
+    published, random = {}, np.random.default_rng(0)
+    for table, rows in study_with(*overlays).artifacts.items():
+        scores = published_bleu(table) if table.startswith("table") else {}
+        for row in (row for row in rows if (row.label, row.direction) in scores):
+            for run in row.runs:
+                published.setdefault((run, row.system), scores[row.label, row.direction])
+
+    def sentences(run, system):
+        count = SIZES[run.direction.corpus]
+        score = published.get((run.name, system), 30) + random.normal(0, spread)
+        hardness = np.random.default_rng(1).normal(size=count)
+        return noisy_sentences(score + renewnat * run.renews, count, random, hardness)
+
+    write_scores(folder, *overlays, sentences=sentences)
+    return reproduction(Results(folder))
+
+
+def test_the_papers_own_scores_are_a_reproduction(tmp_path):
+    found = simulate(tmp_path, PAPER, NO_FIGURES)
+    assert found.answer == "yes" and {check.outcome for check in found.checks} == {"holds"}
+    assert sum(check.table == "table1" for check in found.checks) == 4 * (10 + 6)
+    smallest = min(found.checks, key=lambda check: abs(check.published))
+    assert smallest.kind == "gain" and smallest.measured.p > 0.05  # and yet it is reproduced
+
+
+def test_with_renewnat_one_bleu_lower_they_are_not(tmp_path):
+    found = simulate(tmp_path, PAPER, NO_FIGURES, renewnat=-1)
+    assert found.answer == "no"
+    assert {check.outcome for check in found.checks if check.kind == "gain"} == {"lower"}
+
+
+@pytest.mark.parametrize(("renewnat", "answer"), [(0, "yes"), (-1, "no")])
+def test_the_same_holds_for_three_seeds_that_differ(tmp_path, renewnat, answer):
+    assert simulate(tmp_path, PART, NO_FIGURES, renewnat=renewnat, spread=0.15).answer == answer
+    build.write(tmp_path, "report")
+    page = (tmp_path / "report.html").read_text()
+    assert page.index(f"<strong>{answer.capitalize()}.") < page.index('<h2 id="claims">')
+    rows = pd.read_csv(tmp_path / "tables/reproduction.csv").set_index(
+        ["model", "direction", "kind"]
+    )
+    row = rows.loc["GLAT + RenewNAT w/ NPD (m=5)", "wmt16.en-ro", "gain"]
+    assert row["published"] == 1.21 and row["measured"] == pytest.approx(1.21 + renewnat, abs=0.4)
+
+
+def test_wide_intervals_or_a_missing_run_decide_nothing(tmp_path):
+    assert simulate(tmp_path, PART, NO_FIGURES, "seeds: [1, 2]", spread=1).answer == "undecided"
+    simulate(tmp_path, PART, NO_FIGURES, "seeds: [1]")
+    file = tmp_path / "scores/runs/wmt16.en-ro.glat.N6.seed1.json"
+    write_json(file, read_json(file) | {"rests_on": "another config"})
+    assert reproduction(Results(tmp_path)).answer == "undecided"
+
+
+@pytest.mark.parametrize("overlay", ["directions: [multi30k.de-en]", "ablations: {raw: true}"])
+def test_other_text_is_not_compared(tmp_path, overlay):
+    only_table4 = "artifacts: {table1: null}"
+    write_scores(tmp_path, PART, NO_FIGURES, only_table4, overlay)
+    assert reproduction(Results(tmp_path)) is None
