@@ -1,6 +1,7 @@
 """Reading lines as people save them, and writing files whole or not at all."""
 
 import bz2
+import glob
 import gzip
 import hashlib
 import io
@@ -23,10 +24,11 @@ DAMAGE = OSError, EOFError, lzma.LZMAError, zlib.error
 # Text packs to about a quarter of its size, and the wordiest XML to a fiftieth.
 MAX_RATIO, ANY_RATIO_BELOW = 200, 2**25
 MAX_CHARACTERS = 2**24  # of a line, which is held whole
+MAX_DEPTH = 100  # of JSON: far more than ours has, and far less than would exhaust the stack
 
 
 @contextmanager
-def _open_zstd(file: Any, mode: Any, **options: Any) -> Iterator[Any]:
+def open_zstd(file: Any, mode: Any, **options: Any) -> Iterator[Any]:
     try:  # here, since translating does not need it
         if sys.version_info >= (3, 14):
             from compression import zstd
@@ -41,7 +43,7 @@ def _open_zstd(file: Any, mode: Any, **options: Any) -> Iterator[Any]:
         raise OSError(str(error)) from error
 
 
-OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": _open_zstd}
+OPENERS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": open_zstd}
 
 
 def opener(path: Path) -> Any:
@@ -202,11 +204,22 @@ def replacing(path: Path) -> Iterator[Path]:
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    _remove_abandoned(path.parent.glob(f".{glob.escape(path.name)}.[0-9]*.partial*"))
     with _owning(scratch):
+        if path.exists():  # which may be private, so its successor is so from its first byte
+            scratch.touch(mode=0o600)
         yield scratch
         with scratch.open("rb") as written:  # or a crash of the machine could leave it empty
             os.fsync(written.fileno())
+        _copy_access(path, scratch)
         scratch.replace(path)
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    with suppress(OSError):  # there may be no old file, and only its members can give a group
+        os.chown(new, -1, old.stat().st_gid)
+    with suppress(OSError):
+        shutil.copymode(old, new)
 
 
 @contextmanager
@@ -223,7 +236,11 @@ def replacing_folder(folder: Path) -> Iterator[Path]:
 
 def remove_partials(folder: Path) -> None:
     """Deletes the scratch files and folders of killed processes, at any depth."""
-    for path in [*folder.rglob(".*.partial*")]:
+    _remove_abandoned(folder.rglob(".*.partial*"))
+
+
+def _remove_abandoned(found: Iterable[Path]) -> None:
+    for path in list(found):
         scratch = path.with_name(path.name.removesuffix(".lock"))
         if scratch.suffix == ".partial":
             with suppress(OSError), _owning(scratch, wait=False):
@@ -257,7 +274,28 @@ def sha256(path: Path) -> str:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    too_deep = RenewNATError(
+        f"{path} is damaged, or not RenewNAT's: it is nested over {MAX_DEPTH} levels deep. "
+        "Get the file again."
+    )
+    try:
+        content = json.loads(path.read_bytes())
+    except RecursionError:
+        raise too_deep from None
+    level = [content]
+    for _ in range(MAX_DEPTH):
+        level = [inner for outer in level for inner in _containers_in(outer)]
+    if level:
+        raise too_deep
+    return content
+
+
+def _containers_in(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list):
+        return []
+    return [each for each in value if isinstance(each, dict | list)]
 
 
 def read_versioned(path: Path, version: int) -> dict[str, Any]:

@@ -9,7 +9,16 @@ import pytest
 from renewnat.config.source import Source
 from renewnat.data.sources import read_pairs
 from renewnat.errors import RenewNATError
-from renewnat.files import read_aligned, read_lines, remove_partials, replacing_folder, write_lines
+from renewnat.files import (
+    read_aligned,
+    read_json,
+    read_lines,
+    read_versioned,
+    remove_partials,
+    replacing,
+    replacing_folder,
+    write_lines,
+)
 
 
 @pytest.mark.parametrize(
@@ -126,6 +135,37 @@ def test_partials_go_once_their_writer_is_dead(tmp_path, killed):
         remove_partials(tmp_path)
     kept = {"download.partial", "run"} | (set() if killed else {"file", "folder"})
     assert {path.name for path in tmp_path.rglob("*")} == kept
+
+
+@pytest.mark.parametrize("killed", [True, False])
+def test_writing_a_file_again_removes_what_a_dead_writer_left_of_it(tmp_path, killed):
+    with Popen([sys.executable, "-c", WRITER], cwd=tmp_path, stdin=PIPE, stdout=PIPE) as writer:
+        writer.stdout.readline()
+        if killed:
+            writer.terminate()
+            writer.wait()
+        write_lines(tmp_path / "run/file", ["b"])
+        assert len([*(tmp_path / "run").iterdir()]) == (1 if killed else 3)
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o440])
+def test_a_replaced_file_keeps_its_mode_and_is_private_until_then(tmp_path, mode):
+    (tmp_path / "file").touch()
+    (tmp_path / "file").chmod(mode)
+    with replacing(tmp_path / "file") as scratch:
+        scratch.write_text("new")
+        assert scratch.stat().st_mode & 0o077 == 0
+    assert (tmp_path / "file").stat().st_mode & 0o777 == mode
+
+
+@pytest.mark.parametrize("depth", [300, 100_000])
+@pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ('{"a":', "}")])
+def test_deeply_nested_json_is_refused(tmp_path, depth, opening, closing):
+    file = tmp_path / "config.json"
+    file.write_text(f'{{"format_version": 1, "run": {opening * depth}1{closing * depth}}}')
+    for read in (read_json, lambda path: read_versioned(path, 1)):
+        with pytest.raises(RenewNATError, match=r"config\.json .* nested over 100 levels"):
+            read(file)
 
 
 def test_a_failed_folder_keeps_the_old_one(tmp_path):
