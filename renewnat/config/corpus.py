@@ -58,6 +58,7 @@ class Monolingual(Settings):
     file: str  # a path or an address
     sha256: Checksum | None = None
     encoding: Encoding = "utf-8"
+    trusted: bool = False  # as a source's
 
     @model_validator(mode="before")
     @classmethod

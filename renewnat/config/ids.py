@@ -46,7 +46,10 @@ def file_hash(path: Path, key: str = "distilled") -> str:
 def content_of(source: Source, key: str, hash_of: Hash) -> list[Any]:
     """So that a moved file is the same text, and an edited one is not."""
     files = (file if is_address(file) else hash_of(Path(file), key) for file in source.files)
-    return [source.kind, source.columns, source.encoding, *files]
+    content = [source.kind, source.columns, source.encoding, *files]
+    if source.quotes:
+        content.append(source.quotes)
+    return content
 
 
 def corpus_id(name: str, corpus: Corpus, hash_of: Hash = file_hash) -> str:
