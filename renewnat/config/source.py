@@ -9,7 +9,14 @@ from pydantic import Field, field_validator, model_validator
 from renewnat.config.base import Settings
 from renewnat.files import OPENERS
 
-Format = Literal["text", "tsv", "csv", "jsonl", "parquet", "tmx", "xlsx", "archive"]
+Format = Literal["text", "ted", "sgml", "tsv", "csv", "jsonl", "parquet", "tmx", "xlsx", "archive"]
+Quotes = Literal["text", "wrapping"]
+
+ALIGNED = "text", "ted", "sgml"  # the formats of two files
+# What a message calls the place of a pair, where that is no line.
+UNITS = {"ted": "pair", "sgml": "pair", "parquet": "row", "xlsx": "row", "tmx": "unit"}
+# The end of each refusal that rests on a guess.
+IF_RIGHT = "If it is right as it is, give this source `trusted: true` (--trusted)."
 
 FORMATS: dict[str, Format] = {
     ".tsv": "tsv",
@@ -26,6 +33,9 @@ FORMATS: dict[str, Format] = {
     ".zip": "archive",
     ".tar": "archive",
     ".tgz": "archive",
+    ".tbz2": "archive",
+    ".txz": "archive",
+    ".tzst": "archive",
 }
 
 
@@ -51,12 +61,18 @@ class Source(Settings):
     format: Format | None = None
     columns: dict[str, str | int] = Field(default_factory=dict)
     encoding: str = "utf-8"
+    quotes: Quotes | None = None  # around a TSV's cells. Without it, the file must tell.
+    trusted: bool = False  # its text is not judged. It reads the same, so this enters no id.
 
     @property
     def kind(self) -> Format:
         return self.format or (
             "text" if len(self.files) == 2 else FORMATS[suffix_of(self.files[0])]
         )
+
+    @property
+    def unit(self) -> str:
+        return UNITS.get(self.kind, "line")
 
     @property
     def suffixes(self) -> list[str]:
@@ -91,7 +107,7 @@ class Source(Settings):
                 "jsonl, parquet, tmx, xlsx or archive, or write two aligned text files as "
                 "{files: [a, b]}"
             )
-        if len(self.files) not in (1, 2) or (len(self.files) == 2) != (self.kind == "text"):
+        if len(self.files) not in (1, 2) or (len(self.files) == 2) != (self.kind in ALIGNED):
             raise ValueError("`files` takes one table or TMX file, or two aligned text files")
         tables = [file for file in self.files if suffix_of(file) in FORMATS.keys() - {".txt"}]
         tables = [file for file in tables if not is_archive(file)]
@@ -100,7 +116,9 @@ class Source(Settings):
                 f"two files are aligned text, but {tables[0]!r} looks like a table: "
                 "give each table as a source of its own, or set `format` to text"
             )
-        if self.columns and self.kind == "text":
+        if self.quotes and self.kind not in ("tsv", "archive"):
+            raise ValueError("only a TSV file takes `quotes`: remove it")
+        if self.columns and self.kind in ALIGNED:
             raise ValueError("aligned text files have no `columns`: remove it")
         numbers = [column for column in self.columns.values() if isinstance(column, int)]
         if numbers and self.kind in ("jsonl", "tmx"):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from renewnat.config.corpus import Monolingual
 from renewnat.config.runs import Direction
-from renewnat.data.sources import read_sentences
+from renewnat.data.reading import read_monolingual
 from renewnat.errors import RenewNATError
 from renewnat.files import read_lines, write_json, write_lines
 from renewnat.text.words import normalize, words_for
@@ -35,7 +35,7 @@ def clean_monolingual(
 
     def kept() -> Iterator[str]:
         for each, file in zip(given, files, strict=True):
-            for line in filter(None, read_sentences(each.file, file, each.encoding)):
+            for line in read_monolingual(each, file, direction.text.languages):
                 key = _key(line)
                 fate = barred.get(key) or ("repeated" if key in seen else "kept")
                 counts[fate] += 1

@@ -7,12 +7,10 @@ from tempfile import TemporaryDirectory
 
 from renewnat.config.corpus import Download
 from renewnat.config.ids import download_id
-from renewnat.config.source import Source, is_address
+from renewnat.config.source import IF_RIGHT, Source, is_address
 from renewnat.data.clean import PARAGRAPHS, verdict
 from renewnat.data.download import fetch
-from renewnat.data.languages import watch_languages
-from renewnat.data.notice import warn
-from renewnat.data.sources import read_pairs
+from renewnat.data.reading import Form, read_sources
 from renewnat.data.subwords import MAX_BYTES
 from renewnat.errors import RenewNATError
 
@@ -23,6 +21,9 @@ def preview(
     kind: str | None,
     columns: list[str],
     encoding: str,
+    quotes: str | None,
+    trusted: bool,
+    form: Form,
 ) -> None:
     if languages[0].lower() == languages[1].lower():
         raise RenewNATError("--source and --target must be two languages.")
@@ -32,12 +33,18 @@ def preview(
     if len(named) < len(columns):
         raise RenewNATError("--column is given twice for one language. Give it once.")
     chosen = {key: int(value) if value.isdecimal() else value for key, value in named.items()}
-    settings = {"files": files, "format": kind, "columns": chosen, "encoding": encoding}
+    settings: dict[str, object] = {
+        "files": files,
+        "format": kind,
+        "columns": chosen,
+        "encoding": encoding,
+    }
+    settings |= {"quotes": quotes, "trusted": trusted}
     source, counts = Source.checked(settings, "The source"), Counter(kept=0)
     with TemporaryDirectory() as scratch:
-        paths = [_local(name, Path(scratch)) for name in source.files]
-        pairs, paragraphs = read_pairs(source, paths, languages), 0
-        for pair in watch_languages(pairs, " and ".join(files), languages):
+        fetched = {name: _local(name, Path(scratch)) for name in source.files}
+        paragraphs = 0
+        for pair in read_sources([source], languages, fetched, form):
             fate = verdict([len(side.split()) for side in pair], None)
             counts[fate] += 1
             if fate == "kept":
@@ -45,8 +52,10 @@ def preview(
                 sys.stdout.buffer.write("\t".join(pair).encode() + b"\n")
     sys.stdout.flush()
     print(*(f"{count:,} {fate}" for fate, count in counts.items()), sep="\n", file=sys.stderr)
-    if paragraphs > counts["kept"] / 2:
-        warn(f"{paragraphs:,} pairs have a side of over {MAX_BYTES:,} bytes. {PARAGRAPHS}")
+    if paragraphs > counts["kept"] / 2 and not trusted:
+        raise RenewNATError(
+            f"{paragraphs:,} pairs have a side of over {MAX_BYTES:,} bytes. {PARAGRAPHS} {IF_RIGHT}"
+        )
     if not counts["kept"]:
         raise RenewNATError(f"{files[0]} has no pair.")
 

@@ -84,7 +84,8 @@ def read(kind, *files, suffix="", languages=("de", "en"), **settings):
         paths = [Path(folder, f"copy {n}{suffix}") for n in range(len(files))]
         for path, content in zip(paths, files, strict=True):
             path.write_bytes(encoded(content))
-        return list(read_pairs(Source(files=names, **settings), paths, languages))
+        pairs = read_pairs(Source(files=names, **settings), paths, languages)
+        return [(pair.first, pair.second) for pair in pairs]
 
 
 def refusal(*arguments, **settings):

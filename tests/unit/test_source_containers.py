@@ -9,6 +9,7 @@ import sys
 import tarfile
 import zipfile
 
+import pyarrow
 import pytest
 from sources import PAIRS, contents, encoded, parquet, read, refusal, workbook
 
@@ -26,8 +27,10 @@ def packed(kind, members):
         with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, content in members.items():
                 archive.writestr(name, content)
+    elif kind in ("tar.zst", "tzst"):
+        return pyarrow.compress(packed("tar", members), "zstd", asbytes=True)
     else:
-        with tarfile.open(fileobj=stream, mode="w:gz") as archive:
+        with tarfile.open(fileobj=stream, mode="w" if kind == "tar" else "w:gz") as archive:
             for name, content in members.items():
                 entry = tarfile.TarInfo(f"./{name}")
                 entry.size = len(encoded(content))
@@ -35,12 +38,14 @@ def packed(kind, members):
     return stream.getvalue()
 
 
-@pytest.mark.parametrize("kind", ["zip", "tgz", "tar.gz"])
+@pytest.mark.parametrize("kind", ["zip", "tar", "tgz", "tar.gz", "tar.zst", "tzst"])
 @pytest.mark.parametrize(
     "members",
     [
         {"README": "OPUS", "B.de-en.en": ENGLISH, "B.de-en.de": GERMAN, "B.de-en.xml": "<a/>"},
         {"a/de.txt": GERMAN, "a/EN_gb.txt": ENGLISH, "__MACOSX/a/._de.txt": "?", "a/fr.txt": "?"},
+        {"de/news-src.de": GERMAN, "en/news-ref.en": ENGLISH},
+        {"_about.txt": "** Info **", "deu.txt": contents("tsv")[0]},
         {"train.src": GERMAN, "train.tgt": ENGLISH},
         {"readme.txt": "Pairs", "LICENSE.txt": "MIT", "de-en.txt": contents("tsv")[0]},
         *({f"pairs.{kind}": contents(kind)[0]} for kind in ("csv", "tmx", "parquet", "xlsx")),
@@ -73,6 +78,24 @@ def test_what_is_wrong_with_an_archive_is_named(kind):
 
 
 @pytest.mark.parametrize(
+    "names", [("train.de", "test.en"), ("train/de.txt", "dev/en.txt"), ("a.1.de", "a.2.en")]
+)
+def test_members_of_two_texts_are_paired_only_if_both_are_named(names):
+    content = packed("zip", dict(zip(names, (GERMAN, ENGLISH), strict=True)))
+    assert f"{names[0]!r} and {names[1]!r} differ" in refusal("zip", content)
+    assert read("zip", content, columns={"de": names[0], "en": names[1]}) == PAIRS
+
+
+@pytest.mark.parametrize("kind", ["zip", "tgz", "tar.zst"])
+def test_an_archive_that_is_cut_short_or_is_none_is_called_so(kind):
+    content = packed(kind, {"a.de": GERMAN, "a.en": ENGLISH})
+    for size in (0, 30, len(content) // 2, len(content) - 4):
+        message = refusal(kind, content[:size])
+        assert "cut short" in message or "ended before" in message
+    assert "no zip or tar archive" in refusal(kind, "<html>Sign in</html>")
+
+
+@pytest.mark.parametrize(
     "sheets",
     [
         {"pairs": PAIRS},
@@ -100,8 +123,19 @@ def test_a_cell_whose_text_excel_has_lost_is_refused(cell):
     assert "cell B7 holds" in refusal("xlsx", workbook(a=[*ROWS, ["1. Februar", cell]]))
 
 
-def test_pairs_on_several_sheets_are_refused():
-    assert "'train', 'test'" in refusal("xlsx", workbook(train=ROWS, test=ROWS))
+@pytest.mark.parametrize(
+    ("train", "test"),
+    [
+        (ROWS, ROWS),
+        (ROWS, PAIRS),
+        (PAIRS, ROWS),
+        (ROWS, [(7, "Ja.", "Yes.")]),
+        (ROWS, [("Hund", "dog")] * 5),
+        ([("de", "en"), ("Katze", "cat")], [("Hund", "dog")]),
+    ],
+)
+def test_pairs_on_several_sheets_are_refused_with_or_without_a_header(train, test):
+    assert "'train', 'test'" in refusal("xlsx", workbook(train=train, test=test))
 
 
 def test_a_workbook_has_a_limit_of_its_own(monkeypatch):

@@ -118,26 +118,49 @@ NO = ("Nein.", "No.")
 
 
 @pytest.mark.parametrize(
-    ("content", "pairs"),
+    ("content", "line"),
     [
-        ('de\ten\n"Ja, gut."\t"Yes, fine."\nNein.\tNo.\n', [("Ja, gut.", "Yes, fine."), NO]),
-        ('Ja, gut.\t"Yes; fine."\r\nNein.\tNo.\r\n', [("Ja, gut.", "Yes; fine."), NO]),
-        ("Nein.\tNo.\n" * BLOCK + '"Ja, gut."\tYes.', [NO] * BLOCK + ONE),
+        ('de\ten\n"Ja, gut."\t"Yes, fine."\nNein.\tNo.\n', 2),
+        ('Nein.\tNo.\r\n"Komm her, Tom."\tCome here.\r\n', 2),
+        ('Ja, gut.\t"Yes; fine."\r\nNein.\tNo.\r\n', 1),
+        ('"Ja."\t"Yes."\n', 1),
+        ("Nein.\tNo.\n" * BLOCK + '"Ja, gut."\tYes.', BLOCK + 1),
+        ('"Ja, gut."\tYes.\n' * BLOCK + "Nein, nie.\tNo.", 1),
     ],
-    ids=["comma", "semicolon", "late"],
+    ids=["both sides", "one side", "semicolon", "one row", "late", "belied late"],
 )
-def test_a_spreadsheets_quotes_go_with_a_warning(content, pairs, capsys):
+def test_quotes_that_may_as_well_be_text_need_a_setting(content, line):
+    message = refusal("tsv", content)
+    assert f"line {line}:" in message and "`quotes: text`" in message
+    assert "`quotes: wrapping`" in message
+    for quotes, meant in (("text", content), ("wrapping", content.replace('"', ""))):
+        rows = [tuple(row.split("\t")) for row in meant.splitlines() if row != "de\ten"]
+        assert read("tsv", content, quotes=quotes) == rows
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [("Ja, gut.", "Yes."), NO, ("Komm her, Tom.", "Come here.")],
+        [("Ja, gut.", "Yes, fine."), NO, ('Sag "ja".', "Say yes.")],
+        [NO, *((f"Ja, {n} Mal.", f"Yes, {n} times.") for n in range(4))],
+    ],
+    ids=["one side", "doubled quotes", "many"],
+)
+def test_a_tsv_file_as_excel_saves_it_is_read(pairs):
+    def saved(cell):
+        return table([[cell]]).strip()  # Excel quotes a comma even between tabs
+
+    content = "".join("\t".join(map(saved, pair)) + "\r\n" for pair in pairs)
     assert read("tsv", content) == pairs
-    assert capsys.readouterr().err.count("quotes are not read as text") == 1
 
 
 @pytest.mark.parametrize(
     "other", [("Nein, nie.", "No."), ('Sag "nein".', "Say no."), ('"Nein."', "No."), ('"So', "So")]
 )
-def test_quotes_stay_where_no_spreadsheet_wrote_the_file(other, capsys):
+def test_quotes_stay_where_no_spreadsheet_wrote_the_file(other):
     pairs = [('"Ja, gut."', '"Yes, fine."'), other]
     assert read("tsv", *contents("tsv", pairs)) == pairs
-    assert not capsys.readouterr().err
 
 
 def test_quotes_around_all_but_numbers_are_a_wrapping():
@@ -149,6 +172,7 @@ def test_quotes_around_all_but_numbers_are_a_wrapping():
 def test_a_quote_across_rows_is_refused_unless_quotes_are_plainly_text():
     pairs = [('"Er ging.', "He left."), ('Er kam."', "He came.")]
     assert "line 2: a quote opens here" in refusal("tsv", *contents("tsv", pairs))
+    assert read("tsv", *contents("tsv", pairs), quotes="text") == pairs
     pairs.append(('Sag "ja".', "Say yes."))
     assert read("tsv", *contents("tsv", pairs)) == pairs
 

@@ -1,18 +1,10 @@
-"""What is taken as sentences looks like sentences, and is in the language that it should be."""
-
-import gzip
-import subprocess
+"""What is taken as sentences looks like sentences."""
 
 import pytest
-from helpers import ROOT, renewnat, study_with
 from sources import contents, read, refusal
 
-from renewnat.calls import command
-from renewnat.data.languages import watch_languages
-from renewnat.data.sources import read_sentences
 from renewnat.data.sources.sentences import BLOCK, check_sentences
 from renewnat.errors import RenewNATError
-from renewnat.files import write_lines
 
 GERMAN = ["Guten Tag.", "Der Hund rennt schnell.", "Wir gehen heute nach Hause."]
 ENGLISH = ["Good day.", "The dog runs fast.", "We are going home today."]
@@ -101,45 +93,7 @@ def test_one_text_is_checked_as_it_passes(lines, cause):
     assert list(check_sentences([*lines, *ENGLISH * 2], "my text")) == [*lines, *ENGLISH * 2]
 
 
-def test_monolingual_text_is_read_like_a_side_of_a_corpus(tmp_path):
-    file = tmp_path / "copy.gz"
-    file.write_bytes(gzip.compress("Schö\xadn,\tja.\r\n\r\nNein.".encode("cp1252")))
-    assert list(read_sentences("news.gz", file, "cp1252")) == ["Schön, ja.", "", "Nein."]
-    for content, message in [(b"\n", "no sentences"), (b"1\n2", "numbers"), (b"\xf6", "not utf-8")]:
-        file.write_bytes(gzip.compress(content))
-        with pytest.raises(RenewNATError, match=f"^news.gz.*{message}"):
-            list(read_sentences("news.gz", file, "utf-8"))
-
-
-CHINESE = ["你好。", "狗跑得很快。", "我们今天回家。"]
-SWISS = ["Grüezi mitenand.", "De Hund rennt schnäll.", "Mir gönd hüt hei."]
-
-
-@pytest.mark.parametrize(
-    ("sides", "languages", "warned"),
-    [
-        ((ENGLISH, GERMAN), ("de", "en"), True),
-        ((CHINESE, ENGLISH), ("en_GB", "zh_CN"), True),
-        ((ENGLISH, SWISS), ("gsw", "en"), True),
-        ((GERMAN, ENGLISH), ("de", "en"), False),
-        ((SWISS, GERMAN), ("gsw", "de"), False),
-        ((ENGLISH, GERMAN), ("question", "answer"), False),
-        ((ENGLISH, ENGLISH), ("en_US", "en_GB"), False),
-    ],
-)
-def test_languages_the_wrong_way_round_are_warned_of(sides, languages, warned, capsys):
-    pairs = list(zip(*sides, strict=True))
-    assert list(watch_languages(iter(pairs), "a.tsv", languages)) == pairs
-    assert ("the wrong way round" in capsys.readouterr().err) == warned
-
-
-def test_the_warning_reaches_the_terminal_once(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    rows = (f"{ENGLISH[n % 3]} {n}\t{GERMAN[n % 3]} {n}" for n in range(30))
-    write_lines(tmp_path / "pairs.tsv", rows)
-    shown = renewnat("corpus", "pairs.tsv", "--source", "de", "--target", "en")
-    (corpus,) = study_with(ROOT / "configs/own-corpus.yaml").corpora.values()
-    call = command("data.clean.clean", tmp_path / "log", tmp_path / "text", corpus=corpus, files=[])
-    job = subprocess.run(call, capture_output=True, check=True)
-    for text in (shown.stderr, job.stderr, (tmp_path / "log").read_bytes()):
-        assert text.count(b"Warning: pairs.tsv: the text read as en looks like de") == 1
+def test_a_trusted_source_is_read_whatever_it_holds():
+    assert "`trusted: true`" in refusal("tsv", "de\ten\n1\tOne.\n2\tTwo.\n")
+    assert read("tsv", "de\ten\n1\tOne.\n2\tTwo.\n", trusted=True) == [("1", "One."), ("2", "Two.")]
+    assert read("text", "1\n2\n", "1\tOne.\n2\tTwo.\n", trusted=True)[1] == ("2", "2 Two.")

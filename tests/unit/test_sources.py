@@ -258,4 +258,4 @@ def test_damage_gives_pairs_or_a_message(kind, data):
 )
 def test_real_files(name, language, count, first):
     pairs = list(read_pairs(Source(files=name), [SHARED / name], ("en", language)))
-    assert len(pairs) == count and pairs[0][1].startswith(first) and all(en for en, _ in pairs)
+    assert len(pairs) == count and pairs[0][1].startswith(first) and all(p.first for p in pairs)

@@ -10,8 +10,14 @@ from renewnat.data.sources.text import File
 from renewnat.data.unpack import member_names
 
 NO_CONTENT = re.compile(
-    r"(^|/)(\.[^/.]|__MACOSX/|(readme|licen[cs]e|copying)[^/]*$)", re.IGNORECASE
+    r"""
+    (^|/)( \.[^/.] | __MACOSX/ | _*(readme|licen[cs]e|copying)[^/]*$
+    | _*(about|info|notice|citation|authors|credits|changelog)(\.txt|\.md)?$ )
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
+# Words in which the names of two aligned files may differ, besides their languages.
+SIDES = {"src", "source", "tgt", "trg", "target", "ref", "txt"}
 
 
 def _names(archive: File) -> list[str]:
@@ -44,7 +50,9 @@ def members(archive: File, columns: Columns) -> list[File]:
             for side in (0, 1):
                 if len(found[side]) > 1:
                     raise archive.error(columns.problem(names, side, several=True))
-            return [_member(archive, names[position]) for (position,) in found]
+            chosen = [names[position] for (position,) in found]
+            _check_belong_together(archive, chosen, columns)
+            return [_member(archive, name) for name in chosen]
     tables = [name for name in names if FORMATS.get(suffix_of(name), "archive") != "archive"]
     if len(tables) != 1:
         first, second = columns.languages
@@ -53,6 +61,23 @@ def members(archive: File, columns: Columns) -> list[File]:
             f"{listed(names)}. Name two aligned files in `columns`, or unpack it."
         )
     return [_member(archive, tables[0])]
+
+
+def _check_belong_together(archive: File, names: list[str], columns: Columns) -> None:
+    if names == columns.wanted or archive.trusted:
+        return
+    languages = [*columns.languages, *(_ending(name.lower()) for name in names)]
+    sides = SIDES.union(*map(_words, languages))
+    first, second = ([word for word in _words(name) if word not in sides] for name in names)
+    if first != second:
+        raise archive.error(
+            f"{names[0]!r} and {names[1]!r} differ in more than their languages, so they may be "
+            "two texts. If they are aligned, name both in `columns`."
+        )
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.lower())
 
 
 def _ending(name: str) -> str:

@@ -67,6 +67,8 @@ class Columns:
         self, file: File, pairs: Pairs, names: Sequence[str | int], positions: Sequence[int]
     ) -> Pairs:
         """Passes on the pairs from two of these columns, unless they are no sentences."""
+        if file.trusted:
+            return pairs
         titles = tuple(map(str, names))
         named = self.given or any(_candidates(titles, wanted) for wanted in self.wanted)
         places = [

@@ -3,12 +3,12 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any
 
 from renewnat.data.sources.columns import Columns
 from renewnat.data.sources.header import HEAD
-from renewnat.data.sources.text import File, Pairs
+from renewnat.data.sources.text import File, Numbered, Pairs
 from renewnat.files import check_unpacked
 from renewnat.text.words import normalize
 
@@ -61,7 +61,7 @@ def _pairs(file: File, columns: Columns, records: Records, unit: str) -> Pairs:
             missing.discard(side)
         if missing and len(seen) < 100:
             seen |= dict.fromkeys(names)
-        yield pair[0], pair[1]
+        yield Numbered(pair[0], pair[1], number)
     if missing and number:
         raise file.error(columns.problem(seen, min(missing)))
 
@@ -100,10 +100,11 @@ def parquet_pairs(file: File, columns: Columns) -> Pairs:
     import pyarrow.parquet  # slow to import
 
     def pairs(parquet: Any, needed: list[str]) -> Pairs:
+        numbers = count(1)
         for batch in parquet.iter_batches(batch_size=512, columns=needed):
             table = pyarrow.Table.from_batches([batch]).flatten()
             first, second = (map(_text, table[path].to_pylist()) for path in needed)
-            yield from zip(first, second, strict=True)
+            yield from map(Numbered, first, second, numbers)
 
     with file.open() as stream:
         try:

@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
+from renewnat.config.source import IF_RIGHT
+from renewnat.data.sources.text import Pairs
 from renewnat.errors import RenewNATError
 
 BLOCK = 1000  # rows held back, so that a small file is refused before any of it is used
@@ -73,23 +75,24 @@ class _Tally:
 
 
 def sentence_pairs(
-    pairs: Iterable[tuple[str, str]],
+    pairs: Pairs,
     names: Sequence[str],
     languages: Sequence[str],
     guessed: bool = False,
     fix: str = "Set `columns` to those that hold the sentences.",
-) -> Iterator[tuple[str, str]]:
+) -> Pairs:
     """Passes the pairs on. `guessed`: no name or setting chose these two among more columns."""
-    tallies, remaining = [_Tally(name) for name in names], iter(pairs)
+    tallies = [_Tally(name) for name in names]
     while True:
-        block = list(islice(remaining, BLOCK))
-        for first, second in block:
+        block = list(islice(pairs, BLOCK))
+        for first, second, _ in block:
             if (first := first.strip()) and (second := second.strip()):
                 tallies[0].add(first)
                 tallies[1].add(second)
         if len(block) < BLOCK:
             break
         yield from block
+    fix = f"{fix} {IF_RIGHT}"
     for tally, other in (tallies, tallies[::-1]):
         if tally.shape and _is_mistaken(tally, other, languages, guessed):
             raise tally.refusal(tally.shape, fix)
@@ -115,15 +118,18 @@ def _is_mistaken(tally: _Tally, other: _Tally, languages: Sequence[str], guessed
     return other.is_prose and (far_shorter or (tally.repeats and not other.repeats))
 
 
-def check_sentences(lines: Iterable[str], name: str) -> Iterator[str]:
-    """Passes the lines of one text on, and refuses it at its end. Blank lines do not count."""
+def check_sentences(lines: Iterable[str], name: str, override: str = "") -> Iterator[str]:
+    """Passes the lines of one text on, and refuses it at its end. Blank lines do not count.
+
+    `override` ends a refusal, and says how to have the text read anyway.
+    """
     tally, marked = _Tally(f"{name}: it"), 0
     for line in lines:
         if text := line.strip():
             tally.add(text)
             marked += bool(PIECES.search(text))
         yield line
-    fix = "Give plain text, with one sentence a line."
+    fix = f"Give plain text, with one sentence a line. {override}".strip()
     if marked > tally.count / 3:
         raise tally.refusal("subword pieces, marked by @@ or \u2581", fix)
     if tally.shapes["records"] > tally.count / 2:  # a program's output has other lines as well

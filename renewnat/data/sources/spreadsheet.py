@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from renewnat.data.sources.columns import Columns, listed
-from renewnat.data.sources.header import HEAD, Row, is_header
+from renewnat.data.sources.header import HEAD, LABEL, Row, is_header
 from renewnat.data.sources.table import table_pairs
 from renewnat.data.sources.text import File, Pairs
 from renewnat.data.unpack import checked_size
@@ -16,6 +16,7 @@ from renewnat.errors import RenewNATError
 
 MAX_BYTES = 2**30  # unpacked. A workbook keeps its texts in one list, which is held whole.
 MAX_ROWS = 2**20  # Excel's own limit
+COVER_ROWS = 4
 
 
 class _Converted(str):
@@ -55,17 +56,38 @@ def _rows(file: File, columns: Columns) -> Iterator[Row]:
 
 
 def _chosen(file: File, columns: Columns, sheets: list[Any]) -> Any:
-    """The only sheet with a header, or else the only one with a table."""
+    """The only sheet that may hold pairs."""
     heads = {
         sheet: [row.cells for row in islice(_sheet_rows(file, sheet), HEAD)] for sheet in sheets
     }
     tables = [sheet for sheet in sheets if any(any(cells[1:]) for cells in heads[sheet])]
     named = [sheet for sheet in tables if any(is_header(cells, columns) for cells in heads[sheet])]
-    found = named or tables or sheets[:1]
+    found = tables or sheets[:1]
+    if named:
+        is_glossary = not any(_sentences(cells) > 1 for cells in heads[named[0]])
+        found = [each for each in tables if each in named or _has_pairs(heads[each], is_glossary)]
     if len(found) > 1:
         titles = listed(sheet.title for sheet in found)
-        raise file.error(f"several sheets may hold pairs: {titles}. Hide all but one.")
+        raise file.error(
+            f"several sheets may hold pairs: {titles}. Hide all but one, or join them."
+        )
     return found[0]
+
+
+def _has_pairs(head: list[list[str]], beside_glossary: bool) -> bool:
+    """Of a sheet without a header. A cover has a few rows, each with a label such as "Author"."""
+    rows = [cells for cells in head if sum(map(_has_letters, cells)) > 1]
+    if beside_glossary:
+        return bool(rows)
+    return len(rows) > COVER_ROWS or any(_sentences(cells) > 1 for cells in rows)
+
+
+def _has_letters(cell: str) -> bool:
+    return any(map(str.isalpha, cell))
+
+
+def _sentences(cells: list[str]) -> int:
+    return sum(not LABEL.fullmatch(cell) for cell in cells if _has_letters(cell))
 
 
 def _sheet_rows(file: File, sheet: Any) -> Iterator[Row]:

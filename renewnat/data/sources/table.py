@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from renewnat.data.sources.columns import Columns
 from renewnat.data.sources.header import HEAD, Layout, Row, layout
-from renewnat.data.sources.text import File, Pairs
+from renewnat.data.sources.text import File, Numbered, Pairs
 
 
 def table_pairs(
@@ -27,7 +27,7 @@ def table_pairs(
             if fix and len(cells) != width and _may_be_shifted(cells, table, ragged):
                 raise file.error(f"{width} cells expected, {len(cells)} found. {fix}", number)
             cells += [""] * (width - len(cells))
-            yield cells[first], cells[second]
+            yield Numbered(cells[first], cells[second], number)
 
     yield from columns.checked(file, pairs(), table.header or range(1, width + 1), table.positions)
 

@@ -1,21 +1,28 @@
-"""A source's file as bytes or lines, and pairs from two aligned text files."""
+"""A source's file as bytes or lines."""
 
 import codecs
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
-from renewnat.data.sources.sentences import sentence_pairs
+from renewnat.config.source import Quotes
 from renewnat.data.unpack import BROKEN, open_member
 from renewnat.errors import RenewNATError
-from renewnat.files import MAX_CHARACTERS, check_unpacked, in_step, open_bytes
+from renewnat.files import MAX_CHARACTERS, check_unpacked, open_bytes
 
-Pairs = Iterator[tuple[str, str]]
+
+class Numbered(NamedTuple):
+    first: str
+    second: str
+    number: int  # of its line, row or unit in the file
+
+
+Pairs = Iterator[Numbered]
 
 # Bad bytes become NUL, so they are found by line, as is UTF-16 that is read as UTF-8.
 codecs.register_error("nul", lambda error: ("\0", error.end))
@@ -27,6 +34,8 @@ class File:
     path: Path
     encoding: str
     member: str | None = None  # of the archive at `path`
+    quotes: Quotes | None = None
+    trusted: bool = False
 
     def error(self, problem: str, number: int | None = None, unit: str = "line") -> RenewNATError:
         place = f"{self.name}, {unit} {number}" if number else self.name
@@ -54,7 +63,7 @@ class File:
         with self.explained():
             size, packed = 0, self.path.stat().st_size
         for pair in pairs:
-            size += len(pair[0]) + len(pair[1])
+            size += len(pair.first) + len(pair.second)
             check_unpacked(self.name, size, packed)
             yield pair
 
@@ -82,18 +91,3 @@ class File:
                 if len(line) == MAX_CHARACTERS:
                     raise self.error(f"over {MAX_CHARACTERS:,} characters. Split it up.", number)
                 yield line.lstrip("\N{BYTE ORDER MARK}")
-
-
-def text_pairs(files: Sequence[File], languages: Sequence[str]) -> Pairs:
-    def unequal(counts: list[int]) -> RenewNATError:
-        shorter, longer = files if counts[0] < counts[1] else files[::-1]
-        return longer.error(
-            f"it has {max(counts)} lines, but {shorter.name} has {min(counts)}. "
-            "Give both one line for each pair.",
-            min(counts) + 1,
-        )
-
-    rows = in_step([file.lines() for file in files], unequal)
-    pairs = ((first, second) for first, second in rows if first.strip() or second.strip())
-    names = [f"{file.name}: it" for file in files]
-    return sentence_pairs(pairs, names, languages, fix="Give plain text, with one sentence a line.")
