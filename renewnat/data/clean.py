@@ -11,10 +11,8 @@ from pathlib import Path
 
 from renewnat.config.corpus import SPLITS, Corpus, Moses
 from renewnat.data.archives import member_pairs
-from renewnat.data.notice import warn
 from renewnat.data.own import own_splits
 from renewnat.data.parallel import parallel_map
-from renewnat.data.sources.sentences import PIECES
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, write_aligned, write_json
 from renewnat.text.words import normalize, words_of
@@ -76,9 +74,6 @@ def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None
     counts: Counter[str] = Counter()
     held_out: list[Pair] = []
     splits["test"] = test = [[*map(normalize, pair)] for pair in splits["test"]]
-    marked = sum(bool(PIECES.search(" ".join(pair))) for pair in test)
-    if marked > len(test) / 3 and not corpus.segmented:
-        warn("The corpus looks like subwords, and is segmented again. For BPE, set `segmented`.")
     unseen = [{pair[side] for pair in test} for side in (0, 1)]
 
     def judge(pair: Pair) -> tuple[Pair, Pair, str]:

@@ -3,26 +3,15 @@
 import hashlib
 import heapq
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from renewnat.config.corpus import SPLITS, Corpus, Split, addressed
 from renewnat.config.source import Source
-from renewnat.data.languages import watch_languages
-from renewnat.data.sources import read_pairs
+from renewnat.data.reading import Form, Pair, read_sources
 from renewnat.errors import RenewNATError
 from renewnat.files import write_aligned
-
-Pair = tuple[str, str]
-Fetched = dict[str, Path]  # the local copy of each address
-
-
-def read_sources(sources: Sequence[Source], languages: Pair, fetched: Fetched) -> Iterator[Pair]:
-    for source in sources:
-        paths = [fetched.get(name) or Path(name).expanduser() for name in source.files]
-        pairs = read_pairs(source, paths, languages)
-        yield from watch_languages(pairs, " and ".join(source.files), languages)
 
 
 def clean_test(sources: list[Source], languages: Pair, files: list[Path], output: Path) -> None:
@@ -35,9 +24,10 @@ def clean_test(sources: list[Source], languages: Pair, files: list[Path], output
 def own_splits(corpus: Corpus, downloads: list[Path], scratch: Path) -> dict[str, Iterable[Pair]]:
     """`downloads` are in the order of `Corpus.downloads`."""
     fetched = {file.url: path for file, path in zip(corpus.downloads(), downloads, strict=True)}
+    form: Form = "segmented" if corpus.segmented else "tokenized" if corpus.tokenized else "raw"
 
     def read(split: str) -> Iterator[Pair]:
-        return read_sources(getattr(corpus, split), corpus.languages, fetched)
+        return read_sources(getattr(corpus, split), corpus.languages, fetched, form)
 
     splits: dict[str, Iterable[Pair]] = {split: read(split) for split in SPLITS}
     if lacking := [split for split in ("valid", "test") if not getattr(corpus, split)]:
