@@ -1,7 +1,6 @@
 """`renewnat score`: any files of translations."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from renewnat.config.tokenizers import Tokenizer, tokenizer_for
+from renewnat.data import marks
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.metrics import bleu_statistics, bleu_with, score
 from renewnat.evaluation.significance import Statistics, paired_bootstrap
@@ -21,10 +21,25 @@ UNSPACED = {
     "zh": "\u3400-\u9fff",
     "th": "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff",
 }
+ALSO_SUITED = {("zh", "ja-mecab"), ("zh", "ko-mecab")}  # these languages have Chinese characters
 REGIONS = {"cn", "tw", "hk", "mo", "sg", "jp", "kr", "kp", "la", "kh", "mm", "bt"}
 
 
-def _tokenizer(target: str, references: Sequence[str]) -> Tokenizer:
+DETOKENIZE = "Give detokenized text, as `sacremoses detokenize` writes it."
+FIXES = {
+    marks.SGML: r"Take the sentences out first: sed -n 's/<seg[^>]*>\(.*\)<\/seg>/\1/p' FILE.",
+    marks.TALKS: "Remove the lines with tags.",
+    marks.GENERATED: "Take its D- lines, in the order of their numbers, and their third column.",
+    marks.COLUMNS: "Keep only the sentences, as `cut -f2` does.",
+    marks.SENTENCEPIECE: "Join them with spm_decode.",
+    marks.BPE: f"Join them with sed 's/@@ //g'. {DETOKENIZE}",
+    marks.ESCAPED: DETOKENIZE,
+    marks.TOKENS: DETOKENIZE,
+}
+ANYWAY = "To score it as it is, give --trusted."
+
+
+def _tokenizer(target: str) -> Tokenizer:
     language, _, rest = target.partition("-")
     # It matters only where the tokenizers differ, and zh-cn and en-MY are no pairs.
     pair = re.fullmatch("[a-z]{2,3}", rest) and rest not in REGIONS
@@ -32,16 +47,48 @@ def _tokenizer(target: str, references: Sequence[str]) -> Tokenizer:
         raise RenewNATError(
             f"--target {target} reads like a pair. Give one language, such as {rest}."
         )
-    tokenizer, text = tokenizer_for(target), "".join(references)
-    for code, script in UNSPACED.items() if tokenizer == "13a" else ():
+    return tokenizer_for(target)
+
+
+def _check_script(file: Path, lines: Sequence[str], tokenizer: Tokenizer) -> None:
+    text = "".join(lines)
+    for code, script in UNSPACED.items():
+        suited = tokenizer_for(code)
         if len(re.findall(f"[{script}]", text)) > len(text) / 5:
-            warnings.warn(
-                f"The tokenizer 13a finds no words in this script. Give its language, such as "
-                f"--target {code}, which takes the tokenizer {tokenizer_for(code)}.",
-                stacklevel=1,
+            if tokenizer in (suited, "char") or (code, tokenizer) in ALSO_SUITED:
+                return
+            raise RenewNATError(
+                f"{file}: the tokenizer {tokenizer} finds no words in its script. Give its "
+                f"language, such as --target {code}, which takes the tokenizer {suited}. {ANYWAY}"
             )
-            break
-    return tokenizer
+
+
+def _check_plain(file: Path, lines: Sequence[str]) -> None:
+    text = marks.Marks(FIXES)
+    for number, line in enumerate(lines, start=1):
+        text.add(line.strip(), number)
+    if mark := text.found():
+        raise RenewNATError(f"{file} holds {text.describe(mark)}. {FIXES[mark]} {ANYWAY}")
+
+
+def _check_referenced(file: Path, lines: Sequence[str], truths: list[list[str]]) -> None:
+    for number, (line, *theirs) in enumerate(zip(lines, *truths, strict=True), start=1):
+        if normalize(line) and not any(theirs):
+            raise RenewNATError(
+                f"{file}, line {number} has no reference: that line of --ref is blank. Fill it "
+                f"in, or remove it from every file. {ANYWAY}"
+            )
+
+
+def _without_blanks(truths: list[list[str]]) -> list[Any]:
+    """sacreBLEU skips None, but takes a blank line for a reference that is always short enough."""
+    rows = []
+    for theirs in zip(*truths, strict=True):
+        row = [line or None for line in theirs]
+        if not any(row):
+            row[0] = ""  # it needs one
+        rows.append(row)
+    return list(zip(*rows, strict=True))
 
 
 def score_files(
@@ -50,13 +97,23 @@ def score_files(
     sources: Path | None = None,
     baseline: Path | None = None,
     target: str = "en",
+    trusted: bool = False,
 ) -> dict[str, Any]:
-    rows = list(read_aligned(hypotheses, *references, *filter(None, (sources, baseline))))
-    if not rows:
+    files = [hypotheses, *references, *filter(None, (sources, baseline))]
+    columns = list(zip(*read_aligned(*files), strict=True))
+    if not columns:
         raise RenewNATError(f"{hypotheses} and {references[0]} are empty.")
-    ours, *others = ([*map(normalize, column)] for column in zip(*rows, strict=True))
-    truths = others[: len(references)]
-    tokenizer = _tokenizer(target, truths[0])
+    ours, *others = ([*map(normalize, column)] for column in columns)
+    truths, tokenizer = others[: len(references)], _tokenizer(target)
+    if not trusted:
+        written = dict(zip(files, columns, strict=True))
+        for file in references:
+            _check_plain(file, written[file])
+            _check_script(file, written[file], tokenizer)
+        for file in filter(None, (hypotheses, baseline)):
+            _check_plain(file, written[file])
+            _check_referenced(file, written[file], truths)
+    truths = _without_blanks(truths)
     scores = score(ours, truths[0], tokenizer, *truths[1:])
     if not baseline:
         return scores
