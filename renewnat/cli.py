@@ -1,6 +1,7 @@
 """The `renewnat` command. Each command imports what it needs when it runs."""
 
 import json
+import signal
 import sys
 import warnings
 from collections import Counter
@@ -20,6 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 OWN_PARSING = {"allow_extra_args": True, "ignore_unknown_options": True}
+STANDARD_STREAM = Path("-")
 
 
 class Command(TyperCommand):
@@ -51,8 +53,8 @@ def options(
 @app.command(cls=Command)
 def translate(
     model: Annotated[Path, typer.Argument(help="A MODEL folder: results/<study>/models/<run>.")],
-    input: Annotated[Path | None, typer.Option(help="UTF-8 text. Default: stdin.")] = None,
-    output: Annotated[Path | None, typer.Option(help="Default: stdout.")] = None,
+    input: Annotated[Path | None, typer.Option(help="UTF-8 text. Default, or -: stdin.")] = None,
+    output: Annotated[Path | None, typer.Option(help="Default, or -: stdout.")] = None,
     engine: Annotated[
         Literal["torch", "onnx"] | None,
         typer.Option(help="onnx runs int8 weights on the CPU. Default: torch, if it is installed."),
@@ -86,6 +88,9 @@ def translate(
     explain: Annotated[
         bool, typer.Option("--explain", help="Show each draft and what was renewed, on stderr.")
     ] = False,
+    trusted: Annotated[
+        bool, typer.Option("--trusted", help="Read a sentence a line, even from a document.")
+    ] = False,
 ) -> None:
     """Translate raw text: one line out for each line in."""
     from renewnat.files import write_lines
@@ -97,8 +102,11 @@ def translate(
     )
     translator = translator.using(length_beam=length_beam, alpha=alpha, passes=passes, beam=beam)
     translator = translator.using(split_sentences=split_sentences or None)
-    lines = translations(translator, input, batch_size, explain)
-    if output:
+    file = None if input == STANDARD_STREAM else input
+    lines = translations(translator, file, batch_size, explain, trusted)
+    if output and output != STANDARD_STREAM:
+        # As an exception, so that the unfinished file is removed.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         write_lines(output, lines)
     else:
         for line in lines:
@@ -138,11 +146,22 @@ def corpus(
         list[str] | None, typer.Option(help="LANGUAGE=NAME or LANGUAGE=NUMBER. May be repeated.")
     ] = None,
     encoding: Annotated[str, typer.Option(help="Such as utf-16 or cp1252.")] = "utf-8",
+    quotes: Annotated[
+        Literal["text", "wrapping"] | None,
+        typer.Option(help="What quotes around a TSV's cells are. Default: as the file shows."),
+    ] = None,
+    form: Annotated[
+        Literal["raw", "tokenized", "segmented"],
+        typer.Option(help="For a corpus that comes in Moses tokens, or in BPE."),
+    ] = "raw",
+    trusted: Annotated[
+        bool, typer.Option("--trusted", help="Read it even if it looks wrong.")
+    ] = False,
 ) -> None:
     """Print the pairs as the workflow reads them, as TSV, and count the dropped ones on stderr."""
     from renewnat.data.preview import preview
 
-    preview(files, (source, target), format, column or [], encoding)
+    preview(files, (source, target), format, column or [], encoding, quotes, trusted, form)
 
 
 @app.command(cls=Command)
@@ -155,11 +174,14 @@ def score(
     ] = None,
     target: Annotated[str, typer.Option(help="Their language, which sets the tokenizer.")] = "en",
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    trusted: Annotated[
+        bool, typer.Option("--trusted", help="Score the lines even if they look wrong.")
+    ] = False,
 ) -> None:
     """Print sacreBLEU, chrF and the share of repeated words."""
     from renewnat.evaluation.score_files import score_files
 
-    scores = score_files(hyp, ref, src, baseline, target)
+    scores = score_files(hyp, ref, src, baseline, target, trusted)
     if as_json:
         print(json.dumps(scores))
     else:

@@ -11,6 +11,7 @@ from time import monotonic
 from tqdm import tqdm
 
 from renewnat.files import decode_lines, read_lines
+from renewnat.runtime.documents import DocumentError, unless_document
 from renewnat.runtime.explain import explained, explanation
 from renewnat.runtime.lines import MAX_CHARACTERS, blocks
 from renewnat.runtime.translator import Translator, block_size
@@ -19,14 +20,18 @@ PATIENCE = 0.05  # seconds for which a pipe's line waits for others to share its
 
 
 def translations(
-    translator: Translator, file: Path | None, batch_size: int, explain: bool
+    translator: Translator, file: Path | None, batch_size: int, explain: bool, trusted: bool
 ) -> Iterator[str]:
+    def lines() -> Iterator[str]:
+        found = read_lines(file, MAX_CHARACTERS) if file else _standard_input()
+        return found if trusted else unless_document(found, file)
+
     size, total = block_size(batch_size), None
     if file and file.is_file():
-        total = sum(1 for _ in read_lines(file, MAX_CHARACTERS))  # a bad line stops it at once
-        source = blocks(read_lines(file, MAX_CHARACTERS), size)
+        total = sum(1 for _ in lines())  # a bad line stops it at once
+        source = blocks(lines(), size)
     else:
-        source = arriving(read_lines(file, MAX_CHARACTERS) if file else _standard_input(), size)
+        source = arriving(lines(), size)
     hidden = total is None or explain
     with tqdm(total=total, unit=" lines", delay=2, mininterval=1, disable=hidden) as progress:
         done = (
@@ -68,12 +73,15 @@ def arriving(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]
             while len(items) < size and all(isinstance(last, str) for last in items[-1:]):
                 items.append(queue.get(timeout=max(0, deadline - monotonic())))
         block = [item for item in items if isinstance(item, str)]
+        ends = [item for item in items if isinstance(item, Exception)]
+        if ends and isinstance(ends[0], DocumentError):  # its first lines are no sentences either
+            raise ends[0]
         yield number, block
         number += len(block)
-        for end in items[len(block) :]:
-            if isinstance(end, EOFError):
-                return
-            raise end  # type: ignore[misc]
+        if ends and isinstance(ends[0], EOFError):
+            return
+        if ends:
+            raise ends[0]
 
 
 def _standard_input() -> Iterator[str]:

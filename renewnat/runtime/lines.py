@@ -59,7 +59,7 @@ def search_lines(
 
     by_length = partial(_by_length, search=search, batch_size=batch_size, each=each)
     sources = [segmenter.encode(part.text) if part.has_words else [] for part in parts]
-    found = by_length([ids * (len(ids) <= max_length) for ids in sources])
+    found = by_length([ids if len(ids) <= max_length else [] for ids in sources])
     outputs: list[Sentence] = [[] for _ in lines]
     half = max_length // 2  # which leaves room for a translation that is longer than its source
     for part, source, ids in zip(parts, sources, found, strict=True):

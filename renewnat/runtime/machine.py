@@ -41,6 +41,7 @@ def overlapped(
         waiting: deque[Future[list[str]]] = deque()
         for number, block in blocks:
             waiting.append(pool.submit(translate, number, block))
-            while len(waiting) > (len(block) == size):
+            ahead = 1 if len(block) == size else 0
+            while len(waiting) > ahead:
                 yield waiting.popleft().result()
         yield from (each.result() for each in waiting)

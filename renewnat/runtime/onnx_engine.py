@@ -1,7 +1,7 @@
 """The `onnx` engine: int8 graphs on ONNX Runtime, for the CPU."""
 
+from functools import partial
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from onnxruntime import InferenceSession, SessionOptions
 
 from renewnat.errors import RenewNATError
 from renewnat.runtime.engine import Context, Engine, Ids, Mask, Needed, Prediction, Probabilities
+from renewnat.runtime.forking import PerProcess
 from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import EMBEDDING_FILE, ModelConfig, graph_files
 from renewnat.text.vocabulary import PAD
@@ -22,10 +23,13 @@ class OnnxEngine:
         # Each shortcut moves int8's rounding a little, and a stored model keeps its output.
         self.shortcuts = config.format_version > 1
         files = graph_files(self.architecture).items()
-        self.unopened = {name: config.read(folder, file) for name, file in files}
         self.embedding = np.frombuffer(config.read(folder, EMBEDDING_FILE), np.uint8)
-        self.graphs: dict[str, InferenceSession] = {}  # most uses never need one of them
-        self.opening = Lock()
+        # Each is opened at its first use: most uses never need one of them.
+        self.graphs: dict[str, PerProcess[InferenceSession]] = {}
+        for name, file in files:
+            graph = config.read(folder, file)
+            opening = partial(_open, graph, self.embedding, threads, self.shortcuts)
+            self.graphs[name] = PerProcess(opening)
 
     def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
         memory, lengths, *offsets = self._run("encode", source=source)
@@ -78,26 +82,21 @@ class OnnxEngine:
         return (columns if words is None else words[columns]).T, confidence.T
 
     def _run(self, graph: str, outputs: list[str] | None = None, **inputs: Any) -> list[Any]:
-        with self.opening:
-            if graph not in self.graphs:
-                self.graphs[graph] = self._open(graph)
-        return self.graphs[graph].run(outputs, inputs)
+        return self.graphs[graph].get().run(outputs, inputs)
 
-    def _open(self, name: str) -> InferenceSession:
-        options = SessionOptions()
-        options.intra_op_num_threads = self.threads  # left to itself, it would ignore taskset
-        # Each graph has its own threads. Left spinning, they would slow the next graph's.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        # The graphs share one copy of the embeddings.
-        options.add_session_config_entry(
-            "session.use_external_initializer_file_buffers_directly", "1"
-        )
-        options.add_external_initializers_from_files_in_memory(
-            [EMBEDDING_FILE], [self.embedding], [len(self.embedding)]
-        )
-        graph = self.unopened.pop(name)
-        slow = ["SkipLayerNormFusion"] * self.shortcuts  # several times as slow as its two parts
-        return InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slow)
+
+def _open(graph: bytes, embedding: Any, threads: int, shortcuts: bool) -> InferenceSession:
+    options = SessionOptions()
+    options.intra_op_num_threads = threads  # left to itself, it would ignore taskset
+    # Each graph has its own threads. Left spinning, they would slow the next graph's.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # The graphs share one copy of the embeddings.
+    options.add_session_config_entry("session.use_external_initializer_file_buffers_directly", "1")
+    options.add_external_initializers_from_files_in_memory(
+        [EMBEDDING_FILE], [embedding], [len(embedding)]
+    )
+    slow = ["SkipLayerNormFusion"] if shortcuts else []  # several times as slow as its two parts
+    return InferenceSession(graph, options, ["CPUExecutionProvider"], disabled_optimizers=slow)
 
 
 def open_engine(folder: Path, config: ModelConfig, machine: Machine) -> Engine:

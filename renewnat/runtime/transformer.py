@@ -1,7 +1,7 @@
 """A Transformer's MODEL folder as a Translator: on CTranslate2, as people would deploy it."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Self
 
 import ctranslate2
@@ -9,6 +9,7 @@ import ctranslate2
 from renewnat.config.models import TransformerArchitecture
 from renewnat.errors import RenewNATError
 from renewnat.runtime.algorithm import Decoded
+from renewnat.runtime.forking import PerProcess
 from renewnat.runtime.model_folder import CTRANSLATE2_FOLDER, TransformerConfig
 from renewnat.runtime.search import Sentence
 from renewnat.runtime.translator import Loading, Translator
@@ -18,7 +19,13 @@ FILES = "config.json", "model.bin", "shared_vocabulary.json", "vmap.txt"
 
 class Deployed(NamedTuple):
     architecture: TransformerArchitecture
-    model: ctranslate2.Translator
+    model: PerProcess[ctranslate2.Translator]
+
+
+def _in_new_thread(load: Callable[[], ctranslate2.Translator]) -> ctranslate2.Translator:
+    """OpenMP ties its threads to the one that loads, and a fork of that one would wait for them."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(load).result()
 
 
 class TransformerTranslator(Translator):
@@ -31,15 +38,21 @@ class TransformerTranslator(Translator):
             raise RenewNATError("The device is cuda, but CTranslate2 finds no GPU.")
         # Only when asked for: its cuBLAS is not among the package's libraries.
         device, precision = ("cuda", "float16") if how.device == "cuda" else ("cpu", "int8")
-        needed = {f"{CTRANSLATE2_FOLDER}/{name}" for name in FILES}
-        model = ctranslate2.Translator(
-            config.run,
-            device,
-            compute_type=precision,
-            intra_threads=how.threads_for(config.parameters),
-            inter_threads=how.workers,
-            files={Path(name).name: config.read(how.model, name) for name in needed},
-        )
+        files = {name: config.read(how.model, f"{CTRANSLATE2_FOLDER}/{name}") for name in FILES}
+        threads = how.threads_for(config.parameters)
+
+        def load() -> ctranslate2.Translator:
+            return ctranslate2.Translator(
+                config.run,
+                device,
+                compute_type=precision,
+                intra_threads=threads,
+                inter_threads=how.workers,
+                files=dict(files),  # it empties the one that it gets
+            )
+
+        model = PerProcess(lambda: _in_new_thread(load))
+        model.get()  # so that a failure comes now, and the first sentence does not wait
         listed = how.shortlist or config.decoding.shortlist
         decoding = config.decoding.but(engine="ctranslate2", shortlist=listed)
         engine: Any = Deployed(config.architecture, model)
@@ -47,7 +60,7 @@ class TransformerTranslator(Translator):
 
     def search(self, sources: Sequence[Sentence]) -> list[Sentence]:
         vocabulary = self.segmenter.vocabulary
-        results = self.engine.model.translate_batch(
+        results = self.engine.model.get().translate_batch(
             [[vocabulary.symbols[id_] for id_ in ids] for ids in sources],
             beam_size=self.decoding.beam,
             length_penalty=self.decoding.length_penalty,

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from itertools import starmap
@@ -17,6 +17,7 @@ from renewnat.config.models import Device
 from renewnat.errors import RenewNATError
 from renewnat.runtime.algorithm import Decoded, Ranker, decode
 from renewnat.runtime.engine import Engine
+from renewnat.runtime.forking import PerProcess
 from renewnat.runtime.lines import blocks, search_lines
 from renewnat.runtime.machine import Block, Machine, overlapped
 from renewnat.runtime.model_folder import (
@@ -58,14 +59,14 @@ class Loading(Machine):
 
 @dataclass(frozen=True)
 class Translator:
-    """Threads may share one."""
+    """Threads may share one, and a forked process may go on using it."""
 
     engine: Engine
     segmenter: Segmenter
     decoding: Decoding
     shortlist: Shortlist | None = None
     teacher: Ranker | None = None
-    workers: Executor | None = None
+    workers: PerProcess[ThreadPoolExecutor] | None = None
     trigrams: Trigrams | None = None
 
     @classmethod
@@ -84,7 +85,7 @@ class Translator:
         given = machine | {"model": model, "engine": engine, "shortlist": shortlist}
         how = Loading.checked(given, "An argument", one_line=True)
         kind = resolve_name(TRANSFORMER) if holds_transformer(how.model) else cls
-        pool = ThreadPoolExecutor(how.workers) if how.workers > 1 else None
+        pool = PerProcess(lambda: ThreadPoolExecutor(how.workers)) if how.workers > 1 else None
         return replace(kind.open(how), workers=pool)
 
     @classmethod
@@ -166,7 +167,7 @@ class Translator:
 
     def ids(self, lines: Sequence[str], batch_size: int = 32, first: int = 1) -> list[Sentence]:
         """`first` is the number of the first line, for messages."""
-        how = self.max_length, batch_size, first, self.workers.map if self.workers else map
+        how = self.max_length, batch_size, first, self.workers.get().map if self.workers else map
         return search_lines(lines, self.search, self.segmenter, *how, self.decoding)
 
     def search(self, sources: Sequence[Sentence]) -> list[Sentence]:

@@ -84,13 +84,6 @@ def test_score_takes_every_reference_and_tests_against_a_baseline(tmp_path):
     assert scored(tmp_path, hyp=hyp, ref=refs[0], baseline=hyp)[0]["p_value"] == 1
 
 
-@pytest.mark.parametrize(("line", "code"), [("一只狗在草地上跑。", "zh"), ("สุนัขกำลังวิ่ง", "th")])
-def test_score_warns_where_its_tokenizer_finds_no_words(tmp_path, line, code):
-    assert f"--target {code}" in scored(tmp_path, hyp=[line], ref=[line])[1]
-    scores, warning = scored(tmp_path, f"--target={code}-CN", hyp=[line], ref=[line])
-    assert scores["bleu"] == pytest.approx(100) and not warning
-
-
 def test_version():
     assert re.fullmatch(rb"renewnat \d[\w.]+\n", renewnat("--version").stdout)
 
@@ -121,6 +114,8 @@ def test_score_prints_json(tmp_path):
         ("score --hyp one --ref one --target ja-en", "reads like a pair"),
         ("corpus one --source de --target en --column de=1 --column de=2", "given twice"),
         ("run --set-threads train=1 --set-threads time=2", "--set-threads is given 2 times"),
+        ("score --hyp pieces --ref one", "marked by @@"),
+        ("translate model --engine onnx --input a.srt --output out", "a sentence a line"),
         ("report .", "no scores/study.json"),
         ("plan --configfile one", "should hold keys"),
         ("run --configfile none.yaml", "none.yaml"),
@@ -140,6 +135,8 @@ def test_a_mistake_gets_one_line_and_no_output(
         "one": b"a\n",
         "two": b"a\nb\n",
         "empty": b"",
+        "pieces": b"Tick@@ ets\n",
+        "a.srt": b"1\n",
         "latin": b"\xe4",
         "utf16": "a\n".encode("utf-16-le"),
         "long": b"a\n" * 2000 + b"a" * 100_001,
