@@ -12,6 +12,7 @@ from renewnat.model import steps
 from renewnat.model.devices import choose_device, for_inference
 from renewnat.model.renewnat import RenewNAT, build
 from renewnat.runtime.engine import Context, Engine, Ids, Mask, Needed, Prediction, Probabilities
+from renewnat.runtime.forking import after_fork
 from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
 
@@ -74,5 +75,6 @@ def load_model(architecture: Architecture, weights: dict[str, torch.Tensor]) -> 
 def open_engine(folder: Path, config: ModelConfig, machine: Machine) -> Engine:
     if machine.threads or machine.workers > 1:  # else the process keeps torch's own choice
         torch.set_num_threads(machine.threads_for(config.parameters))
+    after_fork(lambda: torch.set_num_threads(1))  # OpenMP would wait for the parent's threads
     model = load_model(config.architecture, load(config.read(folder, WEIGHTS_FILE)))
     return TorchEngine(for_inference(model, choose_device(machine.device)))
