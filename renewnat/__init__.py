@@ -10,7 +10,9 @@ if TYPE_CHECKING:
 
 __all__ = ["RenewNATError", "Translator"]
 
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or importing onnxruntime calls its maker
+# Else importing ONNX Runtime starts a thread that reports to its maker, and a forked process
+# waits for that thread at its exit.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def __getattr__(name: str) -> Any:

@@ -11,11 +11,9 @@ from pathlib import Path
 
 from renewnat.config.corpus import SPLITS, Corpus, Moses
 from renewnat.data.archives import member_pairs
-from renewnat.data.notice import warn
 from renewnat.data.overlap import LEFT_OUT, HeldOut
 from renewnat.data.own import own_splits
 from renewnat.data.parallel import parallel_map
-from renewnat.data.sources.sentences import PIECES
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, write_aligned, write_json
 from renewnat.text.words import normalize, words_of
@@ -78,9 +76,6 @@ def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None
     counts: Counter[str] = Counter()
     valid: list[Pair] = [[*map(normalize, pair)] for pair in splits["valid"]]
     test: list[Pair] = [[*map(normalize, pair)] for pair in splits["test"]]
-    marked = sum(bool(PIECES.search(" ".join(pair))) for pair in test)
-    if marked > len(test) / 3 and not corpus.segmented:
-        warn("The corpus looks like subwords, and is segmented again. For BPE, set `segmented`.")
     tested, left_out = HeldOut(test, text), []
     if corpus.drops_overlap and not (corpus.valid or corpus.test):  # both were drawn by one side
         tokenized = HeldOut(valid, text).pairs
