@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 
 from renewnat.config.corpus import SPLITS, Corpus, Split, addressed
 from renewnat.config.source import Source
-from renewnat.data.reading import Form, Pair, read_sources
+from renewnat.data.reading import Fetched, Form, Pair, read_sources
 from renewnat.errors import RenewNATError
 from renewnat.files import write_aligned
 
