@@ -36,7 +36,7 @@ presets:
     teacher: # it teaches nobody here, and only gives the scale
       network: {encoder_layers: 3, width: 128, feed_forward: 256, dropout: 0}
       training: &budget
-        {updates: 3000, batch_tokens: 1440, learning_rate: 0.008, weight_decay: 0.03, validate_every: 1000, average_best: 1}
+        {updates: 2500, batch_tokens: 1440, learning_rate: 0.008, weight_decay: 0.03, validate_every: 1250, average_best: 1}
     nat:
       network: {encoder_layers: 3, decoder_layers: 6, renew_layers: 2}
       training: {<<: *budget, glancing: [0.5, 0.5]}
