@@ -2,7 +2,11 @@
 
 RESULTS = layout.StudyFiles(settings.study)
 # The files of a rule's wildcard.
-RUN, CORPUS, DATASET = layout.RunFiles("{id}"), layout.CorpusFiles("{corpus}"), layout.DatasetFiles("{dataset}")
+RUN, CORPUS, DATASET = (
+    layout.RunFiles("{id}"),
+    layout.CorpusFiles("{corpus}"),
+    layout.DatasetFiles("{dataset}"),
+)
 
 
 def quoted(path):

@@ -144,7 +144,9 @@ rule import_distilled:
         Arguments(
             direction=lambda w: distillation(w).direction,
             given=lambda w: distillation(w).given,
-            drop_overlap=lambda w: settings.corpora[distillation(w).direction.corpus].drops_overlap,
+            drop_overlap=lambda w: settings.corpora[
+                distillation(w).direction.corpus
+            ].drops_overlap,
             max_failed=settings.distillation.max_failed,
         ),
     shell:
