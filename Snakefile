@@ -10,7 +10,7 @@ from renewnat.cluster.start import link_scratch, look_around, start
 from renewnat.config.addresses import without_secrets
 from renewnat.config.corpus import SPLITS, addressed
 from renewnat.config.ids import REVISIONS
-from renewnat.config.loading import load_config
+from renewnat.config.loading import imported_config, load_config
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.pretrained import PretrainedRun
 from renewnat.errors import RenewNATError
@@ -18,20 +18,29 @@ from renewnat.environments import CUBLAS_LIBRARIES, environment_folder
 from renewnat.export.card import with_teacher
 from renewnat import layout
 from renewnat.patches.ancient import look_past_ancient_inputs
+from renewnat.patches.importing import on_start, rerun_by_times_alone
 from renewnat.patches.until import go_on_after_until_jobs
 from renewnat.study.artifacts import WITH_COMET
-from renewnat.calls import Arguments, Tracked
+from renewnat.calls import Arguments, Tracked, after_making, is_ours
 from renewnat.study.study import Study
 from renewnat.study.systems import ranking_teacher
 from renewnat.training.memory import KEEP_MEMORY
 
-ROOT = Path(workflow.basedir)
+ROOT = Path(str(workflow.current_basedir))
+IS_IMPORTED = len(workflow.included_stack) > 1
+HAS_DEFAULT_TARGET = workflow.default_target is not None  # an importer's first rule
 look_past_ancient_inputs()
 go_on_after_until_jobs()
+rerun_by_times_alone()
 
 try:
-    given = workflow.config_settings
-    settings = load_config(map(Path, given.configfiles), given.config_args or ())
+    if IS_IMPORTED and config:
+        settings = imported_config(config, map(Path, workflow.configfiles))
+    else:
+        given = workflow.config_settings
+        settings = load_config(map(Path, given.configfiles), given.config_args or ())
+    if str(workflow.modifier.modify_path(str(layout.WORK), "output")) != str(layout.WORK):
+        raise RenewNATError("The module takes no prefix. Give the study another folder by workdir.")
     if settings.cluster.scratch:
         link_scratch(settings.cluster.scratch)
     study = Study(settings)
@@ -43,11 +52,14 @@ except RenewNATError as error:
 config.update(without_secrets(config))  # `snakemake --report` shows it
 
 
-onstart:
+def begin():
     try:
         start(site, ROOT)
     except RenewNATError as error:
         raise WorkflowError(str(error)) from None
+
+
+on_start(workflow, begin)
 
 
 include: "rules/common.smk"
@@ -59,15 +71,17 @@ include: "rules/score.smk"
 include: "rules/report.smk"
 
 
-for each in workflow.rules:
-    each.params[0].attach(each)
-    # Whatever result is asked for, the manifest says which config it is of.
-    if each.name != "describe" and Path(each.output[0]).is_relative_to(layout.RESULTS):
-        each.set_input(ancient(RESULTS.manifest))
+for each in filter(is_ours, workflow.rules):
+    if not each.params[0].is_attached:
+        each.params[0].attach(each)
+        # Whatever result is asked for, the manifest says which config it is of.
+        first = Path(each.output[0])
+        if first.is_relative_to(layout.RESULTS) and first != RESULTS.config:
+            each.set_input(ancient(RESULTS.manifest))
 
 
 rule all:
-    default_target: True
+    default_target: not HAS_DEFAULT_TARGET
     input:
         rules.report.output,
         rules.report.input,  # or a deleted table would stay deleted

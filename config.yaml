@@ -48,8 +48,11 @@ ablations:
   swept: [vanilla, glat] # Figure 2's base models
   length_edges: null # where Figure 3's bins start, in source subwords; null takes quintiles
   raw: false # true trains the runs of Tables 2-4 and both figures on raw text, like Table 5's
+  figure2_rows: [] # more rows for that figure, by the names that `tables` takes
+  figure3_rows: []
 
-# Runs with settings of their own, and tables of any runs: see docs/extending.md.
+# Your own methods, runs with settings of their own, and tables of any runs: see docs/extending.md.
+plugins: [] # Python files of your own, which add base models or MLM strategies
 variants: {}
 tables: {} # null in place of a table leaves it out
 
@@ -341,6 +344,7 @@ presets: # model sizes and training budgets; each corpus names one
         strategy: target_tokens # how the MLM half trains: one of ablations.strategies
         mixed_share: 0.5 # of visible tokens that mixed_tokens takes from the draft
         cmlmc_share: 0.3 # the same for cmlmc
+        strategy_options: {} # the settings of a plug-in's strategy
       by_base_model: {} # any overrides, such as {dat: {training: {}, settings: {vertices: 8}}}
 
   small: # 14 to 40 minutes a model on one core

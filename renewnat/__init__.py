@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from renewnat.errors import RenewNATError
 
 if TYPE_CHECKING:
+    from renewnat.config.loading import WORKFLOW
     from renewnat.runtime.translator import Translator
 
-__all__ = ["RenewNATError", "Translator"]
+__all__ = ["WORKFLOW", "RenewNATError", "Translator"]
 
 # Else importing ONNX Runtime starts a thread that reports to its maker, and a forked process
 # waits for that thread at its exit.
@@ -21,4 +22,8 @@ def __getattr__(name: str) -> Any:
         from renewnat.runtime.translator import Translator
 
         return Translator
+    if name == "WORKFLOW":  # the folder with the Snakefile and configs/
+        from renewnat.config.loading import WORKFLOW
+
+        return WORKFLOW
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -49,10 +49,11 @@ class Arguments:
     """
 
     def __init__(self, **settings: Any) -> None:
-        self.settings, self.is_folder = settings, False
+        self.settings = settings
+        self.is_folder = self.is_attached = False
 
     def attach(self, rule: Any) -> None:
-        self.is_folder = rule.output[0].is_directory
+        self.is_folder, self.is_attached = rule.output[0].is_directory, True
 
     def __call__(self, wildcards: Any, input: Any, output: Any) -> str:
         files = dict(input.items()) | dict(output.items())
@@ -92,6 +93,21 @@ class Tracked(Arguments):
     def _stamp(self, wildcards: Any) -> str:
         also = to_jsonable_python(_evaluated({"also": self.also}, wildcards))
         return identify("settings", self._values(wildcards), also)
+
+
+def is_ours(rule: Any) -> bool:
+    """A Snakefile that imports the workflow has ordinary rules too."""
+    return bool(rule.params) and isinstance(rule.params[0], Arguments)
+
+
+def trains(rule: Any) -> bool:
+    """Not by its name, which an importer may change."""
+    return is_ours(rule) and Path(rule.output[0]).name == layout.RunFiles("").trained.name
+
+
+def after_making(missing: list[Path]) -> list[str]:
+    """Inputs that make a job run again once these are there. Snakemake would leave them missing."""
+    return [*map(str, missing), _newer_than_all()] if missing else []
 
 
 def _evaluated(settings: dict[str, Any], wildcards: Any) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The `renewnat` command. Each command imports what it needs when it runs."""
 
 import json
+import logging
 import signal
 import sys
 import warnings
@@ -101,6 +102,10 @@ def translate(
     trusted: Annotated[
         bool, typer.Option("--trusted", help="Read a sentence a line, even from a document.")
     ] = False,
+    plugin: Annotated[
+        list[Path] | None,
+        typer.Option(help="The file with the MODEL's base model, if it is yours."),
+    ] = None,
 ) -> None:
     """Translate raw text: one line out for each line in."""
     from renewnat.files import write_lines
@@ -108,7 +113,13 @@ def translate(
     from renewnat.runtime.translator import Translator
 
     translator = Translator.load(
-        model, engine, device=device, threads=threads, shortlist=shortlist, workers=workers
+        model,
+        engine,
+        device=device,
+        threads=threads,
+        shortlist=shortlist,
+        workers=workers,
+        plugins=plugin or (),
     )
     translator = translator.using(length_beam=length_beam, alpha=alpha, passes=passes, beam=beam)
     translator = translator.using(split_sentences=split_sentences or None)
@@ -187,14 +198,22 @@ def score(
     trusted: Annotated[
         bool, typer.Option("--trusted", help="Score the lines even if they look wrong.")
     ] = False,
+    tokenized: Annotated[
+        bool, typer.Option("--tokenized-bleu", help="Add the tables' BLEU, on WMT14's tokens.")
+    ] = False,
+    like: Annotated[
+        Path | None, typer.Option(help="A MODEL: add that BLEU, on the tokens of its corpus.")
+    ] = None,
 ) -> None:
     """Print sacreBLEU, chrF and the share of repeated words."""
     from renewnat.evaluation.score_files import score_files
 
-    scores = score_files(hyp, ref, src, baseline, target, trusted)
+    scores = score_files(hyp, ref, src, baseline, target, trusted, tokenized, like)
     if as_json:
         print(json.dumps(scores))
     else:
+        if "tokenized_bleu" in scores:
+            print(f"BLEU        {scores['tokenized_bleu']:6.2f}  on tokens, as in the tables")
         print(f"sacreBLEU   {scores['bleu']:6.2f}  {scores['signature']}")
         print(f"chrF        {scores['chrf']:6.2f}  {scores['chrf_signature']}")
         print(f"repetition  {scores['repetition']:6.2f}% of words")
@@ -215,6 +234,32 @@ def plan(context: typer.Context) -> None:
 
     targets, files, pairs = split_config(context.args)
     print(planning.plan(Study(load_config(files, pairs)), targets))
+
+
+@app.command(cls=PassingOn, context_settings=OWN_PARSING, options_metavar="ROW [OPTIONS]")
+def retrain(context: typer.Context) -> None:
+    """Train a row again, and put its old runs aside until `clean`.
+
+    ROW is a name as `tables` takes it, a label, or a run's name. The options are those of `run`.
+    """
+    from renewnat.launch.main import retrain
+
+    raise typer.Exit(retrain(context.args))
+
+
+@app.command(cls=Command)
+def check(
+    files: Annotated[list[Path], typer.Argument(help="Plug-ins, as under `plugins`.")],
+) -> None:
+    """Try your base models and strategies on a tiny network, before any training."""
+    from renewnat.commands.properties import check
+
+    logging.disable(logging.WARNING)  # the quantizer's advice
+    has_failed = False
+    for method, name, fault in check(files):
+        print(f"{method}: {name}: {f'FAILED: {fault}' if fault else 'ok'}", flush=True)
+        has_failed |= bool(fault)
+    raise typer.Exit(int(has_failed))
 
 
 @app.command(cls=Command)

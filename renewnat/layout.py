@@ -72,6 +72,12 @@ class RunFiles:
         self.ctranslate2 = folder / "ctranslate2"
         self.approved = folder / "approved.json"
         self.unalignable = folder / "unalignable.json"
+        self.put_aside = WORK / "put-aside" / id_  # it outlasts the folder
+
+    @property
+    def is_put_aside(self) -> bool:
+        """By `renewnat retrain`. A config that named it then names its next attempt."""
+        return self.put_aside.exists()
 
     @property
     def has_checkpoints(self) -> bool:
@@ -99,6 +105,15 @@ class StudyFiles:
         if artifact == "table1":
             names += ["table1-metrics.md", "table1-metrics.tex"]
         return [self.folder / "tables" / name for name in names]
+
+    def appendix(self, table: str) -> list[Path]:
+        names = [f"settings.{kind}" for kind in ("md", "tex", "csv")]
+        names += [f"curves.{kind}" for kind in ("png", "pdf", "csv")]
+        return [self.folder / "appendix" / f"{table}-{name}" for name in names]
+
+    def examples(self, table: str) -> list[Path]:
+        """Only if the scores quote any."""
+        return [self.folder / "appendix" / f"{table}-examples.{kind}" for kind in ("md", "tex")]
 
     def tuning(self, run: str) -> Path:
         return self.folder / "tuning" / f"{run}.json"
@@ -129,6 +144,10 @@ def test_set(id_: str) -> Path:
     return WORK / "tests" / id_
 
 
+def plugin_copy(name: str, source: bytes) -> Path:
+    return WORK / "plugins" / identify("source", source.hex()) / name
+
+
 def comet_record(model: str) -> Path:
     return COMET / f"{identify('model', model)}.json"
 
@@ -157,6 +176,11 @@ def runs(name: str = "*") -> list[RunFiles]:
     """Those of this name whose training has started."""
     found = (RunFiles(folder.name) for folder in sorted(WORK.glob(f"runs/{name}-*")))
     return [run for run in found if run.has_checkpoints or run.trained.exists()]
+
+
+def namesakes(name: str) -> list[Path]:
+    """The checkpoints of this name that a run with a higher budget might continue."""
+    return [run.checkpoints for run in runs(name) if run.has_checkpoints and not run.is_put_aside]
 
 
 def corpora() -> list[CorpusFiles]:

@@ -119,6 +119,13 @@ def approval(*teachers):
     return [ancient(files_of(teacher).approved) for teacher in teachers if teacher]
 
 
+def untrained(wildcards):
+    """A deleted run is trained again, even if its results are still there. `plan` says the same."""
+    files = [files_of(run).trained for run in study.lineage([run_of(wildcards)])]
+    missing = [file for file in files if not file.exists()]
+    return after_making(missing) if workflow.is_main_process and RESULTS.folder.exists() else []
+
+
 def one_of(names):
     """A wildcard constraint. Without names it matches nothing."""
     return "|".join(map(re.escape, names)) or "(?!)"

@@ -1,6 +1,7 @@
 # From averaged weights to MODEL folders and translations of the test set.
 
 SWEEPS = settings.decoding
+MASKS = {"alpha": SWEEPS.alphas, "delta": SWEEPS.deltas}
 
 
 def model_files(run, systems, timed=False):
@@ -80,6 +81,7 @@ rule learn_trigrams:
 
 rule tune:
     input:
+        untrained,
         unpack(trigrams),
         weights=lambda w: files_of(run_of(w)).average,
         subwords=subwords,
@@ -95,7 +97,7 @@ rule tune:
         Tracked(
             run=run_of,
             search=lambda w: SWEEPS.searches.get(run_of(w).base_model, {}),
-            masks={"alpha": SWEEPS.alphas, "delta": SWEEPS.deltas},
+            masks=MASKS,
             mask_by=SWEEPS.mask_by,
             also=REVISIONS["decoding"],
         ),
@@ -126,6 +128,7 @@ rule package:
 
 rule package_transformer:
     input:
+        untrained,
         converted=lambda w: files_of(run_of(w)).ctranslate2,
         shortlist=lambda w: layout.DatasetFiles(run_of(w).dataset_id).shortlist,
         subwords=subwords,

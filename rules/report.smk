@@ -6,7 +6,10 @@ def scores_of(artifact):
     artifact = {"speed": "table1", **study.speed_figures}.get(artifact, artifact)
     if artifact not in study.artifacts:
         raise WorkflowError(f"{artifact} is left out: give artifacts.{artifact} its directions.")
-    files = [*rules.describe.output, *expand(rules.score.output, run=study.runs_of(artifact))]
+    files = [RESULTS.config, RESULTS.manifest]
+    files += [RESULTS.scores("runs", name) for name in study.scored_for(artifact)]
+    if artifact == "figure2":
+        files += [RESULTS.scores("sweeps", run) for run in study.swept()]
     corpora = {study.named[run].direction.corpus_id for run in study.runs_of(artifact)}
     files += expand(rules.describe_corpus.output, corpus=sorted(corpora))
     files += expand(rules.time.output, name=study.timings_of(artifact))
@@ -42,10 +45,11 @@ for artifact in {**dict(settings.artifacts), "speed": 0, **study.artifacts, **st
 rule report:
     input:
         [outputs_of(artifact) for artifact in (*study.artifacts, *study.speed_figures)],
-        expand(rules.score.output, run=study.named),
+        [RESULTS.scores("runs", name) for name in study.named],
     output:
         report(RESULTS.page, category="Report"),
         RESULTS.summary,
+        [RESULTS.appendix(table) for table in study.artifacts if table.startswith("table")],
     log:
         RESULTS.log("report"),
     localrule: True

@@ -120,6 +120,8 @@ rule score:
         RESULTS.scores("runs", "{run}"),
     log:
         RESULTS.log("score", "{run}"),
+    wildcard_constraints:
+        run=one_of(study.named),
     localrule: True
     params:
         Tracked(
@@ -130,9 +132,52 @@ rule score:
             more_tests=more_tests,
             teacher=lambda w: dataset_of(w).teacher and dataset_of(w).teacher.id,
             credit=credit,
+            examples=settings.examples,
         ),
     shell:
         job("evaluation.scores.score_run", local=True)
+
+
+rule score_external:
+    input:
+        subwords=lambda w: study.subwords_of(study.externals[w.run].direction),
+        text=lambda w: tested(study.externals[w.run].direction),
+    output:
+        RESULTS.scores("runs", "{run}"),
+    log:
+        RESULTS.log("score", "{run}"),
+    wildcard_constraints:
+        run=one_of(study.externals),
+    localrule: True
+    params:
+        Tracked(
+            system=lambda w: study.externals[w.run],
+            rests_on=lambda w: study.rests_on([w.run])[w.run],
+            examples=settings.examples,
+        ),
+    shell:
+        job("evaluation.external.score_external", local=True)
+
+
+rule sweep:
+    input:
+        lambda w: [*model_files(run_of(w), study.swept()[w.run]).values()],
+        text=lambda w: cleaned(run_of(w).direction),
+    output:
+        RESULTS.scores("sweeps", "{run}"),
+    log:
+        RESULTS.log("sweep", "{run}"),
+    threads: cores("decode_transformer")
+    resources:
+        **needs("decode_transformer"),
+    params:
+        Tracked(
+            trained=lambda w: trained(run_of(w), study.swept()[w.run]),
+            masks=MASKS,
+            rests_on=lambda w: study.rests_on([w.run]),
+        ),
+    shell:
+        job("evaluation.sweeps.sweep", CUBLAS, TEACHER)
 
 
 rule time:

@@ -7,17 +7,11 @@ def parent_weights(wildcards):
     return {"parent": ancient(study.parent_weights[parent])} if parent else {}
 
 
-def namesakes(wildcards):
-    return [
-        each.checkpoints for each in layout.runs(run_of(wildcards).name) if each.has_checkpoints
-    ]
-
-
 rule train:
     input:
         lambda w: approval(dataset_of(w).teacher, *study.pretrained.values()),
         unpack(parent_weights),
-        data=lambda w: binarized(run_of(w)),
+        data=lambda w: ancient(binarized(run_of(w))),  # its id holds all that makes the data
     output:
         RUN.trained,
     log:
@@ -29,7 +23,7 @@ rule train:
         Arguments(
             run=run_of,
             checkpoints=lambda w: layout.RunFiles(w.id).checkpoints,
-            namesakes=namesakes,
+            namesakes=lambda w: layout.namesakes(run_of(w).name),
             tokens_per_device=settings.tokens_per_device,
             bfloat16=settings.bfloat16,
             save_minutes=lambda w: site.save_minutes,

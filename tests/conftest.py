@@ -20,6 +20,7 @@ from helpers import (
 )
 from hypothesis import settings
 
+from renewnat.config import plugins
 from renewnat.config.corpus import SPLITS, Generator
 from renewnat.data.clean import clean
 from renewnat.data.generate import generate
@@ -42,6 +43,7 @@ SLOW += [
     "release1",
     "release2",
     "stale",
+    "ideas",
     "run",
 ]
 
@@ -53,6 +55,13 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
+
+
+@pytest.fixture(autouse=True)
+def without_plugins():
+    yield
+    for name in list(plugins.LOADED):
+        plugins.unload(name)
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from snakemake.iocontainers import InputFiles, ResourceList
 
 from renewnat import layout
+from renewnat.calls import trains
 from renewnat.cluster.site import Site
 from renewnat.config.ids import identify
 from renewnat.config.loading import load_config
@@ -67,7 +68,7 @@ def check(site: Site, root: Path, executor: "Executor | None") -> None:
 
 def _resources(site: Site, run: Run) -> dict[str, Any]:
     """A training's, with all that --default-resources and --set-resources add, for a short time."""
-    rule = site.workflow.get_rule("train")
+    rule = next(filter(trains, site.workflow.rules))
     resources = dict(rule.expand_resources({"id": run.id}, InputFiles(), 1, {"tmpdir"}).items())
     del resources["tmpdir"]
     if resources.get("mem_mb"):

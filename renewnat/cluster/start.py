@@ -3,27 +3,28 @@
 import fcntl
 import json
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-
-from filelock import FileLock, Timeout
+from typing import Any
 
 from renewnat import layout
+from renewnat.calls import trains
 from renewnat.cluster import comet
 from renewnat.cluster.check import check
 from renewnat.cluster.site import Site
+from renewnat.config import plugins
 from renewnat.data.download import ADDRESSES, is_page
 from renewnat.environments import build_environment
 from renewnat.errors import NO_GPU, RenewNATError
 from renewnat.evaluation.metrics import bleu_with
-from renewnat.files import remove_partials
+from renewnat.files import remove_partials, replacing
 from renewnat.layout import WORK
 from renewnat.study.folders import register
+from renewnat.study.locks import hold
 from renewnat.study.results_folder import take_over
 from renewnat.study.study import Study
-
-_held: list[FileLock] = []
 
 
 def link_scratch(scratch: Path) -> None:
@@ -53,7 +54,9 @@ def look_around(study: Study) -> None:
 def start(site: Site, root: Path) -> None:
     """All that needs the internet happens here, or in `download`, which runs here too."""
     _require_flock(layout.LOCKS)
-    _lock([site.config.study, *site.study.corpora])
+    hold([site.config.study, *site.study.corpora])
+    _refuse_forced_trainings(site.workflow.dag)
+    _copy_plugins(site.config.plugins)
     site.study.earlier.remember()
     take_over(layout.StudyFiles(site.config.study), site.study.manifest())
     os.environ[ADDRESSES] = json.dumps(site.config.addresses)
@@ -97,11 +100,24 @@ def _require_flock(folder: Path) -> None:
             ) from None
 
 
-def _lock(names: list[str]) -> None:
-    """In place of Snakemake's lock, which outlives a killed workflow."""
-    for name in names:
-        _held.append(FileLock(layout.LOCKS / f"{name}.lock", timeout=0))
-        try:
-            _held[-1].acquire()
-        except Timeout:
-            raise RenewNATError(f"Another workflow in this folder is at work on {name}.") from None
+def _refuse_forced_trainings(dag: Any) -> None:
+    """Their jobs would find the checkpoints, and end at once with the old weights."""
+    for job in dag.needrun_jobs():
+        if trains(job.rule) and dag.reason(job).forced and Path(job.output[0]).exists():
+            name = job.wildcards.id.rpartition("-")[0]
+            raise RenewNATError(
+                f"{name} is trained already, and forcing its job would change nothing. To train "
+                "it again, use `renewnat retrain ROW`. To redo what follows, force that rule."
+            )
+
+
+def _copy_plugins(files: Iterable[Path]) -> None:
+    """Jobs load these copies, so that an edit while they run cannot reach a run of the old id."""
+    copies = {}
+    for file in files:
+        source = plugins.LOADED[file.stem].source
+        copy = layout.plugin_copy(file.name, source)
+        with replacing(copy) as partial:
+            partial.write_bytes(source)
+        copies[str(file.expanduser().absolute())] = str(copy.absolute())
+    os.environ[plugins.COPIES] = json.dumps(copies)

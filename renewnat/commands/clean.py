@@ -2,17 +2,16 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from renewnat import layout
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json
 from renewnat.study.folders import Needs, all_needs, corpora_of
+from renewnat.study.locks import without_workflows
 from renewnat.training.checkpoints import RUN_FILE
 
 
@@ -40,7 +39,8 @@ def _stored(files: layout.RunFiles) -> Stored:
         return Stored(files.id, is_finished=True)
     run = read_json(files.checkpoints / RUN_FILE)
     text = run["dataset_id"], run["direction"]["corpus_id"], corpora_of(run["direction"])
-    return Stored(files.id, files.trained.exists(), run.get("parent"), *text)
+    is_finished = files.trained.exists() or files.is_put_aside  # that will never go on
+    return Stored(files.id, is_finished, run.get("parent"), *text)
 
 
 def _kept(needs: Needs, runs: dict[str, Stored]) -> set[str]:
@@ -84,13 +84,7 @@ def clean(dry_run: bool) -> Iterator[str]:
     """Yields all that it will delete before it deletes any."""
     if not layout.RESULTS.is_dir():
         raise RenewNATError(f"There is no {layout.RESULTS}/ here, to tell which runs are needed.")
-    with ExitStack() as held:
-        try:
-            for file in layout.LOCKS.glob("*.lock"):
-                held.enter_context(FileLock(file, timeout=0))
-        except Timeout:
-            raise RenewNATError("A workflow is at work in this folder. Clean after it.") from None
-
+    with without_workflows("Clean after it."):
         needs, doubts = all_needs()
         unnamed = set(_unused(needs))
         for doubt in doubts:

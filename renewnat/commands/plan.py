@@ -19,6 +19,8 @@ from renewnat.files import read_json
 from renewnat.study.study import Study
 from renewnat.training.checkpoints import RUN_FILE, newest_update, predecessor
 
+WITHOUT_VALUES = {"code": "edited code", "attempt": "on request", "parent": "another parent"}
+
 
 def disk_bytes(run: Run, parameters: int) -> int:
     # In copies of the fp32 weights: the best and the newest, two resumable states with Adam's two
@@ -31,17 +33,14 @@ def _changes(old: Any, new: Any, key: str = "") -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
         for name in (name for name in new if name in old):
             yield from _changes(old[name], new[name], name)
+    elif old != new and key.endswith("_id"):
+        yield "other training text"
     elif old != new:
-        yield "other training text" if key.endswith("_id") else f"{key} {old} → {new}"
-
-
-def _namesakes(run: Run) -> list[Path]:
-    others = (each for each in layout.runs(run.name) if each.id != run.id)
-    return [each.checkpoints for each in others if each.has_checkpoints]
+        yield WITHOUT_VALUES.get(key, f"{key} {old} → {new}")
 
 
 def _updates_left(run: Run) -> int:
-    earlier, updates = predecessor(run, _namesakes(run)), run.training.updates
+    earlier, updates = predecessor(run, layout.namesakes(run.name)), run.training.updates
     done = updates_done(layout.RunFiles(run.id), updates) or (
         newest_update(earlier) if earlier else 0
     )
@@ -52,16 +51,15 @@ def state(run: Run) -> str:
     done = updates_done(layout.RunFiles(run.id), run.training.updates)
     if done:
         return "trained" if done >= run.training.updates else f"resumes at update {done:,}"
-    others = _namesakes(run)
-    if earlier := predecessor(run, others):
+    if earlier := predecessor(run, layout.namesakes(run.name)):
         return f"continues a shorter run at update {newest_update(earlier):,}"
+    others = [each for each in layout.runs(run.name) if each.id != run.id and each.has_checkpoints]
     if not others:
         return "new"
-    latest = read_json(
-        max((each / RUN_FILE for each in others), key=lambda file: file.stat().st_mtime)
-    )
+    files = [each.checkpoints / RUN_FILE for each in others]
+    latest = {"attempt": 0} | read_json(max(files, key=lambda file: file.stat().st_mtime))
     changes = ", ".join(dict.fromkeys(_changes(latest, run.model_dump(mode="json"))))
-    return shorten(f"trains again: {changes or 'revised code'}", 90, placeholder=" …")
+    return shorten(f"trains again: {changes or 'revised settings or code'}", 90, placeholder=" …")
 
 
 def needed(study: Study, targets: Sequence[str]) -> list[Run]:
@@ -70,19 +68,13 @@ def needed(study: Study, targets: Sequence[str]) -> list[Run]:
     known |= {name: study.runs_of(name) for name in study.artifacts}
     known |= {name: study.runs_of(table) for name, table in study.speed_figures.items()}
     known |= {name: [name] for name in study.named} | {"best": study.one_pass_runs()}
-    waiting, found = list[AnyRun](), set[str]()
+    asked: list[AnyRun] = []
     for target in targets or ["all"]:
         name = re.sub(r"(-published)?\.(md|tex|csv|png|pdf|html|json)$", "", Path(target).name)
         if name not in known:
             raise RenewNATError(f"plan knows no target {target!r}: {choices(name, known)}")
-        waiting += (study.named[run] for run in known[name])
-    while waiting:
-        run = waiting.pop()
-        found.add(run.id)
-        if isinstance(run, Run):
-            earlier = study.datasets[run.dataset_id].teacher, study.runs.get(run.parent or "")
-            waiting += filter(None, earlier)
-    return [run for run in study.runs.values() if run.id in found]
+        asked += [study.named[run] for run in known[name]]
+    return study.lineage(asked)
 
 
 def plan(study: Study, targets: Sequence[str] = ()) -> str:

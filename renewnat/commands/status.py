@@ -25,7 +25,8 @@ def _running(checkpoints: Path) -> bool:
 
 def updates_done(run: layout.RunFiles, updates: int) -> int:
     """A finished run stays finished without its checkpoints."""
-    return updates if run.average.exists() else newest_update(run.checkpoints)
+    is_finished = run.trained.exists() and run.average.exists()
+    return updates if is_finished else newest_update(run.checkpoints)
 
 
 def row(run: layout.RunFiles, failed: bool = False) -> list[str]:
@@ -38,7 +39,9 @@ def row(run: layout.RunFiles, failed: bool = False) -> list[str]:
     file, done = checkpoints / PROGRESS_FILE, updates_done(run, updates)
     progress = read_json(file) if file.exists() else None
     state = "finished" if done >= updates else "failed" if failed else "stopped"
-    if done < updates and _running(checkpoints):
+    if run.is_put_aside:
+        state = "put aside"
+    elif done < updates and _running(checkpoints):
         state, done = "running", max(done, progress["update"] if progress else 0)
     scores, speed, left = [*bleus.values()], "-", "-"
     if progress:

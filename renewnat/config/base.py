@@ -61,8 +61,15 @@ Distinct = AfterValidator(_distinct)
 
 def choices(wrong: str, known: Any) -> str:
     """The fix for a name that does not exist."""
+    if not known:
+        return "there are none, so leave it out"
     close = get_close_matches(wrong, list(known), n=1)
     return f"did you mean {close[0]!r}?" if close else f"use one of: {', '.join(known)}"
+
+
+def is_unset(value: object) -> bool:
+    """For `exclude_if`: a setting that few use stays out of the files of all others."""
+    return not value
 
 
 def one_of(known: Collection[str]) -> Callable[[str], str]:

@@ -8,10 +8,10 @@ import yaml
 from snakemake.cli import parse_config
 from snakemake.utils import update_config
 
-from renewnat.config import version1
+from renewnat.config import plugins, version1
 from renewnat.config.addresses import map_texts, public_text
-from renewnat.config.workflow import Config
-from renewnat.config.yaml_files import as_typed, check_size, read_overlay
+from renewnat.config.workflow import Config, Plugins
+from renewnat.config.yaml_files import as_typed, check_size, read_overlay, respelled
 from renewnat.errors import RenewNATError
 
 # A wheel carries the workflow inside the package. In a checkout it is the package's parent.
@@ -27,17 +27,22 @@ def shipped(path: Path) -> Path:
 
 
 def merged(files: Iterable[Path], changes: dict[str, Any]) -> Config:
-    """Mappings merge, but a saved config is complete: no newer default reaches into its parts."""
-    settings: dict[str, Any] = {}
-    for file in (WORKFLOW / "config.yaml", *files):
-        overlay = read_overlay(file)
+    overlays: list[tuple[object, dict[str, Any]]] = [(file, read_overlay(file)) for file in files]
+    return from_overlays([*overlays, ("--config", changes)])
+
+
+def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
+    """Each comes with its name for messages. Mappings merge, but a saved config is complete."""
+    settings = read_overlay(WORKFLOW / "config.yaml")
+    for origin, overlay in overlays:
         version = overlay.pop("format_version", overlay.keys() >= version1.SAVED_KEYS)
         if version not in range(FORMAT_VERSION + 1):
-            raise RenewNATError(f"{file} has the format version {version!r}. Upgrade RenewNAT.")
-        if version:
+            raise RenewNATError(f"{origin} has the format version {version!r}. Upgrade RenewNAT.")
+        if version:  # no newer default may reach into its parts
             _forget(settings, overlay)
-        _merge(settings, overlay, file)
-    _merge(settings, changes, "--config")
+        _merge(settings, overlay, origin)
+    # The other settings may name what these register.
+    plugins.load_all(Plugins.checked({"plugins": settings["plugins"]}, "The config").plugins)
 
     addresses = {}
 
@@ -84,6 +89,12 @@ def load_config(files: Iterable[Path], pairs: Iterable[str]) -> Config:
     for pair in pairs:
         _merge(changes, _parsed(pair), "--config")
     return merged(files, changes)
+
+
+def imported_config(given: dict[str, Any], files: Iterable[Path]) -> Config:
+    """From what a Snakefile that imports the workflow hands over, and the files that it read."""
+    overlay = respelled(given, [read_overlay(file) for file in files])
+    return from_overlays([("The module's config", overlay)])
 
 
 def saved(config: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""The base models and MLM strategies that a config may name. docs/extending.md adds one.
+"""The base models and MLM strategies that a config may name. Plug-ins add to them.
 
 Code is given by name and imported on use, so that reading a config never loads torch.
 """
@@ -24,11 +24,13 @@ class BaseModel(NamedTuple):
 
 
 class Strategy(NamedTuple):
-    example: str  # makes Y' and the positions that take a loss
+    example: str  # makes Y', and the positions that take a loss or the weight of each
     reads_draft: bool = True
     masks: bool = True  # whether decoding masks unsure tokens
     renews_all: bool = False  # whether decoding replaces the other tokens too
     settings: tuple[str, ...] = ()  # the keys of `training` that only this strategy uses
+    options: str = "renewnat.config.base:Settings"  # the keys of `training.strategy_options`
+    in_paper: bool = False
 
 
 BASE_MODELS = {
@@ -64,11 +66,15 @@ BASE_MODELS = {
 
 _TABLE3 = "renewnat.methods.strategies"
 STRATEGIES = {
-    "target_tokens": Strategy(f"{_TABLE3}:target_tokens", reads_draft=False),
-    "output_tokens": Strategy(f"{_TABLE3}:output_tokens"),
-    "mixed_tokens": Strategy(f"{_TABLE3}:mixed_tokens", settings=("mixed_share",)),
-    "renew_completely": Strategy(f"{_TABLE3}:renew_completely", masks=False, renews_all=True),
-    "cmlmc": Strategy(f"{_TABLE3}:cmlmc", renews_all=True, settings=("cmlmc_share",)),
+    "target_tokens": Strategy(f"{_TABLE3}:target_tokens", reads_draft=False, in_paper=True),
+    "output_tokens": Strategy(f"{_TABLE3}:output_tokens", in_paper=True),
+    "mixed_tokens": Strategy(f"{_TABLE3}:mixed_tokens", settings=("mixed_share",), in_paper=True),
+    "renew_completely": Strategy(
+        f"{_TABLE3}:renew_completely", masks=False, renews_all=True, in_paper=True
+    ),
+    "cmlmc": Strategy(
+        f"{_TABLE3}:cmlmc", renews_all=True, settings=("cmlmc_share",), in_paper=True
+    ),
 }
 
 BaseModelName = Annotated[str, AfterValidator(one_of(BASE_MODELS))]

@@ -6,9 +6,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from renewnat.config.base import Amount, Count, Positive, Rate, Settings, Share, Size
+from renewnat.config.base import Amount, Count, Positive, Rate, Settings, Share, Size, is_unset
 from renewnat.config.decoding import Decoding
-from renewnat.config.methods import BASE_MODELS, BaseModel, BaseModelName, StrategyName
+from renewnat.config.methods import BASE_MODELS, STRATEGIES, BaseModel, BaseModelName, StrategyName
 from renewnat.errors import RenewNATError
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -126,6 +126,16 @@ class TransformerArchitecture(Settings):
     vocabulary_size: Size
     max_length: MaxLength
 
+    @property
+    def exact_parameters(self) -> int:
+        """The matrices, and the biases and LayerNorms."""
+        network, width = self.network, self.network.width
+        attention, feed_forward, norm = 4 * width, network.feed_forward + width, 2 * width
+        encoder = network.encoder_layers * (attention + feed_forward + 2 * norm)
+        decoder = network.decoder_layers * (2 * attention + feed_forward + 3 * norm)
+        last_norms = 2 * norm if network.norm == "pre" else 0
+        return network.parameters(self.vocabulary_size) + encoder + decoder + last_norms
+
     def check(self, decoding: Decoding) -> None:
         deployed = "shortlist", "split_sentences", "protect", "length_penalty"
         if decoding.given().keys() - {"beam", "engine", *deployed} or decoding.engine == "onnx":
@@ -172,6 +182,11 @@ class NatTraining(Training):
     strategy: StrategyName = "target_tokens"
     mixed_share: Share = 0.5
     cmlmc_share: Share = 0.3
+    strategy_options: dict[str, Any] = Field(default_factory=dict, exclude_if=is_unset)
+
+    def options(self, key: str = "strategy_options") -> Settings:
+        """The strategy's own settings."""
+        return resolve_name(STRATEGIES[self.strategy].options).checked(self.strategy_options, key)
 
     @property
     def ignores_budget(self) -> bool:

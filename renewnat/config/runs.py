@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from renewnat.config.base import Settings
+from renewnat.config.base import Settings, is_unset
 from renewnat.config.corpus import Text
 from renewnat.config.decoding import Decoding
 from renewnat.config.ids import REVISIONS, identify
@@ -61,6 +61,8 @@ class Run(Settings):
     parent: str | None = None  # the id of the weights that it starts from
     protects: bool = False  # whether its text teaches it to copy stand-ins
     variant: str | None = None  # its name, if it has changed more than N, K and the strategy
+    code: tuple[str, ...] = Field(default=(), exclude_if=is_unset)  # hashes, of any plug-ins'
+    attempt: int = Field(default=0, exclude_if=is_unset)  # how often `retrain` has put it aside
 
     @property
     def renews(self) -> bool:
@@ -90,7 +92,7 @@ class Run(Settings):
     def id(self) -> str:
         revision = REVISIONS["nat" if self.role == "nat" else "transformer"]
         model = self.base_model, self.network, self.training, self.seed
-        added = filter(None, (self.settings, self.parent))
+        added = filter(None, (self.settings, self.parent, self.code, self.attempt))
         return identify(self.name, revision, self.dataset_id, *model, *added)
 
     def architecture(self, vocabulary_size: int) -> Architecture:

@@ -72,6 +72,8 @@ class Ablations(Settings):
     swept: Annotated[tuple[Drafting, ...], Distinct]
     length_edges: Annotated[tuple[Size, ...], Distinct] | None
     raw: bool = False
+    figure2_rows: tuple[str, ...] = ()
+    figure3_rows: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _leave_a_draft_layer(self) -> Self:
@@ -100,7 +102,11 @@ def _without_nulls(tables: Any) -> Any:
     return {name: table for name, table in tables.items() if table is not None}
 
 
-class Config(Settings):
+class Plugins(Settings):
+    plugins: tuple[Path, ...] = ()
+
+
+class Config(Plugins):
     study: Name
     directions: Directions
     base_models: Annotated[tuple[BaseModelName, ...], Distinct]
@@ -210,7 +216,10 @@ class Config(Settings):
         for name, table in self.tables.items():
             _check(f"tables.{name}.rows", table.rows, rows)
             _check(f"tables.{name}.directions", table.directions, listable)
+        _check("ablations.figure2_rows", self.ablations.figure2_rows, rows)
+        _check("ablations.figure3_rows", self.ablations.figure3_rows, rows)
         for name, variant in self.variants.items():
+            _check(f"variants.{name}.translations", variant.translated_directions, known)
             _check(f"variants.{name}.like", filter(None, [variant.like]), rows)
         for name, corpus in self.corpora.items():
             _check(f"corpora.{name}.preset", [corpus.preset], self.presets)

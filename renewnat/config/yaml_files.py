@@ -1,6 +1,7 @@
 """Reading YAML without its surprises: repeated keys, octal numbers, and aliases that multiply."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -118,3 +119,32 @@ def read_overlay(file: Path) -> dict[str, Any]:
     if not isinstance(overlay, dict):
         raise RenewNATError(f"{file} should hold keys and values.")
     return overlay
+
+
+def respelled(content: dict[str, Any], overlays: list[dict[str, Any]]) -> dict[str, Any]:
+    """A copy of what another loader has read from these files, with the numbers as typed."""
+    typed = {}
+    for key, value in _values(overlays):
+        if isinstance(value, AsTyped):
+            typed[key, repr(yaml.safe_load(value.typed))] = value
+
+    def copied(key: object, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: copied(name, each) for name, each in value.items()}
+        if isinstance(value, list):
+            return [copied(key, each) for each in value]
+        return typed.get((key, repr(value)), value)
+
+    return copied(None, content)
+
+
+def _values(content: Any, key: object = None) -> Iterator[tuple[object, Any]]:
+    """Each with the nearest key above it."""
+    if isinstance(content, dict):
+        for name, each in content.items():
+            yield from _values(each, name)
+    elif isinstance(content, list):
+        for each in content:
+            yield from _values(each, key)
+    else:
+        yield key, content

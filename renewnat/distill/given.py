@@ -6,7 +6,7 @@ from pathlib import Path
 
 from renewnat.config.corpus import Distilled
 from renewnat.config.runs import Direction
-from renewnat.data.overlap import HeldOut, pairs_in
+from renewnat.data.overlap import HeldOut, Pair, pairs_in
 from renewnat.data.sources.sentences import check_sentences
 from renewnat.distill.checks import Lesson, write_checked
 from renewnat.errors import RenewNATError
@@ -22,14 +22,8 @@ def without_marks(line: str) -> str:
     return f"{line} ".replace("@@ ", "").strip()
 
 
-def import_distilled(
-    direction: Direction,
-    given: Distilled,
-    text: Path,
-    max_failed: float,
-    output: Path,
-    drop_overlap: bool = False,
-) -> None:
+def given_pairs(direction: Direction, given: Distilled) -> Iterator[Pair]:
+    """As cleaned training text has them."""
     moses = direction.text.moses
 
     def lines(file: Path, language: str) -> Iterator[str]:
@@ -58,7 +52,18 @@ def import_distilled(
         )
 
     languages = direction.text.source, direction.text.target
-    pairs = in_step([*map(lines, given.files, languages)], unequal)
+    return in_step([*map(lines, given.files, languages)], unequal)
+
+
+def import_distilled(
+    direction: Direction,
+    given: Distilled,
+    text: Path,
+    max_failed: float,
+    output: Path,
+    drop_overlap: bool = False,
+) -> None:
+    pairs = given_pairs(direction, given)
     splits = ("valid", "test") if drop_overlap else ()
     held = (pair for split in splits for pair in pairs_in(text, split, direction.text))
     held_out = HeldOut(held, direction.text)

@@ -15,12 +15,18 @@ def write_record(file: Path, content: dict[str, Any]) -> None:
     write_json(file, {"format_version": SCORES_FORMAT_VERSION} | content)
 
 
+def _commit() -> str | None:
+    """A wheel has it from its build. A checkout asks git."""
+    package = Path(__file__).parents[1]
+    if (package / "commit.txt").exists():
+        return (package / "commit.txt").read_text().strip()
+    if not (package.parent / ".git").exists():
+        return None
+    command = ["git", "-C", str(package.parent), "describe", "--always", "--dirty", "--abbrev=12"]
+    return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+
+
 def provenance() -> dict[str, Any]:
-    checkout = Path(__file__).parents[2]
-    commit = None
-    if (checkout / ".git").exists():
-        command = ["git", "-C", str(checkout), "describe", "--always", "--dirty", "--abbrev=12"]
-        commit = subprocess.run(command, capture_output=True, text=True).stdout.strip()
     packages = ("renewnat", "torch", "ctranslate2", "onnxruntime", "sacrebleu", "snakemake")
     versions = {"python": platform.python_version()} | {name: version(name) for name in packages}
-    return {"commit": commit, "versions": versions}
+    return {"commit": _commit(), "versions": versions}

@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from renewnat.config.corpus import Text
 from renewnat.config.tokenizers import Tokenizer, tokenizer_for
 from renewnat.data import marks
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.metrics import bleu_statistics, bleu_with, score
+from renewnat.evaluation.scorer import tokenized_bleu
 from renewnat.evaluation.significance import Statistics, paired_bootstrap
-from renewnat.files import read_aligned
+from renewnat.files import read_aligned, read_versioned
+from renewnat.runtime.model_folder import CONFIG_FILE, FORMAT_VERSION
 from renewnat.text.words import normalize
 
 # Scripts in which 13a finds no words, each with a language that is written in it.
@@ -91,6 +94,13 @@ def _without_blanks(truths: list[list[str]]) -> list[Any]:
     return list(zip(*rows, strict=True))
 
 
+def _text_of(model: Path) -> Text:
+    if not (model / CONFIG_FILE).is_file():
+        raise RenewNATError(f"{model} is not a MODEL folder: it has no {CONFIG_FILE}.")
+    stored = read_versioned(model / CONFIG_FILE, FORMAT_VERSION)
+    return Text.checked(stored.get("text"), model / CONFIG_FILE, one_line=True)
+
+
 def score_files(
     hypotheses: Path,
     references: Sequence[Path],
@@ -98,7 +108,18 @@ def score_files(
     baseline: Path | None = None,
     target: str = "en",
     trusted: bool = False,
+    tokenized: bool = False,
+    like: Path | None = None,
 ) -> dict[str, Any]:
+    """`tokenized` adds the tables' BLEU: in the recipe of the MODEL `like`, or else in WMT14's."""
+    text = _text_of(like) if like else None
+    if tokenized and not text:
+        language = re.split("[-_]", target)[0].lower()
+        given = {"source": language, "target": language, "subwords": "sentencepiece"}
+        text = Text.checked(given, "--target", one_line=True)
+    if text and len(references) > 1:
+        raise RenewNATError("The tables' BLEU has one reference, so give --ref once.")
+    target = text.target if text and like else target
     files = [hypotheses, *references, *filter(None, (sources, baseline))]
     columns = list(zip(*read_aligned(*files), strict=True))
     if not columns:
@@ -113,8 +134,9 @@ def score_files(
         for file in filter(None, (hypotheses, baseline)):
             _check_plain(file, written[file])
             _check_referenced(file, written[file], truths)
+    as_in_tables = {"tokenized_bleu": tokenized_bleu(ours, truths[0], text, like)} if text else {}
     truths = _without_blanks(truths)
-    scores = score(ours, truths[0], tokenizer, *truths[1:])
+    scores = score(ours, truths[0], tokenizer, *truths[1:]) | as_in_tables
     if not baseline:
         return scores
     bleu = bleu_with(tokenizer)

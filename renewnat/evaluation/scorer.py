@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from sacrebleu import BLEU
@@ -33,9 +34,11 @@ def _tokenizer(text: Text, words: Words) -> Callable[[str], str]:
     return lambda line: " ".join(words.recase(words.tokenize(line)))
 
 
-def tokenized_bleu(hypotheses: list[str], references: list[str], text: Text) -> float:
-    """Of detokenized lines on both sides."""
-    tokenize = _tokenizer(text, words_for(text.target, text.moses))
+def tokenized_bleu(
+    hypotheses: list[str], references: list[str], text: Text, subwords: Path | None = None
+) -> float:
+    """Of detokenized lines on both sides. `subwords` is the folder with any truecaser."""
+    tokenize = _tokenizer(text, words_for(text.target, text.moses, subwords))
     ours, theirs = ([tokenize(line) for line in lines] for lines in (hypotheses, references))
     return BLEU(tokenize="none", force=True).corpus_score(ours, [theirs]).score
 

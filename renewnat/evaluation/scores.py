@@ -1,6 +1,7 @@
 """A run's score file: all that a report may say about it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,27 @@ from renewnat.files import read_aligned, read_json, read_lines, write_json
 from renewnat.text.segmenter import Segmenter
 
 
+def quoted(lines: Sequence[str], count: int) -> list[str]:
+    """Spread evenly over the test set, so that every system quotes the same sentences."""
+    count = min(count, len(lines))
+    return [lines[index * len(lines) // count] for index in range(count)]
+
+
+def about_the_test_set(
+    sources: list[str], scorer: Scorer, segmenter: Segmenter, examples: int
+) -> dict[str, Any]:
+    shown = quoted(sources, examples)
+    if scorer.text.comes_in_tokens:
+        shown = [segmenter.source.comparable(source) for source in shown]
+    return {
+        "references_lack": segmenter.target.lost(),
+        "repetition_on": "tokens",
+        "provenance": provenance(),
+        "source_lengths": " ".join(str(len(segmenter.split(line))) for line in sources),
+        "quoted": {"sources": shown, "references": quoted(scorer.real_references, examples)},
+    }
+
+
 def score_run(
     run: AnyRun,
     rests_on: str,
@@ -30,6 +52,7 @@ def score_run(
     model: Path,
     teacher: str | None,
     credit: str | None,
+    examples: int,
     output: Path,
     trained: Path | None = None,
     pieces: Path | None = None,
@@ -47,6 +70,7 @@ def score_run(
         files = translations / f"{name}.txt", translations / f"pieces/{name}.txt"
         lines, subwords_written = zip(*read_aligned(*files), strict=True)
         scored[name] = scorer([*lines], [*subwords_written]) | {"decoding": decoding.model_dump()}
+        scored[name]["quoted"] = quoted(lines, examples)
         if name.startswith("onnx"):
             del scored[name]["sentences"]  # no test or figure reads them
 
@@ -67,15 +91,14 @@ def score_run(
         "distillation": read_json(counts) if counts and counts.exists() else {},
         **{key: value for file in facts for key, value in read_json(file).items()},
         "checkpoints": read_json(trained) if trained else {},
-        "references_lack": segmenter.target.lost(),
-        "repetition_on": "tokens",
-        "provenance": provenance(),
+        **about_the_test_set(sources, scorer, segmenter, examples),
         "examples": read_json(translations / "examples.json"),
-        "source_lengths": " ".join(str(len(segmenter.split(line))) for line in sources),
         "systems": scored,
         "more_tests": {folder.name: scored_on(test, folder) for test, folder in more_tests.items()},
     }
     if isinstance(run, Run):
+        if run.role != "nat":  # tuning has counted a NAT model's
+            record["parameters"] = run.transformer(len(segmenter.vocabulary)).exact_parameters
         write_card(model, run, record, credit)
     write_record(output, record)
 

@@ -6,6 +6,7 @@ from typing import Any
 from tabulate import tabulate
 
 from renewnat.config.methods import BASE_MODELS
+from renewnat.config.plugins import base_model_origin
 from renewnat.config.pretrained import Pretrained
 from renewnat.config.runs import Run
 from renewnat.files import write_lines
@@ -29,9 +30,12 @@ def write_card(model: Path, run: Run, record: dict[str, Any], credit: str | None
     ]
     signature = next(iter(record["systems"].values()))["signature"]
     trigrams = record.get("tuned", {}).get("search", {}).get("trigram_weight")
+    command = "renewnat translate FOLDER"
+    if origin := base_model_origin(run.base_model):
+        command += "".join(f" --plugin {file}" for file in origin.files)
     paragraphs = [
         f"# `{run.name}`",
-        f"Translates from `{text.source}` to `{text.target}`: `renewnat translate FOLDER`.",
+        f"Translates from `{text.source}` to `{text.target}`: `{command}`.",
         f"{kind}{' with RenewNAT' * run.renews}, with {network.encoder_layers} encoder and "
         f"{network.decoder_layers} decoder layers of width {network.width}. It was trained for "
         f"{training.updates:,} updates on {'distilled' if run.distilled else 'raw'} text"

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from renewnat.config.decoding import Decoding
+from renewnat.config.plugins import base_model_origin
 from renewnat.config.runs import Run
 from renewnat.files import read_json, sha256, write_lines
 from renewnat.runtime import model_folder
@@ -62,6 +63,7 @@ def _complete(
         seal=model_folder.seal(text, architecture),
         decoding=decoding,
         sha256={name: sha256(folder / name) for name in parts},
+        plugin=base_model_origin(run.base_model),
     ).save(folder)
 
 

@@ -12,6 +12,7 @@ from fairseq import distributed_utils
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from fairseq.trainer import Trainer
 
+from renewnat.config import plugins
 from renewnat.config.models import Device
 from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
@@ -106,6 +107,7 @@ def _work(
     bfloat16: bool,
     group: str | None = None,
 ) -> None:
+    plugins.load_for_job()  # a spawned process starts without them
     torch.set_num_threads(threads)
     avoid_cudnn_attention()
     # A spawned loader of batches would import fairseq without this package's patch.

@@ -33,6 +33,7 @@ NOISE = (
     *("RuleException", "Exiting because", "At least one job", "WorkflowError:\nAt least one"),
     # Every table updates summary.csv, so that is there before the report.
     "Warning: the following output files of rule report ",
+    "Warning: the following output files of rule describe ",  # the start has written them
 )
 
 

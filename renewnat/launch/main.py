@@ -3,7 +3,9 @@
 import logging
 import shlex
 import sys
+from argparse import ArgumentParser
 from collections.abc import Iterator
+from contextlib import chdir
 from pathlib import Path
 
 from snakemake.cli import args_to_api, parse_args
@@ -11,20 +13,55 @@ from snakemake.exceptions import print_exception
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from renewnat import layout
+from renewnat.commands import retrain as retraining
 from renewnat.config.addresses import without_secrets
 from renewnat.config.loading import load_config
+from renewnat.config.workflow import Config
 from renewnat.disk import full_disk
+from renewnat.errors import RenewNATError
 from renewnat.launch import display
 from renewnat.launch.arguments import snakemake_arguments, split_config
 from renewnat.study.results_folder import main_table
+from renewnat.study.study import Study
 
 FULL_OUTPUT = "--full-output"
 OWN_OUTPUT = FULL_OUTPUT, "--logger", "--quiet", "-q", "--verbose"  # these leave it to Snakemake
 
 
-def run(arguments: list[str]) -> int:
-    """Returns the exit code."""
-    name = load_config(*split_config(arguments)[1:]).study
+def _folder(arguments: list[str]) -> Path:
+    """Where the workflow will work, and paths in its config start."""
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--directory", "-d", type=Path, default=Path())
+    return parser.parse_known_args(arguments)[0].directory
+
+
+def _config(arguments: list[str]) -> Config:
+    _, files, pairs = split_config(arguments)
+    if not (folder := _folder(arguments)).is_dir():  # Snakemake makes it
+        return load_config(files, pairs)
+    files = [file.absolute() if folder != Path() else file for file in files]
+    with chdir(folder):
+        return load_config(files, pairs)
+
+
+def retrain(arguments: list[str]) -> int:
+    if not arguments or arguments[0].startswith("-"):
+        raise RenewNATError("Name the row first, as in: renewnat retrain glat --configfile ...")
+    row, *options = arguments
+    _, parsed = parse_args(snakemake_arguments([o for o in options if o != FULL_OUTPUT]))
+    config = _config(options)
+    with chdir(_folder(options)):
+        study = Study(config)
+        runs = retraining.runs_of(study, row)
+        for line in retraining.put_aside(study, runs, parsed.dryrun):
+            print(line, file=sys.stderr)
+        targets = [] if parsed.targets else retraining.targets(study, runs)
+    return 0 if parsed.dryrun else run([*targets, *options], goes_on="`renewnat run`")
+
+
+def run(arguments: list[str], goes_on: str = "The same command") -> int:
+    """Returns the exit code. `goes_on` is how to go on after Ctrl-C."""
+    name = _config(arguments).study
     sys.argv = without_secrets(sys.argv)  # Snakemake logs it
     logging.raiseExceptions = False  # on a full disk, each line of its log would give a traceback
     LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_renewnat", display)
@@ -40,7 +77,7 @@ def run(arguments: list[str]) -> int:
         succeeded = False
     if not options.dryrun:
         folder = Path(options.directory or "")
-        for line in _results(folder, name) if succeeded else _causes():
+        for line in _results(folder, name) if succeeded else _causes(goes_on):
             print(line, file=sys.stderr)
     return 130 if display.LogHandler.interrupted else int(not succeeded)
 
@@ -58,9 +95,9 @@ def _results(folder: Path, name: str) -> Iterator[str]:
         yield f"To translate:   renewnat translate {model} < sentences.txt"
 
 
-def _causes() -> Iterator[str]:
+def _causes(goes_on: str) -> Iterator[str]:
     if display.LogHandler.interrupted:
-        yield "Stopped. The same command goes on from where each training was saved."
+        yield f"Stopped. {goes_on} goes on from where each training was saved."
     elif display.LogHandler.failures:
         yield from (f"Failed: {cause}" for cause in display.LogHandler.failures.values())
     elif full := full_disk(layout.WORK, Path()):

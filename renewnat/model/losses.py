@@ -18,6 +18,7 @@ IMPOSSIBLE = -1e4  # a log-probability; with -inf, gradients are NaN
 class Drafted(NamedTuple):
     terms: dict[str, Tensor]
     guess: Tensor  # the draft's token for each target position, if that was asked for
+    confidence: Tensor | None = None  # the probability of each of those tokens, and 1 at padding
 
 
 def steps(count: int, like: Tensor) -> Tensor:
@@ -47,11 +48,22 @@ def length_loss(encoded: Encoded, target: Tensor) -> Tensor:
 def word_loss(
     model: RenewNAT, states: Tensor, target: Tensor, counted: Tensor, smoothing: float
 ) -> Tensor:
-    """The mean over the counted positions. A special symbol, such as <unk>, is no target."""
-    counted = counted & (target >= FIRST_WORD)
-    logits, columns = model.logits(states[counted]).float(), target[counted] - FIRST_WORD
-    total = functional.cross_entropy(logits, columns, label_smoothing=smoothing, reduction="sum")
-    return total / counted.sum().clamp(min=1)
+    """The mean over the counted positions. A special symbol, such as <unk>, is no target.
+
+    In place of true and false, `counted` may hold a factor for each position's loss.
+    """
+    taken = counted.bool() & (target >= FIRST_WORD)
+    logits, columns = model.logits(states[taken]).float(), target[taken] - FIRST_WORD
+    if counted.dtype == torch.bool:
+        total = functional.cross_entropy(
+            logits, columns, label_smoothing=smoothing, reduction="sum"
+        )
+    else:
+        each = functional.cross_entropy(
+            logits, columns, label_smoothing=smoothing, reduction="none"
+        )
+        total = (counted[taken] * each).sum()
+    return total / taken.sum().clamp(min=1)
 
 
 def glance(guess: Tensor, target: Tensor, ratio: float) -> Tensor:

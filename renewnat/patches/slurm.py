@@ -14,6 +14,7 @@ import snakemake_executor_plugin_slurm as plugin
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 
 from renewnat import layout
+from renewnat.calls import trains
 from renewnat.cluster.squeue import COMPLETED, Queue, Submission, failure
 from renewnat.config.ids import identify
 from renewnat.errors import last_error
@@ -110,7 +111,10 @@ class Executor(plugin.Executor):
     def _goes_on(self, active: Any) -> bool:
         """Tells why a job failed. A training that got further goes on, and uses up no retry."""
         job, submission = active.job, active.aux["submission"]
-        log, update = Path(job.log[0]), _update(job)
+        log = (
+            Path(job.log[0]) if job.log else _slurm_log(active)
+        )  # an importer's rule may have none
+        update = _update(job)
         cause = (submission.id and last_error(log)) or failure(submission)
         self.logger.error(f"Error: {job.name}: {cause} (log: {log})")
         if update > active.aux["update"] and submission.outcome != "OUT_OF_MEMORY":
@@ -135,6 +139,4 @@ def _slurm_log(active: Any) -> Path:
 
 
 def _update(job: Any) -> int:
-    return (
-        newest_update(layout.RunFiles(job.wildcards.id).checkpoints) if job.name == "train" else 0
-    )
+    return newest_update(layout.RunFiles(job.wildcards.id).checkpoints) if trains(job.rule) else 0

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from renewnat.files import write_lines
 from renewnat.layout import StudyFiles
+from renewnat.report import appendix
 from renewnat.report.paper import published_table
 from renewnat.report.render import write_csv
 from renewnat.report.results import Results
@@ -11,18 +12,31 @@ from renewnat.report.summary import summary
 from renewnat.report.tables import TABLES, measured_table, other_metrics
 
 
+def _write_appendix(results: Results, study: Path, table: str) -> None:
+    from renewnat.report.figures import learning_curves
+
+    folder, name = study / "appendix", results.config["study"]
+    appendix.settings(results, table).write(folder / f"{table}-settings", name)
+    learning_curves(results, table).write(folder / f"{table}-curves")
+    if examples := appendix.examples(results, table):
+        examples.write(folder / f"{table}-examples", name)
+
+
 def _write(results: Results, study: Path, artifact: str) -> None:
     # matplotlib is slow to import, and tables do without it.
     if artifact.startswith("table"):
-        measured_table(results, artifact).write(study / "tables" / artifact)
+        folder, name = study / "tables", results.config["study"]
+        measured_table(results, artifact).write(folder / artifact, name)
         if artifact == "table1":
-            other_metrics(results).write(study / "tables/table1-metrics")
+            other_metrics(results).write(folder / "table1-metrics", name)
         if artifact in TABLES:
-            published_table(artifact).write(study / "tables" / f"{artifact}-published")
+            published_table(artifact).write(folder / f"{artifact}-published", name)
     elif artifact == "report":
         from renewnat.report.page import page
         from renewnat.report.reproduction import reproduction
 
+        for table in results.tables:
+            _write_appendix(results, study, table)
         write_lines(study / "report.html", [page(results)])
         if found := reproduction(results):
             write_csv(StudyFiles(study.name, study.parent).reproduction, found.data())

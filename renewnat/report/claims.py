@@ -54,6 +54,8 @@ def _compare(results: Results, row: Row, other: Row) -> Finding:
 
 def _with_bases(results: Results, artifact: str) -> Iterator[tuple[Row, Row]]:
     for row in results.artifacts.get(artifact, ()):
+        if row.key or not results.has_the_papers_strategy(row):  # the user's, and no claim's
+            continue
         if not row.decoding.given() and (base := results.row(artifact, row.direction, row.base)):
             yield row, base
 
@@ -103,7 +105,7 @@ def _same_cost(results: Results) -> Iterator[Finding]:
 def _npd_gain(results: Results) -> Iterator[Finding]:
     for row, _ in _with_bases(results, "table1"):
         for npd in results.artifacts["table1"]:
-            if npd.runs == row.runs and npd.decoding.length_beam > 1:
+            if npd.runs == row.runs and npd.decoding.length_beam > 1 and results.in_paper(row):
                 yield _compare(results, npd, row)
 
 

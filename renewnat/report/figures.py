@@ -22,6 +22,7 @@ from renewnat.report.results import Results, direction_label
 from renewnat.study.artifacts import Row
 
 rcParams["text.parse_math"] = False  # users' labels are text
+rcParams["pdf.fonttype"] = 42  # TrueType: publishers refuse the default, Type 3
 
 MIN_SENTENCES = 30  # with fewer, the bootstrap finds differences that are not there
 SWEEPS = {"alpha": "Confidence threshold alpha", "delta": "Fixed masking ratio delta"}
@@ -75,8 +76,9 @@ def _panels(
     grid = figure.subplots(len(directions), len(ylabels), squeeze=False, sharey=shared)
     for direction, panels in zip(directions, grid, strict=True):
         rows = [row for row in results.artifacts[artifact] if row.direction == direction]
-        yield [row for row in rows if results.complete(row)], list(panels)
-        missing = sum(not results.complete(row) for row in rows)
+        has_data = results.valid_sweeps if artifact == "figure2" else results.complete
+        yield [row for row in rows if has_data(row)], list(panels)
+        missing = sum(not has_data(row) for row in rows)
         title = direction_label(direction, results.generated(direction))
         title += f" ({missing} of {len(rows)} rows missing)" if missing else ""
         panels[0].set_title(title, loc="left", fontsize=10)
@@ -100,10 +102,11 @@ def figure2(results: Results) -> Plot:
         for axes, (rule, name) in zip(panels, SWEEPS.items(), strict=True):
             axes.set_xlabel(name)
             for row in rows:
-                sweeps = {run: results.runs[run]["valid_sweeps"][rule] for run in row.runs}
+                sweeps = dict(enumerate(each[rule] for each in results.valid_sweeps(row)))
                 seeds = pd.DataFrame(sweeps).rename(index=float).sort_index()
                 colour = _plot_seeds(axes, seeds, row.label).get_color()
-                axes.plot(seeds.mean(axis=1).nlargest(1), "*", color=colour, markersize=12)
+                if row.layers and row.layers[1]:  # the others have a flat line
+                    axes.plot(seeds.mean(axis=1).nlargest(1), "*", color=colour, markersize=12)
                 for value, scores in seeds.iterrows():
                     found = scores.mean(), scores.min(), scores.max()
                     records.append([*_labels(results, row), rule, value, *found])
@@ -117,7 +120,9 @@ def figure2(results: Results) -> Plot:
 
 def length_bins(results: Results, row: Row) -> dict[str, NDArray[np.bool_]]:
     """The test sentences in each bin of source length. By default the bins are its quintiles."""
-    lengths = results.source_lengths(row)
+    # A row may have a vocabulary of its own. All share the bins of the first that has scores.
+    rows = (each for each in results.artifacts["figure3"] if each.direction == row.direction)
+    lengths = results.source_lengths(next(filter(results.complete, rows)))
     edges = results.config["ablations"]["length_edges"]
     edges = edges or np.quantile(lengths, [0.2, 0.4, 0.6, 0.8], method="higher").tolist()
     return {
@@ -157,8 +162,10 @@ def figure3(results: Results) -> Plot:
 
             places, colour = np.arange(len(bins)), f"C{index}"
             scores, values, lows, highs = np.array(found).T
-            shifted = places + 0.4 * (index - (len(rows) - 1) / 2)
-            left.bar_label(left.bar(shifted, scores, 0.4, label=row.label), fmt="%.1f", fontsize=7)
+            width = 0.8 / max(2, len(rows))
+            shifted = places + width * (index - (len(rows) - 1) / 2)
+            bars = left.bar(shifted, scores, width, label=row.label, color=colour)
+            left.bar_label(bars, fmt="%.1f", fontsize=7, rotation=90 if len(rows) > 2 else 0)
             if gains:
                 right.plot(places, values, "o-", color=colour)
                 right.vlines(places, lows, highs, color=colour)
@@ -170,14 +177,15 @@ def figure3(results: Results) -> Plot:
     columns = [*LABELS, "source_length", "sentences", "tokenized_bleu"]
     data = pd.DataFrame(records, columns=[*columns, "gain", "gain_low", "gain_high"])
     caption = (
-        f"Figure 3: BLEU by source length{_on_text(results, 'figure3')}, and RenewNAT's gain in "
-        f"the band of its 95% interval. A bin of under {MIN_SENTENCES} sentences gets no gain."
+        f"Figure 3: BLEU by source length{_on_text(results, 'figure3')}, and the gain over the "
+        f"base model in the band of its 95% interval. A bin of under {MIN_SENTENCES} sentences "
+        "gets no gain."
     )
     return Plot(caption, figure, data)
 
 
 def learning_curves(results: Results, table: str) -> Plot:
-    figure = Figure(layout="constrained")
+    figure, records = Figure(layout="constrained"), []
     for rows, (axes,) in _panels(results, table, figure, ["Validation BLEU"]):
         axes.set_xlabel("Updates")
         for row in rows:
@@ -185,5 +193,9 @@ def learning_curves(results: Results, table: str) -> Plot:
             if row is first and results.runs[row.runs[0]]["checkpoints"]:
                 curves = {run: results.runs[run]["checkpoints"]["bleu"] for run in row.runs}
                 _plot_seeds(axes, pd.DataFrame(curves).rename(index=int).sort_index(), row.label)
+                for seed, curve in zip(results.seeds(row), curves.values(), strict=True):
+                    for update, score in curve.items():
+                        records.append([*_labels(results, row), seed, int(update), score])
+    data = pd.DataFrame(records, columns=[*LABELS, "seed", "update", "valid_bleu"])
     caption = "Learning curves of these runs, before their decoding is tuned."
-    return Plot(caption + _on_seeds(results, table), figure, pd.DataFrame())
+    return Plot(caption + _on_seeds(results, table), figure, data)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from renewnat.config.methods import BASE_MODELS
-from renewnat.config.models import OwnSettings
+from renewnat.config.comparisons import TIMED_COLUMNS
 from renewnat.evaluation.significance import LEVEL, RESAMPLES
 from renewnat.report.results import Results, direction_label
 from renewnat.study.artifacts import Row
@@ -27,12 +26,12 @@ def notes(results: Results, artifact: str, metrics: list[str]) -> list[str]:
     ]
     if artifact in CAVEATS:
         found.append(CAVEATS[artifact])
-    if "tokenized_bleu" in metrics:
+    if {"tokenized_bleu", "gain"} & set(metrics):
         found += _on_significance(results, artifact)
         found += _on_the_best_model(results, rows)
     if not all(map(results.in_paper, rows)):
         found.append("§ is not in the paper.")
-    if {"speedup", "onnx_speedup"} & set(metrics):
+    if {"onnx_speedup", *TIMED_COLUMNS} & set(metrics):
         found += _on_speed(results, artifact, metrics)
     return list(dict.fromkeys(found))
 
@@ -50,7 +49,10 @@ def _directions(rows: Rows) -> list[str]:
 def _on_metrics(results: Results, rows: Rows, metrics: list[str]) -> Iterator[str]:
     if any(results.generated(row.direction) for row in rows):
         yield "Scores on a generated corpus check the pipeline, not the method."
-    if "tokenized_bleu" in metrics:
+    if "gain" in metrics:
+        base = next((row.base for row in rows if row.base), "-")
+        yield f"The gain is in BLEU over {base}, with its 95% interval."
+    if {"tokenized_bleu", "gain"} & set(metrics):
         yield (
             "BLEU is on Moses tokens: the corpus recipe's, or else cased with hyphens split. "
             "Repeated words are not removed."
@@ -66,7 +68,7 @@ def _on_metrics(results: Results, rows: Rows, metrics: list[str]) -> Iterator[st
                 "" if text.comes_in_tokens else ", for every metric but sacreBLEU (real reference)"
             )
             yield f"{name}: the references have their {lack} removed, like the training text{but}."
-    if "sacrebleu" in metrics:
+    if {"sacrebleu", "chrf"} & set(metrics):
         signatures = {str(each) for row in rows for each in results.values(row, "signature")}
         yield f"sacreBLEU and chrF are on detokenized text. {' '.join(sorted(signatures))}"
     if "repetition" in metrics:
@@ -106,8 +108,10 @@ def _on_training(results: Results, rows: Rows) -> Iterator[str]:
         scores, name = results.runs.get(row.runs[0]), direction_label(row.direction)
         if not scores:
             continue
+        if row.is_external:
+            yield f"{row.label} was trained elsewhere, and only its translations are scored here."
         if "unalignable" in scores:
-            draft = OwnSettings.of(str(row.base_model), {}).draft_name
+            draft = results.base_model(str(row.base_model)).draft_name
             yield (
                 f"{name}: {scores['unalignable']:,} of {scores['training_pairs']:,} training "
                 f"pairs are too long for {draft}, and take no draft loss."
@@ -117,7 +121,7 @@ def _on_training(results: Results, rows: Rows) -> Iterator[str]:
         if teacher := scores["run"].get("pretrained"):
             commit = f", at commit {scores['hub_commit']}" if scores["hub_commit"] else ""
             yield f"{name}: the teacher is {teacher['model']}, in int8{commit}."
-        if row.base_model and (method := BASE_MODELS[row.base_model]).weighs_length:
+        if row.base_model and (method := results.base_model(row.base_model)).weighs_length:
             yield f"{method.label} counts each length's probability when it ranks its candidates."
 
 

@@ -9,7 +9,7 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from renewnat.evaluation.significance import LEVEL
-from renewnat.report import paper
+from renewnat.report import appendix, paper
 from renewnat.report.claims import SAME_SPEED, claims
 from renewnat.report.figures import Plot, figure2, figure3, learning_curves
 from renewnat.report.reproduction import Check, reproduction
@@ -31,7 +31,7 @@ def _heading(artifact: str) -> str:
 
 
 def _tables(results: Results) -> Iterator[dict[str, Any]]:
-    for name in (name for name in results.artifacts if name.startswith("table")):
+    for name in results.tables:
         measured = measured_table(results, name)
         published = paper.published_table(name) if name in TABLES else None
         yield {
@@ -41,13 +41,16 @@ def _tables(results: Results) -> Iterator[dict[str, Any]]:
             "comparison": published and paper.comparison(results, name, measured),
             "others": other_metrics(results) if name == "table1" else None,
             "gains": gains(results, name),
+            "settings": appendix.settings(results, name),
+            "examples": appendix.examples(results, name),
             "curves": learning_curves(results, name),
         }
 
 
 def _examples(results: Results) -> dict[str, list[Any]]:
-    """Of each main RenewNAT model's first seed."""
-    rows = [row for name in ("table1", "table4") for row in results.artifacts.get(name, ())]
+    """Of the first seed of each RenewNAT model, but for the ablations'."""
+    tables = [name for name in results.tables if name not in ("table2", "table3", "table5")]
+    rows = [row for name in tables for row in results.artifacts[name]]
     return {
         f"{row.label}, {direction_label(row.direction, results.generated(row.direction))}": examples
         for row in rows

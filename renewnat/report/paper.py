@@ -77,7 +77,7 @@ def published_table(artifact: str) -> Table:
 def comparison(results: Results, artifact: str, measured: Table) -> pd.DataFrame:
     """The cells that both tables have: the same model, on the same corpus and direction."""
     assert measured.data is not None
-    ours, rows = measured.data.set_index(["model", "direction"]), []
+    ours, rows = measured.data.query("in_paper").set_index(["model", "direction"]), []
     for model, direction, metric, theirs in _own_scores(artifact):
         value = ours[metric].get((model, direction), math.nan)
         if pd.isna(value) or not is_the_papers(results, artifact, direction):

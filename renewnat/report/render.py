@@ -11,18 +11,19 @@ from pylatexenc.latexencode import UnicodeToLatexEncoder
 from renewnat.files import replacing, write_lines
 
 LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
+    {character: f"\\{character}" for character in "&%#_{}"}
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
         "|": r"\textbar{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
+        "<": "$<$",
+        ">": "$>$",
         "[": "{[}",
         "→": r"$\rightarrow$",
         "±": r"$\pm$",
-        "§": r"\S{}",
+        "§": r"$\mathsection$",  # the text fonts' may be a bitmap, which publishers refuse
+        "$": r"$\mathdollar$",
         "‡": r"$^\ddagger$",
         "†": r"$^\dagger$",
     }
@@ -59,37 +60,43 @@ class Table:
     # For LaTeX: the heading that a column shares with its neighbours, and its own below that.
     spans: dict[str, tuple[str, str]] = field(default_factory=dict)
     sections: list[str] = field(default_factory=list)  # each row's; a rule parts them
+    best: set[tuple[int, str]] = field(default_factory=set)  # the line and column of bold cells
+    latex_names: dict[str, str] = field(default_factory=dict)  # the user's, for the first column
+    is_prose: bool = False  # whether the second column holds sentences
 
-    def write(self, stem: Path) -> None:
+    def write(self, stem: Path, study: str) -> None:
         write_lines(stem.with_suffix(".md"), self._markdown())
-        write_lines(stem.with_suffix(".tex"), self._latex())
+        write_lines(stem.with_suffix(".tex"), self._latex(f"tab:{study}:{stem.name}"))
         if self.data is not None:
             write_csv(stem.with_suffix(".csv"), self.data)
 
     def _markdown(self) -> list[str]:
         cells = self.cells.map(markdown).rename(columns=markdown)
-        align = ["left"] + ["right"] * (cells.shape[1] - 1)
+        align = ["left"] + ["left" if self.is_prose else "right"] * (cells.shape[1] - 1)
         body = cells.to_markdown(index=False, disable_numparse=True, colalign=align)
         notes = [f"- {markdown(note)}" for note in self.notes]
         return [f"**{markdown(self.caption)}**", "", body, "", *notes]
 
-    def _latex(self) -> list[str]:
+    def _latex(self, label: str) -> list[str]:
         caption = self.caption.partition(": ")[2]  # LaTeX numbers its tables itself
+        columns = r"lp{0.68\linewidth}" if self.is_prose else "l" + "r" * (self.cells.shape[1] - 1)
+        notes = [*self.notes, "Each column's best score is bold."] if self.best else self.notes
         return [
             r"% Needs \usepackage{booktabs,graphicx}.",
             r"\begin{table*}",
             r"\centering",
             r"\setlength{\tabcolsep}{4pt}",
             rf"\caption{{{latex(caption[0].upper() + caption[1:])}}}",
+            rf"\label{{{label}}}",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{l{'r' * (self.cells.shape[1] - 1)}}}",
+            rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",
             *self._latex_header(),
             r"\midrule",
             *self._latex_rows(),
             r"\bottomrule",
             r"\end{tabular}}",
-            rf"\par\smallskip\raggedright\footnotesize {latex(' '.join(self.notes))}",
+            rf"\par\smallskip\raggedright\footnotesize {latex(' '.join(notes))}",
             r"\end{table*}",
         ]
 
@@ -109,12 +116,16 @@ class Table:
 
     def _latex_rows(self) -> list[str]:
         lines = []
-        for index, (label, *cells) in enumerate(self.cells.map(latex).to_numpy()):
+        for index, (name, *cells) in enumerate(self.cells.to_numpy()):
             if index and self.sections and self.sections[index] != self.sections[index - 1]:
                 lines.append(r"\midrule")
-            # A deviation is set low and small, so that several seeds widen no column by much.
-            cells = [re.sub(r" \$\\pm\$ ([\d.]+)", r"$_{\\pm\1}$", cell) for cell in cells]
-            lines.append(_latex_row([label, *cells]))
+            row = [self.latex_names.get(name) or latex(name)]
+            for column, cell in zip(self.cells.columns[1:], map(latex, cells), strict=True):
+                if (index, column) in self.best:
+                    cell = re.sub(r"^-?[\d.]+", r"\\textbf{\g<0>}", cell)
+                # A deviation is set low and small, so that several seeds widen no column by much.
+                row.append(re.sub(r" \$\\pm\$ ([\d.]+)", r"$_{\\pm\1}$", cell))
+            lines.append(_latex_row(row))
         return lines
 
 

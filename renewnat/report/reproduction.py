@@ -80,7 +80,7 @@ def _checks(results: Results) -> Iterator[Check]:
             key = row.label, row.direction
             if key not in published or not is_the_papers(results, table, row.direction):
                 continue
-            if (row.runs, row.system) in seen:
+            if (row.runs, row.system) in seen or not results.in_paper(row):
                 continue
             seen.add((row.runs, row.system))
             place = table, row.direction, row.label

@@ -9,7 +9,7 @@ import numpy as np
 
 from renewnat.config.addresses import without_secrets
 from renewnat.config.decoding import Decoding
-from renewnat.config.methods import BASE_MODELS
+from renewnat.config.methods import STRATEGIES
 from renewnat.config.runs import Direction
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.records import SCORES_FORMAT_VERSION
@@ -25,7 +25,7 @@ from renewnat.files import read_versioned
 from renewnat.report import version1
 from renewnat.study.artifacts import Row
 from renewnat.study.grid import BASELINE, PRETRAINED, TEACHER
-from renewnat.study.study import Manifest, speed_figures, timing_name
+from renewnat.study.study import BaseModelFacts, Manifest, speed_figures, timing_name
 
 Json = dict[str, Any]
 
@@ -59,6 +59,7 @@ class Results:
         self.runs = current("runs", self._is_current_run)
         self.corpora = current("corpora", self._is_current_corpus)
         self.timings = current("timing", self._is_current_timing)
+        self._sweeps = current("sweeps", lambda _, content: self._rests(content))
         self._comet = current("comet", self._is_current_comet)
         self.difference = cache(self._difference)
 
@@ -107,6 +108,10 @@ class Results:
         return [*self.artifacts, *self.speed_figures]
 
     @property
+    def tables(self) -> list[str]:
+        return [name for name in self.artifacts if name.startswith("table")]
+
+    @property
     def speed_figures(self) -> dict[str, str]:
         return speed_figures(self.config["tables"], self.artifacts)
 
@@ -149,8 +154,18 @@ class Results:
         each = zip(self.seeds(row), self.decodings(row), strict=False)
         return [seed for seed, decoding in each if not decoding.renews]
 
+    def base_model(self, name: str) -> BaseModelFacts:
+        """Before version 3 a study stored none, and all were the package's."""
+        return self.manifest.base_models.get(name) or BaseModelFacts.of(name)
+
+    def has_the_papers_strategy(self, row: Row) -> bool:
+        strategy = STRATEGIES.get(row.strategy or "target_tokens")
+        return bool(strategy and strategy.in_paper)
+
     def in_paper(self, row: Row) -> bool:
-        return not row.base_model or BASE_MODELS[row.base_model].in_paper
+        if row.is_own or not self.has_the_papers_strategy(row):
+            return False
+        return not row.base_model or self.base_model(row.base_model).in_paper
 
     def ablates_on_raw_text(self, artifact: str) -> bool:
         """Whether the paper's runs for this were distilled, and the study's are not."""
@@ -182,12 +197,12 @@ class Results:
         """The validation scores by which models/best is chosen, from the best down."""
         direction, scores = self.config["directions"][0], {}
         for name in self.manifest.run_ids:
-            if not name.startswith(f"{direction}."):
+            if not name.startswith(f"{direction}.") or name.startswith(f"{direction}.external."):
                 continue
             if name not in self.runs:
                 return {}
             base_model = self.runs[name]["run"].get("base_model")
-            if base_model and BASE_MODELS[base_model].drafts:
+            if base_model and self.base_model(base_model).drafts:
                 scores[name] = self.runs[name]["valid_sacrebleu"]
         return dict(sorted(scores.items(), key=lambda each: -each[1]))
 
@@ -212,6 +227,23 @@ class Results:
         scores = self._comet.get(artifact, {}).get("scores", {})
         found = [scores.get(self.manifest.run_ids[run], {}).get(row.system) for run in row.runs]
         return found if self.complete(row) and None not in found else []
+
+    def valid_sweeps(self, row: Row) -> list[Json]:
+        """For each seed, validation scores by rule and value. Empty while any is missing."""
+        if not self.complete(row):
+            return []
+        if row.base_model and not row.decoding.given():
+            return [self.runs[run]["valid_sweeps"] for run in row.runs]
+        found = [self._sweeps.get(run, {}).get("systems", {}).get(row.system) for run in row.runs]
+        if not all(each and _decoded_as(each, row.decoding) for each in found):
+            return []
+        return [each["valid_sweeps"] for each in found]
+
+    def quoted(self, row: Row) -> list[str]:
+        """Some of its first seed's translations."""
+        if not self.complete(row):
+            return []
+        return self.runs[row.runs[0]]["systems"][row.system].get("quoted", [])
 
     def statistics(self, row: Row) -> Statistics:
         seeds = [self.runs[run]["systems"][row.system]["sentences"] for run in row.runs]

@@ -5,17 +5,18 @@ from typing import Any
 
 import pandas as pd
 
+from renewnat.config import external
 from renewnat.config.decoding import Decoding
-from renewnat.config.methods import BASE_MODELS
-from renewnat.config.pretrained import AnyRun, PretrainedRun
-from renewnat.config.runs import Run
+from renewnat.config.runs import Direction
 from renewnat.report.results import Results
 from renewnat.report.version1 import SEARCH_COLUMNS
 from renewnat.study.artifacts import Row
 from renewnat.study.grid import BASELINE, PRETRAINED, TEACHER
 
 COLUMNS = ["system", "direction", "generated_corpus", "family", "sacrebleu"]
+FAMILIES = {"teacher": "at", "baseline": "at", "nat": "nat", "external": "external"}
 DECODINGS = {
+    external.SYSTEM: "",
     "beam": "",
     "torch": "",
     "torch-npd": " w/ NPD",
@@ -26,17 +27,21 @@ DECODINGS = {
 }
 
 
-def _model(run: AnyRun) -> str:
-    if isinstance(run, PretrainedRun):
+def _model(results: Results, name: str, run: dict[str, Any]) -> str:
+    """From the stored run as it is: its base model may be a plug-in's, which is not at hand."""
+    details = ", ".join(name.split(".")[3:-1])  # such as N6-K2 and raw
+    if run["role"] == "external":
+        return details
+    if "pretrained" in run:
         return PRETRAINED
-    if not run.base_model and run.role == "teacher":
+    if run["role"] == "teacher":
         return TEACHER
-    if not run.base_model:
-        details = run.name.split(".")[3:-1]
-        return f"Transformer ({', '.join(details)})" if details else BASELINE
-    details = run.name.split(".")[3:-1]  # such as N6-K2 and raw
-    label = BASE_MODELS[run.base_model].label + (" + RenewNAT" if run.renews else "")
-    return f"{label} ({', '.join(details)})"
+    if not run["base_model"]:
+        return f"Transformer ({details})" if details else BASELINE
+    label = results.base_model(run["base_model"]).label
+    if run["network"]["renew_layers"]:
+        label += " + RenewNAT"
+    return f"{label} ({details})"
 
 
 def _settings(decoding: Decoding | None) -> dict[str, Any]:
@@ -55,19 +60,19 @@ def _current_variants(results: Results, run: str) -> list[str]:
 def _rows(results: Results) -> Iterator[dict[str, Any]]:
     for name in filter(results.runs.__contains__, results.manifest.run_ids):
         scores = results.runs[name]
-        run: AnyRun = (PretrainedRun if "pretrained" in scores["run"] else Run)(**scores["run"])
-        tuned = scores.get("tuned")
+        run, tuned = scores["run"], scores.get("tuned")
+        direction = Direction(**run["direction"]).name
         variants = _current_variants(results, name)
         for system in (*filter(scores["systems"].__contains__, DECODINGS), *variants):
-            measured, direction = scores["systems"][system], run.direction.name
+            measured = scores["systems"][system]
             own = Decoding(**measured.get("decoding", {}))
             row = Row(label=system, direction=direction, runs=(name,), decoding=own, system=system)
             suffix = DECODINGS.get(system, f", {system}")
             yield {
-                "system": _model(run) + suffix,
+                "system": _model(results, name, run) + suffix,
                 "direction": direction,
-                "generated_corpus": run.direction.generated,
-                "family": "nat" if run.role == "nat" else "at",
+                "generated_corpus": results.generated(direction),
+                "family": FAMILIES[run["role"]],
                 "sacrebleu": measured["bleu"],
                 "sacrebleu_real_reference": next(
                     iter(results.values(row, "bleu_real_reference")), None
@@ -76,10 +81,10 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
                 "mean_ms": results.milliseconds(row),
                 "speedup": results.speedup(row),
                 **_settings(None if tuned is None else own.over(Decoding(**tuned))),
-                "updates": run.training.updates if isinstance(run, Run) else "",
+                "updates": run.get("training", {}).get("updates", ""),
                 "parameters": str(scores.get("parameters", "")),
-                "role": run.role,
-                "seed": scores["run"].get("seed", ""),
+                "role": run["role"],
+                "seed": run.get("seed", ""),
                 "run": name,
                 "decoding": system,
                 "signature": measured["signature"],

@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from renewnat.config.models import OwnSettings
 from renewnat.evaluation.significance import LEVEL
 from renewnat.report.notes import base_of, notes
-from renewnat.report.render import Table
+from renewnat.report.render import Table, latex
 from renewnat.report.results import Results, direction_label
 from renewnat.report.verdicts import described
 from renewnat.study.artifacts import Row, on_onnx
@@ -16,6 +15,8 @@ from renewnat.study.artifacts import Row, on_onnx
 Record = dict[str, Any]  # a line of the CSV file
 
 HEADINGS = {
+    "updates": "Updates",
+    "gain": "Gain",
     "tokenized_bleu": "BLEU",
     "sacrebleu": "sacreBLEU",
     "sacrebleu_real_reference": "sacreBLEU (real reference)",
@@ -28,6 +29,7 @@ HEADINGS = {
     "batched_per_second": "Batched, a second",
 }
 TIMES = {"mean_ms": "{:.1f}", "speedup": "{:.1f}x", "batched_per_second": "{:,.0f}"}
+LOWER_IS_BETTER = {"repetition"}
 STORED_AS = {"sacrebleu": "bleu", "sacrebleu_real_reference": "bleu_real_reference"}
 MORE_TEST = "sacrebleu ({})"
 DETOKENIZED = ["sacrebleu", "sacrebleu_real_reference", "chrf"]
@@ -101,76 +103,119 @@ def _speeds(results: Results, artifact: str, row: Row) -> Record:
     return record | {"hardware": results.timing(artifact, row.direction).get("hardware")}
 
 
-def _cell(results: Results, record: Record, metric: str) -> str:
-    if metric == "comet" and not results.config["comet"]:
+def _has_no(results: Results, artifact: str, row: Row, key: str) -> bool:
+    """Whether a cell is empty by its nature, and not for want of a run."""
+    if key == "gain":
+        return not row.base
+    if key == "speedup":
+        base = results.row(artifact, row.direction, row.base)
+        return row.is_external or bool(base and base.is_external)
+    return row.is_external and key not in (*QUALITY, "repetition")
+
+
+def _cell(results: Results, record: Record, key: str) -> str:
+    if key == "comet" and not results.config["comet"]:
         return "not measured: none configured"
-    if np.isnan(record[metric]):
+    if key == "updates":
+        return f"{record[key]:,}" if record[key] else "-"
+    if np.isnan(record[key]):
         return "missing"
-    if metric in TIMES:
-        return TIMES[metric].format(record[metric])
-    cell = f"{record[metric]:.2f}"
-    if not np.isnan(deviation := record[f"{metric}_sd"]):
-        cell += f" ± {deviation:.2f}"
-    if metric == "tokenized_bleu" and record["p"] < LEVEL:
+    if key in TIMES:
+        return TIMES[key].format(record[key])
+    if key == "gain":
+        cell = f"{record[key]:+.2f} [{record['gain_low']:+.2f}, {record['gain_high']:+.2f}]"
+    elif np.isnan(deviation := record[f"{key}_sd"]):
+        cell = f"{record[key]:.2f}"
+    else:
+        cell = f"{record[key]:.2f} ± {deviation:.2f}"
+    if key in ("tokenized_bleu", "gain") and record["p"] < LEVEL:
         cell += "†"
-    if metric == "tokenized_bleu" and record["renews_nothing"]:
+    if key in ("tokenized_bleu", "gain") and record["renews_nothing"]:
         cell += "‡"
     return cell
 
 
-def _passes(row: Row) -> int | None:
+def _passes(results: Results, row: Row) -> str:
     """Through the decoder. A draft and its first renewal are one."""
     if not row.base_model:
-        return None
-    return max(1, row.decoding.over(OwnSettings.of(row.base_model, {}).decoding).passes)
+        return "-" if row.is_external else "T"
+    usual = results.base_model(row.base_model).passes
+    return str(max(1, row.decoding.given().get("passes", usual)))
 
 
-def _columns(results: Results, row: Row, metrics: list[str]) -> dict[str, str]:
-    """The headings of one direction's columns, by their keys in a record."""
-    columns = {metric: HEADINGS[metric] for metric in metrics}
-    text = results.manifest.directions[row.direction].text
-    if text.comes_in_tokens or not results.references_lack(row.direction):
-        columns.pop("sacrebleu_real_reference", None)
-    if metrics != ["tokenized_bleu"]:  # Table 1 has only the paper's columns
-        columns |= {
-            MORE_TEST.format(name): f"sacreBLEU ({name})" for name in results.more_tests(row)
-        }
-    return columns
+def _shown(results: Results, artifact: str, metrics: list[str]) -> list[str]:
+    """A table's columns, by the names that the setting `columns` takes."""
+    if artifact == "table1":  # it has only the paper's
+        return ["passes", *metrics]
+    if artifact in TABLES:
+        return [*metrics, "more_tests"]
+    table = results.config["tables"][artifact.removeprefix("table-")]
+    if table.get("columns"):
+        return table["columns"]
+    if table.get("timed"):
+        return ["passes", "updates", *metrics, "more_tests", *TIMES]
+    return ["updates", *metrics, "more_tests"]
 
 
-def _table(results: Results, artifact: str, title: str, metrics: list[str]) -> Table:
+def _headings(results: Results, row: Row, shown: list[str]) -> dict[str, str]:
+    """Of one direction's columns, by their keys in a record."""
+    text, headings = results.manifest.directions[row.direction].text, {}
+    has_real_references = results.references_lack(row.direction) and not text.comes_in_tokens
+    for key in shown:
+        if key == "more_tests":
+            for name in results.more_tests(row):
+                headings[MORE_TEST.format(name)] = f"sacreBLEU ({name})"
+        elif key in HEADINGS and (key != "sacrebleu_real_reference" or has_real_references):
+            headings[key] = HEADINGS[key]
+    return headings
+
+
+def _best(scores: dict[str, dict[int, float]]) -> set[tuple[int, str]]:
+    """The line and column of each column's best scores, as printed. Where all tie there is none."""
+    best = set()
+    for column, by_line in scores.items():
+        highest = max(by_line.values())
+        if highest > min(by_line.values()):
+            best |= {(line, column) for line, score in by_line.items() if score == highest}
+    return best
+
+
+def _table(results: Results, artifact: str, title: str, shown: list[str]) -> Table:
     rows = results.artifacts[artifact]
     records = [_record(results, artifact, row) for row in rows]
-    cells: dict[str, dict[str, str]] = {}
-    spans = {}
+    lines: dict[str, dict[str, str]] = {}  # by the row's label: its directions share a line
+    scores: dict[str, dict[int, float]] = {}
+    spans, latex_names = {}, {}
     for row, record in zip(rows, records, strict=True):
-        line = cells.setdefault(row.label, {"Model": row.label})
-        if not record["in_paper"]:
-            line["Model"] = f"{row.label} §"
-        if "speedup" in record:
-            line["Passes"] = str(_passes(row) or "T")
-        own = {}
-        if artifact not in TABLES:
-            own["Updates"] = f"{record['updates']:,}" if record["updates"] else "-"
-        for key, heading in _columns(results, row, metrics).items():
-            own[heading] = _cell(results, record, key)
-        for key in TIMES if "mean_ms" in record else ():
-            own[HEADINGS[key]] = _cell(results, record, key)
+        mark = "" if record["in_paper"] else " §"
+        line = lines.setdefault(row.label, {"Model": row.label + mark})
+        if row.latex_label:
+            latex_names[line["Model"]] = row.latex_label + latex(mark)
+        if "passes" in shown:
+            line["Passes"] = _passes(results, row)
 
         direction = direction_label(row.direction, record["generated_corpus"])
         corpus, _, languages = direction.rpartition(" ")
-        for heading, cell in own.items():
+        headings = _headings(results, row, shown)
+        for key, heading in headings.items():
             column = f"{direction} {heading}"
-            line[column] = cell
-            spans[column] = (corpus, languages) if len(own) == 1 else (direction, heading)
+            is_empty = _has_no(results, artifact, row, key)
+            line[column] = "-" if is_empty else _cell(results, record, key)
+            is_papers = artifact == "table1" and len(headings) == 1
+            spans[column] = (corpus, languages) if is_papers else (direction, heading)
+            if key not in ("updates", "gain", *TIMES) and not np.isnan(record[key]):
+                sign = -1 if key in LOWER_IS_BETTER else 1
+                number = list(lines).index(row.label)
+                scores.setdefault(column, {})[number] = sign * round(record[key], 2)
 
-    noted = [*metrics, "speedup"] if artifact in results.speed_figures.values() else metrics
     return Table(
         f"{title}. Measured on the test set.",
-        pd.DataFrame(cells.values()).fillna("-"),
-        notes(results, artifact, noted),
+        pd.DataFrame(lines.values()).fillna("-"),
+        notes(results, artifact, [*shown, "speedup"] if artifact == "table1" else shown),
         pd.DataFrame(records),
         spans,
+        best=_best(scores),
+        latex_names=latex_names,
     )
 
 
@@ -191,14 +236,15 @@ def _in_the_papers_layout(results: Results, table: Table) -> Table:
 
 
 def measured_table(results: Results, artifact: str) -> Table:
-    table = _table(results, artifact, *_title_and_metrics(results, artifact))
+    title, metrics = _title_and_metrics(results, artifact)
+    table = _table(results, artifact, title, _shown(results, artifact, metrics))
     return _in_the_papers_layout(results, table) if artifact == "table1" else table
 
 
 def other_metrics(results: Results) -> Table:
     """What the paper's Table 1 has no column for. table1.csv has the numbers."""
-    table = _table(results, "table1", "Table 1, continued: the other metrics", DETOKENIZED)
-    del table.cells["Passes"]
+    title = "Table 1, continued: the other metrics"
+    table = _table(results, "table1", title, [*DETOKENIZED, "more_tests"])
     speedups, noted = _mean_speedups(table, "onnx_speedup", "-"), DETOKENIZED
     if set(speedups) != {"-"}:
         table.cells[HEADINGS["onnx_speedup"]], noted = speedups, [*noted, "onnx_speedup"]

@@ -4,14 +4,16 @@ import hashlib
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import Field
 from safetensors import SafetensorError, safe_open
 
 from renewnat.config import version1
-from renewnat.config.base import Settings
+from renewnat.config.base import Settings, is_unset
 from renewnat.config.corpus import Text
 from renewnat.config.decoding import Decoding
 from renewnat.config.ids import identify
 from renewnat.config.models import Architecture, TransformerArchitecture
+from renewnat.config.plugins import Origin, base_model_origin
 from renewnat.errors import RenewNATError
 from renewnat.files import read_versioned, write_json
 from renewnat.text.segmenter import vocabulary_hash
@@ -47,6 +49,7 @@ class FolderConfig(Settings):
     seal: str | None = None  # version 1 has none
     decoding: Decoding  # the default, as the validation set tuned it
     sha256: dict[str, str]  # of the weights, the graphs, the shortlist and the trigrams
+    plugin: Origin | None = Field(default=None, exclude_if=is_unset)  # of its base model
 
     @property
     def parameters(self) -> int:
@@ -61,6 +64,7 @@ class FolderConfig(Settings):
         if not file.is_file():
             raise RenewNATError(f"{folder} is not a MODEL folder: it has no {CONFIG_FILE}.")
         stored = version1.upgraded_model(read_versioned(file, FORMAT_VERSION))
+        _check_plugin(folder, stored)
         config = cls.checked(stored, file, one_line=True)
         if vocabulary_hash(folder) != config.vocabulary_hash:
             raise RenewNATError(
@@ -98,6 +102,26 @@ class ModelConfig(FolderConfig):
 
 class TransformerConfig(FolderConfig):
     architecture: TransformerArchitecture
+
+
+def _check_plugin(folder: Path, stored: dict[str, Any]) -> None:
+    """Only the user can say which code to run."""
+    if not (stored.get("plugin") and isinstance(stored.get("architecture"), dict)):
+        return
+    needed = Origin.checked(stored["plugin"], folder / CONFIG_FILE, one_line=True)
+    name, files = str(stored["architecture"].get("base_model")), " and ".join(needed.files)
+    loaded = base_model_origin(name)
+    if not loaded:
+        options = " ".join(f"--plugin {file}" for file in needed.files)
+        raise RenewNATError(
+            f"{folder} needs the plug-in {files}, for its base model {name}. Give {options}, or "
+            "name it under `plugins`."
+        )
+    if loaded.code != needed.code:
+        raise RenewNATError(
+            f"The code of {name} in {files} has changed since {folder} was trained. Give the file "
+            "as it was then: the study's work/plugins/ has a copy of each version."
+        )
 
 
 def holds_transformer(folder: Path) -> bool:

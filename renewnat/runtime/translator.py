@@ -14,6 +14,7 @@ from typing import Any, Literal, Self
 
 from renewnat.config.decoding import Decoding
 from renewnat.config.models import Device
+from renewnat.config.plugins import load_all
 from renewnat.errors import RenewNATError
 from renewnat.runtime.algorithm import Decoded, Ranker, decode
 from renewnat.runtime.engine import Engine
@@ -47,6 +48,7 @@ class Loading(Machine):
     model: Path
     engine: EngineName | None
     shortlist: bool
+    plugins: tuple[Path, ...] = ()
 
     def segmenter(self, config: FolderConfig) -> Segmenter:
         segmenter = Segmenter(self.model, config.text)
@@ -79,11 +81,13 @@ class Translator:
         threads: int | None = None,
         shortlist: bool = False,
         workers: int = 1,
+        plugins: Sequence[str | PathLike[str]] = (),
     ) -> Self:
         """Open a MODEL folder. For the torch engine, `threads` holds for the whole process."""
         machine = {"device": device, "threads": threads, "workers": workers}
         given = machine | {"model": model, "engine": engine, "shortlist": shortlist}
-        how = Loading.checked(given, "An argument", one_line=True)
+        how = Loading.checked(given | {"plugins": plugins}, "An argument", one_line=True)
+        load_all(how.plugins)
         kind = resolve_name(TRANSFORMER) if holds_transformer(how.model) else cls
         pool = PerProcess(lambda: ThreadPoolExecutor(how.workers)) if how.workers > 1 else None
         return replace(kind.open(how), workers=pool)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
+from renewnat.config import external
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
 from renewnat.config.methods import BASE_MODELS
@@ -13,6 +14,8 @@ from renewnat.config.runs import Direction, Run
 from renewnat.errors import RenewNATError
 from renewnat.study import systems
 from renewnat.study.grid import BASELINE, Grid
+
+PAPERS_DECODING = {"alpha", "delta", "length_beam", "ranker", "beam", "engine"}
 
 
 class Row(Settings):
@@ -26,6 +29,13 @@ class Row(Settings):
     base_model: str | None = None
     layers: tuple[int, int] | None = None  # N and K
     strategy: str | None = None
+    key: str | None = None  # its name in the config, if that has put it here
+    is_own: bool = False  # whether the config has made it more than one of the paper's systems
+    latex_label: str | None = None
+
+    @property
+    def is_external(self) -> bool:
+        return self.system == external.SYSTEM
 
 
 def on_onnx(row: Row) -> Row:
@@ -62,7 +72,7 @@ def table1(grid: Grid, direction: Direction) -> Iterator[Row]:
     ranker = ", ranked by the teacher" if decoding.ranker == "teacher" else ""
     npd = f" w/ NPD (m={decoding.length_beam}{ranker})"
     if direction.name not in grid.config.distilled:
-        yield _named(grid, direction, "teacher")
+        yield named_row(grid, direction, "teacher")
     if grid.config.train_baseline:
         yield _row(grid, BASELINE, grid.baseline(direction))
     for name in grid.config.base_models:
@@ -119,16 +129,58 @@ def table5(grid: Grid, direction: Direction) -> Iterator[Row]:
 
 
 def figure2(grid: Grid, direction: Direction) -> Iterator[Row]:
+    rows = []
     for name in grid.config.ablations.swept:
         runs = _renewing(grid, grid.nat(direction, name, raw=grid.config.ablations.raw))
-        yield _row(grid, f"{BASE_MODELS[name].label} + RenewNAT", runs)
+        rows.append(_row(grid, f"{BASE_MODELS[name].label} + RenewNAT", runs))
+    for row in _joined(grid, direction, rows, "figure2_rows"):
+        if row.is_external:
+            raise RenewNATError(
+                f"ablations.figure2_rows: Figure 2 is on the validation set, and {row.key} has "
+                "only translations of the test set."
+            )
+        yield row
 
 
 def figure3(grid: Grid, direction: Direction) -> Iterator[Row]:
-    return _ablation(grid, direction, {"": {}})
+    base, *others = _joined(
+        grid, direction, list(_ablation(grid, direction, {"": {}})), "figure3_rows"
+    )
+    yield base
+    for row in others:
+        yield row.but(base=base.label)
 
 
-def _named(grid: Grid, direction: Direction, name: str) -> Row:
+def _joined(grid: Grid, direction: Direction, rows: list[Row], setting: str) -> list[Row]:
+    """A figure's own rows, and those that the config adds, unless it has them already."""
+    for key in getattr(grid.config.ablations, setting):
+        row = named_row(grid, direction, key).but(key=key)
+        if any((row.runs, row.system) == (other.runs, other.system) for other in rows):
+            continue
+        if any(row.label == other.label for other in rows):
+            raise RenewNATError(f"ablations.{setting}: two rows have the label {row.label!r}.")
+        rows.append(row)
+    return rows
+
+
+def named_row(grid: Grid, direction: Direction, name: str) -> Row:
+    variant = grid.config.variants.get(name)
+    if not variant:
+        return _trained_row(grid, direction, name)
+    if not variant.translations:
+        return _trained_row(grid, direction, name).but(latex_label=variant.latex_label)
+    return Row(
+        label=variant.label or name,
+        direction=direction.name,
+        runs=tuple(each.name for each in grid.external(direction, name)),
+        decoding=Decoding(),
+        system=external.SYSTEM,
+        is_own=True,
+        latex_label=variant.latex_label,
+    )
+
+
+def _trained_row(grid: Grid, direction: Direction, name: str) -> Row:
     label, recipe, decoding = grid.named_row(direction, name)
     runs: Sequence[AnyRun]
     if recipe.role == "teacher":
@@ -136,7 +188,8 @@ def _named(grid: Grid, direction: Direction, name: str) -> Row:
     else:
         seeded = grid.seeded(direction, recipe)
         runs = _renewing(grid, seeded) if name.endswith("+renewnat") else seeded
-    row = _row(grid, label, runs)
+    is_own = bool(recipe.variant or decoding.given().keys() - PAPERS_DECODING)
+    row = _row(grid, label, runs).but(is_own=is_own)
     if not decoding.given():
         return row
     try:
@@ -148,7 +201,9 @@ def _named(grid: Grid, direction: Direction, name: str) -> Row:
 
 def own_table(grid: Grid, direction: Direction, name: str) -> Iterator[Row]:
     table = grid.config.tables[name]
-    rows = {key: _named(grid, direction, key) for key in table.rows}
+    rows = {key: named_row(grid, direction, key).but(key=key) for key in table.rows}
+    if all(row.is_external for row in rows.values()):
+        raise RenewNATError(f"tables.{name}: add a trained row. `renewnat score` compares files.")
     if len({row.label for row in rows.values()}) < len(rows):
         raise RenewNATError(f"tables.{name}: two rows have the same label.")
     for (one, row), (other, twin) in combinations(rows.items(), 2):

@@ -5,13 +5,14 @@ A decision is written down when a workflow starts, so that all its jobs, and lat
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from renewnat import layout
 from renewnat.config.addresses import map_texts, public
-from renewnat.config.corpus import Corpus, addressed
+from renewnat.config.corpus import Corpus, Distilled, addressed
 from renewnat.config.ids import Hash, corpus_id, download_id, identify
+from renewnat.config.runs import Direction
 from renewnat.config.workflow import Config
 from renewnat.data.overlap import HeldOut, Pair, pairs_in, serves
 from renewnat.files import read_json, write_json, write_lines
@@ -52,6 +53,43 @@ class Earlier:
         if corpus.test:
             self._first_corpora[key] = first
         return first, test_id
+
+    def distilled_id(
+        self, direction: Direction, given: Distilled, id_without: Callable[[str | None], str]
+    ) -> str:
+        """Of the user's distilled text. Another test set keeps it if the same pairs leave."""
+        id_ = id_without(direction.test_corpus)
+        if id_ in self._ids or layout.DatasetFiles(id_).folder.exists():
+            return self._ids.get(id_, id_)
+        for held_out in (None, *(corpus.folder.name for corpus in layout.corpora())):
+            if layout.DatasetFiles(id_without(held_out)).folder.exists():
+                self._ids[id_] = id_
+                if self._loses_the_same_pairs(direction, given, held_out):
+                    self._ids[id_] = id_without(held_out)
+                    break
+        return self._ids.get(id_, id_)
+
+    def _loses_the_same_pairs(
+        self, direction: Direction, given: Distilled, earlier: str | None
+    ) -> bool:
+        from renewnat.distill.given import given_pairs  # slow to import, and seldom needed
+
+        if not all(map(_is_cleaned, (direction.corpus_id, earlier or direction.corpus_id))):
+            return False
+        corpus, text = self.config.corpus(direction.corpus), direction.text
+
+        def split(corpus_id: str, name: str) -> list[Pair]:
+            return list(pairs_in(layout.CorpusFiles(corpus_id).text, name, text))
+
+        before = HeldOut(split(earlier, "valid") + split(earlier, "test") if earlier else [], text)
+        test = split(direction.corpus_id, "test")
+        if corpus.test:
+            step = 1 if text.languages == corpus.languages else -1
+            test = [pair[::step] for pair in self._test(direction.corpus, corpus)]
+        now = HeldOut(split(direction.corpus_id, "valid") + test, text)
+        return all(
+            before.shares(pair) == now.shares(pair) for pair in given_pairs(direction, given)
+        )
 
     def _id(self, name: str, corpus: Corpus) -> str:
         return corpus_id(name, corpus, self.hash_of, self.identify)

@@ -126,15 +126,27 @@ def _studies_in(results: Path) -> Iterator[Path]:
         yield from (scores.parent for scores in folder.glob("*/**/scores"))
 
 
+def _records() -> dict[Path, Record]:
+    files = sorted(layout.FOLDERS.glob("*/*.json"))
+    return {file: Record.checked(read_json(file), file) for file in files}
+
+
+def _home(record: Record) -> Path:
+    """The results/ that it was started in."""
+    return (layout.WORK.resolve() / record.folder / layout.RESULTS).resolve()
+
+
+def studies_that_name(runs: set[str]) -> list[Path]:
+    """As they were last started, in any folder, and are still there."""
+    named = [_home(each) / each.study for each in _records().values() if each.needs.runs & runs]
+    return sorted(study for study in set(named) if study.exists())
+
+
 def all_needs() -> tuple[Needs, list[Doubt]]:
     """Of the studies that are there, and of those that may be somewhere else."""
     _doubt_earlier_runs()
-    files = sorted(layout.FOLDERS.glob("*/*.json"))
-    records = {file: Record.checked(read_json(file), file) for file in files}
-    homes = {
-        file: (layout.WORK.resolve() / record.folder / layout.RESULTS).resolve()
-        for file, record in records.items()
-    }
+    records = _records()
+    homes = {file: _home(record) for file, record in records.items()}
     studies: list[Path] = []
     for results in sorted({layout.RESULTS.resolve(), *homes.values()}):
         if results.is_dir():

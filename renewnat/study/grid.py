@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from renewnat import layout
 from renewnat.config.decoding import Decoding
+from renewnat.config.external import External
 from renewnat.config.ids import identify
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.presets import Floor, Preset
@@ -35,6 +36,7 @@ class Grid(Texts):
         self.runs: dict[str, Run] = {}  # by id
         self.pretrained: dict[str, PretrainedRun] = {}  # by the direction's name
         self.parent_weights: dict[str, Path] = {}
+        self.externals: dict[str, External] = {}  # by name
 
     def preset(self, direction: Direction) -> Preset:
         return self.config.presets[self.config.corpora[direction.corpus].preset]
@@ -73,6 +75,29 @@ class Grid(Texts):
             seeds = seeds[:1]
         return [self._run(direction, recipe, seed) for seed in seeds]
 
+    def external(self, direction: Direction, name: str) -> list[External]:
+        """A variant's files of translations, one for each seed."""
+        variant, key = self.config.variants[name], f"variants.{name}.translations"
+        files = variant.translations or ()
+        if isinstance(files, dict):
+            if direction.name not in files:
+                raise RenewNATError(f"{key}: give a file for {direction.name} too.")
+            files = files[direction.name]
+        elif any(e.variant == name and e.direction != direction for e in self.externals.values()):
+            raise RenewNATError(f"{key}: give one for each direction: {{{direction.name}: FILE}}.")
+        found = []
+        for seed, file in enumerate(files, start=1):
+            system = External(
+                direction=direction,
+                variant=name,
+                seed=seed,
+                sha256=self._file_hash(file, key),
+                tokenized=variant.tokenized,
+                file=file,
+            )
+            found.append(self.externals.setdefault(system.name, system))
+        return found
+
     def named_row(self, direction: Direction, name: str, via: tuple[str, ...] = ()) -> Named:
         preset = self.preset(direction)
         if name in self.config.variants:
@@ -93,6 +118,8 @@ class Grid(Texts):
 
     def _variant(self, direction: Direction, name: str, via: tuple[str, ...]) -> Named:
         variant, key = self.config.variants[name], f"variants.{name}"
+        if variant.translations:
+            raise RenewNATError(f"variants.{via[-1]}: {name} is only translations, and no start.")
         if name in via:
             raise RenewNATError(f"{key} starts from itself: {' → '.join([*via, name])}.")
         origin, decoding = variant.like or variant.parent or "transformer", Decoding()
@@ -172,11 +199,15 @@ class Grid(Texts):
             "seed": self.preset(direction).teacher.seed if recipe.role == "teacher" else seed,
             "parent": parent and parent.id,
             "variant": recipe.variant,
+            "code": recipe.code(),
         }
         recipe = replace(recipe, training=recipe.training.scaled(self.config.scale))
         run = Run(**fields, **recipe.used(UNUSED))
-        if not layout.RunFiles(run.id).folder.exists():  # a run of the first release keeps its id
+        files = layout.RunFiles(run.id)
+        if not (files.folder.exists() or files.is_put_aside):  # the first release's keeps its id
             run = Run(**fields, **recipe.used(UNUSED | UNUSED_TOO))
+        while layout.RunFiles(run.id).is_put_aside:
+            run = run.but(attempt=run.attempt + 1)
         return self.runs.setdefault(run.id, run)
 
 

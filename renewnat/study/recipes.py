@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from renewnat.config.methods import BASE_MODELS, STRATEGIES
 from renewnat.config.models import NatNetwork, NatTraining, Network, OwnSettings, Training
+from renewnat.config.plugins import base_model_origin, strategy_origin
 from renewnat.config.presets import Nat, Overrides
 from renewnat.errors import RenewNATError
 from renewnat.study.texts import OwnVocabulary
@@ -51,12 +52,11 @@ class Recipe:
         """With the three settings that a run's name shows."""
         layers = {"decoder_layers": n, "renew_layers": k}
         network = self.network.but(**{key: v for key, v in layers.items() if v is not None})
-        training = self.training.but(strategy=strategy) if strategy else self.training
-        return replace(self, network=network, training=training)
+        return replace(self, network=network, training=_with_strategy(self.training, strategy))
 
     def overridden(self, changes: Overrides, key: str) -> Self:
         network = self.network.checked(dict(self.network) | changes.network, f"{key}.network")
-        training = self.training.checked(dict(self.training) | changes.training, f"{key}.training")
+        training = _changed(self.training, changes.training, f"{key}.training")
         settings = self.settings | changes.settings
         if isinstance(network, NatNetwork) and self.base_model:
             own = OwnSettings.of(self.base_model, settings, f"{key}.settings")
@@ -80,17 +80,24 @@ class Recipe:
         unused = self._unused()
 
         def reset(settings: Network | Training) -> Any:
-            fields = type(settings).model_fields
-            defaults = {
-                key: f.default for key, f in fields.items() if not f.is_required()
-            } | instead
-            return settings.but(
-                **{key: defaults[key] for key in unused & fields.keys() & defaults.keys()}
-            )
+            changes = {}
+            for key, field_ in type(settings).model_fields.items():
+                if key in unused and key in instead:
+                    changes[key] = instead[key]
+                elif key in unused and not field_.is_required():
+                    changes[key] = field_.get_default(call_default_factory=True)
+            return settings.but(**changes)
 
         network, training = reset(self.network), reset(self.training)
         model = {"base_model": self.base_model, "settings": self.settings}
         return model | {"network": network, "training": training}
+
+    def code(self) -> tuple[str, ...]:
+        """Hashes of the plug-ins' code that it runs."""
+        origins = [base_model_origin(self.base_model)]
+        if isinstance(self.training, NatTraining) and "strategy" not in self._unused():
+            origins.append(strategy_origin(self.training.strategy))
+        return tuple(origin.code for origin in origins if origin)
 
     def _unused(self) -> set[str]:
         network, training = self.network, self.training
@@ -101,9 +108,26 @@ class Recipe:
         if network.renew_layers:
             unused -= set(STRATEGIES[training.strategy].settings)
         else:
-            unused |= {"validation_alpha", "strategy"}
+            unused |= {"validation_alpha", "strategy", "strategy_options"}
         if not BASE_MODELS[self.base_model].glances:
             unused.add("glancing")
         if network.copy_function != "soft":
             unused.add("copy_temperature")
         return unused | set(OwnSettings.of(self.base_model, self.settings).unused)
+
+
+def _with_strategy(training: Training, strategy: str | None) -> Training:
+    """One strategy's options do not pass to another."""
+    if strategy is None or strategy == getattr(training, "strategy", None):
+        return training
+    return training.but(strategy=strategy, strategy_options={})
+
+
+def _changed(training: Training, changes: dict[str, Any], key: str) -> Training:
+    changed = training.checked(dict(training) | changes, key)
+    if not (isinstance(training, NatTraining) and isinstance(changed, NatTraining)):
+        return changed
+    options = dict(training.strategy_options) if changed.strategy == training.strategy else {}
+    options |= changes.get("strategy_options", {})
+    checked = changed.but(strategy_options=options).options(f"{key}.strategy_options")
+    return changed.but(strategy_options=checked.model_dump(mode="json", exclude_defaults=True))

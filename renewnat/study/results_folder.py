@@ -51,7 +51,7 @@ def _showing(files: layout.StudyFiles, manifest: dict[str, Any]) -> list[Path]:
     found = [files.page, files.summary, files.reproduction]
     figures = speed_figures(manifest["config"]["tables"], manifest["artifacts"])
     for artifact in (*manifest["artifacts"], *figures):
-        found += files.files_of(artifact)
+        found += [*files.files_of(artifact), *files.appendix(artifact), *files.examples(artifact)]
     return found
 
 

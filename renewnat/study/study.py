@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field
 
+from renewnat import layout
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
 from renewnat.config.ids import REVISIONS, identify
 from renewnat.config.methods import BASE_MODELS
+from renewnat.config.models import OwnSettings
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
@@ -25,6 +28,32 @@ PRETRAINED_SIZE = 10**8  # a guess at its parameters, from which a cluster's req
 Systems = dict[str, dict[str, Decoding]]  # by the run's name, and then by their own
 
 
+class BaseModelFacts(Settings):
+    """All that a report says of a base model, so that it needs none of a plug-in's code."""
+
+    label: str
+    in_paper: bool = False
+    drafts: bool = True
+    weighs_length: bool = False
+    passes: int = 1
+    draft_name: str = OwnSettings.draft_name
+
+    @classmethod
+    def of(cls, name: str) -> Self:
+        if name not in BASE_MODELS:
+            return cls(label=name)
+        method = BASE_MODELS[name]
+        own = resolve_name(method.settings)
+        return cls(
+            label=method.label,
+            in_paper=method.in_paper,
+            drafts=method.drafts,
+            weighs_length=method.weighs_length,
+            passes=own.decoding.passes,
+            draft_name=own.draft_name,
+        )
+
+
 class Manifest(Settings):
     """scores/study.json: what a report should find in scores/."""
 
@@ -37,6 +66,7 @@ class Manifest(Settings):
     rests_on: dict[str, str] = Field(default_factory=dict)
     # Their ids, by direction and name.
     more_tests: dict[str, dict[str, str]] = Field(default_factory=dict)
+    base_models: dict[str, BaseModelFacts] = Field(default_factory=dict)  # from version 3
 
 
 def timing_name(table: str, direction: str) -> str:
@@ -72,10 +102,44 @@ class Study(Grid):
         self.speed_figures = speed_figures(config.tables, self.artifacts)
         self.comet = config.comet if set(WITH_COMET) & set(self.artifacts) else None
 
+    def scored_for(self, artifact: str) -> list[str]:
+        """The names of its score files: runs, and other systems' translations."""
+        names = (run for row in self.artifacts.get(artifact, ()) for run in row.runs)
+        return list(dict.fromkeys(names))
+
     def runs_of(self, artifact: str) -> list[str]:
-        return list(
-            dict.fromkeys(run for row in self.artifacts.get(artifact, ()) for run in row.runs)
-        )
+        return [name for name in self.scored_for(artifact) if name in self.named]
+
+    def earlier_runs(self, run: AnyRun) -> list[AnyRun]:
+        """Its teacher and its parent, as far as it has them."""
+        if not isinstance(run, Run):
+            return []
+        earlier = self.datasets[run.dataset_id].teacher, self.runs.get(run.parent or "")
+        return [each for each in earlier if each]
+
+    def lineage(self, runs: Iterable[AnyRun]) -> list[Run]:
+        """The trainings that these rest on, with their own. `plan` and `run` both go by this."""
+        waiting, found = list(runs), set[str]()
+        while waiting:
+            run = waiting.pop()
+            found.add(run.id)
+            waiting += self.earlier_runs(run)
+        return [run for run in self.runs.values() if run.id in found]
+
+    def subwords_of(self, direction: Direction) -> Path:
+        """Its corpus's own. Without pairs there are none, and the students' stand in."""
+        if self.corpora[direction.corpus_id].has_pairs:
+            return layout.CorpusFiles(direction.corpus_id).subwords
+        return next(each.subwords for each in self.datasets.values() if each.direction == direction)
+
+    def swept(self) -> Systems:
+        """Figure 2's systems whose curves do not come from a run's tuning."""
+        found: Systems = {}
+        for row in self.artifacts.get("figure2", ()):
+            if not row.base_model or row.decoding.given():
+                for run in row.runs:
+                    found.setdefault(run, {})[row.system] = row.decoding
+        return found
 
     def one_pass_runs(self) -> list[str]:
         """Of the first direction."""
@@ -98,6 +162,8 @@ class Study(Grid):
         """By `timing_name`. Speed does not depend on the seed, so the first stands for all."""
         timings: dict[str, Systems] = {}
         for row in self.artifacts[table] if table in self.speed_figures.values() else ():
+            if row.is_external:
+                continue
             systems = (
                 self._on_every_engine(row) if table == "table1" else {row.system: row.decoding}
             )
@@ -123,19 +189,22 @@ class Study(Grid):
         config, hashes = self.config, {}
         code = REVISIONS["decoding"], REVISIONS["scoring"]
         for name in names:
-            run = self.named[name]
+            run = self.named.get(name) or self.externals[name]
             settings = config.decoding, config.distillation.beam, config.examples
             hashes[name] = identify("scores", run.id, run.direction.test_corpus, settings, code)
         return hashes
 
     def manifest(self) -> Manifest:
         directions = {run.direction.name: run.direction for run in self.named.values()}
+        scored = self.named | self.externals
+        base_models = sorted({run.base_model for run in self.runs.values() if run.base_model})
         return Manifest(
             format_version=SCORES_FORMAT_VERSION,
             config=self.config.model_dump(mode="json"),
             artifacts={name: tuple(rows) for name, rows in self.artifacts.items()},
             directions=directions,
-            run_ids={name: run.id for name, run in self.named.items()},
-            rests_on=self.rests_on(self.named),
+            run_ids={name: run.id for name, run in scored.items()},
+            rests_on=self.rests_on(scored),
+            base_models={name: BaseModelFacts.of(name) for name in base_models},
             more_tests={name: self.more_tests_of(each) for name, each in directions.items()},
         )

@@ -173,9 +173,15 @@ class Texts:
         if direction.text.source in self.config.corpora[direction.corpus].monolingual:
             raise RenewNATError("distilled: monolingual text needs a teacher. Leave one out.")
         content = [*map(self._file_hash, given.files), given.tokenized]
+        name = f"{direction.name}.distilled"
+
+        def id_without(held_out: str | None) -> str:
+            """`held_out` is the corpus whose validation and test sentences leave the text."""
+            return identify(name, direction.corpus_id, *content, *filter(None, [held_out]))
+
+        id_ = id_without(None)
         if self.config.corpora[direction.corpus].drops_overlap:
-            content.append(direction.test_corpus)  # whose sentences it leaves out
-        id_ = identify(f"{direction.name}.distilled", direction.corpus_id, *content)
+            id_ = self.earlier.distilled_id(direction, given, id_without)
         return (Distillation(id_, direction, given=given),)
 
     def has_raw_text(self, name: str) -> bool:

@@ -1,4 +1,4 @@
-"""Variants, the config's own tables, and the example method of docs/extending.md."""
+"""Variants, the config's own tables, and methods that are added to the package."""
 
 import os
 import re
@@ -11,7 +11,6 @@ from helpers import DEMO, ROOT, study_with
 
 from renewnat.errors import RenewNATError
 
-PAGE = (ROOT / "docs/extending.md").read_text()
 TABLE = "tables: {mine: {rows: [glat, v], baseline: glat}}"
 
 
@@ -68,11 +67,13 @@ def example_in(page):
     return tuple(re.findall(r"^```py\n(.*?)^```", page, re.M | re.S))
 
 
-RELEASED = (ROOT / "tests/fixtures/v1/extending.md").read_text()
+RELEASED = [page.read_text() for page in ROOT.glob("tests/fixtures/*/extending.md")]
 
 
-@pytest.mark.parametrize("example", sorted({*map(example_in, (PAGE, RELEASED))}), ids=lambda _: "")
-def test_the_example_method_is_one_file_and_its_entries_and_inherits_the_tests(tmp_path, example):
+@pytest.mark.parametrize("example", sorted({*map(example_in, RELEASED)}), ids=lambda _: "")
+def test_a_released_example_method_still_works_in_the_package_and_inherits_the_tests(
+    tmp_path, example
+):
     for name in ("renewnat", "tests", "docs"):
         shutil.copytree(ROOT / name, tmp_path / name)
     for name in ("config.yaml", "pyproject.toml"):

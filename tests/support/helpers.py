@@ -7,6 +7,7 @@ from base64 import b64decode
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import dedent
 from zlib import crc32
 
 import pandas as pd
@@ -89,6 +90,12 @@ def random_batch(*lengths):
     return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=PAD)
 
 
+def example(language, number=0, page=ROOT / "docs/extending.md"):
+    """A block of code from the docs."""
+    blocks = re.findall(rf"^ *```{language}\n(.*?)^ *```", page.read_text(), re.M | re.S)
+    return dedent(blocks[number])
+
+
 def make_model_folder(scratch, subwords, base_model="glat", **network):
     torch.manual_seed(0)
     run = nat_run(base_model, max_length_offset=2, **network)
@@ -139,6 +146,7 @@ class Workflow:
         self.folder, self.base, self.more = folder, base, more
         self.log = folder / f"{os.getpid()}.log"  # pytest's workers may share the folder
         self.study = study_with(base)
+        self.python, self.snakefile = sys.executable, ROOT / "Snakefile"
         self.results = folder / "results" / self.study.config.study
         (folder / "work").mkdir(exist_ok=True)
         (ROOT / "work/envs").mkdir(parents=True, exist_ok=True)
@@ -149,7 +157,7 @@ class Workflow:
         """In a process group of its own, with its output in a file."""
         overlay_file = self.log.with_suffix(".yaml")
         overlay_file.write_text(overlay)
-        command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile"]
+        command = [self.python, "-m", "snakemake", "--snakefile", self.snakefile]
         command += [] if "--profile" in arguments else ["--cores", "2"]
         command += [*arguments, "--configfile", self.base, *self.more, overlay_file.name]
         with self.log.open("w") as output:

@@ -39,6 +39,7 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5, sentences=
             systems[name] = dict.fromkeys(metrics, score) | {"signature": "a|b"}
             systems[name]["sentences"] = [" ".join(map(str, row)) for row in rows.tolist()]
             systems[name]["decoding"] = decoding.model_dump()
+            systems[name]["quoted"] = [f"output of {HOSTILE}"]
             timing = {"run": run.name, "system": name, "decoding": decoding.model_dump()}
             timing["mean_ms"] = {"beam": 100, "onnx": 4}.get(name, 10)
             timing["bleu"] = hits
@@ -62,6 +63,7 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5, sentences=
             "references_lack": "",
             "provenance": {"commit": None, "versions": {}},
             "examples": [{"source": HOSTILE, "reference": HOSTILE, "tokens": [token]}],
+            "quoted": {"sources": [f"source {HOSTILE}"], "references": [f"reference {HOSTILE}"]},
             "source_lengths": "1 2 3 4 5 6 7 8 9 10 " * 20,
             "systems": systems,
         }

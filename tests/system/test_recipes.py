@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -27,7 +28,7 @@ def prepare(folder, name, overlay):
     corpus = config_with(json.dumps({"corpora": {name: overlay}})).corpora[name]
     files = [folder / file.file_name for file in corpus.downloads()]
     for file, output in zip(corpus.downloads(), files, strict=True):
-        fetch(file, [name], [], output, folder / "record.json")
+        fetch(file, [Path(name, file.file_name)], [], output, folder / "record.json")
     clean(corpus, files, 2, folder / "text")
     learn(corpus, folder / "text", folder / "subwords")
     segment(corpus, folder / "text", folder / "subwords", 2, folder / "pieces")

@@ -3,11 +3,12 @@
 import os
 import re
 import signal
+import sys
 
 import pandas as pd
 import pytest
 import slurm
-from helpers import CHECK, ROOT, Workflow, wait_for
+from helpers import CHECK, ROOT, Workflow, example, wait_for
 from slurm import PROFILE, SITE
 
 from renewnat.environments import environment_folder
@@ -29,14 +30,23 @@ def cluster(tmp_path_factory):
 def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path, fairseq_python):
     call, workflow = cluster.call, Workflow(tmp_path)
     teacher = workflow.study.named["generated.de-en.teacher"].id
+    (tmp_path / "my clone").symlink_to(sys.prefix)
+    workflow.python = tmp_path / "my clone/bin/python"
+    (tmp_path / "idea.py").write_text(example("py"))
     overlay = """
+    cluster: {account: 0123, partition: cpus, gpu_partition: gpus, gpu_type: model}
     gpus: {stand_ins: true, per_job: 2}
     tokens_per_device: 600
-    presets: {tiny: {baseline: {training: {batch_tokens: 700}}}}
+    plugins: [idea.py]
+    presets:
+      tiny:
+        baseline: {training: {batch_tokens: 700}}
+        nat:
+          training: {strategy: unsure, strategy_options: {threshold: 0.3}, batch_tokens: 620}
     """
 
     def start():
-        arguments = "table1", *PROFILE, "--default-resources", *EXTRAS, "--config", SITE
+        arguments = "table1", *PROFILE, "--default-resources", *EXTRAS
         return workflow.start(*arguments, overlay=overlay, **cluster.environment)
 
     def jobs():
@@ -54,6 +64,7 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
 
     second = start()
     wait_for(lambda: f"continues as SLURM job {training}." in log(), second)
+    (tmp_path / "idea.py").write_text("An edit in the middle of the study must reach no job.")
     call("scontrol", "update", f"JobId={training}", "EndTime=now+2")
     assert second.wait() == 0, log()
 
@@ -65,7 +76,7 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
     assert "Resuming at update" in (tmp_path / f"work/logs/train/{teacher}.log").read_text()
 
     check, *others = jobs()
-    assert check[2:] == ["COMPLETED", "gpus", "project"]
+    assert check[2:] == ["COMPLETED", "gpus", "0123"]
     assert {*map(tuple, cluster.jobs("%f", "%y"))} == {("fast", "7")}  # the check's too
     (checked,) = tmp_path.glob("work/check/*")
     (resumed,) = checked.glob("work/runs/*teacher*/average.safetensors")
@@ -75,13 +86,15 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
     for number, comment, _, partition, account in others:
         rule = re.fullmatch(r"rule_(\w+?)(_wildcards_.*)?", comment)[1]
         asked = "gres:gpu:model" in call("scontrol", "show", "job", number).replace("/", ":")
-        assert (asked, partition == "gpus", account) == (*[rule in GPU_RULES] * 2, "project")
+        assert (asked, partition == "gpus", account) == (*[rule in GPU_RULES] * 2, "0123")
     for file in tmp_path.glob("work/logs/train/*.log"):
         granted = re.search(r"^GPUs: ([\d,]+)$", file.read_text(), re.MULTILINE)[1].split(",")
-        assert len(granted) == (2 if "transformer" in file.name else 1)
+        assert len(granted) == (1 if "teacher" in file.name else 2)
 
     table = pd.read_csv(workflow.results / "tables/table1.csv")
     assert (table["sacrebleu"] > 5).all() and (table["speedup"] > 0).all()
+    assert table["in_paper"].equals(~table["model"].str.contains("RenewNAT"))
+    assert any(workflow.results.glob("models/*-renewnat.*.unsure.seed1"))
 
 
 def test_a_job_that_gets_no_cuda_fails_in_the_check(cluster, tmp_path):

@@ -1,4 +1,4 @@
-"""The built wheel, outside the checkout, on an own corpus with an unspaced target language."""
+"""The built wheel, outside the checkout: on an own corpus, and with an idea of one's own."""
 
 import os
 import re
@@ -8,10 +8,11 @@ import sysconfig
 import zlib
 
 import pandas as pd
-from helpers import ROOT
+import pytest
+from helpers import ROOT, example
 
 from renewnat.data.generate import distinct_pairs
-from renewnat.files import read_lines, write_lines
+from renewnat.files import read_json, read_lines, write_lines
 
 OVERLAY = """
 directions: [own.de-zh]
@@ -42,8 +43,10 @@ def unspaced(english):
     return "".join(chr(0x4E00 + zlib.crc32(word.encode()) % 5000) for word in words) + "。"
 
 
-def test_the_wheel_trains_and_translates_in_an_empty_folder(tmp_path, fairseq_python):
-    uv, venv, folder = [sys.executable, "-m", "uv"], tmp_path / "venv", tmp_path / "a project"
+@pytest.fixture(scope="module")
+def venv(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("wheel")
+    uv, venv = [sys.executable, "-m", "uv"], tmp_path / "venv"
     subprocess.run([*uv, "build", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     install = [*uv, "pip", "install", "--no-deps", "--python", venv, *tmp_path.glob("*.whl")]
@@ -51,20 +54,70 @@ def test_the_wheel_trains_and_translates_in_an_empty_folder(tmp_path, fairseq_py
     # The dependencies are those installed here. Their .pth files, and so the checkout, stay out.
     (site,) = venv.glob("lib/*/site-packages")
     (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    return venv
 
+
+@pytest.fixture
+def folder(tmp_path, fairseq_python):
+    folder = tmp_path / "a project"
     (folder / "work").mkdir(parents=True)
     (folder / "work/envs").symlink_to(ROOT / "work/envs")
-    pairs = (pair for pair, _ in zip(distinct_pairs(1), range(2000), strict=False))
-    write_lines(folder / "my pairs.csv", ["DE;ZH", *(f"{de};{unspaced(en)}" for de, en in pairs)])
-    (folder / "mine.yaml").write_text(OVERLAY)
+    return folder
 
-    def renewnat(*arguments):
+
+@pytest.fixture
+def renewnat(venv, folder):
+    def call(*arguments):
         environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
         options = {"cwd": folder, "env": environment, "capture_output": True, "text": True}
         result = subprocess.run([venv / "bin/renewnat", *arguments], **options)
         assert result.returncode == 0, result.stderr
         return result
 
+    return call
+
+
+def test_the_idea_of_the_docs_runs_as_written_and_its_results_travel_without_it(folder, renewnat):
+    idea, results = folder / "idea.py", folder / "results/idea"
+    idea.write_text(code := example("py"))
+    (folder / "idea.yaml").write_text(example("yml"))
+    assert len(code.splitlines()) < 30
+    checking, running = (line.split()[1:] for line in example("console").splitlines())
+    assert renewnat(*checking).stdout.count(": ok") == 4
+    renewnat(*running)
+    table = pd.read_csv(results / "tables/table-idea.csv")
+    assert list(table["in_paper"]) == [True, False] and (table["sacrebleu"] > 50).all()
+    if (ROOT / ".git").exists():
+        commit = subprocess.check_output(["git", "-C", ROOT, "rev-parse", "HEAD"], text=True)
+        scores = read_json(next(results.glob("scores/runs/*.json")))
+        assert scores["provenance"]["commit"].startswith(commit[:12])
+
+    def to_train():
+        jobs = renewnat(*running, "--dry-run")
+        trained = re.findall(
+            r"^    log: work/logs/train/(.*)-\w+\.log", jobs.stdout + jobs.stderr, re.M
+        )
+        assert f"{len(trained)} of 3 runs to train" in renewnat("plan", *running[1:]).stdout
+        return trained
+
+    idea.write_text(f'"""An idea."""\n{code}'.replace("2.0)", "2.0)  # errors count double"))
+    assert to_train() == []
+    idea.write_text(code.replace("2.0)", "3.0)"))
+    assert to_train() == ["generated.de-en.glat-renewnat.N6-K2.unsure.unsure.seed1"]
+
+    before = {file: file.read_bytes() for file in results.glob("tables/*")}
+    idea.unlink()
+    renewnat("report", results)
+    assert {file: file.read_bytes() for file in before} == before
+    assert renewnat("translate", next(results.glob("models/*unsure*")), "--input", os.devnull)
+
+
+def test_the_wheel_trains_and_translates_in_an_empty_folder(venv, folder, renewnat):
+    pairs = (pair for pair, _ in zip(distinct_pairs(1), range(2000), strict=False))
+    write_lines(folder / "my pairs.csv", ["DE;ZH", *(f"{de};{unspaced(en)}" for de, en in pairs)])
+    (folder / "mine.yaml").write_text(OVERLAY)
+
+    (site,) = venv.glob("lib/*/site-packages")
     configs = "configs/own-corpus.yaml", "mine.yaml"
     assert str(site / "renewnat/workflow") in renewnat("run", "--configfile", *configs).stderr
     assert "0 of 3 runs" in renewnat("plan", *(f"--configfile={name}" for name in configs)).stdout

@@ -88,7 +88,8 @@ def test_the_mlm_loss_covers_masked_positions_only():
     model, target = make_model(), torch.tensor([[7, 8, 9]])
     encoded = model.encode(random_batch(5))
     with patch.object(strategies, "uniform_mask", return_value=target == 8):
-        loss = objectives.mlm_loss(model, encoded, target, target, TRAINING.but(label_smoothing=0))
+        drafted, training = losses.Drafted({}, target), TRAINING.but(label_smoothing=0)
+        loss = objectives.mlm_loss(model, encoded, target, drafted, training)
     logits = model.logits(model.renew(encoded, torch.tensor([[7, MASK, 9]])))
     torch.testing.assert_close(loss, -logits[0, 1].log_softmax(0)[8 - FIRST_WORD])
 

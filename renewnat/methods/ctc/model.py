@@ -54,7 +54,8 @@ def draft_losses(
     repeats = ((target[:, 1:] == target[:, :-1]) & (target[:, 1:] != PAD)).sum(1)
     fits = sizes + repeats <= lengths
 
-    glanced, aligned, guess = torch.zeros_like(valid), torch.zeros_like(valid).long(), target
+    glanced, aligned = torch.zeros_like(valid), torch.zeros_like(valid).long()
+    guess, confidence = target, None
     if ratio or wants_guess:
         with torch.no_grad():
             states = model.draft(encoded, inputs, valid)[-1]
@@ -69,6 +70,7 @@ def draft_losses(
             glanced = sample_positions(valid, (ratio * wrong.sum(1)).floor())
             starts = (path[:, None, :] == 2 * steps(target.size(1), target)[:, None] + 1).byte()
             guess = word.gather(1, starts.argmax(-1)).masked_fill(target == PAD, PAD)
+            confidence = surest.gather(1, starts.argmax(-1)).exp().masked_fill(target == PAD, 1)
 
     inputs = torch.where(glanced[..., None], model.embed(symbols.gather(1, aligned)), inputs)
     states = model.draft(encoded, inputs, valid)[-1]
@@ -76,12 +78,13 @@ def draft_losses(
     if model.architecture.own.loss == "bigrams":
         blank = model.blank_logits(states).masked_fill(~valid, -IMPOSSIBLE)
         f1 = bigram_f1(blank, words, of_targets(words, target), target)
-        return Drafted({"pot": 1 - f1.mean()}, guess)
+        return Drafted({"pot": 1 - f1.mean()}, guess, confidence)
     # A glanced position writes what it was shown, at no loss.
     shown = torch.where(aligned[..., None] == steps(symbols.size(1), target), 0, IMPOSSIBLE)
     emitted = torch.where(glanced[..., None], shown, emissions(model, states, words, target))
     loss = alignment_loss(emitted, labels, valid, sizes)
-    return Drafted({"pot": (loss * fits).sum() / (sizes * fits).sum().clamp(min=1)}, guess)
+    mean = (loss * fits).sum() / (sizes * fits).sum().clamp(min=1)
+    return Drafted({"pot": mean}, guess, confidence)
 
 
 def emissions(model: Ctc, states: Tensor, words: Tensor, target: Tensor) -> Tensor:

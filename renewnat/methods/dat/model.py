@@ -57,13 +57,15 @@ def draft_losses(
         states = model.draft(encoded, inputs, valid)[-1]
         return word_log_probabilities(model, states), model.transitions(states, valid)
 
-    shown, guess = torch.zeros_like(valid)[..., None] & (target != PAD)[:, None, :], target
+    shown = torch.zeros_like(valid)[..., None] & (target != PAD)[:, None, :]
+    guess, confidence = target, None
     if ratio or wants_guess:
         with torch.no_grad():
             words, links = graph(inputs)
             path = best_path(of_targets(words, target), links, lengths, sizes)
-            guess = (words.max(-1).indices + FIRST_WORD).gather(1, path)
-            guess = guess.masked_fill(target == PAD, PAD)
+            surest, word = words.max(-1)
+            guess = (word + FIRST_WORD).gather(1, path).masked_fill(target == PAD, PAD)
+            confidence = surest.gather(1, path).exp().masked_fill(target == PAD, 1)
             glanced = glance(guess, target, ratio) & fits[:, None]
             shown = (vertex[:, None] == path[:, None, :]) & glanced[:, None, :]  # (batch, L, T)
 
@@ -72,7 +74,8 @@ def draft_losses(
     # A glanced vertex writes the token that it was shown, at no loss.
     emitted = torch.where(seen, IMPOSSIBLE * ~shown, of_targets(words, target))
     loss = paths_loss(emitted, links, lengths, sizes)
-    return Drafted({"pot": (loss * fits).sum() / (sizes * fits).sum().clamp(min=1)}, guess)
+    mean = (loss * fits).sum() / (sizes * fits).sum().clamp(min=1)
+    return Drafted({"pot": mean}, guess, confidence)
 
 
 def paths_loss(emitted: Tensor, links: Tensor, lengths: Tensor, sizes: Tensor) -> Tensor:
