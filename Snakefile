@@ -74,6 +74,7 @@ include: "rules/report.smk"
 for each in filter(is_ours, workflow.rules):
     if not each.params[0].is_attached:
         each.params[0].attach(each)
+        each.set_params(device=lambda wildcards: site.device)
         # Whatever result is asked for, the manifest says which config it is of.
         first = Path(each.output[0])
         if first.is_relative_to(layout.RESULTS) and first != RESULTS.config:

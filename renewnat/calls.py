@@ -43,7 +43,7 @@ def command(function: str, log: Path, output: Path | None = None, **arguments: A
 
 
 class Arguments:
-    """A rule's one param: its named files, and these settings, each a value or a function.
+    """A rule's first param: its named files, and these settings, each a value or a function.
 
     They must all be in the hash that names the output, or else make no difference to it.
     """

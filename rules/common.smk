@@ -33,7 +33,7 @@ CUBLAS = (
 
 def job(function, *environment, local=False):
     """The command that hands a rule's `Arguments` to a function of the package."""
-    machine = "" if local else "--threads {threads} --gpus {resources.gpu} --device {site.device}"
+    machine = "" if local else "--threads {threads} --gpus {resources.gpu} --device {params.device}"
     python = f"{quoted(sys.executable)} -m renewnat.job"
     return " ".join([*environment, python, function, "{params[0]:q} --log {log:q}", machine])
 

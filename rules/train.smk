@@ -2,16 +2,25 @@
 
 
 def parent_weights(wildcards):
-    """Ancient, as a parent's id holds all that makes its weights."""
-    parent = run_of(wildcards).parent
-    return {"parent": ancient(study.parent_weights[parent])} if parent else {}
+    return study.parent_weights.get(run_of(wildcards).parent)
+
+
+def before_training(wildcards):
+    """A run's id holds all that makes it. So once it is finished, no file can start it again."""
+    run = run_of(wildcards)
+    if files_of(run).trained.exists():
+        return []
+    files = [binarized(run)]
+    for teacher in (dataset_of(wildcards).teacher, *study.pretrained.values()):
+        files += approval(teacher)
+    if run.parent:
+        files.append(parent_weights(wildcards))
+    return files
 
 
 rule train:
     input:
-        lambda w: approval(dataset_of(w).teacher, *study.pretrained.values()),
-        unpack(parent_weights),
-        data=lambda w: ancient(binarized(run_of(w))),  # its id holds all that makes the data
+        before_training,
     output:
         RUN.trained,
     log:
@@ -22,6 +31,8 @@ rule train:
     params:
         Arguments(
             run=run_of,
+            data=lambda w: binarized(run_of(w)),
+            parent=parent_weights,
             checkpoints=lambda w: layout.RunFiles(w.id).checkpoints,
             namesakes=lambda w: layout.namesakes(run_of(w).name),
             tokens_per_device=settings.tokens_per_device,
