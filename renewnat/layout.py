@@ -108,7 +108,7 @@ class StudyFiles:
 
     def appendix(self, table: str) -> list[Path]:
         names = [f"settings.{kind}" for kind in ("md", "tex", "csv")]
-        names += [f"curves.{kind}" for kind in ("png", "pdf", "csv")]
+        names += ["curves.pdf", "curves.csv"]
         return [self.folder / "appendix" / f"{table}-{name}" for name in names]
 
     def examples(self, table: str) -> list[Path]:

@@ -26,7 +26,8 @@ HEADINGS = {
     "text": "Text",
     "seeds": "Seeds",
 }
-IDENTIFYING = "model", "direction", "base_model", "decoding"
+PLAIN = "plain"
+UNSAID = "model", "direction", "base_model", "decoding", "validation_alpha"  # among the differences
 
 
 def _number(table: str) -> str:
@@ -43,7 +44,7 @@ def _decoding(results: Results, row: Row) -> str:
     for run in row.runs:
         used = row.decoding.over(Decoding(**results.runs[run].get("tuned", {})))
         settings = {key: value for key, value in used if value != getattr(Decoding(), key)}
-        chosen.append(_in_words(settings.pop("search", {}) | settings) or "plain")
+        chosen.append(_in_words(settings.pop("search", {}) | settings) or PLAIN)
     return chosen[0] if len(set(chosen)) == 1 else "; ".join(chosen)
 
 
@@ -76,7 +77,7 @@ def _cell(key: str, value: Any) -> str:
 def _differences(record: Record, first: Record) -> str:
     others = {}
     for key, value in record.items():
-        if key not in (*HEADINGS, *IDENTIFYING) and value != first.get(key):
+        if key not in (*HEADINGS, *UNSAID) and value != first.get(key):
             others[key] = value
     return _in_words(others)
 
@@ -94,10 +95,11 @@ def settings(results: Results, table: str) -> Table:
         if "decoding" not in record:
             continue
         like = first.setdefault(bool(row.base_model), record)
-        note = f"{name}: decoding: {record['decoding']}."
+        said = [] if record["decoding"] == PLAIN else [f"is decoded with {record['decoding']}"]
         if differences := _differences(record, like):
-            note += f" Unlike {like['model']}: {differences}."
-        notes.append(note)
+            said.append(f"has {differences}, unlike {like['model']}")
+        if said:
+            notes.append(f"{name} {', and '.join(said)}.")
     notes.append("The CSV file has every setting.")
     return Table(
         f"Table {_number(table)}, settings: sizes and settings of each row.",

@@ -17,7 +17,7 @@ def _write_appendix(results: Results, study: Path, table: str) -> None:
 
     folder, name = study / "appendix", results.config["study"]
     appendix.settings(results, table).write(folder / f"{table}-settings", name)
-    learning_curves(results, table).write(folder / f"{table}-curves")
+    learning_curves(results, table).write_for_print(folder / f"{table}-curves")
     if examples := appendix.examples(results, table):
         examples.write(folder / f"{table}-examples", name)
 

@@ -42,6 +42,9 @@ class Plot:
     def write(self, stem: Path) -> None:
         with replacing(stem.with_suffix(".png")) as partial:
             partial.write_bytes(self.png())
+        self.write_for_print(stem)
+
+    def write_for_print(self, stem: Path) -> None:
         with replacing(stem.with_suffix(".pdf")) as partial:
             self.figure.savefig(partial, format="pdf", metadata={"CreationDate": None})
         write_csv(stem.with_suffix(".csv"), self.data)

@@ -88,6 +88,7 @@ class Table:
             r"\setlength{\tabcolsep}{4pt}",
             rf"\caption{{{latex(caption[0].upper() + caption[1:])}}}",
             rf"\label{{{label}}}",
+            r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",

@@ -19,8 +19,10 @@ def test_its_tables_are_rebuilt_exactly_from_its_scores(study, tmp_path):
     folder = REFERENCE / study
     shutil.copytree(folder / "scores", tmp_path / "scores")
     assert renewnat("report", tmp_path).returncode == 0
-    committed = [*folder.glob("tables/*"), *folder.glob("figures/*.csv")]
-    rebuilt = [*tmp_path.glob("tables/*"), *tmp_path.glob("figures/*.csv")]
+    committed, rebuilt = (
+        [*each.glob("tables/*"), *each.glob("figures/*.csv"), *each.glob("appendix/*.csv")]
+        for each in (folder, tmp_path)
+    )
     assert len(committed) == len(rebuilt) >= FEWEST_FILES[study]
     for file in committed:
         assert (tmp_path / file.relative_to(folder)).read_text() == file.read_text()

@@ -82,7 +82,7 @@ def test_the_appendix_has_each_rows_settings_curves_and_sentences(study):
     settings = pd.read_csv(study / "appendix/table-t-settings.csv", index_col="model")
     assert settings["width"].tolist() == [128, 256, 128]
     assert settings["decoding"].tolist() == ["alpha 0.5"] * 3
-    assert "Unlike GLAT: warmup 7" in (study / "appendix/table-t-settings.md").read_text()
+    assert "has warmup 7, unlike GLAT" in (study / "appendix/table-t-settings.md").read_text()
     curves = pd.read_csv(study / "appendix/table-t-curves.csv").query("model == 'mixed'")
     assert curves[["seed", "update", "valid_bleu"]].values.tolist() == [
         *([1, 1, 0], [1, 2, 1], [2, 1, 0], [2, 2, 1])
