@@ -36,6 +36,8 @@ rerun_by_times_alone()
 try:
     if IS_IMPORTED and config:
         settings = imported_config(config, map(Path, workflow.configfiles))
+    elif len(workflow.configfiles) > len(workflow.config_settings.configfiles):
+        raise RenewNATError("The module gets none of your config. Add `config: config` to it.")
     else:
         given = workflow.config_settings
         settings = load_config(map(Path, given.configfiles), given.config_args or ())

@@ -227,13 +227,9 @@ def plan(context: typer.Context) -> None:
 
     Takes targets, --configfile FILE... and --config KEY=VALUE..., as `run` does.
     """
-    from renewnat.commands import plan as planning
-    from renewnat.config.loading import load_config
-    from renewnat.launch.arguments import split_config
-    from renewnat.study.study import Study
+    from renewnat.launch.main import plan
 
-    targets, files, pairs = split_config(context.args)
-    print(planning.plan(Study(load_config(files, pairs)), targets))
+    print(plan(context.args))
 
 
 @app.command(cls=PassingOn, context_settings=OWN_PARSING, options_metavar="ROW [OPTIONS]")

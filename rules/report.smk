@@ -3,6 +3,7 @@
 
 
 def scores_of(artifact):
+    shown = RESULTS.files_of(artifact)[0]
     artifact = {"speed": "table1", **study.speed_figures}.get(artifact, artifact)
     if artifact not in study.artifacts:
         raise WorkflowError(f"{artifact} is left out: give artifacts.{artifact} its directions.")
@@ -15,6 +16,8 @@ def scores_of(artifact):
     files += expand(rules.time.output, name=study.timings_of(artifact))
     if artifact in WITH_COMET and settings.comet:
         files += expand(rules.comet.output, artifact=artifact)
+    if workflow.is_main_process and shown.exists():  # `renewnat report` marks cells as missing
+        files += after_making([file for file in files if not Path(file).exists()])
     return files
 
 

@@ -36,7 +36,10 @@ def runs_of(study: Study, row: str) -> list[Run]:
 
     runs = [run for run in study.runs.values() if run.name in names]
     if not runs:
-        raise RenewNATError(f"This study trains nothing for {row}. Give it its --configfile.")
+        labels = dict.fromkeys(repr(each.key or each.label) for each in rows)
+        raise RenewNATError(
+            f"The study {config.study} trains nothing for {row}. Its rows are: {', '.join(labels)}."
+        )
     return runs
 
 
@@ -66,12 +69,14 @@ def put_aside(study: Study, runs: list[Run], dry_run: bool) -> Iterator[str]:
 
 
 def targets(study: Study, runs: list[Run]) -> list[str]:
-    """The runs' scores, and what the study had made so far. The rest may be days of training."""
+    """The runs' scores, and all that needs no other run. The rest may be days of training."""
     files = layout.StudyFiles(study.config.study)
-    if files.page.exists():
+    scored = {name for name in study.named if files.scores("runs", name).exists()}
+    scored |= {run.name for run in runs}
+    if scored == study.named.keys():
         return ["all"]
     found = [str(files.scores("runs", run.name)) for run in runs]
-    for artifact in (*study.artifacts, *study.speed_figures):
-        if files.files_of(artifact)[0].exists():
+    for artifact in study.artifacts:
+        if scored >= set(study.runs_of(artifact)):
             found.append(artifact)
     return found

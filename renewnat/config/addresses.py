@@ -14,31 +14,41 @@ UNESCAPED = re.compile(rf"^({SCHEME})[^/?#\[]*:(?!\d*(?:[/?#]|$)).*@")
 IN_TEXT = re.compile(rf"{SCHEME}[^\s'\"<>]*[^\s'\"<>).,:;]")
 # Parameters that grant access, or that change with a signature. They do not say which file it is.
 ACCESS = re.compile(
-    r"token|secret|pass|pwd|key|sig|auth|credential|session|jwt|expires|policy|^x-(amz|goog)-"
-    r"|^(code|se|sp|spr|sr|st|sv)$",
+    r"token|secret|pass(w|phrase|code|$)|pwd|(api|access|private|auth|sas)[-_]?key|signature"
+    r"|auth(?!or(?!i[sz]))|credential|session[-_]?id|jwt|^x-(amz|goog)-|^key-pair-id$"
+    r"|^(expires|policy|se|sig|sp|spr|sr|st|sv)$",
     re.IGNORECASE,
 )
-RANDOM = re.compile(r"(?=.*\d)[\w%+=~-]{16,}")  # may be a secret, or the file's name
+# These may be a secret, or name the file. A hash hides them, and still tells files apart.
+DOUBTFUL_NAME = re.compile(r"key$|^(code|session)$", re.IGNORECASE)
+DOUBTFUL_VALUE = re.compile(r"(?=.*\d)[\w%+=~-]{16,}|[A-Za-z]{20,}")
 HIDDEN = "***"
 
 
 def public(address: str) -> str:
     """What may be shown and stored. It tells files apart as the whole address does."""
     credentials = CREDENTIALS if CREDENTIALS.match(address) else UNESCAPED
-    place, _, query = credentials.sub(r"\1", address).partition("?")
-    query, mark, fragment = query.partition("#")
+    rest, _, fragment = credentials.sub(r"\1", address).partition("#")
+    place, _, query = rest.partition("?")
+    for mark, parameters in (("?", query), ("#", fragment)):
+        if kept := _public_parameters(parameters):
+            place += mark + kept
+    return place
+
+
+def _public_parameters(parameters: str) -> str:
     kept = []
-    for parameter in query.split("&"):
+    for parameter in parameters.split("&"):
         name, equals, value = parameter.partition("=")
         if not equals:
             name, value = "", name
         if ACCESS.search(unquote(name)):
             continue
-        if RANDOM.fullmatch(value):
+        is_doubtful = DOUBTFUL_NAME.search(unquote(name)) or DOUBTFUL_VALUE.fullmatch(value)
+        if is_doubtful and not value.startswith(HIDDEN):
             value = HIDDEN + hashlib.sha256(value.encode()).hexdigest()[:8]
         kept.append(f"{name}{equals}{value}")
-    query = "&".join(kept)
-    return f"{place}{'?' if query else ''}{query}{mark}{fragment}"
+    return "&".join(kept)
 
 
 def map_texts(content: Any, change: Callable[[str], str]) -> Any:

@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -20,11 +20,20 @@ class Reference(NamedTuple):
 class Outline:
     """A file's top-level statements, by the name that each defines."""
 
-    def __init__(self, tree: ast.Module) -> None:
+    def __init__(self, tree: ast.Module, plugins: Collection[str] = ()) -> None:
         self.defining: dict[str, list[ast.stmt]] = defaultdict(list)
+        own = set[str]()  # the names of the user's code
         for statement in _with_single_imports(tree.body):
-            if not (_is_remark(statement) or _registers(statement) or _is_for_scripts(statement)):
-                self.defining[_name_of(statement)].append(statement)
+            if _is_remark(statement) or _registers(statement) or _is_for_scripts(statement):
+                continue
+            name, is_import = (
+                _name_of(statement),
+                isinstance(statement, ast.Import | ast.ImportFrom),
+            )
+            # The user's decorator may put a function into a table, where any method can find it.
+            self.defining[ALWAYS if own & _called_at_once(statement) else name].append(statement)
+            if not is_import or next(imported_modules(statement), None) in plugins:
+                own.add(name)
 
 
 def reached(outlines: Mapping[str, Outline], roots: Iterable[Reference]) -> list[Any]:
@@ -90,11 +99,25 @@ def _name_of(statement: ast.stmt) -> str:
     return ALWAYS
 
 
+def _called_at_once(statement: ast.stmt) -> set[str]:
+    """The names in what a definition calls when its file is loaded."""
+    called: list[ast.expr] = []
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        called = statement.decorator_list
+    elif isinstance(statement, ast.Assign | ast.AnnAssign):
+        called = [node.func for node in ast.walk(statement) if isinstance(node, ast.Call)]
+    return {node.id for each in called for node in ast.walk(each) if isinstance(node, ast.Name)}
+
+
 def _registers(statement: ast.stmt) -> bool:
     """An entry counts for its own method alone, by its values."""
     match statement:
         case ast.Assign(targets=[ast.Subscript(value=registry)]):
             return ast.unparse(registry).rpartition(".")[2] in REGISTRIES
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=registry, attr="update"))):
+            return ast.unparse(registry).rpartition(".")[2] in REGISTRIES
+        case ast.For(body=body, orelse=[]):
+            return all(map(_registers, body))
     return False
 
 

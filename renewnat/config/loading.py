@@ -44,11 +44,14 @@ def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
     # The other settings may name what these register.
     plugins.load_all(Plugins.checked({"plugins": settings["plugins"]}, "The config").plugins)
 
-    addresses = {}
+    addresses: dict[str, str] = {}
 
     def hide_secrets(text: str) -> str:
-        if (shown := public_text(text)) != text:
-            addresses[shown] = text
+        if (shown := public_text(text)) != text and addresses.setdefault(shown, text) != text:
+            raise RenewNATError(
+                f"Two addresses are both {shown} without their secrets. If they are one file, "
+                "write them alike. If not, download them, and give the files."
+            )
         return shown
 
     config = Config.checked(map_texts(settings, hide_secrets), "The config")

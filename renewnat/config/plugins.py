@@ -23,9 +23,15 @@ from renewnat.config.methods import BASE_MODELS, STRATEGIES, BaseModel, Strategy
 from renewnat.errors import RenewNATError
 
 COPIES = "RENEWNAT_PLUGINS"  # for a workflow's jobs: each file's copy from when it started
-NAMING_CODE = {
-    BaseModel: {"model", "objective", "settings", "search"},
-    Strategy: {"example", "options"},
+# The fields of an entry that name code. Some must be a class of settings, of this kind.
+NAMING_CODE: dict[type, dict[str, str | None]] = {
+    BaseModel: {
+        "model": None,
+        "objective": None,
+        "settings": "renewnat.config.models:OwnSettings",
+        "search": "renewnat.runtime.search:Search",
+    },
+    Strategy: {"example": None, "options": "renewnat.config.base:Settings"},
 }
 RESERVED = {"teacher", "transformer", "raw"}  # words of runs' names
 
@@ -107,8 +113,10 @@ def _load(file: Path) -> Plugin:
 
     base_models, strategies = dict(BASE_MODELS), dict(STRATEGIES)
     try:
-        _run(name, read, tree)
-        outlines = {each: plugin.outline for each, plugin in LOADED.items()} | {name: Outline(tree)}
+        _run(file, read, tree)
+        outlines = {each: plugin.outline for each, plugin in LOADED.items()} | {
+            name: Outline(tree, LOADED)
+        }
         own_models = _origins(_added(BASE_MODELS, base_models, BaseModel), files, outlines)
         own_strategies = _origins(_added(STRATEGIES, strategies, Strategy), files, outlines)
         _check_labels()
@@ -159,15 +167,15 @@ def _imported_plugins(file: Path, tree: ast.Module) -> list[str]:
     return list(dict.fromkeys(files))
 
 
-def _run(name: str, file: Path, tree: ast.Module) -> None:
+def _run(file: Path, read: Path, tree: ast.Module) -> None:
     """Not by importlib, whose cached bytecode can miss an edit within the same second."""
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(file)
+    module = sys.modules[file.stem] = ModuleType(file.stem)
+    module.__file__ = str(file.absolute())  # a copy has no data files beside it
     try:
-        exec(compile(tree, file, "exec"), module.__dict__)
+        exec(compile(tree, read, "exec"), module.__dict__)
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        lines = [f"line {frame.lineno}: " for frame in frames if frame.filename == str(file)]
+        lines = [f"line {frame.lineno}: " for frame in frames if frame.filename == str(read)]
         raise RenewNATError(f"{''.join(lines[-1:])}{type(error).__name__}: {error}") from None
 
 
@@ -217,11 +225,22 @@ def _code(name: str, entry: Entry, outlines: dict[str, Outline]) -> str:
             continue
         if field in NAMING_CODE[type(entry)]:
             reference = _reference(f"{name}'s {field}", value)
+            if kind := NAMING_CODE[type(entry)][field]:
+                _check_settings(value, kind)
             roots.append(reference._replace(name=reference.name.partition(".")[0]))
             if reference.module in outlines:  # a renamed file is the same code
                 value = reference.name
         values[field] = value
     return identify("code", values, reached(outlines, roots))
+
+
+def _check_settings(name: str, kind: str) -> None:
+    settings = resolve_name(name)
+    if not (isinstance(settings, type) and issubclass(settings, resolve_name(kind))):
+        raise RenewNATError(f"make {name} a subclass of {kind.replace(':', '.')}.")
+    for key, field in resolve_name(name).model_fields.items():
+        if field.is_required():
+            raise RenewNATError(f"give {name}'s {key} a default, for the rows that set none.")
 
 
 def _reference(what: str, value: object) -> Reference:

@@ -7,6 +7,7 @@ from typing import Any
 
 from renewnat.config.addresses import without_secrets
 from renewnat.config.decoding import Decoding, Sweeps
+from renewnat.config.models import NatTraining
 from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Direction, Run
 from renewnat.data.overlap import HeldOut, pairs_in
@@ -97,10 +98,22 @@ def score_run(
         "more_tests": {folder.name: scored_on(test, folder) for test, folder in more_tests.items()},
     }
     if isinstance(run, Run):
-        if run.role != "nat":  # tuning has counted a NAT model's
-            record["parameters"] = run.transformer(len(segmenter.vocabulary)).exact_parameters
+        record |= _about_the_model(run, len(segmenter.vocabulary))
         write_card(model, run, record, credit)
     write_record(output, record)
+
+
+def _about_the_model(run: Run, vocabulary_size: int) -> dict[str, Any]:
+    """What its settings leave unsaid. A run holds a method's own only where they are no default."""
+    settings: dict[str, Any] = {"vocabulary_size": vocabulary_size}
+    if not isinstance(run.training, NatTraining):  # tuning has counted a NAT model's parameters
+        parameters = run.transformer(vocabulary_size).exact_parameters
+        return {"more_settings": settings, "parameters": parameters}
+    own = run.architecture(vocabulary_size).own
+    for method, each in ((run.base_model, own), (run.training.strategy, run.training.options())):
+        for key, value in each.model_dump(mode="json").items():
+            settings[f"{method}.{key}"] = value
+    return {"more_settings": settings}
 
 
 def count_unalignable(run: Run, pieces: Path, output: Path) -> None:

@@ -34,6 +34,18 @@ def split_config(arguments: list[str]) -> tuple[list[str], list[Path], list[str]
     return others, [shipped(Path(file)) for file in files], pairs
 
 
+def split_folder(arguments: list[str]) -> tuple[Path, list[str]]:
+    """Snakemake's --directory, and the other arguments."""
+    folder, others, words = Path(), [], iter(arguments)
+    for word in words:
+        option, _, value = word.partition("=")
+        if option in ("--directory", "-d"):
+            folder = Path(value or next(words, ""))
+        else:
+            others.append(word)
+    return folder, others
+
+
 def snakemake_arguments(arguments: list[str]) -> list[str]:
     others, files, pairs = split_config(arguments)
     command = [f"--snakefile={WORKFLOW / 'Snakefile'}"]

@@ -3,9 +3,8 @@
 import logging
 import shlex
 import sys
-from argparse import ArgumentParser
 from collections.abc import Iterator
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from snakemake.cli import args_to_api, parse_args
@@ -13,6 +12,7 @@ from snakemake.exceptions import print_exception
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from renewnat import layout
+from renewnat.cluster.start import link_scratch
 from renewnat.commands import retrain as retraining
 from renewnat.config.addresses import without_secrets
 from renewnat.config.loading import load_config
@@ -20,7 +20,7 @@ from renewnat.config.workflow import Config
 from renewnat.disk import full_disk
 from renewnat.errors import RenewNATError
 from renewnat.launch import display
-from renewnat.launch.arguments import snakemake_arguments, split_config
+from renewnat.launch.arguments import snakemake_arguments, split_config, split_folder
 from renewnat.study.results_folder import main_table
 from renewnat.study.study import Study
 
@@ -28,20 +28,27 @@ FULL_OUTPUT = "--full-output"
 OWN_OUTPUT = FULL_OUTPUT, "--logger", "--quiet", "-q", "--verbose"  # these leave it to Snakemake
 
 
-def _folder(arguments: list[str]) -> Path:
+@contextmanager
+def _in_its_folder(arguments: list[str]) -> Iterator[Config]:
     """Where the workflow will work, and paths in its config start."""
-    parser = ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--directory", "-d", type=Path, default=Path())
-    return parser.parse_known_args(arguments)[0].directory
-
-
-def _config(arguments: list[str]) -> Config:
+    folder, _ = split_folder(arguments)
     _, files, pairs = split_config(arguments)
-    if not (folder := _folder(arguments)).is_dir():  # Snakemake makes it
-        return load_config(files, pairs)
-    files = [file.absolute() if folder != Path() else file for file in files]
+    if folder != Path():
+        files = [file.absolute() for file in files]
+        folder.mkdir(parents=True, exist_ok=True)
     with chdir(folder):
-        return load_config(files, pairs)
+        config = load_config(files, pairs)
+        if config.cluster.scratch:
+            link_scratch(config.cluster.scratch)
+        yield config
+
+
+def plan(arguments: list[str]) -> str:
+    from renewnat.commands import plan as planning  # it imports torch
+
+    targets = split_config(split_folder(arguments)[1])[0]
+    with _in_its_folder(arguments) as config:
+        return planning.plan(Study(config), targets)
 
 
 def retrain(arguments: list[str]) -> int:
@@ -49,8 +56,7 @@ def retrain(arguments: list[str]) -> int:
         raise RenewNATError("Name the row first, as in: renewnat retrain glat --configfile ...")
     row, *options = arguments
     _, parsed = parse_args(snakemake_arguments([o for o in options if o != FULL_OUTPUT]))
-    config = _config(options)
-    with chdir(_folder(options)):
+    with _in_its_folder(options) as config:
         study = Study(config)
         runs = retraining.runs_of(study, row)
         for line in retraining.put_aside(study, runs, parsed.dryrun):
@@ -61,7 +67,8 @@ def retrain(arguments: list[str]) -> int:
 
 def run(arguments: list[str], goes_on: str = "The same command") -> int:
     """Returns the exit code. `goes_on` is how to go on after Ctrl-C."""
-    name = _config(arguments).study
+    with _in_its_folder(arguments) as config:
+        name = config.study
     sys.argv = without_secrets(sys.argv)  # Snakemake logs it
     logging.raiseExceptions = False  # on a full disk, each line of its log would give a traceback
     LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_renewnat", display)

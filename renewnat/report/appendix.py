@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from renewnat.config.decoding import Decoding
-from renewnat.report.render import Table
+from renewnat.report.render import Table, latex
 from renewnat.report.results import Results, direction_label
 from renewnat.study.artifacts import Row
 
@@ -55,13 +55,11 @@ def _settings(results: Results, row: Row) -> Record:
     if "network" not in run:  # it is missing, or was not trained here
         return record
     training = dict(run["training"])
-    options = training.pop("strategy_options", {})
+    training.pop("strategy_options", None)  # among those below, with their defaults
     record |= {"base_model": run["base_model"], "parameters": scores.get("parameters")}
     record |= run["network"] | training
-    record |= {f"{training['strategy']}.{key}": value for key, value in options.items()}
-    record |= {
-        f"{run['base_model']}.{key}": value for key, value in run.get("settings", {}).items()
-    }
+    stored = {f"{run['base_model']}.{key}": value for key, value in run.get("settings", {}).items()}
+    record |= scores.get("more_settings", stored)
     record |= {"text": "distilled" if run["distilled"] else "raw", "seeds": len(row.runs)}
     return record | {"parent": run.get("parent"), "decoding": _decoding(results, row)}
 
@@ -87,9 +85,13 @@ def settings(results: Results, table: str) -> Table:
     records = [_settings(results, row) for row in rows]
     has_directions = len({row.direction for row in rows}) > 1
     lines, notes = [], ["The batch is in tokens, and LR is the highest learning rate."]
+    latex_names = {}
     first: dict[bool, Record] = {}  # of the Transformers, and of the NAT models
     for row, record in zip(rows, records, strict=True):
-        name = f"{row.label}, {direction_label(row.direction)}" if has_directions else row.label
+        suffix = f", {direction_label(row.direction)}" if has_directions else ""
+        name = row.label + suffix
+        if row.latex_label:
+            latex_names[name] = row.latex_label + latex(suffix)
         cells = {heading: _cell(key, record.get(key)) for key, heading in HEADINGS.items()}
         lines.append({"Model": name} | cells)
         if "decoding" not in record:
@@ -106,7 +108,7 @@ def settings(results: Results, table: str) -> Table:
         pd.DataFrame(lines),
         notes,
         pd.DataFrame(records, dtype=object),
-        latex_names={row.label: row.latex_label for row in rows if row.latex_label},
+        latex_names=latex_names,
     )
 
 

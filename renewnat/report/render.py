@@ -29,12 +29,14 @@ LATEX = str.maketrans(
     }
 )
 BEYOND_ASCII = UnicodeToLatexEncoder(non_ascii_only=True, unknown_char_warning=False)
+NOT_CYRILLIC = re.compile("[^\u0400-\u052f]+")  # its commands need an encoding of their own
 FORMULA = re.compile(r"\s*([=@].|[+-](?![\d.]*$))")  # a signed number is none
 
 
 def latex(text: str) -> str:
     """Letters that LaTeX has no command for stay, for an engine that reads Unicode."""
-    return BEYOND_ASCII.unicode_to_latex(text.translate(LATEX))
+    escaped = text.translate(LATEX)
+    return NOT_CYRILLIC.sub(lambda found: BEYOND_ASCII.unicode_to_latex(found[0]), escaped)
 
 
 def markdown(text: str) -> str:
@@ -82,7 +84,7 @@ class Table:
         columns = r"lp{0.68\linewidth}" if self.is_prose else "l" + "r" * (self.cells.shape[1] - 1)
         notes = [*self.notes, "Each column's best score is bold."] if self.best else self.notes
         return [
-            r"% Needs \usepackage{booktabs,graphicx}.",
+            r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx,lmodern}.",
             r"\begin{table*}",
             r"\centering",
             r"\setlength{\tabcolsep}{4pt}",

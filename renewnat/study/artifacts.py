@@ -14,6 +14,7 @@ from renewnat.config.runs import Direction, Run
 from renewnat.errors import RenewNATError
 from renewnat.study import systems
 from renewnat.study.grid import BASELINE, Grid
+from renewnat.study.recipes import Recipe
 
 PAPERS_DECODING = {"alpha", "delta", "length_beam", "ranker", "beam", "engine"}
 
@@ -188,8 +189,13 @@ def _trained_row(grid: Grid, direction: Direction, name: str) -> Row:
     else:
         seeded = grid.seeded(direction, recipe)
         runs = _renewing(grid, seeded) if name.endswith("+renewnat") else seeded
+    row = _row(grid, label, runs)
     is_own = bool(recipe.variant or decoding.given().keys() - PAPERS_DECODING)
-    row = _row(grid, label, runs).but(is_own=is_own)
+    if row.base_model and row.layers:
+        usual = Recipe.of(grid.preset(direction).nat, row.base_model).network
+        n, k = usual.decoder_layers, getattr(usual, "renew_layers", 0)
+        is_own |= row.layers not in ((n, k), (n, 0))
+    row = row.but(is_own=is_own)
     if not decoding.given():
         return row
     try:

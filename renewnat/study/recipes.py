@@ -105,7 +105,9 @@ class Recipe:
             return set()
         assert isinstance(training, NatTraining)
         unused = {key for strategy in STRATEGIES.values() for key in strategy.settings}
-        if network.renew_layers:
+        if network.renew_layers and strategy_origin(training.strategy):
+            unused = set()  # a plug-in's may read any of them
+        elif network.renew_layers:
             unused -= set(STRATEGIES[training.strategy].settings)
         else:
             unused |= {"validation_alpha", "strategy", "strategy_options"}

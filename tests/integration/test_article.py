@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from helpers import ROOT
 
+from renewnat.report.render import latex
+
 pytestmark = pytest.mark.skipif(
     not (shutil.which("pdflatex") and shutil.which("pdffonts")),
     reason="needs pdflatex and pdffonts",
@@ -15,7 +17,8 @@ pytestmark = pytest.mark.skipif(
 
 def test_they_compile_within_the_page_and_with_fonts_that_publishers_accept(tmp_path):
     (tmp_path / "results").symlink_to(ROOT / "results/reference")
-    lines = [r"\documentclass[twocolumn]{article}", r"\usepackage{booktabs,graphicx}"]
+    lines = [r"\documentclass[twocolumn]{article}", r"\usepackage[T1]{fontenc}"]
+    lines.append(r"\usepackage{booktabs,graphicx,lmodern}")
     lines += [
         r"\setlength{\textwidth}{7in}\setlength{\oddsidemargin}{-0.25in}",
         r"\begin{document}",
@@ -24,6 +27,7 @@ def test_they_compile_within_the_page_and_with_fonts_that_publishers_accept(tmp_
     for table in tables:
         label = f"tab:{table.parts[-3]}:{table.stem}"
         lines.append(rf"Table~\ref{{{label}}}. \input{{{table.relative_to(tmp_path)}}}\clearpage")
+    lines.append(latex("„Hallo“, «oui», są, Țară, 5 € or $5 at 20 °C ~ 100% <b>_x_ \\ #1 ^"))
     for figure in figures:
         image = rf"\includegraphics[width=\linewidth]{{{figure.relative_to(tmp_path)}}}"
         lines.append(rf"\begin{{figure*}}{image}\end{{figure*}}\clearpage")

@@ -8,10 +8,11 @@ from functools import partial
 import pandas as pd
 import pytest
 import smallest
-from helpers import Workflow, example, renewnat
+from helpers import Workflow, example, renewnat, study_with
 from safetensors import safe_open
 from smallest import STUDENT, TEACHER
 
+from renewnat.commands.retrain import targets
 from renewnat.files import read_json
 
 CONFIG = "--configfile", smallest.STUDY
@@ -59,6 +60,20 @@ def test_a_deleted_run_trains_again_as_plan_says(copy, run):
     assert to_train(copy) == [run]
 
 
+def test_a_table_with_missing_cells_is_not_done_and_retrain_asks_for_no_other_run(copy):
+    study = study_with(smallest.STUDY, "tables: {more: {rows: [glat, teacher], baseline: glat}}")
+    assert targets(study, [study.named[STUDENT]])[1:] == ["table-both"]
+    (copy.results / f"scores/runs/{STUDENT}.json").unlink()
+    assert "rule score:" in copy.run("table-both", "--dry-run").stdout
+
+
+def test_plan_and_retrain_look_into_the_scratch_folder_of_a_new_place(copy):
+    options = *CONFIG, "--directory=new", "--config", f"cluster={{scratch: {copy.folder}/work}}"
+    assert b"0 of 2 runs to train" in renewnat("plan", *options).stdout
+    (copy.folder / "new/work").unlink()
+    assert b"Would put" in renewnat("retrain", "teacher", "--dry-run", *options).stderr
+
+
 def test_other_rows_are_scored_tested_and_drawn_with_no_training(copy):
     shutil.copy(copy.results / f"translations/{STUDENT}/torch.txt", "theirs.en")
     overlay = """
@@ -104,22 +119,24 @@ def test_a_snakefile_of_ten_lines_imports_the_workflow_and_reads_a_table(copy):
         command = [copy.python, "-m", "snakemake", "--cores=2", *arguments]
         return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
-    result = snakemake("gains", "--config", "tokens_per_device=4000")
+    result = snakemake("bleu", "--config", "tokens_per_device=4000")
     assert result.returncode == 0 and "Mine too." in result.stdout, result.stdout
     assert set(re.findall(r"^(?:local)?rule (\S+):", result.stdout, re.M)) == {
         "describe",
         "table-both",
-        "gains",
+        "bleu",
     }
-    assert "GLAT + RenewNAT" in (copy.folder / "gains.txt").read_text()
+    assert "GLAT + RenewNAT" in (copy.folder / "bleu.csv").read_text()
     assert "Table both: 010." in (copy.results / "tables/table-both.md").read_text()
     assert not (copy.results / "report.html").exists()  # of the other config: so ours has started
 
     renamed = snakefile.replace("from renewnat\n", "from renewnat as nat_*\n")
     changed = "use rule train from renewnat as nat_train with:\n    priority: 5\n"
     (copy.folder / "Snakefile").write_text(renamed + changed)
-    result = snakemake("gains", "--dry-run", "--config", "seeds=[2]")
+    result = snakemake("bleu", "--dry-run", "--config", "seeds=[2]")
     assert trainings(result.stdout) == [STUDENT.replace("seed1", "seed2")], result.stdout
 
+    (copy.folder / "bare.smk").write_text(snakefile.replace("    config: config\n", ""))
+    assert "Add `config: config`" in snakemake("--snakefile=bare.smk", "--dry-run").stdout
     config.write_text(smallest.STUDY.read_text().replace("updates: 100", "updates: 10.000"))
     assert "10.000 may have a mark between thousands" in snakemake("--dry-run").stdout

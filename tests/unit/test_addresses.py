@@ -83,10 +83,29 @@ def test_only_the_download_gets_it(server, tmp_path, monkeypatch, capfd, form):
         fetch(*call)
     monkeypatch.setenv(ADDRESSES, json.dumps(config.addresses))
     fetch(*call)
-    preview([address], ("de", "en"), None, [], "utf-8")
+    preview([address], ("de", "en"), None, [], "utf-8", None, False, "raw")
 
     server.files.clear()
     with pytest.raises(RenewNATError, match="404") as error:
-        preview([address], ("de", "en"), None, [], "utf-8")
+        preview([address], ("de", "en"), None, [], "utf-8", None, False, "raw")
     printed = "".join([*capfd.readouterr(), *traceback.format_exception(error.value)])
     assert "A dog runs." in printed and SECRET not in printed + (tmp_path / "r").read_text()
+
+
+@pytest.mark.parametrize("name", ["key", "code", "keyword", "author", "passage", "session"])
+def test_a_parameter_that_may_name_the_file_still_tells_files_apart(name):
+    one, other = (public(f"https://example.org/p.tsv?{name}={each}") for each in ("news", "talks"))
+    assert one != other and public(one) == one
+
+
+def test_two_files_that_only_a_secret_tells_apart_are_refused():
+    files = "['https://example.org/p.tsv?token=news', 'https://example.org/p.tsv?token=talks']"
+    with pytest.raises(RenewNATError, match=r"Two addresses are both \S+p\.tsv without"):
+        config_with(f"corpora: {{own: {{languages: [de, en], train: {files}}}}}")
+
+
+@pytest.mark.parametrize(
+    "rest", ["#token=abcdefghij", "?t=abcdefghijklmnopqrst", "?key=abcdefghij"]
+)
+def test_a_secret_is_hidden_in_other_places_too(rest):
+    assert "abcdefghij" not in public(f"https://example.org/p.tsv{rest}")

@@ -101,3 +101,17 @@ def test_the_papers_rows_with_a_strategy_of_ones_own_reproduce_nothing(tmp_path,
     results = Results(tmp_path / "study")
     assert {check.model for check in reproduction(results).checks} == {"Transformer w/ KD", "GLAT"}
     assert {claim.verdict for claim in claims(results)} == {"not tested"}
+
+
+@pytest.mark.parametrize(
+    ("variant", "is_own"),
+    [
+        ("{like: glat+renewnat, raw: true, decoding: {length_beam: 3}}", False),
+        ("{like: glat+renewnat, network: {decoder_layers: 12, renew_layers: 7}}", True),
+        ("{like: glat+renewnat, decoding: {passes: 2}}", True),
+        ("{like: teacher, network: {decoder_layers: 1}}", True),
+    ],
+)
+def test_a_variant_is_the_papers_only_if_the_paper_has_that_system(variant, is_own):
+    study = study_with(f"variants: {{v: {variant}}}", "tables: {t: {rows: [v], baseline: v}}")
+    assert study.artifacts["table-t"][0].is_own == is_own

@@ -1,5 +1,6 @@
 """A user's own file: what enters a run's id, what is refused, and what works without the file."""
 
+import json
 import re
 import sys
 from pathlib import Path
@@ -82,6 +83,11 @@ def changed(code, *overlays):
         ("class Options", "def unused():\n    return 1\nclass Options", set()),
         ("class Options", "if __name__ == '__main__':\n    print(1)\nclass Options", set()),
         ("\n", "\r\n", set()),
+        (
+            "class Options",
+            "STRATEGIES.update(s=Strategy('idea:mask_unsure'))\nclass Options",
+            set(),
+        ),
     ],
 )
 def test_an_edit_trains_just_the_rows_that_can_reach_it(old, new, rows):
@@ -96,6 +102,35 @@ def test_an_edit_counts_through_constants_functions_and_other_plugins(how):
         Path("helper.py").write_text(f"FACTOR = {value}\ndef factor():\n    return FACTOR\n")
         found.append(ids(code, "plugins: [helper.py, idea.py]"))
     assert {row for row in found[0] if found[0][row] != found[1][row]} == USING_THE_STRATEGY
+
+
+def test_an_edit_counts_in_a_function_that_only_a_decorator_names():
+    table = (
+        "TABLE = {}\ndef listed(f):\n    TABLE[f.__name__] = f\n@listed\ndef two():\n    return 2\n"
+    )
+    code = table + BOTH.replace("1.0, 2.0", "1.0, TABLE['two']()")
+    assert ids(code)["unsure"] != ids(code.replace("return 2", "return 3"))["unsure"]
+
+
+def test_a_job_runs_the_copy_from_the_start_and_finds_the_files_beside_the_original(monkeypatch):
+    Path("copy.py").write_text(
+        "import pathlib\nTEXT = pathlib.Path(__file__).with_name('a').read_text()"
+    )
+    Path("mine").mkdir()
+    Path("mine/a").write_text("data")
+    Path("mine/idea.py").write_text("An edit.")
+    monkeypatch.setenv(
+        plugins.COPIES, json.dumps({str(Path("mine/idea.py").absolute()): "copy.py"})
+    )
+    plugins.load_for_job()
+    assert sys.modules["idea"].TEXT == "data"
+
+
+def test_a_plugins_strategy_keeps_the_settings_of_the_papers():
+    assert changed(BOTH, "variants: {unsure: {training: {mixed_share: 0.1}}}") == {
+        "unsure",
+        "child",
+    }
 
 
 def test_the_hash_of_code_is_the_same_in_every_python_and_release():
@@ -136,6 +171,8 @@ def test_a_strategys_options_are_typed_and_enter_only_its_own_runs():
         ("idea.py", STRATEGY.replace("options=", "in_paper=True, options="), "not the paper's"),
         ("idea.py", BASE_MODEL.replace('"Neighbours"', '"GLAT"'), "the label 'GLAT'"),
         ("idea.py", "def f():\n    import beside", "Give that as a plug-in too"),
+        ("idea.py", STRATEGY.replace("float = 0.5", "float"), "threshold a default"),
+        ("idea.py", STRATEGY.replace("(Settings)", ""), "a subclass of renewnat.config.base"),
         ("my-idea.py", "", "such as my_idea.py"),
         ("random.py", "", "has a module random already"),
         ("study/idea.py", STRATEGY, "no code is run from there"),
