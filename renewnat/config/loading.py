@@ -33,7 +33,9 @@ def merged(files: Iterable[Path], changes: dict[str, Any]) -> Config:
 
 def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
     """Each comes with its name for messages. Mappings merge, but a saved config is complete."""
-    settings = read_overlay(WORKFLOW / "config.yaml")
+    settings: dict[str, Any] = {}
+    # Merging copies, so that an overlay changes only one of the places that share a YAML anchor.
+    _merge(settings, read_overlay(WORKFLOW / "config.yaml"), "config.yaml")
     for origin, overlay in overlays:
         version = overlay.pop("format_version", overlay.keys() >= version1.SAVED_KEYS)
         if version not in range(FORMAT_VERSION + 1):

@@ -40,9 +40,9 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
     plugins: [idea.py]
     presets:
       tiny:
-        baseline: {training: {batch_tokens: 700}}
         nat:
-          training: {strategy: unsure, strategy_options: {threshold: 0.3}, batch_tokens: 620}
+          training:
+            {strategy: unsure, strategy_options: {threshold: 0.3}, batch_tokens: 620, updates: 120}
     """
 
     def start():
@@ -89,7 +89,7 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
         assert (asked, partition == "gpus", account) == (*[rule in GPU_RULES] * 2, "0123")
     for file in tmp_path.glob("work/logs/train/*.log"):
         granted = re.search(r"^GPUs: ([\d,]+)$", file.read_text(), re.MULTILINE)[1].split(",")
-        assert len(granted) == (1 if "teacher" in file.name else 2)
+        assert len(granted) == (2 if "glat" in file.name else 1)
 
     table = pd.read_csv(workflow.results / "tables/table1.csv")
     assert (table["sacrebleu"] > 5).all() and (table["speedup"] > 0).all()

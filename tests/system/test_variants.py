@@ -54,7 +54,7 @@ def test_a_child_has_its_parents_settings_seed_and_id():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ("{label: x}", "one of base_model, like or parent"),
+        ("{label: x}", "one of base_model, like, parent or translations"),
         ("{like: v}", "starts from itself"),
         ("{like: cmlm+renewnat}", "variants.v.like: unknown"),
         ("{parent: galt}", "is no row's name, and galt is not a MODEL folder"),

@@ -126,7 +126,7 @@ def test_the_wheel_trains_and_translates_in_an_empty_folder(venv, folder, renewn
     table = pd.read_csv(results / "tables/table1.csv")
     assert list(table["model"]) == ["Transformer teacher (raw text)", "CTC", "CTC + RenewNAT"]
     assert (table["sacrebleu"] > 10).all() and table["speedup"][0] == 1
-    assert "tok:zh" in (results / "tables/table1.md").read_text()
+    assert "tok:zh" in (results / "tables/table1-metrics.md").read_text()
     assert "also occur in training" in (results / "report.html").read_text()
 
     run = "own.de-zh.ctc-renewnat.N2-K1.seed1"

@@ -194,16 +194,18 @@ def test_the_report_is_rebuilt_from_the_scores_alone(miniature, tmp_path):
     shutil.copytree(miniature.results / "scores", tmp_path / "scores")
     assert renewnat("report", tmp_path).returncode == 0
     built = [file for file in tmp_path.rglob("*.*") if "scores" not in file.parts]
-    assert len(built) == 4 * 6 + 2 + 1 + 3 * 3 + 1
+    assert len(built) == 4 * 6 + 2 + 1 + 3 * 3 + 4 * 7 + 1
     for file in built:
         assert file.read_bytes() == (miniature.results / file.relative_to(tmp_path)).read_bytes()
 
 
 def test_snakemakes_own_report_holds_the_tables_and_figures(copy):
-    result = copy.run("--report", "snakemake.html")
+    credit = "credits: {wmt14: 'From https://name:open-sesame@example.org/a.tgz'}"
+    assert copy.run("report", overlay=credit).returncode == 0
+    result = copy.run("--report", "snakemake.html", overlay=credit)
     assert result.returncode == 0, result.stdout
     page = (copy.folder / "snakemake.html").read_text()
-    assert "table1.csv" in page and "figure2.png" in page
+    assert "table1.csv" in page and "figure2.png" in page and "open-sesame" not in page
 
 
 def test_a_bad_config_stops_before_any_job(tmp_path):

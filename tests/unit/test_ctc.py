@@ -59,7 +59,7 @@ def test_without_glancing_the_loss_is_ctcs_over_the_whole_vocabulary():
     full = torch.cat([blank, (1 - blank) * model.logits(states).softmax(-1)], -1).log()
     columns = (target - FIRST_WORD + 1).clamp(min=0)
     total = torch.ctc_loss(full.transpose(0, 1), columns, [8, 6], [3, 2], reduction=2)
-    terms, _ = ctc.draft_losses(model, encoded, target, TRAINING, 0, False)
+    terms = ctc.draft_losses(model, encoded, target, TRAINING, 0, False).terms
     torch.testing.assert_close(terms["pot"], total / 5)
 
 

@@ -15,6 +15,7 @@ from renewnat.evaluation.scores import record_corpus
 from renewnat.files import read_aligned, read_json, write_aligned, write_lines
 
 OWN = "{directions: [own.de-en], corpora: {own: {languages: [de, en], train: train.tsv, %s}}}"
+MISMATCHED = "corpora: {own: {train: {files: train.tsv, trusted: true}}}"  # as made-up pairs are
 GIVEN = "valid: valid.tsv, test: test.tsv"
 
 
@@ -108,8 +109,8 @@ def test_runs_from_before_the_overlap_was_dropped_stay_if_there_was_none(pairs, 
         "train.tsv",
         [*pairs[:111], *((one, pairs[n][1]) for n, (one, _) in enumerate(pairs[200:300]))],
     )
-    earlier = prepared(f"{settings}, drop_overlap: false")
-    assert prepared(settings).corpus_id != earlier.corpus_id
+    earlier = prepared(f"{settings}, drop_overlap: false", MISMATCHED)
+    assert prepared(settings, MISMATCHED).corpus_id != earlier.corpus_id
 
 
 def assert_apart(direction):
@@ -121,7 +122,7 @@ def assert_apart(direction):
 
 def test_drawn_sets_are_held_out_on_both_sides(pairs):
     write("train.tsv", [(source, pairs[n % 70][1]) for n, (source, _) in enumerate(pairs[:300])])
-    assert_apart(prepared("split: {seed: 1}"))
+    assert_apart(prepared("split: {seed: 1}", MISMATCHED))
 
 
 @needs_data
@@ -153,3 +154,23 @@ def test_more_tests_stay_as_given_with_their_overlap(pairs):
     text = layout.CorpusFiles(direction.corpus_id).text
     record_corpus(direction, text, text, text, [Path("more")], [], Path("record.json"))
     assert read_json(Path("record.json"))["more_tests"] == {"more": {"de": 2, "en": 2, "pairs": 5}}
+
+
+def test_given_distilled_text_keeps_its_students_unless_a_new_test_set_takes_a_pair(pairs):
+    write_aligned([Path("given.de"), Path("given.en")], [*pairs[:100], pairs[130]])
+    overlay = "distilled: {own.de-en: {source: given.de, target: given.en, tokenized: false}}"
+
+    def distilled(settings=GIVEN):
+        prepared(settings)
+        study = study_with(OWN % settings, overlay)
+        study.earlier.remember()
+        (id_,) = study.distillations
+        layout.DatasetFiles(id_).folder.mkdir(parents=True, exist_ok=True)
+        return id_
+
+    first = distilled(f"{GIVEN}, drop_overlap: false")
+    assert distilled() == first
+    write("test.tsv", pairs[120:130])
+    assert distilled() == first
+    write("test.tsv", pairs[120:131])
+    assert distilled() != first

@@ -70,17 +70,20 @@ def test_the_split_follows_its_seed_and_the_directions_source(tmp_path):
     assert own("directions: [own.en-de]", **given)[0] == own(**given, split={"seed": 2})[0]
 
 
-def test_sources_are_joined_and_a_given_test_set_is_kept_and_checked_for_overlap(tmp_path, server):
-    server.files["more.jsonl.gz"] = gzip.compress(b'{"translation": {"de": "Ja.", "en": "Yes."}}')
+def test_sources_are_joined_and_a_given_test_set_is_kept_out_of_training(tmp_path, server):
+    server.files["more.jsonl.gz"] = gzip.compress(b"""{"translation": {"de": "Ja.", "en": "Yes."}}
+        {"translation": {"de": "Gut.", "en": "Good."}}""")
+    write_lines(tmp_path / "valid.tsv", ["Danke.\tThanks."])
     write_lines(tmp_path / "my test.de", ["Ja.", "Nein."])
     write_lines(tmp_path / "my test.en", ["Yes!", "No."])
     train = ["pairs.tsv", f"{server.url}/more.jsonl.gz"]
-    _, corpus = own(train=train, valid="pairs.tsv", test={"files": ["my test.de", "my test.en"]})
+    _, corpus = own(train=train, valid="valid.tsv", test={"files": ["my test.de", "my test.en"]})
     (file,) = corpus.downloads()
     fetch(file, ["own"], [], tmp_path / download_id(file), tmp_path / "record")
     train, _, test = cleaned(tmp_path, corpus, [tmp_path / download_id(file)])
-    assert (train, test) == ([*PAIRS, ("Ja.", "Yes.")], [("Ja.", "Yes!"), ("Nein.", "No.")])
-    assert read_json(tmp_path / "counts.json")["overlap"] == {"de": 1, "en": 0}
+    assert (train, test) == ([*PAIRS, ("Gut.", "Good.")], [("Ja.", "Yes!"), ("Nein.", "No.")])
+    counts = read_json(tmp_path / "counts.json")
+    assert (counts["overlap"], counts["left_out"]) == ({"de": 0, "en": 0}, 1)
 
 
 def test_a_corpus_goes_by_its_content_and_not_by_its_path(tmp_path):

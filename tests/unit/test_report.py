@@ -262,7 +262,7 @@ def test_the_page_compares_only_equal_corpora_and_keeps_text_as_text(tmp_path):
     assert "<td>65.00</td><td>30.12</td><td>+34.88</td>" in page
     assert "<b>" not in page and r"R&amp;D_1 100% &lt;b&gt; \x" in page
     assert not re.search(r'(src|href)="(?!data:|#)', page)
-    latex = r"R\&D\_1 100\% \textless{}b\textgreater{} \textbackslash{}x"
+    latex = r"R\&D\_1 100\% $<$b$>$ \textbackslash{}x"
     assert latex in (tmp_path / "tables/table1.tex").read_text()
     assert r"R\&D\_1 100% \<b\> \\x" in (tmp_path / "tables/table1.md").read_text()
 
@@ -277,7 +277,7 @@ def test_an_own_table_tests_its_rows_against_its_baseline_and_marks_ctc(tmp_path
     write_scores(tmp_path, REAL, OWN_TABLE)
     rows = table(tmp_path, "table-mine")
     assert rows["CTC §"][:2] == ["2,000", "50.00"]
-    assert rows[r"=1+1 \& \<b\>"][:2] == ["9,000", "65.00†"]
+    assert rows[r"=1+1 \& \<b\> §"][:2] == ["9,000", "65.00†"]
     assert "† differs from CTC at" in (tmp_path / "tables/table-mine.md").read_text()
     assert pd.read_csv(tmp_path / "tables/table-mine.csv")["model"][1] == "'=1+1 & <b>"
     build.write(tmp_path, "report")
