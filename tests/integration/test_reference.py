@@ -8,6 +8,7 @@ import pytest
 from helpers import ROOT, renewnat, study_with
 
 from renewnat.files import read_json
+from renewnat.report.results import Results
 
 REFERENCE = ROOT / "results/reference"
 CONFIGS = {"multi30k": ["multi30k"], "student": ["student"], "methods": ["student", "methods"]}
@@ -56,3 +57,12 @@ def test_the_headline_is_the_student_studys_table(page, digits):
     assert len(rows) >= 4
     for model, *shown in rows:
         assert shown == [f"{value:.{digits}f}" for value in table.loc[model, ["sacrebleu", "chrf"]]]
+
+
+def test_the_ted_studys_scores_so_far_count_for_todays_config_and_quote_no_text():
+    results = Results(REFERENCE / "iwslt15")
+    assert (
+        results.manifest.rests_on == study_with(ROOT / "configs/iwslt15.yaml").manifest().rests_on
+    )
+    assert len(results.runs) == len(list(REFERENCE.glob("iwslt15/scores/runs/*.json"))) >= 4
+    assert not any(run["examples"] or run["quoted"]["sources"] for run in results.runs.values())
