@@ -9,7 +9,17 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from renewnat.config.base import Distinct, Name, Positive, Seed, Settings, Share, Size, choices
+from renewnat.config.base import (
+    Distinct,
+    Name,
+    Positive,
+    Seed,
+    Settings,
+    Share,
+    Size,
+    choices,
+    is_unset,
+)
 from renewnat.config.models import MaxLength
 from renewnat.config.source import Source, is_address
 from renewnat.config.tokenizers import Tokenizer, tokenizer_for
@@ -151,8 +161,8 @@ class Text(Settings):
     tokenizer: Tokenizer | None = None
     # A corpus's lines are tokens, or subwords, already. A MODEL's input never is, and its file
     # lacks these keys.
-    tokenized: bool = Field(default=False, exclude_if=lambda is_so: not is_so)
-    segmented: bool = Field(default=False, exclude_if=lambda is_so: not is_so)
+    tokenized: bool = Field(default=False, exclude_if=is_unset)
+    segmented: bool = Field(default=False, exclude_if=is_unset)
 
     def check_protecting(self) -> None:
         """Other text processing cannot spell every span."""

@@ -26,7 +26,7 @@ from renewnat.study.grid import Grid
 from renewnat.study.study import Study
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import FIRST_WORD, PAD, Vocabulary
-from renewnat.training.checkpoints import save_weights
+from renewnat.training.checkpoints import curve, save_weights
 
 ROOT = Path(__file__).parents[2]
 MINIATURE = ROOT / "tests/support/miniature.yaml"
@@ -128,6 +128,17 @@ def assert_rebuilt_with_the_same_numbers(results):
     assert len(before) > 2 and renewnat("report", results).returncode == 0
     for file, table in before.items():
         pd.testing.assert_frame_equal(pd.read_csv(file)[table.columns], table)
+
+
+def assert_resumes(stored, id_, stopped, last):
+    """An earlier release's run of seed 2, from the update at which it was stopped."""
+    checkpoints = stored.folder / "work/runs" / id_ / "checkpoints"
+    before = curve(checkpoints)
+    result = stored.run(f"work/runs/{id_}/average.safetensors", overlay="seeds: [2]")
+    assert result.returncode == 0, result.stdout
+    log, after = (stored.folder / f"work/logs/train/{id_}.log").read_text(), curve(checkpoints)
+    assert f"Resuming at update {stopped}" in log
+    assert after[stopped] == before[stopped] < after[last]
 
 
 def wait_for(condition, process, seconds=900):

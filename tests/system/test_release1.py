@@ -9,6 +9,7 @@ from helpers import (
     ROOT,
     Workflow,
     assert_rebuilt_with_the_same_numbers,
+    assert_resumes,
     config_with,
     renewnat,
     study_with,
@@ -16,7 +17,6 @@ from helpers import (
 
 from renewnat import Translator
 from renewnat.files import read_json, read_lines
-from renewnat.training.checkpoints import curve
 
 V1 = ROOT / "tests/fixtures/v1"
 STOPPED = "generated.de-en.ctc-renewnat.N2-K1.seed2-f7769e96bf"
@@ -88,13 +88,7 @@ def test_its_scores_rebuild_its_tables_and_its_weights_translate_as_they_did(sto
 
 
 def test_a_stopped_run_resumes(stored):
-    run = stored.folder / "work/runs" / STOPPED
-    before = curve(run / "checkpoints")
-    result = stored.run(f"work/runs/{STOPPED}/average.safetensors", overlay="seeds: [2]")
-    assert result.returncode == 0, result.stdout
-    log = (stored.folder / f"work/logs/train/{STOPPED}.log").read_text()
-    after = curve(run / "checkpoints")
-    assert "Resuming at update 200" in log and after[200] == before[200] < after[400]
+    assert_resumes(stored, STOPPED, 200, 400)
 
 
 def test_its_shards_are_not_translated_again(stored):

@@ -4,11 +4,17 @@ import shutil
 import tarfile
 
 import pytest
-from helpers import ROOT, Workflow, assert_rebuilt_with_the_same_numbers, renewnat, study_with
+from helpers import (
+    ROOT,
+    Workflow,
+    assert_rebuilt_with_the_same_numbers,
+    assert_resumes,
+    renewnat,
+    study_with,
+)
 
 from renewnat import Translator
 from renewnat.files import read_json, read_lines
-from renewnat.training.checkpoints import curve
 
 V2 = ROOT / "tests/fixtures/v2"
 RENEWNAT = "own.de-en.glat-renewnat.N3-K1.seed1"
@@ -67,10 +73,4 @@ def test_its_overlay_trains_anew_without_the_test_sentences(stored):
 
 
 def test_a_stopped_run_resumes(stored):
-    run = stored.folder / "work/runs" / STOPPED
-    before = curve(run / "checkpoints")
-    result = stored.run(f"work/runs/{STOPPED}/average.safetensors", overlay="seeds: [2]")
-    assert result.returncode == 0, result.stdout
-    log = (stored.folder / f"work/logs/train/{STOPPED}.log").read_text()
-    after = curve(run / "checkpoints")
-    assert "Resuming at update 150" in log and after[150] == before[150] < after[300]
+    assert_resumes(stored, STOPPED, 150, 300)
