@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+CPP := $(wildcard native/*.h native/*.cpp tests/support/emulated/*.h)
+WARNINGS := -Wall -Wextra
 
 .PHONY: run test test-quick test-gpu lint install
 
@@ -21,10 +23,13 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile rules
+	clang-format --dry-run --Werror $(CPP)
+	clang-tidy --quiet native/module.cpp -- -std=c++17 $(WARNINGS) $$($(BIN)/python native/build.py)
+	clang-tidy --quiet native/kernels.cpp -- -std=c++17 $(WARNINGS) -DKERNELS=plain_kernels
 
 install: $(INSTALLED)
 
-$(INSTALLED): envs/workflow.txt pyproject.toml
+$(INSTALLED): envs/workflow.txt pyproject.toml $(wildcard native/*.*)
 	@$(PYTHON) -c 'import sys; sys.exit("RenewNAT needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --requirement envs/workflow.txt --editable .

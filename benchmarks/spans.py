@@ -21,7 +21,7 @@ for index, line in enumerate(Path(sys.argv[2]).read_text().splitlines()[:COUNT])
     words.insert(rng.randrange(len(words)), spans[-1])
     sources.append(" ".join(words))
 
-protecting = Translator.load(sys.argv[1], "onnx")
+protecting = Translator.load(sys.argv[1])
 bare = protecting.using(protect=False)
 for name, translator in ("Kept", protecting), ("Kept without protection", bare):
     print(f"{name}: {sum(map(str.__contains__, translator.translate(sources), spans))}")

@@ -12,8 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 model, sentences = sys.argv[1], Path(sys.argv[2]).read_bytes().splitlines(keepends=True)
-command = [Path(sys.executable).with_name("renewnat"), "translate", model, "--engine=onnx"]
-command += sys.argv[3:]
+command = [Path(sys.executable).with_name("renewnat"), "translate", model, *sys.argv[3:]]
 with TemporaryDirectory() as scratch:
     for count in (1, 100_000, 1_000_000):
         with Path(scratch, "input").open("w+b") as lines:

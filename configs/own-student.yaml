@@ -14,13 +14,13 @@ decoding: {beam: 4, searches: {ctc: {trigram_weight: [0, 0.15, 0.3, 0.45, 0.6]}}
 artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
 variants:
-  first-stage: {like: ctc, label: "Student, first stage", decoding: {engine: onnx}}
+  first-stage: {like: ctc, label: "Student, first stage", decoding: {engine: native}}
   student:
     label: Student, second stage
     parent: ctc
     settings: {loss: bigrams}
     training: {updates: 400, learning_rate: 0.001, warmup: 20, validate_every: 100}
-    decoding: {engine: onnx}
+    decoding: {engine: native}
   deployed-teacher: {like: teacher, label: Teacher, decoding: {engine: ctranslate2}}
 tables:
   student:

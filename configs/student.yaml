@@ -10,13 +10,13 @@ artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
 
 variants:
-  first-stage: {like: ctc, label: "CTC, trigram search", decoding: {engine: onnx}}
+  first-stage: {like: ctc, label: "CTC, trigram search", decoding: {engine: native}}
   student:
     label: "CTC, bigram F1, trigram search"
     parent: ctc
     settings: {loss: bigrams}
     training: {updates: 400, learning_rate: 0.001, warmup: 20, validate_every: 100}
-    decoding: {engine: onnx}
+    decoding: {engine: native}
   # Both without trigrams, at the penalties that the validation set then likes best.
   first-stage-plain:
     label: CTC

@@ -6,7 +6,6 @@ import signal
 import sys
 import warnings
 from collections import Counter
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -48,6 +47,8 @@ class PassingOn(TyperCommand):
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         print(f"renewnat {version('renewnat')}")
         raise typer.Exit
 
@@ -67,8 +68,10 @@ def translate(
     input: Annotated[Path | None, typer.Option(help="UTF-8 text. Default, or -: stdin.")] = None,
     output: Annotated[Path | None, typer.Option(help="Default, or -: stdout.")] = None,
     engine: Annotated[
-        Literal["torch", "onnx"] | None,
-        typer.Option(help="onnx runs int8 weights on the CPU. Default: torch, if it is installed."),
+        Literal["native", "torch", "onnx"] | None,
+        typer.Option(
+            help="native and onnx are int8, on the CPU. Default: native; on a GPU, torch."
+        ),
     ] = None,
     alpha: Annotated[
         float | None, typer.Option(help="Renew tokens less sure than this. Default: the MODEL's.")
@@ -92,7 +95,12 @@ def translate(
     threads: Annotated[
         int | None, typer.Option(help="Of each worker. Default: by the model's size.")
     ] = None,
-    workers: Annotated[int, typer.Option(help="Batches at once: for long input, your cores.")] = 1,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            help="Batches at once. Default: on native, every core for long input; else 1."
+        ),
+    ] = None,
     shortlist: Annotated[
         bool, typer.Option("--shortlist", help="Predict among the source's likely words only.")
     ] = False,
@@ -283,6 +291,13 @@ def bench(
     against: Annotated[Path | None, typer.Option(help="Another, such as a Transformer's.")] = None,
     input: Annotated[Path | None, typer.Option(help="Sentences for the two.")] = None,
     beam: Annotated[int, typer.Option(help="Of a Transformer among the two.")] = 1,
+    engine: Annotated[
+        Literal["native", "torch", "onnx"] | None,
+        typer.Option(help="Of a one-pass model among the two. Default: as in translate."),
+    ] = None,
+    system: Annotated[
+        list[str] | None, typer.Option(help="With random weights, time only this. May be repeated.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     threads: Annotated[int, typer.Option(min=1, help="The cores that each system may use.")] = 2,
     rounds: Annotated[int, typer.Option(min=1, help="Turns that each system gets.")] = 5,
@@ -297,14 +312,20 @@ def bench(
     ] = "cpu",
 ) -> None:
     """Time MODEL against a peer, each at its best. Without one, time random weights."""
-    if not (model or against or input):
+    if not (model or against or input or engine):
         from renewnat.bench.run import SIZES, as_table, bench
 
-        rows = bench(threads, rounds, training, *SIZES[size], device)
-    elif model and against and input and not training and (size, device) == ("paper", "cpu"):
+        rows = bench(threads, rounds, training, *SIZES[size], device, system or ())
+    elif (
+        model
+        and against
+        and input
+        and not (training or system)
+        and (size, device) == ("paper", "cpu")
+    ):
         from renewnat.bench.against import as_table, race
 
-        rows = list(race(model, against, input, threads, rounds, beam))
+        rows = list(race(model, against, input, threads, rounds, beam, engine))
     else:
         raise RenewNATError("MODEL needs --against and --input, and is timed translating on a CPU.")
     print(json.dumps(rows) if as_json else as_table(rows))

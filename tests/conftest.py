@@ -44,6 +44,7 @@ SLOW += [
     "release2",
     "stale",
     "ideas",
+    "sanitizers",
     "run",
 ]
 
@@ -108,12 +109,36 @@ def fairseq_python():
 
 
 @pytest.fixture(scope="session")
-def run_once(tmp_path_factory, worker_id, fairseq_python):
+def shared(tmp_path_factory, worker_id):
+    """A folder for all of pytest's workers."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
+@pytest.fixture(scope="session")
+def wheel(shared):
+    with FileLock(shared / "wheel.lock"):
+        if not (shared / "wheel").exists():
+            command = [
+                sys.executable,
+                "-m",
+                "uv",
+                "build",
+                "--wheel",
+                "--out-dir",
+                shared / "wheel",
+            ]
+            subprocess.run([*command, ROOT], check=True)
+    (file,) = shared.glob("wheel/*.whl")
+    return file
+
+
+@pytest.fixture(scope="session")
+def run_once(shared, fairseq_python):
     """Runs a study through the real workflow, once for all of pytest's workers."""
-    shared = tmp_path_factory.getbasetemp()
 
     def run(name, *study, arguments=()):
-        folder = (shared if worker_id == "master" else shared.parent) / name
+        folder = shared / name
         with FileLock(folder.with_suffix(".lock")):
             fresh = not folder.exists()
             folder.mkdir(exist_ok=True)

@@ -11,6 +11,7 @@ from renewnat.bench.race import Entrant, Layout, fastest, layouts, quartiles, ta
 from renewnat.errors import RenewNATError
 from renewnat.files import read_lines
 from renewnat.runtime.lines import MAX_CHARACTERS
+from renewnat.runtime.loading import EngineName
 from renewnat.runtime.model_folder import holds_transformer
 from renewnat.runtime.translator import Translator
 
@@ -20,10 +21,10 @@ USES = {"one at a time": ((1,), 200), "bulk": ((16, 32, 64, 128, 256), 4096)}
 Row = dict[str, Any]
 
 
-def _entrant(model: Path, layout: Layout, beam: int) -> Entrant:
+def _entrant(model: Path, engine: EngineName | None, layout: Layout, beam: int) -> Entrant:
     how: dict[str, Any] = layout._asdict()
     del how["batch"]
-    translator = Translator.load(model, "onnx", device="cpu", **how)
+    translator = Translator.load(model, engine, device="cpu", **how)
     return Entrant.of(translator.using(beam=_beam(model, beam)), layout)
 
 
@@ -32,7 +33,13 @@ def _beam(model: Path, beam: int) -> int | None:
 
 
 def race(
-    model: Path, peer: Path, file: Path, cores: int, rounds: int, beam: int = 1
+    model: Path,
+    peer: Path,
+    file: Path,
+    cores: int,
+    rounds: int,
+    beam: int = 1,
+    engine: EngineName | None = None,
 ) -> Iterator[Row]:
     """A Transformer is greedy unless `beam` says otherwise, whatever its folder stores."""
     sentences = (line for line in read_lines(file, MAX_CHARACTERS) if line.strip())
@@ -42,7 +49,7 @@ def race(
         lines = text[:count]
         tried = layouts(cores, batches, shortlists=(False, True))
         entrants = [
-            fastest((_entrant(folder, each, beam) for each in tried), lines[: count // 2])
+            fastest((_entrant(folder, engine, each, beam) for each in tried), lines[: count // 2])
             for folder in (model, peer)
         ]
         results = take_turns(entrants, [lines] * rounds)

@@ -58,7 +58,7 @@ def time_systems(
         (trained, name, decoding)
         for trained in runs
         for name, decoding in trained.systems.items()
-        if place.type == "cpu" or decoding.engine != "onnx"  # all run on one device
+        if place.type == "cpu" or decoding.engine not in ("onnx", "native")  # all run on one device
     ]
 
     sources, references = direction.read(text, "test")

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -19,6 +19,7 @@ from renewnat import layout
 from renewnat.bench.race import layouts, quartiles
 from renewnat.bench.setup import LENGTH, Setup
 from renewnat.calls import command
+from renewnat.config.base import choices
 from renewnat.config.loading import WORKFLOW, load_config
 from renewnat.environments import CUBLAS_LIBRARIES, build_environment
 from renewnat.errors import RenewNATError
@@ -26,14 +27,15 @@ from renewnat.study.grid import Grid
 from renewnat.training.memory import KEEP_MEMORY
 
 TRANSLATING = [
-    *("renewnat-onnx", "renewnat-onnx-shortlist", "renewnat-onnx-npd", "base-onnx"),
+    *("renewnat-native", "renewnat-native-shortlist", "renewnat-native-npd", "base-native"),
+    *("renewnat-onnx", "renewnat-onnx-shortlist"),
     *("renewnat-torch", "renewnat-torch-npd", "base-torch"),
     *("ct2-6-6-beam5", "ct2-12-1-greedy", "ct2-12-1-greedy-shortlist"),
     *("fairseq-at-beam5", "fairseq-nat"),
 ]
 TRAINING = ["train-vanilla", "train-fairseq-nat"]
-CPU_ONLY = re.compile("onnx|shortlist")
-TUNED = re.compile("onnx|ct2")  # these choose their threads and workers
+CPU_ONLY = re.compile("native|onnx|shortlist")
+TUNED = re.compile("native|onnx|ct2")  # these choose their threads and workers
 SIZES = {"paper": ("wmt14.en-de", 32_768), "small": ("multi30k.de-en", 4000)}
 TRIES = 3  # of each layout
 TURN = 0.5  # seconds: a quick system is timed several times a turn
@@ -64,8 +66,10 @@ def bench(
     direction: str,
     words: int,
     device: Literal["cpu", "cuda"] = "cpu",
+    only: Sequence[str] = (),
 ) -> list[Row]:
     """The models have the sizes of this direction's preset."""
+    names = _systems(training, device, only)
     packages = build_environment(WORKFLOW / "envs/fairseq.txt", layout.ENVIRONMENTS)
     environment = os.environ | {"PYTHONPATH": str(packages), "OMP_NUM_THREADS": str(threads)}
     environment |= KEEP_MEMORY if training else {}
@@ -92,13 +96,20 @@ def bench(
             tried = [start(name, t, min(w, batch)) for t, w, *_ in layouts(threads, [batch])]
             return min(tried, key=lambda each: min(each.ask(batch)[0] for _ in range(TRIES)))
 
-        names = TRAINING if training else TRANSLATING
-        names = [name for name in names if device == "cpu" or not CPU_ONLY.search(name)]
         return [
             row
             for batch in ([32] if training else [1, 32])
             for row in _measure([at_its_best(name, batch) for name in names], batch, rounds)
         ]
+
+
+def _systems(training: bool, device: str, only: Sequence[str]) -> list[str]:
+    names = TRAINING if training else TRANSLATING
+    names = [name for name in names if device == "cpu" or not CPU_ONLY.search(name)]
+    for name in only:
+        if name not in names:
+            raise RenewNATError(f"There is no system {name!r} here: {choices(name, names)}")
+    return [name for name in names if name in only or not only]
 
 
 def _for_gpu(training: bool) -> dict[str, str]:

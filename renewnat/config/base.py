@@ -83,7 +83,11 @@ def one_of(known: Collection[str]) -> Callable[[str], str]:
 
 class Settings(pydantic.BaseModel):
     model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,  # a command starts sooner if it builds only the validators that it uses
     )
 
     @model_validator(mode="before")

@@ -29,7 +29,7 @@ class Decoding(Settings):
     protect: bool = False  # numbers, addresses and placeholders pass as stand-ins
     beam: Annotated[Size, Field(le=1000)] = 1  # of an autoregressive model
     length_penalty: Annotated[Amount, Field(le=10)] = 1.0  # ranks by log P / length ** this
-    engine: Literal["torch", "onnx", "ctranslate2"] = "torch"
+    engine: Literal["torch", "onnx", "native", "ctranslate2"] = "torch"
 
     @model_serializer
     def given(self) -> dict[str, Any]:

@@ -9,6 +9,15 @@ from pydantic import AfterValidator
 
 from renewnat.config.base import one_of
 
+# The classes that native/ has too, under the same names. A subclass may do anything, so is not one.
+NATIVE_NETWORKS = (
+    "renewnat.model.renewnat:RenewNAT",
+    "renewnat.methods.dslp:Dslp",
+    "renewnat.methods.ctc.model:Ctc",
+    "renewnat.methods.dat.model:Dat",
+)
+NATIVE_SEARCHES = ("renewnat.runtime.search:Search", "renewnat.methods.ctc.search:Collapse")
+
 
 class BaseModel(NamedTuple):
     label: str
@@ -21,6 +30,16 @@ class BaseModel(NamedTuple):
     drafts: bool = True  # if not, all N layers renew, and start from masks alone
     weighs_length: bool = False  # whether P(T | X) counts when it ranks its own candidates
     in_paper: bool = False
+
+    @property
+    def native_network(self) -> str | None:
+        """Its name in the native engine, if that can run it."""
+        return self.model.partition(":")[2] if self.model in NATIVE_NETWORKS else None
+
+    @property
+    def native_search(self) -> str | None:
+        """The same of its search. Any other runs in Python, on that engine's predictions."""
+        return self.search.partition(":")[2] if self.search in NATIVE_SEARCHES else None
 
 
 class Strategy(NamedTuple):

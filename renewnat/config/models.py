@@ -112,6 +112,11 @@ class Architecture(Settings):
             raise RenewNATError(
                 "Only a Transformer takes beam, length_penalty, or the engine ctranslate2."
             )
+        if decoding.engine == "native" and not self.method.native_network:
+            raise RenewNATError(
+                f"The native engine cannot run {self.method.model}, a network in PyTorch. "
+                "Use the onnx engine."
+            )
         resolve_name(self.method.search).checked(decoding.search, "The search")
         if decoding.length_beam > 1 and not self.method.predicts_length:
             raise RenewNATError("This model predicts no length, so its length beam must be 1.")
@@ -138,7 +143,8 @@ class TransformerArchitecture(Settings):
 
     def check(self, decoding: Decoding) -> None:
         deployed = "shortlist", "split_sentences", "protect", "length_penalty"
-        if decoding.given().keys() - {"beam", "engine", *deployed} or decoding.engine == "onnx":
+        others = decoding.given().keys() - {"beam", "engine", *deployed}
+        if others or decoding.engine not in ("torch", "ctranslate2"):
             raise RenewNATError(
                 f"A Transformer takes only beam, {', '.join(deployed)}, and the engine torch or "
                 "ctranslate2."

@@ -43,7 +43,7 @@ _load = lru_cache(2)(Translator.load)  # the systems of a run share their engine
 def open_translator(
     trained: Trained, decoding: Decoding, device: Device, threads: int, workers: int = 1
 ) -> Translator:
-    device = "cpu" if decoding.engine == "onnx" else device
+    device = "cpu" if decoding.engine in ("onnx", "native") else device
     engine = decoding.engine if trained.run.role == "nat" else None
     machine = {"device": device, "threads": threads, "workers": workers}
     loaded = _load(trained.model, engine, shortlist=True, **machine)

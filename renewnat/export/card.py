@@ -45,8 +45,9 @@ def write_card(model: Path, run: Run, record: dict[str, Any], credit: str | None
         f"It was trained on the corpus `{run.direction.corpus}`, and will do worse on other kinds "
         f"of text. {credit or NO_CREDIT}",
         "## Scores",
-        f"On the corpus's {len(record['source_lengths'].split()):,} test sentences. The engine "
-        f"`onnx` is int8, and so is `ctranslate2` on a CPU. sacreBLEU: `{signature}`.",
+        f"On the corpus's {len(record['source_lengths'].split()):,} test sentences. The engines "
+        f"`native` and `onnx` are int8, and so is `ctranslate2` on a CPU. "
+        f"sacreBLEU: `{signature}`.",
         tabulate(scores, ["System", "Decoding", "sacreBLEU", "chrF"], "github", floatfmt=".2f"),
     ]
     write_lines(model / CARD_FILE, "\n\n".join(paragraphs).splitlines())

@@ -22,11 +22,13 @@ DECODERS = {  # a label and a marker
     "ct2-greedy": ("CTranslate2, greedy", "^"),
     "torch": ("torch", "o"),
     "onnx": ("onnx int8", "*"),
+    "native": ("native int8", "P"),
     "torch-npd": ("torch, NPD", "x"),
     "onnx-npd": ("onnx int8, NPD", "+"),
+    "native-npd": ("native int8, NPD", "1"),
 }
 AT_THEIR_BEST = (
-    "On a CPU, CTranslate2 and onnx run in int8, each with the threads and workers that were "
+    "On a CPU, all but torch and fairseq run in int8, each with the threads and workers that were "
     "quickest for it on the validation set."
 )
 UNTUNED = (  # of timings that record no threads

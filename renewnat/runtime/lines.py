@@ -3,8 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain, count, islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from renewnat.config.decoding import Decoding
@@ -36,8 +35,10 @@ class Part(NamedTuple):
 
 def blocks(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]:
     """Each with the number of its first line."""
-    remaining = iter(lines)
-    return zip(count(1, size), iter(lambda: list(islice(remaining, size)), []), strict=False)
+    remaining, number = iter(lines), 1
+    while block := list(islice(remaining, size)):
+        yield number, block
+        number += size
 
 
 def search_lines(
@@ -57,9 +58,9 @@ def search_lines(
         for text in segmenter.sentences(line) if decoding.split_sentences else [line]:
             parts.append(Part(index, *(hide(normalize(text)) if decoding.protect else (text, []))))
 
-    by_length = partial(_by_length, search=search, batch_size=batch_size, each=each)
     sources = [segmenter.encode(part.text) if part.has_words else [] for part in parts]
-    found = by_length([ids if len(ids) <= max_length else [] for ids in sources])
+    fitting = [ids if len(ids) <= max_length else [] for ids in sources]
+    found = _by_length(fitting, search, batch_size, each)
     outputs: list[Sentence] = [[] for _ in lines]
     half = max_length // 2  # which leaves room for a translation that is longer than its source
     for part, source, ids in zip(parts, sources, found, strict=True):
@@ -69,7 +70,7 @@ def search_lines(
             warnings.warn(message, stacklevel=2)
             sentences = map(segmenter.encode, segmenter.sentences(part.text))
             cut = [piece for sentence in sentences for piece in _cut(sentence, half, segmenter)]
-            ids = [*chain.from_iterable(by_length(cut))]
+            ids = [*chain.from_iterable(_by_length(cut, search, batch_size, each))]
         if part.spans:
             text = segmenter.decode(ids) if part.has_words else part.text
             ids = segmenter.encode(restore(text, part.spans))
@@ -90,11 +91,14 @@ def _by_length(
     sources: list[Sentence], search: Search, batch_size: int, each: Map
 ) -> list[Sentence]:
     """Batches of like lengths waste little on padding."""
-    order = sorted((i for i, ids in enumerate(sources) if ids), key=lambda i: len(sources[i]))
+    lengths = [*map(len, sources)]
+    order = sorted(range(len(sources)), key=lengths.__getitem__)[lengths.count(0) :]
     ordered = [sources[index] for index in order]
-    batches = (ordered[start : start + batch_size] for start in range(0, len(order), batch_size))
-    found = dict(zip(order, chain.from_iterable(each(search, batches)), strict=True))
-    return [found.get(index, []) for index in range(len(sources))]
+    batches = [ordered[start : start + batch_size] for start in range(0, len(order), batch_size)]
+    found: list[Sentence] = [[] for _ in sources]
+    for index, ids in zip(order, chain.from_iterable(each(search, batches)), strict=True):
+        found[index] = ids
+    return found
 
 
 def _cut(ids: Sentence, size: int, segmenter: Segmenter) -> Iterator[Sentence]:

@@ -1,8 +1,9 @@
 """How much of the machine a translator takes."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextvars import ContextVar
+from threading import Event
 from typing import Annotated
 
 from pydantic import Field
@@ -11,6 +12,7 @@ from renewnat.config.base import Settings, Size
 from renewnat.config.models import Device
 
 PARAMETERS_A_THREAD = 8_000_000  # with fewer, threads spend more on meeting than they save
+SENTENCES_A_WORKER = 8  # with fewer, starting it takes longer than it saves
 
 Cores = Annotated[Size, Field(le=1024)]
 Block = tuple[int, list[str]]  # the number of its first line, and its lines
@@ -19,11 +21,27 @@ Block = tuple[int, list[str]]  # the number of its first line, and its lines
 class Machine(Settings):
     device: Device = "auto"
     threads: Cores | None = None  # of each worker
-    workers: Cores = 1  # each takes a batch of its own
+    workers: Cores | None = None  # each takes sentences of its own
+
+    @property
+    def has_workers(self) -> bool:
+        return self.workers not in (None, 1)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the user has set no limit, so that long input may take every core."""
+        return self.threads is None and self.workers is None
+
+    def most_workers(self, sentences: int) -> int:
+        return max(1, min(cores(), sentences // SENTENCES_A_WORKER))
 
     def threads_for(self, parameters: int) -> int:
+        if self.threads:
+            return self.threads
         useful = parameters // PARAMETERS_A_THREAD
-        return self.threads or (max(1, min(useful, cores() // self.workers)) if useful > 1 else 1)
+        if useful <= 1:
+            return 1
+        return max(1, min(useful, cores() // (self.workers or 1)))
 
 
 def cores() -> int:
@@ -33,15 +51,51 @@ def cores() -> int:
     return cpu_count()
 
 
+_ABANDONED: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+
+
+def stop_if_abandoned() -> None:
+    """For long work in a thread of `overlapped`, which no Ctrl-C reaches."""
+    abandoned = _ABANDONED.get()
+    if abandoned and abandoned.is_set():
+        raise CancelledError
+
+
 def overlapped(
     translate: Callable[[int, list[str]], list[str]], blocks: Iterable[Block], size: int
 ) -> Iterator[list[str]]:
     """In order. After a full block the next starts at once, so its text is ready in time."""
-    with ThreadPoolExecutor(2) as pool:
-        waiting: deque[Future[list[str]]] = deque()
-        for number, block in blocks:
-            waiting.append(pool.submit(translate, number, block))
-            ahead = 1 if len(block) == size else 0
-            while len(waiting) > ahead:
-                yield waiting.popleft().result()
-        yield from (each.result() for each in waiting)
+    remaining = iter(blocks)
+    for number, block in remaining:
+        if len(block) < size:  # short input starts no thread
+            yield translate(number, block)
+        else:
+            yield from _while_full(translate, (number, block), remaining, size)
+
+
+def _while_full(
+    translate: Callable[[int, list[str]], list[str]],
+    first: Block,
+    remaining: Iterator[Block],
+    size: int,
+) -> Iterator[list[str]]:
+    abandoned = Event()
+    with ThreadPoolExecutor(2, initializer=_ABANDONED.set, initargs=(abandoned,)) as pool:
+        try:
+            earlier = pool.submit(translate, *first)
+            while True:
+                try:
+                    number, block = next(remaining)
+                except StopIteration:
+                    break
+                except Exception:  # what came before a bad line is still given out
+                    yield earlier.result()
+                    raise
+                later = pool.submit(translate, number, block)
+                yield earlier.result()
+                earlier = later
+                if len(block) < size:
+                    break
+            yield earlier.result()
+        finally:
+            abandoned.set()

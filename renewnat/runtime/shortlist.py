@@ -7,9 +7,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load, save
+from safetensors.numpy import save
 
 from renewnat.files import replacing
+from renewnat.runtime.arrays import arrays_in
 from renewnat.text.vocabulary import FIRST_WORD
 
 COMMON, PER_WORD = 200, 64
@@ -45,7 +46,8 @@ class Shortlist(NamedTuple):
 
     @classmethod
     def load(cls, content: bytes) -> Self:
-        return cls(**load(content))
+        arrays = arrays_in(content, "shortlist", cls._fields)
+        return cls(arrays["common"], arrays["targets"])
 
     def save(self, file: Path) -> None:
         with replacing(file) as partial:

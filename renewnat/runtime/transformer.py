@@ -1,6 +1,6 @@
 """A Transformer's MODEL folder as a Translator: on CTranslate2, as people would deploy it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Self
 
@@ -10,9 +10,11 @@ from renewnat.config.models import TransformerArchitecture
 from renewnat.errors import RenewNATError
 from renewnat.runtime.algorithm import Decoded
 from renewnat.runtime.forking import PerProcess
+from renewnat.runtime.lines import Search
+from renewnat.runtime.loading import Loading
 from renewnat.runtime.model_folder import CTRANSLATE2_FOLDER, TransformerConfig
 from renewnat.runtime.search import Sentence
-from renewnat.runtime.translator import Loading, Translator
+from renewnat.runtime.translator import Translator
 
 FILES = "config.json", "model.bin", "shared_vocabulary.json", "vmap.txt"
 
@@ -47,21 +49,33 @@ class TransformerTranslator(Translator):
                 device,
                 compute_type=precision,
                 intra_threads=threads,
-                inter_threads=how.workers,
+                inter_threads=how.workers or 1,
                 files=dict(files),  # it empties the one that it gets
             )
 
         model = PerProcess(lambda: _in_new_thread(load))
         model.get()  # so that a failure comes now, and the first sentence does not wait
-        listed = how.shortlist or config.decoding.shortlist
-        decoding = config.decoding.but(engine="ctranslate2", shortlist=listed)
         engine: Any = Deployed(config.architecture, model)
-        return cls(engine, how.segmenter(config), decoding)
+        decoding = how.decoding_of(config, "ctranslate2")
+        return cls(engine, how.segmenter(config), decoding, overlaps=how.has_workers)
 
     def search(self, sources: Sequence[Sentence]) -> list[Sentence]:
-        vocabulary = self.segmenter.vocabulary
-        results = self.engine.model.get().translate_batch(
-            [[vocabulary.symbols[id_] for id_ in ids] for ids in sources],
+        return self._best(self._translate(sources))
+
+    def each_batch(
+        self, search: Search, batches: Iterable[list[Sentence]]
+    ) -> Iterable[list[Sentence]]:
+        """Several workers take their batches from CTranslate2's own queue, and need no GIL."""
+        if not self.overlaps:
+            return map(search, batches)
+        started = [self._translate(batch, asynchronous=True) for batch in batches]
+        return (self._best(each.result() for each in batch) for batch in started)
+
+    def _translate(self, sources: Sequence[Sentence], asynchronous: bool = False) -> list[Any]:
+        symbols = self.segmenter.vocabulary.symbols
+        return self.engine.model.get().translate_batch(
+            [[symbols[id_] for id_ in ids] for ids in sources],
+            asynchronous=asynchronous,
             beam_size=self.decoding.beam,
             length_penalty=self.decoding.length_penalty,
             use_vmap=self.decoding.shortlist,
@@ -69,7 +83,9 @@ class TransformerTranslator(Translator):
             max_decoding_length=self.max_length + 1,
             disable_unk=True,
         )
-        return [vocabulary.ids(result.hypotheses[0]) for result in results]
+
+    def _best(self, results: Iterable[Any]) -> list[Sentence]:
+        return [self.segmenter.vocabulary.ids(result.hypotheses[0]) for result in results]
 
     def decode(self, sources: Sequence[Sentence]) -> Decoded:
         raise RenewNATError("A Transformer has no draft to explain.")

@@ -4,13 +4,15 @@ An n-gram is one number, with its ids as the digits and the vocabulary's size as
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load, save
+from safetensors.numpy import save
 
+from renewnat.runtime.arrays import arrays_in
 from renewnat.text.vocabulary import BOS, EOS
 
 DISCOUNT = 0.75
@@ -25,23 +27,30 @@ class Trigrams:
     """Each table has logarithms. A history is the bigram of the last two ids."""
 
     def __init__(self, content: bytes) -> None:
-        arrays, self.content = load(content), content
-        self.unigrams, self.bigrams, self.trigrams, self.backoffs1, self.backoffs2 = (
-            dict(zip(arrays[name].tolist(), arrays[f"{name}.log"].tolist(), strict=True))
-            for name in TABLES
-        )
-        self.size = len(self.unigrams)
+        self.content = content
+        arrays = arrays_in(content, "trigrams", [*TABLES, *(f"{name}.log" for name in TABLES)])
+        self.tables = [(arrays[name], arrays[f"{name}.log"]) for name in TABLES]
+        self.size = arrays["unigrams"].size
         self.start = BOS * self.size + BOS
+
+    @cached_property
+    def lookups(self) -> list[dict[int, float]]:
+        """Made at their first use, which the compiled search never comes to."""
+        return [
+            dict(zip(ngrams.ravel().tolist(), logarithms.ravel().tolist(), strict=True))
+            for ngrams, logarithms in self.tables
+        ]
 
     def follow(self, history: int, token: int) -> tuple[int, float]:
         """The next history, and log P(token | history)."""
+        unigrams, bigrams, trigrams, backoffs1, backoffs2 = self.lookups
         last = history % self.size
         bigram = last * self.size + token
-        if (known := self.trigrams.get(history * self.size + token)) is not None:
+        if (known := trigrams.get(history * self.size + token)) is not None:
             return bigram, known
-        if (known := self.bigrams.get(bigram)) is None:
-            known = self.backoffs1.get(last, 0.0) + self.unigrams[token]
-        return bigram, self.backoffs2.get(history, 0.0) + known
+        if (known := bigrams.get(bigram)) is None:
+            known = backoffs1.get(last, 0.0) + unigrams[token]
+        return bigram, backoffs2.get(history, 0.0) + known
 
     @classmethod
     def learn(cls, sentences: Iterable[list[int]], size: int) -> Self:

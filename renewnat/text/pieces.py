@@ -19,8 +19,11 @@ class SentencePiece:
         self._model = SentencePieceProcessor(model_proto=(folder / SENTENCEPIECE_FILE).read_bytes())
 
     def split(self, words: list[str]) -> list[str]:
+        text = " ".join(words)
+        if MARK not in text:
+            return self._model.encode(text, out_type=str)
         # The library would read its own mark as a space. No word holds a line feed to mistake.
-        pieces = self._model.encode(" ".join(words).replace(MARK, "\n"), out_type=str)
+        pieces = self._model.encode(text.replace(MARK, "\n"), out_type=str)
         return " ".join(pieces).replace("<0x0A>", "<0xE2> <0x96> <0x81>").split()
 
     def join(self, pieces: Iterable[str]) -> list[str]:

@@ -19,6 +19,8 @@ KINDS = {
     "itself": f"[{re.escape(STAND_INS)}]",
 }
 SPAN = re.compile(f"(?:{'|'.join(KINDS.values())})+")
+# Every kind has one of these, or "www.". Most lines have none, which this finds out much sooner.
+SIGN = re.compile(rf"[\d:@{{%<&{re.escape(STAND_INS)}{_EMOJI}]")
 STAND_IN = re.compile("( ?)({itself})( (?!{itself})|)".format(**KINDS))
 
 
@@ -35,6 +37,8 @@ def needs_space(neighbour: str) -> bool:
 
 
 def hide(text: str) -> tuple[str, list[Span]]:
+    if not (SIGN.search(text) or "www." in text):
+        return text, []
     spans, stand_ins = list[Span](), cycle(STAND_INS)
 
     def replace(match: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """The symbols of a model, with the ids that fairseq gives them."""
 
 from collections.abc import Iterable
+from itertools import repeat
 from pathlib import Path
 from typing import Self
 
@@ -34,7 +35,7 @@ class Vocabulary:
         write_lines(path, (f"{symbol} 1" for symbol in self.symbols[UNK + 1 :]))
 
     def ids(self, pieces: Iterable[str]) -> list[int]:
-        return [self._ids.get(piece, UNK) for piece in pieces]
+        return list(map(self._ids.get, pieces, repeat(UNK)))
 
     def pieces(self, ids: Iterable[int]) -> list[str]:
         return [self.symbols[id_] for id_ in ids if id_ >= FIRST_WORD]

@@ -68,7 +68,7 @@ def transformer(tmp_path_factory, subwords):
 
 
 @pytest.mark.parametrize(("threads", "workers"), [(2, 1), (1, 2)])
-@pytest.mark.parametrize("engine", ["torch", "onnx", "transformer"])
+@pytest.mark.parametrize("engine", ["native", "torch", "onnx", "transformer"])
 def test_a_forked_process_translates_and_exits(model_folder, transformer, engine, threads, workers):
     model = (transformer, "onnx") if engine == "transformer" else (model_folder, engine)
     command = [sys.executable, "-c", SERVER, *model, str(threads), str(workers)]

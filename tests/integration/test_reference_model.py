@@ -21,6 +21,10 @@ def on_the_card(system):
     return {"bleu": float(row[1]), "chrf": float(row[2])}
 
 
+def held_out():
+    return [[*read_lines(DATA / f"multi30k/test_2016_flickr.{side}.gz")] for side in ("de", "en")]
+
+
 def test_it_is_small_and_its_card_has_the_studys_scores_and_the_corpuss_terms():
     assert sum(file.stat().st_size for file in MODEL.iterdir()) < 30_000_000
     assert "non-commercial" in CARD and "A trigram model" in CARD
@@ -35,15 +39,20 @@ def test_it_is_small_and_its_card_has_the_studys_scores_and_the_corpuss_terms():
 @pytest.mark.parametrize(("engine", "rounding"), [("torch", 0.02), ("onnx", 0.2)])
 def test_it_scores_what_its_card_says(engine, rounding):
     """int8 rounds a little differently on each kind of processor."""
-    german, english = (
-        list(read_lines(DATA / f"multi30k/test_2016_flickr.{side}.gz")) for side in ("de", "en")
-    )
+    german, english = held_out()
     scores = score(Translator.load(MODEL, engine).translate(german), english)
     for name, printed in on_the_card(engine).items():
         assert scores[name] == pytest.approx(printed, abs=rounding)
 
 
-@pytest.mark.parametrize("engine", ["torch", "onnx"])
+@needs_data
+def test_the_native_engine_loses_at_most_a_tenth_of_a_point():
+    german, english = held_out()
+    found = score(Translator.load(MODEL, "native").translate(german), english)
+    assert found["bleu"] >= on_the_card("torch")["bleu"] - 0.1
+
+
+@pytest.mark.parametrize("engine", ["native", "torch", "onnx"])
 def test_it_writes_the_translations_that_the_readme_prints(engine):
     readme = (ROOT / "README.md").read_text()
     examples = re.findall(r"^(echo .* renewnat translate .*)\n# (.*)$", readme, re.M)

@@ -28,5 +28,5 @@ def test_pairs_become_a_model_with_a_card_and_a_timed_table(tmp_path, text, fair
     assert read_json(best / "config.json")["decoding"]["protect"]
     assert "trigrams.safetensors" in read_json(best / "config.json")["sha256"]
     assert "## Scores" in read_lines(best / "README.md")
-    translated = renewnat("translate", best, "--engine=onnx", stdin=b"Zimmer 4711\n\n")
+    translated = renewnat("translate", best, stdin=b"Zimmer 4711\n\n")
     assert [b"4711" in line for line in translated.stdout.splitlines()] == [True, False]

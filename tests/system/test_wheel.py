@@ -44,12 +44,11 @@ def unspaced(english):
 
 
 @pytest.fixture(scope="module")
-def venv(tmp_path_factory):
+def venv(tmp_path_factory, wheel):
     tmp_path = tmp_path_factory.mktemp("wheel")
     uv, venv = [sys.executable, "-m", "uv"], tmp_path / "venv"
-    subprocess.run([*uv, "build", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    install = [*uv, "pip", "install", "--no-deps", "--python", venv, *tmp_path.glob("*.whl")]
+    install = [*uv, "pip", "install", "--no-deps", "--python", venv, wheel]
     subprocess.run(install, check=True)
     # The dependencies are those installed here. Their .pth files, and so the checkout, stay out.
     (site,) = venv.glob("lib/*/site-packages")
@@ -131,6 +130,7 @@ def test_the_wheel_trains_and_translates_in_an_empty_folder(venv, folder, renewn
 
     run = "own.de-zh.ctc-renewnat.N2-K1.seed1"
     (sources,) = folder.glob("work/corpora/*/text/test.de")
-    lines = renewnat("translate", results / "models" / run, "--input", sources).stdout.splitlines()
+    command = "translate", results / "models" / run, "--engine=torch", "--input", sources
+    lines = renewnat(*command).stdout.splitlines()
     assert lines == list(read_lines(results / "translations" / run / "torch.txt"))
     assert sum(line.endswith("。") and " " not in line for line in lines) > 30

@@ -57,7 +57,9 @@ def test_the_model_folder_gives_the_scored_translations_at_the_tuned_alpha(minia
     (test_set,) = miniature.folder.glob("work/corpora/*/text/test.de")
     model = miniature.results / "models" / RENEWNAT
     scored = read_lines(miniature.results / "translations" / RENEWNAT / "torch.txt")
-    assert Translator.load(model).translate(read_lines(test_set), batch_size=1) == list(scored)
+    assert Translator.load(model, "torch").translate(read_lines(test_set), batch_size=1) == list(
+        scored
+    )
     sweep = read_json(miniature.results / f"scores/runs/{RENEWNAT}.json")["valid_sweeps"]["alpha"]
     assert sweep[str(read_json(model / "config.json")["decoding"]["alpha"])] == max(sweep.values())
 

@@ -12,7 +12,7 @@ from renewnat.config.decoding import Decoding
 from renewnat.data.copying import glossary, with_stand_ins
 from renewnat.files import read_aligned
 from renewnat.runtime.lines import search_lines
-from renewnat.text.spans import STAND_INS, hide, restore
+from renewnat.text.spans import KINDS, STAND_INS, hide, restore
 from renewnat.text.words import normalize
 
 
@@ -135,3 +135,10 @@ def test_teaching_stand_ins_trains_the_students_again_and_their_models_protect()
         assert run.role != "nat" or run.decoding().protect == run.distilled
     with pytest.raises(RenewNATError, match="sentencepiece and no moses"):
         study_with("{distillation: {stand_in_share: 0.1}, directions: [wmt14.en-de]}")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@given(st.data())
+def test_no_kind_of_span_is_missed_by_the_quick_look(kind, data):
+    line = data.draw(st.from_regex(KINDS[kind]))
+    assert hide(line)[1]

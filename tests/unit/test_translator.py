@@ -23,7 +23,7 @@ from renewnat.runtime.lines import search_lines
 from renewnat.text.vocabulary import MASK, PAD
 
 V1 = ROOT / "tests/fixtures/v1"
-ENGINES = ["torch", "onnx"]
+ENGINES = ["torch", "onnx", "native"]
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, bas
     sources = [segmenter_in(subwords).encode(line) for line in read_lines(text / "test.de")]
     valid = np.arange(40) < np.arange(1, 2 * len(sources) + 1)[:, None]  # two rows a source
     found, offsets = [], []
-    for name in ENGINES:
+    for name in ("torch", "onnx"):
         engine = Translator.load(folder, name).engine
         encoded, _ = algorithm.encode(engine, sources)
         offsets.append(encoded.offsets)
@@ -92,13 +92,14 @@ def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, bas
             assert np.abs(ours - theirs).mean() < 0.05
 
 
-def test_the_onnx_engine_imports_neither_torch_nor_pandas(model_folder):
+@pytest.mark.parametrize("engine", ["onnx", "native"])
+def test_the_int8_engines_import_neither_torch_nor_pandas(model_folder, engine):
     script = (
         "import sys, renewnat;"
-        "renewnat.Translator.load(sys.argv[1], 'onnx').translate(['Hund'], length_beam=3);"
+        "renewnat.Translator.load(*sys.argv[1:]).translate(['Hund'], length_beam=3);"
         "sys.exit(bool({'torch', 'pandas', 'fairseq'} & set(sys.modules)))"
     )
-    assert subprocess.run([sys.executable, "-c", script, model_folder]).returncode == 0
+    assert subprocess.run([sys.executable, "-c", script, model_folder, engine]).returncode == 0
 
 
 @pytest.mark.filterwarnings("ignore:Line")
@@ -278,7 +279,8 @@ def test_another_vocabulary_is_refused_by_name(copy, engine):
 
 
 @pytest.mark.parametrize(
-    ("name", "engine"), [("model.safetensors", "torch"), ("draft.onnx", "onnx")]
+    ("name", "engine"),
+    [("model.safetensors", "torch"), ("model.safetensors", None), ("draft.onnx", "onnx")],
 )
 def test_another_models_weights_are_refused_by_name(copy, tmp_path, subwords, name, engine):
     shutil.copy(make_model_folder(tmp_path, subwords, renew_layers=1) / name, copy)
@@ -291,6 +293,7 @@ def test_another_models_weights_are_refused_by_name(copy, tmp_path, subwords, na
     [
         ("config.json", "torch"),
         ("model.safetensors", "torch"),
+        ("model.safetensors", "native"),
         ("fill.onnx", "onnx"),
         ("embedding.onnx.data", "onnx"),
     ],

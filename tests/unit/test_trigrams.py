@@ -41,7 +41,8 @@ def test_every_history_has_a_distribution_however_few_ngrams_are_kept(sentences,
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(trigrams, "MOST", most)
         model = Trigrams.learn(sentences, SIZE)
-    assert max(len(model.bigrams), len(model.trigrams)) <= most
+    _, bigrams, trigrams_kept, *_ = model.lookups
+    assert max(len(bigrams), len(trigrams_kept)) <= most
     for history in range(SIZE**2):
         total = sum(exp(model.follow(history, token)[1]) for token in range(SIZE))
         assert total == pytest.approx(1, abs=0.01)  # stored in fp16
@@ -143,7 +144,7 @@ def test_a_long_text_is_sampled_to_its_end_and_a_line_counts_once(tmp_path, subw
     write_lines(tmp_path / "train.en", vocabulary.pieces([300, 301, 300, 302, 303, 304, 305]))
     learning.learn(DIRECTION.text, tmp_path, subwords, tmp_path / "learnt")
     expected = Trigrams.learn([[300], [303], [305]], len(vocabulary))
-    assert Trigrams((tmp_path / "learnt").read_bytes()).trigrams == expected.trigrams
+    assert Trigrams((tmp_path / "learnt").read_bytes()).lookups == expected.lookups
 
 
 @pytest.mark.parametrize(

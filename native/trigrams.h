@@ -1,0 +1,101 @@
+// renewnat/runtime/trigrams.py. An n-gram is one number, with the vocabulary's size as the base.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+#include "weights.h"
+
+namespace renewnat {
+
+struct StoredTable {
+  std::vector<int64_t> ngrams;
+  std::vector<float> logarithms;
+};
+
+// A hash table with open addressing, at most half full.
+class Ngrams {
+ public:
+  // Every n-gram is below `limit`.
+  Ngrams(const StoredTable& stored, int64_t limit) {
+    require(stored.ngrams.size() == stored.logarithms.size(), DAMAGED);
+    while ((std::size_t{1} << bits_) < 2 * stored.ngrams.size()) bits_++;
+    slots_.resize(std::size_t{1} << bits_);
+    for (std::size_t i = 0; i < stored.ngrams.size(); i++) {
+      const int64_t ngram = stored.ngrams[i];
+      require(ngram >= 0 && ngram < limit && std::isfinite(stored.logarithms[i]), DAMAGED);
+      slots_[place(ngram)] = {ngram, stored.logarithms[i]};
+    }
+  }
+
+  const float* find(int64_t ngram) const {
+    const Slot& slot = slots_[place(ngram)];
+    return slot.ngram == ngram ? &slot.logarithm : nullptr;
+  }
+
+  double or_zero(int64_t ngram) const {
+    const float* known = find(ngram);
+    return known ? *known : 0;
+  }
+
+  static constexpr const char* DAMAGED =
+      "The trigrams are damaged: they do not fit the vocabulary.";
+
+ private:
+  static constexpr int64_t FREE = -1;
+  struct Slot {
+    int64_t ngram = FREE;
+    float logarithm = 0;
+  };
+
+  std::size_t place(int64_t ngram) const {
+    std::size_t index = static_cast<uint64_t>(ngram) * 0x9E3779B97F4A7C15 >> (64 - bits_);
+    while (slots_[index].ngram != ngram && slots_[index].ngram != FREE) {
+      index = (index + 1) & (slots_.size() - 1);
+    }
+    return index;
+  }
+
+  int bits_ = 1;
+  std::vector<Slot> slots_;
+};
+
+struct History {
+  int before = BOS, last = BOS;
+};
+
+class Trigrams {
+ public:
+  // The tables are in the order of trigrams.py.
+  Trigrams(const std::vector<StoredTable>& tables, int vocabulary_size)
+      : size_(checked(tables, vocabulary_size)),
+        unigrams_(tables[0], size_),
+        bigrams_(tables[1], size_ * size_),
+        trigrams_(tables[2], size_ * size_ * size_),
+        backoffs1_(tables[3], size_),
+        backoffs2_(tables[4], size_ * size_) {
+    for (int id = 0; id < size_; id++) require(unigrams_.find(id) != nullptr, Ngrams::DAMAGED);
+    require(static_cast<int64_t>(tables[0].ngrams.size()) == size_, Ngrams::DAMAGED);
+  }
+
+  // log P(token | history)
+  double follow(History history, int token) const {
+    const int64_t pair = history.before * size_ + history.last;
+    if (const float* known = trigrams_.find(pair * size_ + token)) return *known;
+    const float* known = bigrams_.find(history.last * size_ + token);
+    double shorter = known ? *known : backoffs1_.or_zero(history.last) + unigrams_.or_zero(token);
+    return backoffs2_.or_zero(pair) + shorter;
+  }
+
+ private:
+  static int checked(const std::vector<StoredTable>& tables, int size) {
+    require(tables.size() == 5 && size > FIRST_WORD && size < 1 << 21, Ngrams::DAMAGED);
+    return size;
+  }
+
+  int64_t size_;
+  Ngrams unigrams_, bigrams_, trigrams_, backoffs1_, backoffs2_;
+};
+
+}  // namespace renewnat

@@ -1,0 +1,102 @@
+"""How a MODEL folder is opened: on which engine, and with which of its files."""
+
+import warnings
+from importlib.util import find_spec
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Literal
+
+from renewnat.config.decoding import Decoding
+from renewnat.errors import RenewNATError
+from renewnat.runtime.machine import Machine
+from renewnat.runtime.model_folder import (
+    SHORTLIST_FILE,
+    TRIGRAMS_FILE,
+    WEIGHTS_FILE,
+    FolderConfig,
+    ModelConfig,
+)
+from renewnat.runtime.shortlist import Shortlist
+from renewnat.runtime.trigrams import Trigrams
+from renewnat.text.segmenter import Segmenter
+
+EngineName = Literal["native", "torch", "onnx"]
+GPU_DRIVERS = "/dev/nvidiactl", "/dev/kfd", "/dev/dxg"  # NVIDIA's, AMD's, and Windows's for Linux
+
+
+class Loading(Machine):
+    model: Path
+    engine: EngineName | None
+    shortlist: bool
+    plugins: tuple[Path, ...] = ()
+
+    def machine(self) -> Machine:
+        return Machine(device=self.device, threads=self.threads, workers=self.workers)
+
+    def engine_for(self, config: ModelConfig) -> EngineName:
+        """Unless one is named: torch on a GPU, and on a CPU native, or onnx where that cannot."""
+        engine = self.engine
+        if engine is None and (self.device == "cuda" or (self.device == "auto" and _has_gpu())):
+            engine = "torch"
+        if engine == "torch" and not find_spec("torch"):
+            raise RenewNATError(
+                "The torch engine needs torch. Install it, or use the CPU's engine."
+            )
+        if engine in ("torch", "onnx"):
+            return engine
+        hindrance = self._hindrance(config)
+        if hindrance and engine == "native":
+            raise RenewNATError(f"The native engine {hindrance}")
+        return "onnx" if hindrance else "native"
+
+    def _hindrance(self, config: ModelConfig) -> str | None:
+        """What keeps the native engine from running this MODEL."""
+        method = config.architecture.method
+        if self.device == "cuda":
+            return "runs on the CPU. For a GPU, use the torch engine."
+        if not method.native_network:
+            return f"cannot run {method.model}, a network in PyTorch. Use the onnx engine."
+        if not (self.model / WEIGHTS_FILE).exists():
+            return f"needs {self.model / WEIGHTS_FILE}. Put it back, or use the onnx engine."
+        if not find_spec("renewnat._native"):
+            return (
+                "was not built: RenewNAT was installed without a C++ compiler or Python's headers. "
+                "Install it again with them, or use the onnx engine."
+            )
+        return None
+
+    def segmenter(self, config: FolderConfig) -> Segmenter:
+        segmenter = Segmenter(self.model, config.text)
+        if len(segmenter.vocabulary) != config.architecture.vocabulary_size:
+            raise RenewNATError(f"{self.model}: vocabulary_size is not that of its vocabulary.")
+        if lost := segmenter.target.lost():
+            warnings.warn(f"This model writes no {lost}: it was trained without.", stacklevel=5)
+        return segmenter
+
+    def decoding_of(self, config: FolderConfig, engine: str) -> Decoding:
+        if config.decoding.ranker == "teacher":
+            raise RenewNATError(f"{self.model} holds no teacher: set decoding.ranker to model.")
+        listed = self.shortlist or config.decoding.shortlist
+        return config.decoding.but(engine=engine, shortlist=listed)
+
+    def shortlist_of(self, config: ModelConfig) -> Shortlist | None:
+        if not (self.shortlist or config.decoding.shortlist):
+            return None
+        return Shortlist.load(config.read(self.model, SHORTLIST_FILE))
+
+    def trigrams_of(self, config: ModelConfig) -> Trigrams | None:
+        if TRIGRAMS_FILE in config.sha256:
+            return Trigrams(config.read(self.model, TRIGRAMS_FILE))
+        if config.architecture.reads_trigrams(config.decoding):
+            raise RenewNATError(
+                f"{self.model} holds no trigrams: set trigram_weight to 0, and lower any "
+                "penalty that was chosen with them."
+            )
+        return None
+
+
+def _has_gpu() -> bool:
+    """torch takes seconds to import, so it is asked only where a driver shows."""
+    if not (any(Path(driver).exists() for driver in GPU_DRIVERS) and find_spec("torch")):
+        return False
+    return resolve_name("torch:cuda.is_available")()

@@ -1,0 +1,131 @@
+"""Which engine a MODEL gets, and how the native one behaves inside a program."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from itertools import count
+
+import pytest
+from helpers import ROOT, example, make_model_folder
+
+from renewnat import RenewNATError, Translator
+from renewnat.config.plugins import load_all
+from renewnat.files import read_lines
+from renewnat.runtime import loading, machine, native_engine
+from renewnat.runtime.explain import explained
+
+STUDENT = ROOT / "results/reference/student/model"
+
+
+def engine_of(*arguments, **options):
+    return Translator.load(*arguments, **options).decoding.engine
+
+
+def test_a_cpu_gets_native_and_a_gpu_torch(model_folder, monkeypatch):
+    assert engine_of(model_folder, device="cpu") == "native"
+    monkeypatch.setattr(loading, "_has_gpu", lambda: True)
+    assert engine_of(model_folder) == "torch"
+    assert engine_of(model_folder, device="cpu") == engine_of(model_folder, "native") == "native"
+    with pytest.raises(RenewNATError, match="native engine runs on the CPU"):
+        Translator.load(model_folder, "native", device="cuda")
+
+
+def test_a_model_without_its_weights_falls_back_to_onnx(model_folder, tmp_path):
+    folder = shutil.copytree(model_folder, tmp_path / "model")
+    (folder / "model.safetensors").unlink()
+    assert engine_of(folder, device="cpu") == "onnx"
+    with pytest.raises(RenewNATError, match=r"native engine needs .*model\.safetensors"):
+        Translator.load(folder, "native")
+
+
+def test_a_plugins_own_network_falls_back_to_onnx_and_ours_stays_native(subwords, tmp_path):
+    plugin = tmp_path / "neighbours.py"
+    plugin.write_text(example("py", 1) + 'BASE_MODELS["plain"] = BaseModel("Plain", glances=False)')
+    load_all([plugin])
+    for name in ("neighbours", "plain"):
+        (tmp_path / name).mkdir()
+        make_model_folder(tmp_path / name, subwords, name)
+    assert engine_of(tmp_path / "plain/model", device="cpu") == "native"
+    assert engine_of(tmp_path / "neighbours/model", device="cpu") == "onnx"
+    with pytest.raises(RenewNATError, match="cannot run neighbours:Neighbours"):
+        Translator.load(tmp_path / "neighbours/model", "native")
+
+
+@pytest.mark.parametrize("shortlist", [False, True])
+def test_a_line_is_the_same_alone_in_bulk_and_explained(text, shortlist):
+    lines = [*read_lines(text / "train.de")][:100]
+    translator = Translator.load(STUDENT, "native", shortlist=shortlist)
+    alone = [translator.translate([line])[0] for line in lines]
+    assert translator.translate(lines) == translator.translate(lines, batch_size=1) == alone
+    assert [translator.segmenter.decode(ids) for ids, _ in explained(translator, lines, 7)] == alone
+
+
+@pytest.mark.parametrize(
+    ("given", "sentences", "workers"),
+    [({}, 31, 1), ({}, 32, 4), ({}, 999, 6), ({"threads": 1}, 999, 1), ({"workers": 2}, 999, 2)],
+)
+def test_long_input_takes_every_core_unless_told_otherwise(
+    model_folder, monkeypatch, given, sentences, workers
+):
+    monkeypatch.setattr(machine, "cores", lambda: 6)
+    monkeypatch.setattr(native_engine.compiled, "Machine", lambda *cores: cores[:2])
+    assert Translator.load(model_folder, "native", **given).engine.cores(sentences) == (workers, 1)
+
+
+def test_the_lines_before_a_bad_block_still_come_out(model_folder):
+    def lines():
+        yield from ["Hund"] * 64
+        raise RenewNATError("a bad line")
+
+    seen = count()
+    with pytest.raises(RenewNATError, match="a bad line"):
+        for _ in Translator.load(model_folder, "native").stream(lines(), batch_size=1):
+            next(seen)
+    assert next(seen) == 64
+
+
+# One call that would take a quarter of an hour or more, and says when it is under way.
+ENDLESS = """
+import sys, threading
+from renewnat import Translator
+from renewnat.runtime import native_engine
+
+model, workers, lines, where = sys.argv[1:]
+under_way, ask = threading.Event(), native_engine.stop_if_abandoned
+native_engine.stop_if_abandoned = lambda: (ask(), under_way.set())
+translator = Translator.load(model, "native", workers=int(workers)).using(alpha=1, passes=100)
+engine_translate = translator.engine.translate
+translator.engine.translate = lambda sources, how: engine_translate(sources * 500, how)
+work = lambda: translator.translate(["Die Katze schläft heute. " * 4] * int(lines))
+if where == "daemon":
+    threading.Thread(target=work, daemon=True).start()
+    under_way.wait()
+else:
+    threading.Thread(target=lambda: (under_way.wait(), print(flush=True)), daemon=True).start()
+    work()
+"""
+
+
+@pytest.mark.parametrize(("workers", "lines"), [(1, 1000), (2, 1000), (2, 2100)])
+def test_ctrl_c_stops_a_long_call(model_folder, workers, lines):
+    command = [sys.executable, "-c", ENDLESS, model_folder, str(workers), str(lines), "main"]
+
+    def heeding():  # a test run that was started in the background ignores it
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, preexec_fn=heeding, **pipes) as process:
+        try:
+            assert process.stdout.readline()
+            os.kill(process.pid, signal.SIGINT)
+            assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+
+
+def test_a_program_exits_cleanly_while_its_daemon_thread_translates(model_folder):
+    command = [sys.executable, "-c", ENDLESS, model_folder, "2", "1000", "daemon"]
+    result = subprocess.run(command, capture_output=True, timeout=120)
+    assert (result.returncode, result.stderr) == (0, b"")

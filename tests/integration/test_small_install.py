@@ -1,0 +1,64 @@
+"""The install for translating of docs/translating.md, in a fresh environment."""
+
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from helpers import BASE_MODELS, ROOT, make_model_folder
+
+from renewnat import Translator
+
+STORED = ROOT / "tests/fixtures/v1/model"
+
+
+def install(venv, *arguments, **environment):
+    command = [sys.executable, "-m", "uv", "pip", "install", "--python", venv / "bin/python"]
+    command += ["--quiet", "--compile-bytecode"]  # as pip does
+    subprocess.run([*command, *arguments], check=True, env=os.environ | environment)
+
+
+def translate(venv, *arguments):
+    command = [venv / "bin/renewnat", "translate", *arguments]
+    return subprocess.run(command, input="Hund\n", capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def light(tmp_path_factory, wheel):
+    venv = tmp_path_factory.mktemp("light")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    install(venv, "--requirement", ROOT / "envs/translate.txt")
+    install(venv, "--no-deps", wheel)
+    return venv
+
+
+def test_it_is_under_250_mb_and_has_no_torch(light):
+    files = [file for file in (light / "lib").rglob("*") if file.is_file()]
+    assert sum(file.stat().st_size for file in files) < 250e6
+    assert "needs torch" in translate(light, STORED, "--engine=torch").stderr
+    result = subprocess.run([light / "bin/renewnat", "plan"], capture_output=True)
+    assert b"pip install ." in result.stderr and b"Traceback" not in result.stderr
+
+
+@pytest.mark.parametrize("base_model", BASE_MODELS)
+def test_it_translates_with_every_base_model_on_both_engines(light, subwords, tmp_path, base_model):
+    model = make_model_folder(tmp_path, subwords, base_model)
+    for engine in ("native", "onnx"):
+        output = translate(light, model, f"--engine={engine}").stdout
+        assert output.splitlines() == Translator.load(model, engine).translate(["Hund"])
+
+
+def test_without_a_compiler_it_translates_on_onnx(light, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
+    install(tmp_path, "--no-deps", "--refresh-package=renewnat", ROOT, CXX="no-such-compiler")
+    (site,) = tmp_path.glob("lib/*/site-packages")
+    (site / "dependencies.pth").write_text(str(next(light.glob("lib/*/site-packages"))))
+    expected = Translator.load(STORED, "onnx").translate(["Hund"])
+    assert translate(tmp_path, STORED).stdout.splitlines() == expected
+    assert "without a C++ compiler" in translate(tmp_path, STORED, "--engine=native").stderr
+
+
+def test_the_light_pins_are_the_workflows():
+    light, full = ((ROOT / f"envs/{name}.txt").read_text() for name in ("translate", "workflow"))
+    assert set(re.findall(r"^\w.*", light, re.M)) < set(full.splitlines())

@@ -1,0 +1,105 @@
+"""The compiled searches against those in Python, and what a sentence's output may depend on."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from helpers import BASE_MODELS, DRAFTING, nat_run
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from natives import EVERY_KERNEL, SIZE, native, random_model, sentences
+
+from renewnat.config.decoding import Decoding
+from renewnat.config.methods import BASE_MODELS as REGISTRY
+from renewnat.methods.ctc.search import WORDS, Collapse
+from renewnat.runtime.algorithm import decode
+from renewnat.runtime.engine import Prediction
+from renewnat.runtime.native_engine import Tables, compiled, compiled_decoding
+from renewnat.runtime.shortlist import Shortlist
+from renewnat.runtime.trigrams import Trigrams
+from renewnat.text.vocabulary import FIRST_WORD, PAD
+
+FEW = FIRST_WORD + 6  # words, so that they repeat and their trigrams are known
+TRIGRAMS = Trigrams.learn(sentences([7] * 25, size=FEW), SIZE)
+SHORTLIST = Shortlist(np.arange(FIRST_WORD, FEW), np.array(sentences([2] * SIZE)))
+TABLES = Tables.of(SHORTLIST, TRIGRAMS, SIZE)
+SOURCES = sentences([1, 9, 2, 17, 5, 12, 3, 8])
+
+
+@settings(max_examples=300)
+@given(
+    st.integers(0, 10**6),
+    st.integers(1, 30),
+    st.sampled_from([-1, 0, 2.5]),
+    st.sampled_from([0, 0.3, 2]),
+)
+def test_the_compiled_search_equals_the_python_one_on_the_same_scores(
+    seed, length, penalty, weight
+):
+    random = np.random.default_rng(seed)
+    tokens = np.array([random.permutation(range(FIRST_WORD, FEW))[:WORDS] for _ in range(length)])
+    confidence = -np.sort(-random.dirichlet([0.5] * 5, length).astype(np.float32))[:, :WORDS]
+    blank = random.normal(penalty, 3, length).astype(np.float32)
+    search = Collapse(blank_penalty=penalty, trigram_weight=weight)
+    needed, ranks = search.needs_words(blank), slice(None) if weight else 0
+    tokens[~needed], confidence[~needed] = PAD, 1
+    tokens, confidence = tokens[:, ranks], confidence[:, ranks]
+
+    engine = SimpleNamespace(draft=lambda *_: Prediction(tokens, confidence, (blank,)))
+    expected = search.draft(engine, None, np.ones((1, length), bool), TRIGRAMS)
+    ours = compiled.Collapse(penalty, weight, TABLES.trigrams)
+    written, sureness = ours(tokens[needed], confidence[needed], blank)
+    assert [written] == expected.sentences()
+    np.testing.assert_allclose(sureness, expected.confidence[0], rtol=1e-5)
+
+
+RENEWALS = [
+    {"alpha": 0.1},
+    {"alpha": 0.1, "passes": 0},
+    {"delta": 0.7, "passes": 3},
+    {"alpha": 0.05, "delta": 0.2, "shortlist": True},
+    {"delta": 0.3, "renew_all": True, "passes": 2},
+]
+
+
+@pytest.mark.parametrize("base_model", [each for each in DRAFTING if REGISTRY[each].native_search])
+def test_one_call_writes_what_the_steps_write(base_model):
+    engine, outputs = native(random_model(base_model, renew_layers=1, max_length_offset=3)), set()
+    searches = [{}, {"blank_penalty": 3, "trigram_weight": 0.3}] if base_model == "ctc" else [{}]
+    for search in searches:
+        for renewal in RENEWALS:
+            decoding = Decoding(search=search, **renewal)
+            words = TABLES.shortlist if decoding.shortlist else None
+            by_steps = decode(engine, SOURCES, decoding, words, trigrams=TRIGRAMS).final.sentences()
+            in_one_call = compiled_decoding(engine.architecture, decoding, TABLES)
+            assert engine.translate(SOURCES, in_one_call) == by_steps
+            outputs.add(str(by_steps))
+    assert len(outputs) >= 4
+
+
+def test_ctc_and_the_papers_base_models_take_one_call_and_the_others_go_by_steps():
+    def takes_one_call(name, **decoding):
+        run = nat_run(name)
+        return bool(compiled_decoding(run.architecture(SIZE), run.decoding(**decoding), TABLES))
+
+    assert [*filter(takes_one_call, BASE_MODELS)] == ["vanilla", "glat", "glat_dslp", "ctc"]
+    assert not takes_one_call("glat", length_beam=3)
+
+
+@pytest.mark.parametrize("kernels", EVERY_KERNEL)
+@pytest.mark.parametrize("base_model", BASE_MODELS)
+def test_a_sentence_depends_on_neither_its_batch_nor_workers_nor_threads(base_model, kernels):
+    model = random_model(
+        base_model, width=68, decoder_layers=3, renew_layers=1, max_length_offset=3
+    )
+    beam = 2 if model.architecture.method.predicts_length else 1
+    decoding = Decoding(delta=0.5 if base_model in DRAFTING else 1, length_beam=beam)
+
+    def results(engine, sources):
+        found = decode(engine, sources, decoding, TABLES.shortlist).final
+        return [(t[v].tolist(), c[v].tolist()) for t, c, v in zip(*found, found.valid, strict=True)]
+
+    plain = native(model, kernels)
+    alone = [results(plain, [source])[0] for source in SOURCES]
+    assert results(plain, SOURCES) == alone
+    assert results(native(model, kernels, workers=3, threads=2), SOURCES[::-1]) == alone[::-1]
