@@ -228,7 +228,9 @@ class LastNorm {
 template <class Layer>
 std::vector<Layer> stack(Weights& weights, const std::string& name, int count) {
   std::vector<Layer> layers;
-  for (int i = 0; i < count; i++) layers.emplace_back(weights, name + "." + std::to_string(i));
+  while (static_cast<int>(layers.size()) < count) {  // a wrong count ends at a missing weight
+    layers.emplace_back(weights, name + "." + std::to_string(layers.size()));
+  }
   return layers;
 }
 

@@ -87,9 +87,9 @@ double peak(const std::string& kernels) {
   return done / std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-void translate_error(std::exception_ptr thrown) {  // NOLINT(performance-*): pybind11's signature
+void translate_error(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const Error& error) {
     py::set_error(py::module_::import("renewnat.errors").attr("RenewNATError"), error.what());
   }
