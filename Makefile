@@ -2,20 +2,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 CPP := $(wildcard native/*.h native/*.cpp tests/support/emulated/*.h)
-WARNINGS := -Wall -Wextra
+TIDY = clang-tidy --quiet native/$(1) -- -std=c++17 -Wall -Wextra
 
 .PHONY: run test test-quick test-gpu lint install
 
-run: $(INSTALLED)
+run: install
 	$(BIN)/renewnat run $(ARGS)
 
-test: $(INSTALLED)
+test: install
 	$(BIN)/python -m pytest $(ARGS)
 
-test-quick: $(INSTALLED)
+test-quick: install
 	$(BIN)/python -m pytest tests/unit $(ARGS)
 
-test-gpu: $(INSTALLED)
+test-gpu: install
 	$(BIN)/python -m pytest -m gpu $(ARGS)
 
 lint: $(INSTALLED)
@@ -24,12 +24,17 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile rules
 	clang-format --dry-run --Werror $(CPP)
-	clang-tidy --quiet native/module.cpp -- -std=c++17 $(WARNINGS) $$($(BIN)/python native/build.py)
-	clang-tidy --quiet native/kernels.cpp -- -std=c++17 $(WARNINGS) -DKERNELS=plain_kernels
+	$(call TIDY,module.cpp) $$($(BIN)/python -m pybind11 --includes)
+	$(call TIDY,kernels.cpp) -DKERNEL_TABLE=plain_kernels
+ifeq ($(shell uname -m),x86_64)
+	$(call TIDY,kernels.cpp) -DKERNEL_TABLE=avx2_kernels -DKERNELS_AVX2 -march=haswell
+	$(call TIDY,kernels.cpp) -DKERNEL_TABLE=vnni_kernels -DKERNELS_VNNI -march=icelake-server
+endif
 
 install: $(INSTALLED)
+	$(BIN)/python native/build.py
 
-$(INSTALLED): envs/workflow.txt pyproject.toml $(wildcard native/*.*)
+$(INSTALLED): envs/workflow.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit("RenewNAT needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --requirement envs/workflow.txt --editable .

@@ -18,12 +18,9 @@ class Additions(BuildHookInterface):
 
     def add_engine(self, is_editable: bool, build_data: dict[str, Any]) -> None:
         native = run_path(str(Path(self.root, "native/build.py")))
-        if lacking := native["lacking"]():
-            self.app.display_warning(f"Without {lacking}, RenewNAT translates on its onnx engine.")
-        elif is_editable:
-            native["build"](Path(self.root, "renewnat"))
-        else:
-            module = native["build"](Path(self.scratch.name))
+        if is_editable:
+            native["try_to_build"](native["PACKAGE"])
+        elif module := native["try_to_build"](Path(self.scratch.name)):
             build_data["force_include"][str(module)] = f"renewnat/{module.name}"
             build_data |= {"pure_python": False, "infer_tag": True}
 

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import psutil
 
+from renewnat.calls import command
 from renewnat.config.loading import load_config
 from renewnat.files import write_lines
 
@@ -29,9 +30,14 @@ def write_text(file: Path, sentences: int, seed: int) -> None:
     write_lines(file, (" ".join(map(spell, row)) + "." for row in rows))
 
 
-def measure(function: str, *flags: object) -> None:
+def measure(function: str, output: Path, threads: int, **arguments: object) -> None:
     start, peak = time.perf_counter(), 0
-    job = psutil.Popen([sys.executable, "-m", "renewnat.job", function, *map(str, flags)])
+    job = psutil.Popen(
+        [
+            *command(function, output.with_suffix(".log"), output, **arguments),
+            f"--threads={threads}",
+        ]
+    )
     while job.poll() is None:
         with suppress(psutil.Error):
             processes = [job, *job.children(recursive=True)]
@@ -50,12 +56,12 @@ def main(pairs: int, threads: int) -> None:
         files = [folder / f"{number}.txt" for number in range(6)]
         for number, file in enumerate(files):
             write_text(file, pairs if number < 2 else 100, number)
-        common = "--log", folder / "log", "--corpus", corpus.model_dump_json()
-        text, subwords, cores = folder / "text", folder / "subwords", ("--threads", threads)
-        measure("data.clean.clean", *common, *cores, "--output", text, "--files", *files)
-        measure("data.subwords.learn", *common, "--text", text, "--output", subwords)
-        inputs = "--text", text, "--subwords", subwords
-        measure("data.segment.segment", *common, *cores, *inputs, "--output", folder / "pieces")
+        text, subwords, pieces = folder / "text", folder / "subwords", folder / "pieces"
+        measure("data.clean.clean", text, threads, corpus=corpus, files=files)
+        measure("data.subwords.learn", subwords, threads, corpus=corpus, text=text)
+        measure(
+            "data.segment.segment", pieces, threads, corpus=corpus, text=text, subwords=subwords
+        )
         words = {word for file in text.glob("train.*") for word in file.read_text().split()}
         print(f"{pairs:,} pairs, {len(words):,} distinct words")
 

@@ -1,6 +1,6 @@
 """The time and memory of `renewnat translate` on more and more lines.
 
-python benchmarks/streaming.py MODEL SENTENCES [OPTIONS]
+python benchmarks/streaming.py MODEL SENTENCES MOST_LINES [OPTIONS]
 """
 
 import os
@@ -12,9 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 model, sentences = sys.argv[1], Path(sys.argv[2]).read_bytes().splitlines(keepends=True)
-command = [Path(sys.executable).with_name("renewnat"), "translate", model, *sys.argv[3:]]
+command = [Path(sys.executable).with_name("renewnat"), "translate", model, *sys.argv[4:]]
+most = int(sys.argv[3])
 with TemporaryDirectory() as scratch:
-    for count in (1, 100_000, 1_000_000):
+    for count in (1, most // 10, most):
         with Path(scratch, "input").open("w+b") as lines:
             lines.writelines(islice(cycle(sentences), count))
             lines.seek(0)

@@ -58,7 +58,7 @@ inline Positions shifted(Positions positions, int start) {
 // masks falls linearly, as in Mask-Predict. A sentence with nothing to renew takes no pass.
 inline void renew(const RenewNAT& network, const Encoded& encoded, const Decoding& decoding,
                   int done, std::vector<Translation>& translations) {
-  const Sentences sources = places_of(encoded.source);
+  const Places sources = places_of(encoded.source);
   Encoded taking_part;
   std::vector<int> memory_rows;
   std::vector<Sentence> inputs;
@@ -104,7 +104,7 @@ inline std::vector<Translation> decode(const RenewNAT& network, std::vector<Sent
                                        const Decoding& decoding) {
   const Encoded encoded = network.encode(std::move(sources));
   std::vector<Translation> translations(encoded.source.size());
-  Sentences drafts;
+  Places drafts;
   for (int i = 0; i < static_cast<int>(translations.size()); i++) {
     drafts.add(network.draft_length(encoded, i));
   }

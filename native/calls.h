@@ -21,20 +21,30 @@ using Array = py::array_t<Value, py::array::c_style | py::array::forcecast>;
 // would be pushed out by a large group's states.
 inline int tokens_in_a_group(const Architecture& architecture) { return architecture.width / 2; }
 
-// How one call uses the machine.
-struct Machine {
+// What one call may use.
+struct Allowance {
   Cores cores;
   py::function go_on;  // raises if the call should stop. Calling it also runs signal handlers.
 };
 
+// At exit, Python ends a daemon thread that asks for the GIL by unwinding its stack. That would
+// free Python's objects without the GIL, and abort. So the thread sleeps until the process is gone.
+inline void take_the_gil(PyThreadState* thread) {
+  try {
+    PyEval_RestoreThread(thread);
+  } catch (...) {
+    while (true) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
+
 // Runs work(range) for groups of neighbouring sources, each of which has `candidates` targets.
 template <class Work>
 void in_groups(const RenewNAT& network, const std::vector<Sentence>& sources, int candidates,
-               const Machine& machine, const Work& work) {
+               const Allowance& allowance, const Work& work) {
   std::size_t tokens = 0;
   for (const Sentence& source : sources) tokens += source.size();
   const std::size_t limit = std::min<std::size_t>(
-      tokens_in_a_group(network.architecture) / candidates, tokens / machine.cores.workers);
+      tokens_in_a_group(network.architecture) / candidates, tokens / allowance.cores.workers);
   std::vector<Range> groups;
   std::size_t filled = 0;
   for (int i = 0; i < static_cast<int>(sources.size()); i++) {
@@ -46,23 +56,22 @@ void in_groups(const RenewNAT& network, const std::vector<Sentence>& sources, in
     filled += sources[i].size();
   }
 
-  // No destructor takes the GIL back: at exit that ends a daemon thread, which would abort there.
   PyThreadState* const thread = PyEval_SaveThread();
   auto go_on = [&] {
-    PyEval_RestoreThread(thread);
-    PyObject* answer = PyObject_CallNoArgs(machine.go_on.ptr());
+    take_the_gil(thread);
+    PyObject* answer = PyObject_CallNoArgs(allowance.go_on.ptr());
     Py_XDECREF(answer);
     PyEval_SaveThread();
     if (!answer) throw Stopped();
   };
   std::exception_ptr failure;
   try {
-    share_out(static_cast<int>(groups.size()), machine.cores, go_on,
+    share_out(static_cast<int>(groups.size()), allowance.cores, go_on,
               [&](int index) { work(groups[index]); });
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
-  PyEval_RestoreThread(thread);
+  take_the_gil(thread);
   if (PyErr_Occurred()) throw py::error_already_set();
   if (failure) std::rethrow_exception(failure);
 }

@@ -137,7 +137,7 @@ class Collapse : public Search {
     std::vector<Choices> positions(blank_logits.size());
     std::size_t next = 0;
     for (std::size_t t = 0; t < positions.size(); t++) {
-      require_finite(blank_logits[t]);
+      require(std::isfinite(blank_logits[t]), OVERFLOWS);
       for (int rank = 0; needs_words(blank_logits[t]) && rank < words_a_position();
            rank++, next++) {
         float confidence = std::max(1e-30F, found.confidence.at(next));

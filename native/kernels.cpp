@@ -1,4 +1,4 @@
-// The kernels for one kind of processor. build.py gives KERNELS, the name of their table.
+// The kernels for one kind of processor. build.py names their table.
 #include "products.h"
 #include "softmax.h"
 
@@ -49,5 +49,5 @@ float dot(const float* left, const float* right, int width) {
 
 }  // namespace
 
-const renewnat::Kernels renewnat::KERNELS{quantize,  pack, multiply, attend, rank,
-                                          normalize, gelu, add,      dot,    peak};
+const renewnat::Kernels renewnat::KERNEL_TABLE{quantize,  pack, multiply, attend, rank,
+                                               normalize, gelu, add,      dot,    peak};

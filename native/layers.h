@@ -97,14 +97,14 @@ class Attention {
         key_value_(weights, name + ".key_value", width_, 2 * width_),
         output_(weights, name + ".output", width_, width_) {}
 
-  Matrix operator()(const Matrix& states, const Sentences& sentences) const {
+  Matrix operator()(const Matrix& states, const Places& sentences) const {
     QuantizedRows rows(kernels_, states);
     return (*this)(rows, sentences, rows, sentences);
   }
 
   // NPD's candidates for one source attend as one long sentence, and share its keys and values.
-  Matrix operator()(const QuantizedRows& states, const Sentences& sentences,
-                    const QuantizedRows& context, const Sentences& contexts) const {
+  Matrix operator()(const QuantizedRows& states, const Places& sentences,
+                    const QuantizedRows& context, const Places& contexts) const {
     const Matrix queries = query_(states), keys_values = key_value_(context);
     Matrix attended(queries.rows(), width_);
     const int candidates = sentences.count() / contexts.count(), head_width = width_ / heads_;
@@ -174,7 +174,7 @@ class EncoderLayer {
         around_self_attention_(weights, name + ".around_self_attention"),
         around_feed_forward_(weights, name + ".around_feed_forward") {}
 
-  void operator()(Matrix& states, const Sentences& sentences) const {
+  void operator()(Matrix& states, const Places& sentences) const {
     around_self_attention_(states, [&](const Matrix& x) { return self_attention_(x, sentences); });
     around_feed_forward_(states, feed_forward_);
   }
@@ -196,8 +196,8 @@ class DecoderLayer {
         around_source_attention_(weights, name + ".around_source_attention"),
         around_feed_forward_(weights, name + ".around_feed_forward") {}
 
-  void operator()(Matrix& states, const Sentences& targets, const QuantizedRows& memory,
-                  const Sentences& sources) const {
+  void operator()(Matrix& states, const Places& targets, const QuantizedRows& memory,
+                  const Places& sources) const {
     around_self_attention_(states, [&](const Matrix& x) { return self_attention_(x, targets); });
     around_source_attention_(states, [&](const Matrix& x) {
       return source_attention_(QuantizedRows(kernels_, x), targets, memory, sources);

@@ -86,7 +86,7 @@ class Matrix {
 };
 
 // Where each sentence lies among a matrix's rows. They follow one another with no padding.
-class Sentences {
+class Places {
  public:
   void add(int length) { starts_.push_back(rows() + length); }
   int count() const { return static_cast<int>(starts_.size()) - 1; }

@@ -68,10 +68,10 @@ std::shared_ptr<Trigrams> open_trigrams(
 }
 
 std::vector<Sentence> translate(const RenewNAT& network, const std::vector<Ids>& ids,
-                                const Decoding& decoding, const Machine& machine) {
+                                const Decoding& decoding, const Allowance& allowance) {
   const std::vector<Sentence> sources = checked_sources(network.architecture, ids);
   std::vector<Sentence> targets(sources.size());
-  in_groups(network, sources, 1, machine, [&](Range group) {
+  in_groups(network, sources, 1, allowance, [&](Range group) {
     int index = group.begin;
     for (Translation& each : decode(network, slice(sources, group), decoding)) {
       targets[index++] = std::move(each.hypothesis.tokens);
@@ -103,14 +103,14 @@ PYBIND11_MODULE(_native, module) {
 
   py::list names;
   for (const NamedKernels& each : usable_kernels()) names.append(each.name);
-  module.attr("KERNELS") = names;
+  module.attr("usable_kernels") = names;
   module.def("peak", peak);
 
   py::class_<Turns>(module, "Turns").def(py::init());
-  py::class_<Machine>(module, "Machine")
+  py::class_<Allowance>(module, "Allowance")
       .def(py::init([](int workers, int threads, Turns& turns, py::function go_on) {
              require(workers > 0 && threads > 0, "It takes a worker and a thread at least.");
-             return Machine{{workers, threads, &turns}, std::move(go_on)};
+             return Allowance{{workers, threads, &turns}, std::move(go_on)};
            }),
            py::keep_alive<1, 4>());
 

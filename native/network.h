@@ -11,8 +11,8 @@
 
 namespace renewnat {
 
-inline Sentences places_of(const std::vector<Sentence>& sentences) {
-  Sentences places;
+inline Places places_of(const std::vector<Sentence>& sentences) {
+  Places places;
   for (const Sentence& sentence : sentences) places.add(static_cast<int>(sentence.size()));
   return places;
 }
@@ -53,7 +53,7 @@ class RenewNAT {
   Encoded encode(std::vector<Sentence> source) const {
     std::vector<Sentence> tokens = source;
     for (Sentence& sentence : tokens) sentence.insert(sentence.begin(), LENGTH);
-    const Sentences sentences = places_of(tokens);
+    const Places sentences = places_of(tokens);
     Matrix states = embed(tokens, root_);
     add_positions(source_positions_, sentences, states);
     for (const EncoderLayer& layer : encoder_) layer(states, sentences);
@@ -81,9 +81,9 @@ class RenewNAT {
   }
 
   // H = f(emb(X)) (Eq. 4), and from it E_Ypot (Eq. 5).
-  Matrix draft(const Encoded& encoded, const Sentences& targets) const {
+  Matrix draft(const Encoded& encoded, const Places& targets) const {
     require(!draft_layers_.empty(), "This model has no layers that draft.");
-    const Sentences sources = places_of(encoded.source);
+    const Places sources = places_of(encoded.source);
     const int candidates = targets.count() / sources.count();
     Matrix states = Matrix::zeros(targets.rows(), width());
     for (int i = 0; i < targets.count(); i++) {
@@ -108,7 +108,7 @@ class RenewNAT {
   // E_Y (Eq. 8) from Y', targets with [MASK]s. No state of the draft reaches it.
   Matrix renew(const Encoded& encoded, const std::vector<Sentence>& tokens) const {
     require(!renew_layers_.empty(), "This model has no layers that renew.");
-    const Sentences sources = places_of(encoded.source), targets = places_of(tokens);
+    const Places sources = places_of(encoded.source), targets = places_of(tokens);
     Matrix states = embed(tokens, scale_);
     add_positions(target_positions_, targets, states);
     const QuantizedRows memory(kernels, encoded.memory);
@@ -143,7 +143,7 @@ class RenewNAT {
     return words;
   }
 
-  void add_positions(const Matrix& table, const Sentences& sentences, Matrix& states) const {
+  void add_positions(const Matrix& table, const Places& sentences, Matrix& states) const {
     for (int i = 0; i < sentences.count(); i++) {
       kernels.add(table.view({0, sentences.length(i)}), 1, states.view(sentences[i]));
     }

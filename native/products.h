@@ -171,7 +171,8 @@ inline double peak(int rounds) {
   }
   Sums total{};
   UNROLLED for (int i = 0; i < ROWS * VECTORS; i++) total += sums[i / VECTORS][i % VECTORS];
-  return 1.0 * rounds * ROWS * VECTORS * LANES * RUN + total[0];
+  asm volatile("" : : "m"(total));  // or it would drop the products, whose sum nobody reads
+  return 1.0 * rounds * ROWS * VECTORS * LANES * RUN;
 }
 
 }  // namespace

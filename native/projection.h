@@ -17,9 +17,7 @@ struct Prediction {
   std::vector<float> confidence;
 };
 
-inline void require_finite(float value) {
-  require(std::isfinite(value), "The model's states overflow, so its weights are damaged.");
-}
+constexpr const char* OVERFLOWS = "The model's states overflow, so its weights are damaged.";
 
 // renewnat/runtime/shortlist.py, but each sentence has a list of its own.
 class Shortlist {
@@ -101,7 +99,7 @@ class Projection {
     }
 
     for (int position = 0; position < states.rows; position++) {
-      require_finite(std::log(totals[position]) + best[position] * best[position]);
+      require(totals[position] >= 1 && std::abs(best[position]) < 1e30F, OVERFLOWS);
       for (std::size_t place = position; place < places; place += RUN) {
         found.tokens.push_back(best_words[place]);
         found.confidence.push_back(std::exp(best[place] - best[position]) / totals[position]);

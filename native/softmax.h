@@ -69,7 +69,7 @@ inline void mix_values(const View& values, const Head& head, const float* weight
       Floats sums[M][N];
       mix(weights + lane, 1, LANES, values.data + column, values.stride, values.rows, sums);
       UNROLLED for (int n = 0; n < N; n++) {
-        Ints inside = numbered(EachLane{}) < all(head.width - (vector + n) * LANES);
+        Ints inside = lane_numbers() < all(head.width - (vector + n) * LANES);
         UNROLLED for (int m = 0; m < M; m++) {
           Floats mixed = sums[m][n] * shares[lane + m];
           store(row(to, head.first + lane + m) + column + n * LANES, (Ints)mixed & inside);

@@ -54,7 +54,7 @@ inline int candidates_of(std::size_t targets, const std::vector<Sentence>& sourc
 }
 
 // Writes the sentences of `states` to those from `first`.
-inline void scatter(const Matrix& states, const Sentences& sentences, int first, Padded<float> to) {
+inline void scatter(const Matrix& states, const Places& sentences, int first, Padded<float> to) {
   for (int i = 0; i < sentences.count(); i++) {
     for (int t = 0; t < sentences.length(i); t++) {
       std::copy_n(states.row(sentences.start(i) + t), states.width(), to.at(first + i, t));
@@ -65,7 +65,7 @@ inline void scatter(const Matrix& states, const Sentences& sentences, int first,
 inline Encoded gathered(const std::vector<Sentence>& sources, Padded<const float> memory,
                         Range group) {
   Encoded encoded{slice(sources, group), {}, {}};
-  const Sentences places = places_of(encoded.source);
+  const Places places = places_of(encoded.source);
   encoded.memory = Matrix(places.rows(), static_cast<int>(memory.width));
   for (int i = 0; i < places.count(); i++) {
     for (int s = 0; s < places.length(i); s++) {
@@ -77,14 +77,14 @@ inline Encoded gathered(const std::vector<Sentence>& sources, Padded<const float
 
 // E_X, the drafts' lengths, and the logits of the offset T - S.
 inline py::tuple encode(const RenewNAT& network, const Array<int64_t>& source,
-                        const Machine& machine) {
+                        const Allowance& allowance) {
   const std::vector<Sentence> sources = checked_sources(network.architecture, unpadded(source));
   const int offsets = 2 * network.architecture.max_length_offset + 1;
   Array<float> memory_array, logits_array;
   const auto memory = filled(memory_array, source.shape(0), source.shape(1), network.width(), 0.0F);
   const auto logits = filled(logits_array, source.shape(0), 1, offsets, 0.0F);
   std::vector<int> lengths(sources.size());
-  in_groups(network, sources, 1, machine, [&](Range group) {
+  in_groups(network, sources, 1, allowance, [&](Range group) {
     const Encoded encoded = network.encode(slice(sources, group));
     scatter(encoded.memory, places_of(encoded.source), group.begin, memory);
     for (int i = 0; i < group.end - group.begin; i++) {
@@ -100,7 +100,7 @@ inline py::tuple encode(const RenewNAT& network, const Array<int64_t>& source,
 // E_Ypot, and a list of what else the base model's search needs.
 inline py::tuple draft(const RenewNAT& network, const Array<int64_t>& source,
                        const Array<float>& memory_array, const Array<bool>& valid,
-                       const Machine& machine) {
+                       const Allowance& allowance) {
   const std::vector<Sentence> sources = checked_sources(network.architecture, unpadded(source));
   const auto memory = states_in(memory_array, source.shape(0), source.shape(1), network.width());
   require(valid.ndim() == 2, MISFIT);
@@ -112,9 +112,9 @@ inline py::tuple draft(const RenewNAT& network, const Array<int64_t>& source,
   const auto states = filled(states_array, count, longest, network.width(), 0.0F);
   std::vector<std::optional<Matrix>> outputs(count);
 
-  in_groups(network, sources, candidates, machine, [&](Range group) {
+  in_groups(network, sources, candidates, allowance, [&](Range group) {
     const int first = group.begin * candidates;
-    Sentences drafts;
+    Places drafts;
     for (int i = first; i < group.end * candidates; i++) {
       drafts.add(
           static_cast<int>(std::count(marks + i * longest, marks + (i + 1) * longest, true)));
@@ -131,7 +131,7 @@ inline py::tuple draft(const RenewNAT& network, const Array<int64_t>& source,
     const bool is_graph = network.architecture.kind == "Dat";
     const auto to = filled(outputs_array, count, longest, is_graph ? longest : 1, Dat::IMPOSSIBLE);
     for (int i = 0; i < count; i++) {
-      Sentences one;
+      Places one;
       one.add(outputs[i]->rows());
       scatter(*outputs[i], one, i, to);
     }
@@ -142,7 +142,7 @@ inline py::tuple draft(const RenewNAT& network, const Array<int64_t>& source,
 
 inline Array<float> renew(const RenewNAT& network, const Array<int64_t>& source,
                           const Array<float>& memory_array, const Array<int64_t>& tokens,
-                          const Machine& machine) {
+                          const Allowance& allowance) {
   const Architecture& architecture = network.architecture;
   const std::vector<Sentence> sources = checked_sources(architecture, unpadded(source));
   const auto memory = states_in(memory_array, source.shape(0), source.shape(1), network.width());
@@ -153,7 +153,7 @@ inline Array<float> renew(const RenewNAT& network, const Array<int64_t>& source,
   const int candidates = candidates_of(targets.size(), sources);
   Array<float> states_array;
   const auto states = filled(states_array, tokens.shape(0), tokens.shape(1), network.width(), 0.0F);
-  in_groups(network, sources, candidates, machine, [&](Range group) {
+  in_groups(network, sources, candidates, allowance, [&](Range group) {
     const std::vector<Sentence> inputs = slice(targets, group, candidates);
     const Matrix renewed = network.renew(gathered(sources, memory, group), inputs);
     scatter(renewed, places_of(inputs), group.begin * candidates, states);
@@ -165,7 +165,7 @@ inline Array<float> renew(const RenewNAT& network, const Array<int64_t>& source,
 // of 1.
 inline py::tuple predict(const RenewNAT& network, const Array<int64_t>& source,
                          const Array<float>& states_array, const Array<bool>& wanted,
-                         const Shortlist* shortlist, int count, const Machine& machine) {
+                         const Shortlist* shortlist, int count, const Allowance& allowance) {
   const std::vector<Sentence> sources = checked_sources(network.architecture, unpadded(source));
   require(wanted.ndim() == 2, MISFIT);
   require(count > 0 && count <= network.architecture.vocabulary_size,
@@ -179,7 +179,7 @@ inline py::tuple predict(const RenewNAT& network, const Array<int64_t>& source,
   const auto tokens = filled<int64_t>(tokens_array, rows, longest, count, PAD);
   const auto confidence = filled(confidence_array, rows, longest, count, 1.0F);
 
-  in_groups(network, sources, candidates, machine, [&](Range group) {
+  in_groups(network, sources, candidates, allowance, [&](Range group) {
     for (int i = group.begin; i < group.end; i++) {
       const int first = i * candidates;
       std::vector<int> places;  // counted through the source's candidates

@@ -44,9 +44,10 @@ inline Floats larger(Floats left, Floats right) { return left > right ? left : r
 
 using EachLane = std::make_integer_sequence<int, LANES>;
 
-template <int... LANE>
-inline Ints numbered(std::integer_sequence<int, LANE...> /*lanes*/) {
-  return Ints{LANE...};
+inline Ints lane_numbers() {
+  Ints numbers{};
+  UNROLLED for (int lane = 0; lane < LANES; lane++) numbers[lane] = lane;
+  return numbers;
 }
 
 // Lane i comes from the lane Order::of(i) of both vectors, counted through.

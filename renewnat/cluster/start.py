@@ -21,6 +21,7 @@ from renewnat.errors import NO_GPU, RenewNATError
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.files import remove_partials, replacing
 from renewnat.layout import WORK
+from renewnat.runtime.loading import native_is_missing
 from renewnat.study.folders import register
 from renewnat.study.locks import hold
 from renewnat.study.results_folder import take_over
@@ -64,6 +65,9 @@ def start(site: Site, root: Path) -> None:
         remove_partials(folder)
     for run in site.study.runs.values():
         bleu_with(run.direction.text.bleu_tokenizer)  # names a missing one
+    rows = (row for rows in site.study.artifacts.values() for row in rows)
+    if any(row.decoding.engine == "native" for row in rows) and (why := native_is_missing()):
+        raise RenewNATError(f"A row of this study needs the native engine, which {why}")
     if site.config.device == "cuda" and not site.gpus:
         raise RenewNATError(NO_GPU)
     build_environment(root / "envs/fairseq.txt", layout.ENVIRONMENTS)

@@ -37,7 +37,7 @@ def translations(
         done = (
             (_explaining(translator, number, block, batch_size) for number, block in source)
             if explain
-            else translator.translate_blocks(source, batch_size)
+            else translator.translate_blocks(source, batch_size, is_at_hand=True)
         )
         for block in done:
             yield from block

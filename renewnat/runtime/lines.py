@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from renewnat.config.decoding import Decoding
 from renewnat.errors import RenewNATError
+from renewnat.runtime.machine import stop_if_abandoned
 from renewnat.runtime.search import Sentence
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.spans import Span, hide, restore
@@ -55,10 +56,14 @@ def search_lines(
     parts: list[Part] = []
     for index, line in enumerate(lines):
         _check(line, first_number + index)
+        stop_if_abandoned()
         for text in segmenter.sentences(line) if decoding.split_sentences else [line]:
             parts.append(Part(index, *(hide(normalize(text)) if decoding.protect else (text, []))))
 
-    sources = [segmenter.encode(part.text) if part.has_words else [] for part in parts]
+    sources: list[Sentence] = []
+    for part in parts:
+        stop_if_abandoned()
+        sources.append(segmenter.encode(part.text) if part.has_words else [])
     fitting = [ids if len(ids) <= max_length else [] for ids in sources]
     found = _by_length(fitting, search, batch_size, each)
     outputs: list[Sentence] = [[] for _ in lines]

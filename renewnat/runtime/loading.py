@@ -1,6 +1,7 @@
 """How a MODEL folder is opened: on which engine, and with which of its files."""
 
 import warnings
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
@@ -58,19 +59,14 @@ class Loading(Machine):
             return f"cannot run {method.model}, a network in PyTorch. Use the onnx engine."
         if not (self.model / WEIGHTS_FILE).exists():
             return f"needs {self.model / WEIGHTS_FILE}. Put it back, or use the onnx engine."
-        if not find_spec("renewnat._native"):
-            return (
-                "was not built: RenewNAT was installed without a C++ compiler or Python's headers. "
-                "Install it again with them, or use the onnx engine."
-            )
-        return None
+        return native_is_missing()
 
     def segmenter(self, config: FolderConfig) -> Segmenter:
         segmenter = Segmenter(self.model, config.text)
         if len(segmenter.vocabulary) != config.architecture.vocabulary_size:
             raise RenewNATError(f"{self.model}: vocabulary_size is not that of its vocabulary.")
         if lost := segmenter.target.lost():
-            warnings.warn(f"This model writes no {lost}: it was trained without.", stacklevel=5)
+            warnings.warn(f"This model writes no {lost}: it was trained without.", stacklevel=4)
         return segmenter
 
     def decoding_of(self, config: FolderConfig, engine: str) -> Decoding:
@@ -93,6 +89,20 @@ class Loading(Machine):
                 "penalty that was chosen with them."
             )
         return None
+
+
+def native_is_missing() -> str | None:
+    """Why, if it is."""
+    try:
+        import_module("renewnat._native")
+    except ModuleNotFoundError:
+        return (
+            "was not built: RenewNAT was installed without a C++17 compiler or Python's headers. "
+            "Install it again with them, or use the onnx engine."
+        )
+    except ImportError as error:
+        return f"does not load ({error}). Install RenewNAT again here, or use the onnx engine."
+    return None
 
 
 def _has_gpu() -> bool:

@@ -46,8 +46,10 @@ class Machine(Settings):
 
 def cores() -> int:
     """Within the process's affinity and its cgroup's quota."""
-    from joblib import cpu_count  # slow to import
-
+    try:
+        from joblib import cpu_count  # slow to import
+    except RuntimeError:  # it cannot be, once the main thread has ended
+        return 1
     return cpu_count()
 
 
@@ -80,22 +82,30 @@ def _while_full(
     size: int,
 ) -> Iterator[list[str]]:
     abandoned = Event()
-    with ThreadPoolExecutor(2, initializer=_ABANDONED.set, initargs=(abandoned,)) as pool:
+    pool = ThreadPoolExecutor(2, initializer=_ABANDONED.set, initargs=(abandoned,))
+
+    def start(number: int, block: list[str]) -> Callable[[], list[str]]:
         try:
-            earlier = pool.submit(translate, *first)
+            return pool.submit(translate, number, block).result
+        except RuntimeError:  # once the main thread has ended, a pool takes no work
+            return lambda: translate(number, block)
+
+    with pool:
+        try:
+            earlier = start(*first)
             while True:
                 try:
                     number, block = next(remaining)
                 except StopIteration:
                     break
                 except Exception:  # what came before a bad line is still given out
-                    yield earlier.result()
+                    yield earlier()
                     raise
-                later = pool.submit(translate, number, block)
-                yield earlier.result()
+                later = start(number, block)
+                yield earlier()
                 earlier = later
                 if len(block) < size:
                     break
-            yield earlier.result()
+            yield earlier()
         finally:
             abandoned.set()

@@ -19,12 +19,12 @@ from renewnat.runtime.trigrams import Trigrams
 
 compiled = import_module("renewnat._native")
 
-KERNELS = "RENEWNAT_KERNELS"  # holds it to slower kernels than the processor's best
+KERNELS_VARIABLE = "RENEWNAT_KERNELS"  # holds it to slower kernels than the processor's best
 LONG = 32  # sentences, from which a call takes more workers unasked
 
 
 def kernels() -> str:
-    return os.environ.get(KERNELS) or compiled.KERNELS[0]
+    return os.environ.get(KERNELS_VARIABLE) or compiled.usable_kernels[0]
 
 
 class NativeEngine:
@@ -43,38 +43,44 @@ class NativeEngine:
 
     def translate(self, sources: Any, decoding: Any) -> list[Sentence]:
         """All steps in one call, by a `compiled_decoding`."""
-        return self.network.translate(sources, decoding, self.cores(len(sources)))
+        return self.network.translate(sources, decoding, self.allowance(len(sources)))
 
     def encode(self, source: Ids, words: Any) -> tuple[Context, Ids]:
-        memory, lengths, logits = self.network.encode(source, self.cores(len(source)))
+        memory, lengths, logits = self.network.encode(source, self.allowance(len(source)))
         offsets = None
         if self.architecture.method.weighs_length:
             offsets = logits[:, 0] - np.logaddexp.reduce(logits, axis=-1)
         return Context(source, memory, words, offsets), np.array(lengths)
 
     def draft(self, context: Context, valid: Mask, needed: Needed, count: int = 1) -> Prediction:
-        cores = self.cores(len(context.source))
-        states, outputs = self.network.draft(context.source, context.memory, valid, cores)
+        allowance = self.allowance(len(context.source))
+        states, outputs = self.network.draft(context.source, context.memory, valid, allowance)
         extras = tuple(each[valid] for each in outputs)
         wanted, chosen = valid.copy(), needed(*extras)
         if chosen is not None:
             wanted[valid] = chosen
-        found = self.network.predict(context.source, states, wanted, context.words, count, cores)
+        found = self.network.predict(
+            context.source, states, wanted, context.words, count, allowance
+        )
         tokens, confidence = (each[valid] if count > 1 else each[valid, 0] for each in found)
         return Prediction(tokens, confidence, extras)
 
     def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:
-        source, cores = context.source[sources], self.cores(len(sources))
-        states = self.network.renew(source, context.memory[sources], tokens, cores)
-        found, confidence = self.network.predict(source, states, wanted, context.words, 1, cores)
+        source, allowance = context.source[sources], self.allowance(len(sources))
+        states = self.network.renew(source, context.memory[sources], tokens, allowance)
+        found, confidence = self.network.predict(
+            source, states, wanted, context.words, 1, allowance
+        )
         return Prediction(found[wanted, 0], confidence[wanted, 0])
 
-    def cores(self, sentences: int) -> Any:
+    def allowance(self, sentences: int) -> Any:
+        """The cores that a call with so many may use."""
+        stop_if_abandoned()  # a short call never asks
         workers, threads = self.machine.workers or 1, self.threads
         if sentences >= LONG and self.machine.is_open:
             workers = self.machine.most_workers(sentences)
             threads = self.machine.but(workers=workers).threads_for(self.parameters)
-        return compiled.Machine(workers, threads, self.turns.get(), stop_if_abandoned)
+        return compiled.Allowance(workers, threads, self.turns.get(), stop_if_abandoned)
 
 
 def _settings(architecture: Architecture) -> dict[str, Any]:

@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
+from renewnat.config.decoding import Decoding
+from renewnat.config.plugins import load_all
 from renewnat.runtime.algorithm import Decoded, decode
 from renewnat.runtime.arrays import arrays_in
 from renewnat.runtime.loading import Loading
@@ -21,6 +23,7 @@ NO_TABLES = Tables()
 class NativeTranslator(Translator):
     engine: NativeEngine
     tables: Tables = NO_TABLES
+    loading: Loading | None = None
 
     @classmethod
     def on(cls, engine: str, config: ModelConfig, how: Loading) -> Self:
@@ -31,9 +34,15 @@ class NativeTranslator(Translator):
             how.segmenter(config),
             how.decoding_of(config, engine),
             trigrams=trigrams,
-            overlaps=how.is_open or how.has_workers,
+            has_workers=how.has_workers,
+            takes_every_core=how.is_open,
+            loading=how.but(model=how.model.absolute()),
             tables=Tables.of(shortlist, trigrams, config.architecture.vocabulary_size),
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process, as in a multiprocessing pool, opens the folder again."""
+        return _opened_again, (self.loading, self.decoding)
 
     @cached_property
     def in_one_call(self) -> Any:
@@ -51,3 +60,10 @@ class NativeTranslator(Translator):
     def decode(self, sources: Sequence[Sentence]) -> Decoded:
         words = self.tables.shortlist if self.decoding.shortlist else None
         return decode(self.engine, sources, self.decoding, words, self.teacher, self.trigrams)
+
+
+def _opened_again(how: Loading, decoding: Decoding) -> Translator:
+    load_all(how.plugins)
+    return replace(
+        NativeTranslator.on("native", ModelConfig.load(how.model), how), decoding=decoding
+    )

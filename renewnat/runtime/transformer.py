@@ -57,7 +57,7 @@ class TransformerTranslator(Translator):
         model.get()  # so that a failure comes now, and the first sentence does not wait
         engine: Any = Deployed(config.architecture, model)
         decoding = how.decoding_of(config, "ctranslate2")
-        return cls(engine, how.segmenter(config), decoding, overlaps=how.has_workers)
+        return cls(engine, how.segmenter(config), decoding, has_workers=how.has_workers)
 
     def search(self, sources: Sequence[Sentence]) -> list[Sentence]:
         return self._best(self._translate(sources))
@@ -66,7 +66,7 @@ class TransformerTranslator(Translator):
         self, search: Search, batches: Iterable[list[Sentence]]
     ) -> Iterable[list[Sentence]]:
         """Several workers take their batches from CTranslate2's own queue, and need no GIL."""
-        if not self.overlaps:
+        if not self.has_workers:
             return map(search, batches)
         started = [self._translate(batch, asynchronous=True) for batch in batches]
         return (self._best(each.result() for each in batch) for batch in started)

@@ -46,7 +46,8 @@ class Translator:
     teacher: Ranker | None = None
     workers: PerProcess[ThreadPoolExecutor] | None = None
     trigrams: Trigrams | None = None
-    overlaps: bool = False  # whether one block's text is handled while another is decoded
+    has_workers: bool = False
+    takes_every_core: bool = False  # for long input
 
     @classmethod
     def load(
@@ -84,7 +85,7 @@ class Translator:
             if how.has_workers
             else None,
             trigrams=how.trigrams_of(config),
-            overlaps=how.has_workers,
+            has_workers=how.has_workers,
         )
 
     @property
@@ -103,16 +104,15 @@ class Translator:
         split_sentences: bool | None = None,
     ) -> list[str]:
         """One translation for each line, in order. What is None is as the MODEL stores it."""
-        stream = self.stream(
-            lines,
+        chosen = self.using(
             length_beam=length_beam,
-            batch_size=batch_size,
             alpha=alpha,
             passes=passes,
             beam=beam,
             split_sentences=split_sentences,
         )
-        return list(stream)
+        done = chosen.translate_blocks(_in_blocks(lines, batch_size), batch_size, is_at_hand=True)
+        return [*chain.from_iterable(done)]
 
     def stream(
         self,
@@ -126,8 +126,6 @@ class Translator:
         split_sentences: bool | None = None,
     ) -> Iterator[str]:
         """The same, in bounded memory."""
-        if isinstance(lines, (str, bytes)) or not hasattr(lines, "__iter__"):
-            raise RenewNATError(f"Give translate a list of sentences, not {lines!r:.40}.")
         chosen = self.using(
             length_beam=length_beam,
             alpha=alpha,
@@ -135,8 +133,8 @@ class Translator:
             beam=beam,
             split_sentences=split_sentences,
         )
-        numbered = blocks(lines, block_size(batch_size))
-        return chain.from_iterable(chosen.translate_blocks(numbered, batch_size))
+        done = chosen.translate_blocks(_in_blocks(lines, batch_size), batch_size)
+        return (line for block in done for line in block)
 
     def using(self, **changes: Any) -> Self:
         if not (given := {name: value for name, value in changes.items() if value is not None}):
@@ -145,11 +143,15 @@ class Translator:
         self.engine.architecture.check(decoding)
         return replace(self, decoding=decoding)
 
-    def translate_blocks(self, numbered: Iterable[Block], batch_size: int) -> Iterator[list[str]]:
+    def translate_blocks(
+        self, numbered: Iterable[Block], batch_size: int, is_at_hand: bool = False
+    ) -> Iterator[list[str]]:
+        """Unless asked for workers, it reads ahead only where that cannot keep an answer back."""
+
         def translate(first: int, lines: list[str]) -> list[str]:
             return [*map(self.segmenter.decode, self.ids(lines, batch_size, first))]
 
-        if self.overlaps:
+        if self.has_workers or (self.takes_every_core and is_at_hand):
             return overlapped(translate, numbered, block_size(batch_size))
         return starmap(translate, numbered)
 
@@ -170,6 +172,12 @@ class Translator:
         listed = self.decoding.shortlist and self.shortlist
         words = listed.words(sources) if listed else None
         return decode(self.engine, sources, self.decoding, words, self.teacher, self.trigrams)
+
+
+def _in_blocks(lines: Iterable[str], batch_size: int) -> Iterator[Block]:
+    if isinstance(lines, (str, bytes)) or not hasattr(lines, "__iter__"):
+        raise RenewNATError(f"Give translate a list of sentences, not {lines!r:.40}.")
+    return blocks(lines, block_size(batch_size))
 
 
 def block_size(batch_size: int) -> int:

@@ -1,11 +1,15 @@
 """Which engine a MODEL gets, and how the native one behaves inside a program."""
 
 import os
+import pickle
 import shutil
 import signal
 import subprocess
 import sys
+from contextlib import closing
 from itertools import count
+from threading import Event
+from unittest.mock import Mock
 
 import pytest
 from helpers import ROOT, example, make_model_folder
@@ -70,8 +74,11 @@ def test_long_input_takes_every_core_unless_told_otherwise(
     model_folder, monkeypatch, given, sentences, workers
 ):
     monkeypatch.setattr(machine, "cores", lambda: 6)
-    monkeypatch.setattr(native_engine.compiled, "Machine", lambda *cores: cores[:2])
-    assert Translator.load(model_folder, "native", **given).engine.cores(sentences) == (workers, 1)
+    monkeypatch.setattr(native_engine.compiled, "Allowance", lambda *cores: cores[:2])
+    assert Translator.load(model_folder, "native", **given).engine.allowance(sentences) == (
+        workers,
+        1,
+    )
 
 
 def test_the_lines_before_a_bad_block_still_come_out(model_folder):
@@ -81,9 +88,68 @@ def test_the_lines_before_a_bad_block_still_come_out(model_folder):
 
     seen = count()
     with pytest.raises(RenewNATError, match="a bad line"):
-        for _ in Translator.load(model_folder, "native").stream(lines(), batch_size=1):
+        for _ in Translator.load(model_folder, "native", workers=2).stream(lines(), batch_size=1):
             next(seen)
     assert next(seen) == 64
+
+
+def test_by_default_a_stream_answers_a_block_before_it_reads_the_next_and_can_be_closed(
+    model_folder,
+):
+    lines = (f"Hund {number}" for number in count())
+    with closing(Translator.load(model_folder, "native").stream(lines, batch_size=1)) as stream:
+        next(stream)
+    assert next(lines) == "Hund 32"
+
+
+def test_a_translator_can_be_sent_to_another_process(model_folder):
+    translator, lines = Translator.load(model_folder, "native").using(alpha=1), ["Ein Hund rennt."]
+    assert pickle.loads(pickle.dumps(translator)).translate(lines) == translator.translate(lines)
+
+
+def test_a_module_that_does_not_load_falls_back_to_onnx(model_folder, monkeypatch):
+    monkeypatch.setattr(loading, "import_module", Mock(side_effect=ImportError("no GLIBCXX")))
+    assert engine_of(model_folder, device="cpu") == "onnx"
+    with pytest.raises(RenewNATError, match=r"does not load \(no GLIBCXX\)"):
+        Translator.load(model_folder, "native")
+
+
+def test_once_its_caller_has_gone_a_block_takes_no_further_step(model_folder, monkeypatch):
+    """Many short calls, none of which lasts long enough to ask by itself."""
+    translator, calls = Translator.load(model_folder, "native").using(length_beam=2), count()
+    encode, interrupted = translator.engine.encode, Event()
+
+    def counted(*arguments):
+        next(calls)
+        interrupted.set()
+        machine._ABANDONED.get().wait()
+        return encode(*arguments)
+
+    def lines():
+        yield from ["Hund"] * 32
+        interrupted.wait()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(translator.engine, "encode", counted)
+    with pytest.raises(KeyboardInterrupt):
+        translator.translate(lines(), batch_size=1)
+    assert next(calls) == 1
+
+
+LATE = """
+import sys, threading
+from renewnat import Translator
+
+translator = Translator.load(sys.argv[1], "native")
+def work():
+    threading.main_thread().join()
+    print(len(translator.translate(["Hund"] * 70, batch_size=1)))
+threading.Thread(target=work).start()
+"""
+
+
+def test_a_thread_translates_long_input_after_the_main_thread_has_ended(model_folder):
+    assert subprocess.check_output([sys.executable, "-c", LATE, model_folder]) == b"70\n"
 
 
 # One call that would take a quarter of an hour or more, and says when it is under way.
@@ -93,13 +159,15 @@ from renewnat import Translator
 from renewnat.runtime import native_engine
 
 model, workers, lines, where = sys.argv[1:]
-under_way, ask = threading.Event(), native_engine.stop_if_abandoned
-native_engine.stop_if_abandoned = lambda: (ask(), under_way.set())
+under_way, ask, asked = threading.Event(), native_engine.stop_if_abandoned, iter(range(10**9))
+native_engine.stop_if_abandoned = lambda: (ask(), next(asked) > 3 and under_way.set())
 translator = Translator.load(model, "native", workers=int(workers)).using(alpha=1, passes=100)
 engine_translate = translator.engine.translate
 translator.engine.translate = lambda sources, how: engine_translate(sources * 500, how)
 work = lambda: translator.translate(["Die Katze schläft heute. " * 4] * int(lines))
-if where == "daemon":
+if where != "main":
+    if where == "daemon by steps":
+        translator = translator.using(length_beam=5)
     threading.Thread(target=work, daemon=True).start()
     under_way.wait()
 else:
@@ -125,7 +193,8 @@ def test_ctrl_c_stops_a_long_call(model_folder, workers, lines):
             process.kill()
 
 
-def test_a_program_exits_cleanly_while_its_daemon_thread_translates(model_folder):
-    command = [sys.executable, "-c", ENDLESS, model_folder, "2", "1000", "daemon"]
+@pytest.mark.parametrize("where", ["daemon", "daemon by steps"])
+def test_a_program_exits_cleanly_while_its_daemon_thread_translates(model_folder, where):
+    command = [sys.executable, "-c", ENDLESS, model_folder, "2", "1000", where]
     result = subprocess.run(command, capture_output=True, timeout=120)
     assert (result.returncode, result.stderr) == (0, b"")

@@ -17,7 +17,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 spec = spec_from_file_location("renewnat._native", sys.argv[1])
 sys.modules[spec.name] = module = module_from_spec(spec)
 spec.loader.exec_module(module)
-print(module.KERNELS)
+print(module.usable_kernels)
 sys.exit(pytest.main(sys.argv[2:]))
 """
 
@@ -28,7 +28,7 @@ def library(name):
 
 
 def test_the_native_engines_tests_pass_under_the_sanitizers_with_every_kernel(tmp_path):
-    kernels = dict(BUILD["KERNELS"])
+    kernels = dict(BUILD["INSTRUCTION_SETS"])
     if "vnni" in kernels:
         kernels["vnni"] = ["-I", str(ROOT / "tests/support/emulated")]
     module = BUILD["build"](tmp_path, FLAGS, kernels)

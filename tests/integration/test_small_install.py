@@ -49,14 +49,15 @@ def test_it_translates_with_every_base_model_on_both_engines(light, subwords, tm
         assert output.splitlines() == Translator.load(model, engine).translate(["Hund"])
 
 
-def test_without_a_compiler_it_translates_on_onnx(light, tmp_path):
+@pytest.mark.parametrize("compiler", ["no-such-compiler", "false"])
+def test_without_a_working_compiler_it_translates_on_onnx(light, tmp_path, compiler):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
-    install(tmp_path, "--no-deps", "--refresh-package=renewnat", ROOT, CXX="no-such-compiler")
+    install(tmp_path, "--no-deps", "--refresh-package=renewnat", ROOT, CXX=compiler)
     (site,) = tmp_path.glob("lib/*/site-packages")
     (site / "dependencies.pth").write_text(str(next(light.glob("lib/*/site-packages"))))
     expected = Translator.load(STORED, "onnx").translate(["Hund"])
     assert translate(tmp_path, STORED).stdout.splitlines() == expected
-    assert "without a C++ compiler" in translate(tmp_path, STORED, "--engine=native").stderr
+    assert "without a C++17 compiler" in translate(tmp_path, STORED, "--engine=native").stderr
 
 
 def test_the_light_pins_are_the_workflows():

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from renewnat.model.renewnat import build
 from renewnat.runtime.machine import Machine
-from renewnat.runtime.native_engine import KERNELS, NativeEngine, compiled
+from renewnat.runtime.native_engine import KERNELS_VARIABLE, NativeEngine, compiled
 from renewnat.text.vocabulary import FIRST_WORD
 
-EVERY_KERNEL = list(compiled.KERNELS)
+EVERY_KERNEL = list(compiled.usable_kernels)
 SIZE = 47  # of the vocabulary
 
 
@@ -33,7 +33,7 @@ def weights_of(model):
 
 
 def native(model, kernels=EVERY_KERNEL[0], weights=None, **machine):
-    with patch.dict(os.environ, {KERNELS: kernels}):
+    with patch.dict(os.environ, {KERNELS_VARIABLE: kernels}):
         return NativeEngine(model.architecture, weights or weights_of(model), Machine(**machine))
 
 

@@ -46,7 +46,7 @@ def test_each_steps_states_are_torchs_within_int8s_error(
         source, memory, real = context.source, context.memory, context.source != PAD
         exact = model.encode(*tensors(source))
         assert errors(memory[real], exact.memory[real]).max() < INT8
-        _, predicted, logits = engine.network.encode(source, engine.cores(1))
+        _, predicted, logits = engine.network.encode(source, engine.allowance(1))
         if model.architecture.method.predicts_length:
             assert errors(logits, exact.length_logits).max() < INT8
             exact = exact._replace(length_logits=torch.from_numpy(logits[:, 0]))
@@ -54,7 +54,7 @@ def test_each_steps_states_are_torchs_within_int8s_error(
         assert predicted == model.draft_lengths(exact).clamp(1, longest).tolist()
 
         if model.architecture.method.drafts:
-            states, outputs = engine.network.draft(source, memory, valid, engine.cores(1))
+            states, outputs = engine.network.draft(source, memory, valid, engine.allowance(1))
             expected, *_ = steps.draft(model, *tensors(source, memory, valid, places))
             # DSLP reads its own predictions, and a close call there changes that position.
             summary = np.median if base_model == "glat_dslp" else np.max
@@ -63,14 +63,14 @@ def test_each_steps_states_are_torchs_within_int8s_error(
             for ours, theirs in zip(outputs, wanted, strict=True):
                 np.testing.assert_allclose(ours[valid], theirs[valid], atol=0.1, rtol=0.02)
         if model.architecture.renew_layers:
-            states = engine.network.renew(source, memory, tokens, engine.cores(1))
+            states = engine.network.renew(source, memory, tokens, engine.allowance(1))
             expected = steps.renew(model, *tensors(source, memory, tokens, places))
             assert errors(states[valid], expected).max() < INT8
 
 
 def predictions(engine, sources, states, shortlist=None, count=3):
     source, wanted = np.array(sources), np.ones(states.shape[:2], bool)
-    return engine.network.predict(source, states, wanted, shortlist, count, engine.cores(1))
+    return engine.network.predict(source, states, wanted, shortlist, count, engine.allowance(1))
 
 
 @pytest.mark.parametrize("kernels", EVERY_KERNEL)
