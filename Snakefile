@@ -18,6 +18,7 @@ from renewnat.environments import CUBLAS_LIBRARIES, environment_folder
 from renewnat.export.card import with_teacher
 from renewnat import layout
 from renewnat.patches.ancient import look_past_ancient_inputs
+from renewnat.patches.dry_run import remember_the_real_executor
 from renewnat.patches.importing import on_start, rerun_by_times_alone
 from renewnat.patches.until import go_on_after_until_jobs
 from renewnat.study.artifacts import WITH_COMET
@@ -32,6 +33,7 @@ HAS_DEFAULT_TARGET = workflow.default_target is not None  # an importer's first 
 look_past_ancient_inputs()
 go_on_after_until_jobs()
 rerun_by_times_alone()
+remember_the_real_executor()
 
 try:
     if IS_IMPORTED and config:

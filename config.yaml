@@ -16,6 +16,7 @@ device: auto # cpu, cuda or auto, which is cuda on a cluster, and elsewhere if t
 tokens_per_device: 8192 # a larger batch is accumulated from parts; lower it if memory runs out
 save_minutes: 30 # the longest time between two checkpoints
 bfloat16: false # train in it on CPUs with AVX-512 BF16, which is quicker; others keep fp32
+stop_collapsed: true # a run fails if its validation BLEU stays near 0 long after its warm-up
 check: true # on a cluster or a GPU, first run a study of a few updates there, once
 gpus:
   per_job: 1 # the most that one training takes, all on one node
@@ -27,6 +28,7 @@ cluster: # for --profile profiles/slurm. null leaves the choice to SLURM.
   max_hours: 24 # the longest job that the site allows
   gpu_partition: null # for the jobs that need a GPU, if it is another
   gpu_type: null # such as a100
+  gres: false # ask for GPUs by --gres=gpu:N, where the site takes no --gpus=N
   qos: null
   scratch: null # a folder that all nodes share; work/ becomes a link to it
 
@@ -193,7 +195,7 @@ corpora:
     subwords: {kind: subword-nmt, size: 32000} # merges
     max_length: 256
     preset: wmt14
-  wmt16: # Bojar et al. (2016), prepared as by Sennrich et al. (2016)
+  wmt16: # Bojar et al. (2016), prepared as by Sennrich et al. (2016), but with 40,000 merges for 89,500
     languages: [en, ro]
     archives:
       europarl:
@@ -317,6 +319,7 @@ presets: # model sizes and training budgets; each corpus names one
         validate_every: 40 # updates between checkpoints
         average_best: 2 # checkpoints, by validation BLEU
         optimizer: muon # for the matrices, or adamw for all
+        patience: null # finish after so many validations without a better score; null never does
     baseline: # the same architecture, trained on the distilled text
       network: *tiny_network
       training: *tiny_training

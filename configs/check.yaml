@@ -1,6 +1,7 @@
 # A whole study of a few updates, which learns nothing. It checks that a machine can run one.
 study: check
 check: false
+stop_collapsed: false
 base_models: [glat]
 tokens_per_device: 130 # so that the batch is shared by as many GPUs as a job has
 artifacts: {table1: null, table2: null, table3: null, table5: null, figure2: null, figure3: null}

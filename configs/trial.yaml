@@ -1,5 +1,6 @@
 # After configs/own-student.yaml: the same path with toy models, in up to ten minutes.
 study: trial
+stop_collapsed: false
 corpora: {own: {preset: tiny}}
 distillation: {max_failed: 1}
 presets:

@@ -233,7 +233,7 @@ def score(
 def plan(context: typer.Context) -> None:
     """Print a config's runs, their cost, and what ./work has of them.
 
-    Takes targets, --configfile FILE... and --config KEY=VALUE..., as `run` does.
+    Takes targets, --configfile, --config, --cores and --profile, as `run` does.
     """
     from renewnat.launch.main import plan
 
@@ -249,6 +249,23 @@ def retrain(context: typer.Context) -> None:
     from renewnat.launch.main import retrain
 
     raise typer.Exit(retrain(context.args))
+
+
+@app.command(cls=Command)
+def finish(
+    run: Annotated[str, typer.Argument(help="Its id, as `status` shows it, or its name.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would do.")] = False,
+) -> None:
+    """End an unfinished training for good, with the best checkpoints that it has."""
+    from renewnat.commands import finish
+
+    found = finish.unfinished_run(run)
+    print(*finish.consequences(found), sep="\n", flush=True)
+    if dry_run:
+        return
+    if finish.is_shared(found) and sys.stdin.isatty():
+        typer.confirm("Finish it for all of them?", abort=True)
+    print(finish.finish(found))
 
 
 @app.command(cls=Command)

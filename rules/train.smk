@@ -37,6 +37,7 @@ rule train:
             namesakes=lambda w: layout.namesakes(run_of(w).name),
             tokens_per_device=settings.tokens_per_device,
             bfloat16=settings.bfloat16,
+            stop_collapsed=settings.stop_collapsed and settings.scale >= 1,
             save_minutes=lambda w: site.save_minutes,
         ),
     shell:

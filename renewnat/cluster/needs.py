@@ -6,7 +6,9 @@ These are generous guesses. A retry gets more, and a training that is cut off co
 import math
 from typing import NamedTuple
 
+from renewnat.cluster.arithmetic import operations_a_token
 from renewnat.config.runs import Run
+from renewnat.config.workflow import Config
 
 
 class Needs(NamedTuple):
@@ -37,6 +39,7 @@ NEEDS = {
 }
 
 FLOPS = {"gpu": 2e13, "core": 2e10}  # a second
+MARGIN = 1.5  # of a request over the guess
 SECONDS_A_STEP = 0.2  # of Python, however small the model
 
 
@@ -44,8 +47,19 @@ def grown(need: tuple[int, int], parameters: int) -> int:
     return need[0] + round(need[1] * parameters / 1e8)
 
 
-def training_minutes(run: Run, parameters: int, gpus: int, cores: int) -> int:
-    """Six operations for each parameter and token, and half as many again for glancing."""
-    speed = gpus * FLOPS["gpu"] or cores * FLOPS["core"]
-    seconds = SECONDS_A_STEP + 9 * parameters * run.training.batch_tokens / speed
-    return math.ceil(run.training.updates * seconds / 60)
+def useful_gpus(run: Run, config: Config) -> int:
+    """A training takes no more than it needs to hold its batch without accumulating."""
+    holding = math.ceil(run.training.batch_tokens / config.tokens_per_device)
+    return min(holding, config.gpus.per_job, config.gpus.total or holding)
+
+
+def guessed_seconds(run: Run, vocabulary_size: int, gpus: int, cores: int = 1) -> float:
+    """Of one update."""
+    speed = gpus * FLOPS["gpu"] if gpus else cores * FLOPS["core"]
+    operations = run.training.batch_tokens * operations_a_token(run, vocabulary_size)
+    return SECONDS_A_STEP + operations / speed
+
+
+def training_minutes(run: Run, vocabulary_size: int, gpus: int, cores: int) -> int:
+    seconds = run.training.updates * guessed_seconds(run, vocabulary_size, gpus, cores)
+    return math.ceil(MARGIN * seconds / 60)

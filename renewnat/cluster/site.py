@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from renewnat.cluster.gpus import visible_gpus
-from renewnat.cluster.needs import NEEDS, grown, training_minutes
+from renewnat.cluster.needs import NEEDS, grown, training_minutes, useful_gpus
 from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Run
 from renewnat.study.study import Study
@@ -22,7 +22,8 @@ class Site:
 
     @property
     def is_cluster(self) -> bool:
-        return self.workflow.non_local_exec or self.workflow.remote_exec
+        """In a dry run, whether the real one would be."""
+        return getattr(self.workflow, "is_for_cluster", False) or self.workflow.remote_exec
 
     @cached_property
     def gpus(self) -> int:
@@ -55,12 +56,10 @@ class Site:
         return min(self.config.save_minutes, self.max_minutes / 4 if self.is_cluster else math.inf)
 
     def gpus_for(self, rule: str, run: AnyRun) -> int:
-        """A training takes no more than it needs to hold its batch without accumulating."""
         if rule != "train":
             return min(int(NEEDS[rule].gpu), self.gpus)
         assert isinstance(run, Run)
-        useful = math.ceil(run.training.batch_tokens / self.config.tokens_per_device)
-        return min(self.config.gpus.per_job, useful, self.gpus)
+        return min(useful_gpus(run, self.config), self.gpus)
 
     def threads(self, rule: str, run: AnyRun) -> int:
         gpus = self.gpus_for(rule, run)
@@ -81,7 +80,7 @@ class Site:
         minutes = grown(need.minutes, size)
         if rule == "train":
             assert isinstance(run, Run)
-            minutes += training_minutes(run, size, gpus, cores)
+            minutes += training_minutes(run, self.study.vocabulary_size(run), gpus, cores)
         return self.placement(gpus) | {
             "gpu": gpus,
             "nodes": 1,
@@ -95,6 +94,7 @@ class Site:
         cluster = self.config.cluster
         return {
             "gpu_model": cluster.gpu_type if gpus else None,
+            "gpu_by_gres": 1 if gpus and cluster.gres else None,
             "slurm_account": cluster.account,
             "slurm_partition": (cluster.gpu_partition if gpus else None) or cluster.partition,
             "qos": cluster.qos,

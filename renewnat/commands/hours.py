@@ -1,39 +1,79 @@
-"""How long a training takes on this machine, from a few steps of one layer of its size."""
+"""How long a study's trainings take: on GPUs, or on this machine's cores."""
 
 from contextlib import nullcontext
 from functools import cache
 from time import perf_counter
+from typing import NamedTuple
 
 import torch
 
 from renewnat import layout
-from renewnat.config.models import NatNetwork, Network
+from renewnat.cluster.arithmetic import LEARNING, LENGTH, operations_a_token
+from renewnat.cluster.needs import guessed_seconds, useful_gpus
+from renewnat.cluster.site import MAX_THREADS
 from renewnat.config.runs import Run
-from renewnat.config.workflow import Config
 from renewnat.files import read_json
-from renewnat.model.devices import choose_device, computes_bfloat16, in_bfloat16
+from renewnat.model.devices import computes_bfloat16, in_bfloat16
+from renewnat.study.study import Study
 from renewnat.training.checkpoints import PROGRESS_FILE
 
-LENGTH = 20  # of the probe's sentences
 OVERHEAD = 1.5  # the loss, the optimizer and validation, beside the layers
+CPU, CUDA = torch.device("cpu"), torch.device("cuda")
 
 
-def seconds_an_update(run: Run, vocabulary_size: int, config: Config) -> float:
-    """On one core or one GPU. A run that has started tells its own."""
-    if (progress := layout.RunFiles(run.id).checkpoints / PROGRESS_FILE).exists():
-        return read_json(progress)["seconds_per_update"]
-    network, stretch = run.network, 1.0
-    if isinstance(network, NatNetwork):
-        stretch = run.architecture(vocabulary_size).own.longest_draft(network, LENGTH) / LENGTH
-    plain = Network(**network.model_dump(include=set(Network.model_fields)))
-    encoder = (
-        network.encoder_layers * (4 * network.width + 2 * network.feed_forward) * network.width
-    )
-    weights = encoder + stretch * (plain.parameters(vocabulary_size) - encoder)
+class Cost(NamedTuple):
+    hours: float  # of one GPU or one core
+    units: int  # the GPUs or cores that share them
+
+    @property
+    def on_the_clock(self) -> float:
+        return self.hours / self.units
+
+
+def on_gpus(study: Study, run: Run, updates: int, is_here: bool) -> Cost:
+    """This machine's GPU is tried. A cluster's is guessed."""
+    gpus = useful_gpus(run, study.config)
+    if seconds := _own_seconds(run):
+        return Cost(updates * seconds * gpus / 3600, gpus)
+    if is_here:
+        return Cost(updates * _tried_seconds(study, run, CUDA) / 3600, gpus)
+    return guessed_on_gpus(study, run, updates)
+
+
+def guessed_on_gpus(study: Study, run: Run, updates: int) -> Cost:
+    gpus = useful_gpus(run, study.config)
+    seconds = guessed_seconds(run, study.vocabulary_size(run), gpus)
+    return Cost(updates * seconds * gpus / 3600, gpus)
+
+
+def on_cores(study: Study, run: Run, updates: int, cores: int) -> Cost:
+    seconds = _own_seconds(run) or _tried_seconds(study, run, CPU)
+    return Cost(updates * seconds / 3600, min(cores, MAX_THREADS))
+
+
+def hours_on_the_clock(study: Study, costs: dict[str, Cost], units: int | None) -> float:
+    """At best: all GPUs or cores are busy, or else the longest chain of runs sets the pace."""
+    ends: dict[str, float] = {}
+    for run in study.runs.values():  # a run comes after all that it rests on
+        start = max((ends.get(each.id, 0) for each in study.earlier_runs(run)), default=0)
+        ends[run.id] = start + (costs[run.id].on_the_clock if run.id in costs else 0)
+    all_busy = sum(cost.hours for cost in costs.values()) / units if units else 0
+    return max([all_busy, *ends.values()])
+
+
+def _own_seconds(run: Run) -> float | None:
+    """Of an update, if the run has started."""
+    progress = layout.RunFiles(run.id).checkpoints / PROGRESS_FILE
+    return read_json(progress)["seconds_per_update"] if progress.exists() else None
+
+
+def _tried_seconds(study: Study, run: Run, device: torch.device) -> float:
+    """Of an update on one core or one GPU, from a few steps of one layer of its size."""
+    network = run.network
     shape = network.width, network.heads, network.feed_forward
-    device = choose_device("cpu" if config.device == "cpu" else "auto")  # a login node has no GPU
-    speed = _weights_a_second(*shape, device, config.bfloat16)
-    return OVERHEAD * run.training.batch_tokens * weights / speed
+    speed = LEARNING * _weights_a_second(*shape, device, study.config.bfloat16)
+    operations = run.training.batch_tokens * operations_a_token(run, study.vocabulary_size(run))
+    return OVERHEAD * operations / speed
 
 
 @cache

@@ -9,16 +9,19 @@ from typing import Any
 from tabulate import tabulate
 
 from renewnat import layout
-from renewnat.commands.hours import seconds_an_update
-from renewnat.commands.status import updates_done
+from renewnat.cluster.needs import FLOPS
+from renewnat.commands import hours
+from renewnat.commands.status import is_finished, updates_done
 from renewnat.config.base import choices
 from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json
+from renewnat.model.devices import choose_device
 from renewnat.study.study import Study
 from renewnat.training.checkpoints import RUN_FILE, newest_update, predecessor
 
+DAY = 24  # hours on this machine, beyond which GPUs are worth a word
 WITHOUT_VALUES = {"code": "edited code", "attempt": "on request", "parent": "another parent"}
 
 
@@ -40,24 +43,27 @@ def _changes(old: Any, new: Any, key: str = "") -> Iterator[str]:
 
 
 def _updates_left(run: Run) -> int:
-    earlier, updates = predecessor(run, layout.namesakes(run.name)), run.training.updates
-    done = updates_done(layout.RunFiles(run.id), updates) or (
-        newest_update(earlier) if earlier else 0
-    )
-    return max(0, updates - done)
+    files, earlier = layout.RunFiles(run.id), predecessor(run, layout.namesakes(run.name))
+    if is_finished(files):
+        return 0
+    done = updates_done(files) or (newest_update(earlier) if earlier else 0)
+    return max(0, run.training.updates - done)
 
 
 def state(run: Run) -> str:
-    done = updates_done(layout.RunFiles(run.id), run.training.updates)
+    files = layout.RunFiles(run.id)
+    done = updates_done(files)
+    if done >= run.training.updates:
+        return "trained"
     if done:
-        return "trained" if done >= run.training.updates else f"resumes at update {done:,}"
+        return f"{'finished' if is_finished(files) else 'resumes'} at update {done:,}"
     if earlier := predecessor(run, layout.namesakes(run.name)):
         return f"continues a shorter run at update {newest_update(earlier):,}"
     others = [each for each in layout.runs(run.name) if each.id != run.id and each.has_checkpoints]
     if not others:
         return "new"
-    files = [each.checkpoints / RUN_FILE for each in others]
-    latest = {"attempt": 0} | read_json(max(files, key=lambda file: file.stat().st_mtime))
+    stored = [each.checkpoints / RUN_FILE for each in others]
+    latest = {"attempt": 0} | read_json(max(stored, key=lambda file: file.stat().st_mtime))
     changes = ", ".join(dict.fromkeys(_changes(latest, run.model_dump(mode="json"))))
     return shorten(f"trains again: {changes or 'revised settings or code'}", 90, placeholder=" …")
 
@@ -77,24 +83,73 @@ def needed(study: Study, targets: Sequence[str]) -> list[Run]:
     return study.lineage(asked)
 
 
-def plan(study: Study, targets: Sequence[str] = ()) -> str:
-    rows, tokens, disk, hours = [], [], [], 0.0
-    for run in needed(study, targets):
-        size, spent = disk_bytes(run, study.parameters(run)), 0.0
-        batch, updates = run.training.batch_tokens, run.training.updates
-        if left := _updates_left(run):
-            words = study.corpora[run.direction.corpus_id].subwords.size
-            spent = left * seconds_an_update(run, words, study.config) / 3600
-            tokens.append(left * batch)
-            disk.append(size)
-        hours += spent
-        costs = f"{updates * batch / 1e6:,.1f}", f"{size / 1e9:,.2f}"
-        rows.append([run.name, *costs, state(run), f"{spent:,.2f}"])
-    headers = ["Run", "Tokens (M)", "Disk (GB)", "State", "Hours left"]
-    align = "left", "right", "right", "left", "right"
-    table = tabulate(rows, headers, disable_numparse=True, colalign=align)
-    return (
-        f"{table}\n\n{len(tokens)} of {len(rows)} runs to train: at most {sum(tokens) / 1e6:,.1f} "
-        f"million tokens, and about {sum(disk) / 1e9:,.2f} GB besides the corpora.\n"
-        f"Training takes roughly {hours:,.1f} hours of one core, or of this machine's GPU if any."
+def _pulled_in_by(study: Study) -> dict[str, list[str]]:
+    """By a run's id, the tables and figures that need it, if only as a teacher or a parent."""
+    found: dict[str, list[str]] = {id_: [] for id_ in study.runs}
+    for artifact in study.artifacts:
+        for run in needed(study, [artifact]):
+            found[run.id].append(artifact)
+    return found
+
+
+def _duration(hours_: float) -> str:
+    return f"{hours_ / 24:,.1f} days" if hours_ > 48 else f"{hours_:,.1f} hours"
+
+
+def _on_gpus(study: Study, costs: dict[str, hours.Cost], is_guessed: bool) -> str:
+    gpus = study.config.gpus
+    site = f"{gpus.total} GPUs" if gpus.total else "any number of GPUs"
+    clock = _duration(hours.hours_on_the_clock(study, costs, gpus.total))
+    line = (
+        f"On GPUs, training takes roughly {sum(cost.hours for cost in costs.values()):,.1f} GPU "
+        f"hours: at least {clock} on {site}, with up to {gpus.per_job} a run."
     )
+    if is_guessed:
+        line += (
+            f" For runs that have not started, that guesses {FLOPS['gpu'] / 1e12:g} TFLOPS a GPU."
+        )
+    return line
+
+
+def _on_cores(study: Study, costs: dict[str, hours.Cost], cores: int) -> str:
+    clock = _duration(hours.hours_on_the_clock(study, costs, cores))
+    total = sum(cost.hours for cost in costs.values())
+    return (
+        f"On this machine, training takes roughly {total:,.1f} hours of one core: at least {clock} "
+        f"on {cores}."
+    )
+
+
+def plan(study: Study, targets: Sequence[str], cores: int, has_profile: bool = False) -> str:
+    config, runs = study.config, needed(study, targets)
+    left = {run.id: updates for run in runs if (updates := _updates_left(run))}
+    unfinished = [run for run in runs if run.id in left]
+    cluster = config.cluster
+    is_cluster = has_profile or any((cluster.account, cluster.partition, cluster.gpu_partition))
+    is_here = config.device != "cpu" and not is_cluster and choose_device("auto").type == "cuda"
+    if is_here or config.device == "cuda" or (is_cluster and config.device == "auto"):
+        costs = {run.id: hours.on_gpus(study, run, left[run.id], is_here) for run in unfinished}
+        unit, times = "GPU hours left", [_on_gpus(study, costs, not is_here)]
+    else:
+        costs = {run.id: hours.on_cores(study, run, left[run.id], cores) for run in unfinished}
+        unit, times = "Hours left", [_on_cores(study, costs, cores)]
+        if config.device == "auto" and sum(cost.hours for cost in costs.values()) > DAY * cores:
+            guessed = {r.id: hours.guessed_on_gpus(study, r, left[r.id]) for r in unfinished}
+            times.append(_on_gpus(study, guessed, is_guessed=True))
+
+    rows, pulling = [], _pulled_in_by(study)
+    for run in runs:
+        tokens = run.training.updates * run.training.batch_tokens
+        sizes = f"{tokens / 1e6:,.1f}", f"{disk_bytes(run, study.parameters(run)) / 1e9:,.2f}"
+        spent = costs[run.id].hours if run.id in costs else 0
+        rows.append([run.name, *sizes, state(run), f"{spent:,.2f}", ", ".join(pulling[run.id])])
+    headers = ["Run", "Tokens (M)", "Disk (GB)", "State", unit, "For"]
+    align = "left", "right", "right", "left", "right", "left"
+    tokens = sum(left[run.id] * run.training.batch_tokens for run in unfinished)
+    disk = sum(disk_bytes(run, study.parameters(run)) for run in unfinished)
+    total = (
+        f"{len(unfinished)} of {len(runs)} runs to train: at most {tokens / 1e6:,.1f} million "
+        f"tokens, and about {disk / 1e9:,.2f} GB besides the corpora."
+    )
+    table = tabulate(rows, headers, disable_numparse=True, colalign=align)
+    return "\n".join([table, "", total, *times])

@@ -23,33 +23,48 @@ def _running(checkpoints: Path) -> bool:
         return True
 
 
-def updates_done(run: layout.RunFiles, updates: int) -> int:
-    """A finished run stays finished without its checkpoints."""
-    is_finished = run.trained.exists() and run.average.exists()
-    return updates if is_finished else newest_update(run.checkpoints)
+def is_finished(run: layout.RunFiles) -> bool:
+    """A finished run stays so without its checkpoints, if it has their average."""
+    return run.trained.exists() and (run.average.exists() or newest_update(run.checkpoints) > 0)
+
+
+def updates_done(run: layout.RunFiles) -> int:
+    if not is_finished(run):
+        return newest_update(run.checkpoints)
+    record = read_json(run.trained)
+    return record.get("updates") or max(map(int, record["bleu"]))  # earlier releases ran to the end
+
+
+def _state(run: layout.RunFiles, done: int, budget: int, failed: bool) -> str:
+    if run.is_put_aside:
+        return "put aside"
+    if done >= budget:
+        return "finished"
+    if is_finished(run):
+        return "finished early"
+    if _running(run.checkpoints):
+        return "running"
+    return "failed" if failed else "stopped"
 
 
 def row(run: layout.RunFiles, failed: bool = False) -> list[str]:
-    checkpoints = run.checkpoints
+    checkpoints, done = run.checkpoints, updates_done(run)
     bleus = read_json(run.trained)["bleu"] if run.trained.exists() else curve(checkpoints)
-    settings = checkpoints / RUN_FILE
-    updates = (
+    settings, file = checkpoints / RUN_FILE, checkpoints / PROGRESS_FILE
+    budget = (
         read_json(settings)["training"]["updates"] if settings.exists() else max(map(int, bleus))
     )
-    file, done = checkpoints / PROGRESS_FILE, updates_done(run, updates)
-    progress = read_json(file) if file.exists() else None
-    state = "finished" if done >= updates else "failed" if failed else "stopped"
-    if run.is_put_aside:
-        state = "put aside"
-    elif done < updates and _running(checkpoints):
-        state, done = "running", max(done, progress["update"] if progress else 0)
-    scores, speed, left = [*bleus.values()], "-", "-"
-    if progress:
+    state, speed, left = _state(run, done, budget, failed), "-", "-"
+    if file.exists():
+        progress = read_json(file)
         speed = f"{progress['tokens_per_second']:,.0f}"
-        minutes = round((updates - done) * progress["seconds_per_update"] / 60)
-        left = f"{minutes // 60} h {minutes % 60:02} min" if done < updates else "-"
-    bleu = f"{scores[-1]:.2f}" if scores else "-"
-    return [run.id, state, f"{done:,} / {updates:,}", speed, bleu, left]
+        if state == "running":
+            done = max(done, progress["update"])
+        if done < budget and not is_finished(run):
+            minutes = round((budget - done) * progress["seconds_per_update"] / 60)
+            left = f"{minutes // 60} h {minutes % 60:02} min"
+    bleu = f"{[*bleus.values()][-1]:.2f}" if bleus else "-"
+    return [run.id, state, f"{done:,} / {budget:,}", speed, bleu, left]
 
 
 def table(rows: list[list[str]]) -> str:

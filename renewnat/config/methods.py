@@ -30,6 +30,7 @@ class BaseModel(NamedTuple):
     drafts: bool = True  # if not, all N layers renew, and start from masks alone
     weighs_length: bool = False  # whether P(T | X) counts when it ranks its own candidates
     in_paper: bool = False
+    predicts_between_layers: bool = False  # for estimates: each draft layer projects onto all words
 
     @property
     def native_network(self) -> str | None:
@@ -55,7 +56,9 @@ class Strategy(NamedTuple):
 BASE_MODELS = {
     "vanilla": BaseModel("Vanilla NAT", glances=False, in_paper=True),
     "glat": BaseModel("GLAT", in_paper=True),
-    "glat_dslp": BaseModel("GLAT + DSLP", "renewnat.methods.dslp:Dslp", in_paper=True),
+    "glat_dslp": BaseModel(
+        "GLAT + DSLP", "renewnat.methods.dslp:Dslp", in_paper=True, predicts_between_layers=True
+    ),
     "cmlm": BaseModel(
         "Mask-Predict",
         objective="renewnat.methods.cmlm.model:draft_losses",

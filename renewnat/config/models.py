@@ -170,6 +170,7 @@ class Training(Settings):
     validate_every: Size
     average_best: Size
     optimizer: Literal["adamw", "muon"] = "adamw"
+    patience: Size | None = Field(default=None, exclude_if=is_unset)
 
     def scaled(self, share: float) -> Self:
         counts = ("updates", "warmup", "validate_every")

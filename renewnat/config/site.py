@@ -21,6 +21,7 @@ class Cluster(Settings):
     partition: Word | None
     max_hours: Positive
     gpu_partition: Word | None
-    gpu_type: Annotated[str, Field(pattern=r"^[\w.]+$")] | None  # all that the plug-in passes on
+    gpu_type: Annotated[str, Field(pattern=r"^[\w.+-]+$")] | None
+    gres: bool = False
     qos: Word | None
     scratch: Path | None

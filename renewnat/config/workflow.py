@@ -118,6 +118,7 @@ class Config(Plugins):
     tokens_per_device: Size
     save_minutes: Annotated[Positive, Field(le=30)]
     bfloat16: bool = False
+    stop_collapsed: bool = True
     check: bool
     gpus: Gpus
     cluster: Cluster

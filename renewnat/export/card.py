@@ -22,7 +22,8 @@ def with_teacher(credit: str | None, teacher: Pretrained) -> str:
 
 def write_card(model: Path, run: Run, record: dict[str, Any], credit: str | None) -> None:
     """`record` is the content of the run's score file."""
-    text, network, training = run.direction.text, run.network, run.training
+    text, network = run.direction.text, run.network
+    updates = record["checkpoints"].get("updates", run.training.updates)
     kind = BASE_MODELS[run.base_model].label if run.base_model else "Transformer"
     scores = [
         [f"`{name}`", _described(each["decoding"]), each["bleu"], each["chrf"]]
@@ -38,7 +39,7 @@ def write_card(model: Path, run: Run, record: dict[str, Any], credit: str | None
         f"Translates from `{text.source}` to `{text.target}`: `{command}`.",
         f"{kind}{' with RenewNAT' * run.renews}, with {network.encoder_layers} encoder and "
         f"{network.decoder_layers} decoder layers of width {network.width}. It was trained for "
-        f"{training.updates:,} updates on {'distilled' if run.distilled else 'raw'} text"
+        f"{updates:,} updates on {'distilled' if run.distilled else 'raw'} text"
         + (f", starting from `{run.parent}`." if run.parent else ".")
         + (" A trigram model of that text helps to choose its words." if trigrams else ""),
         "## Domain and terms",

@@ -6,7 +6,7 @@ cannot resume on more GPUs.
 
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from io import BytesIO
 from pathlib import Path
@@ -23,8 +23,16 @@ from renewnat.errors import RenewNATError
 from renewnat.fairseq_plugin.optimizer import mark_tables
 from renewnat.model.devices import in_bfloat16
 from renewnat.model.weights import inherit
-from renewnat.training.checkpoints import BestCheckpoints, newest_update, save_state, state_file
+from renewnat.training.checkpoints import (
+    BestCheckpoints,
+    curve_until,
+    is_asked_to_finish,
+    newest_update,
+    save_state,
+    state_file,
+)
 from renewnat.training.progress import Progress
+from renewnat.training.stopping import Curve
 
 MAX_LOSS = 1000  # guessing at random costs about 25
 
@@ -58,35 +66,52 @@ class Loop(Trainer):
         self.precision = in_bfloat16 if bfloat16 else nullcontext
         self.batches = self._resume()
 
-    def run(self, save_minutes: float) -> None:
-        """Only the first process writes, and it needs no other to decide when."""
-        training, writes = self.training, self.is_data_parallel_master
-        progress = Progress(self.checkpoints, self.get_num_updates()) if writes else None
+    def run(self, save_minutes: float, hardware: str, is_over: Callable[[Curve], bool]) -> None:
+        """Only the first process writes. All know the scores, and so end together."""
+        training, done = self.training, self.get_num_updates()
+        writes = self.is_data_parallel_master
+        progress = Progress(self.checkpoints, done, hardware) if writes else None
+        scores = curve_until(self.checkpoints, done)
         saved, interrupts = time.monotonic(), []
         signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
         for update, tokens in self._updates():
             validates = update % training.validate_every == 0 or update == training.updates
-            bleu = self._validate() if validates else None
-            if not progress:
-                continue
-            progress.tokens += tokens
-            if validates or progress.due():
-                values = metrics.get_smoothed_values("interval")
-                shown = (key for key in values if key.startswith(("loss", "lr", "gnorm")))
-                progress.trained(update, {key: float(values[key]) for key in shown})
-                metrics.reset_meters("interval")
-            if bleu is not None:
-                self._record(update, bleu)
-                progress.validated(update, bleu)
-            stops = bool(interrupts)
-            if stops or validates or time.monotonic() - saved >= 60 * save_minutes:
-                saved = time.monotonic()
-                self._save(update)
-            if stops:
-                print(f"Interrupted, and saved at update {update}.", flush=True)
-                raise SystemExit(128 + signal.SIGINT)
+            if validates:
+                scores[update] = self._validate()
+            ends = self._is_asked_to_finish() or (validates and is_over(scores))
+            if progress:
+                progress.tokens += tokens
+                if validates or progress.due():
+                    self._report(progress, update)
+                if validates:
+                    self._record(update, scores[update])
+                    progress.validated(update, scores[update])
+                stops = bool(interrupts)
+                if ends or stops or validates or time.monotonic() - saved >= 60 * save_minutes:
+                    saved = time.monotonic()
+                    self._save(update)
+                if stops:
+                    print(f"Interrupted, and saved at update {update}.", flush=True)
+                    raise SystemExit(128 + signal.SIGINT)
+            if ends:
+                break
         if progress:
             progress.board.close()
+
+    def _is_asked_to_finish(self) -> bool:
+        """The processes could see the mark at different updates, so the first one tells."""
+        asked = self.is_data_parallel_master and is_asked_to_finish(self.checkpoints)
+        if self.data_parallel_world_size == 1:
+            return asked
+        answer = torch.tensor(int(asked), device=self.device)
+        torch.distributed.broadcast(answer, src=0)
+        return bool(answer)
+
+    def _report(self, progress: Progress, update: int) -> None:
+        values = metrics.get_smoothed_values("interval")
+        shown = (key for key in values if key.startswith(("loss", "lr", "gnorm")))
+        progress.trained(update, {key: float(values[key]) for key in shown})
+        metrics.reset_meters("interval")
 
     def save_checkpoint(self, *_: Any) -> None:
         """fairseq would leave a crash.pt of gigabytes after each failure."""

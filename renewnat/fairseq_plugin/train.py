@@ -28,16 +28,18 @@ from renewnat.model.devices import (
 from renewnat.model.weights import parent_weights
 from renewnat.training.checkpoints import (
     RUN_FILE,
-    BestCheckpoints,
+    conclude,
     curve,
+    curve_until,
     discard_damaged,
-    keep_newest,
+    is_asked_to_finish,
     lock,
     newest_update,
     predecessor,
     take_over,
     tie_to_vocabulary,
 )
+from renewnat.training.stopping import Stopping
 
 
 def train(
@@ -53,30 +55,42 @@ def train(
     parent: Path | None = None,
     namesakes: Sequence[Path] = (),
     bfloat16: bool = False,
+    stop_collapsed: bool = True,
 ) -> None:
     """Snakemake deletes a failed job's outputs, so `checkpoints` must not be one of them."""
     place, processes = choose_device(device), max(1, gpus)
     bfloat16 = bfloat16 and computes_bfloat16(place)
+    hardware = describe_hardware(place, threads)
+    if processes > 1:
+        hardware += f", processes: {processes}"
+    if bfloat16:
+        hardware += ", bfloat16"
+    stopping = Stopping(run.training, stop_collapsed)
     with lock(checkpoints):
         write_json(checkpoints / RUN_FILE, run.model_dump(mode="json"))
         if not newest_update(checkpoints) and (earlier := predecessor(run, namesakes)):
             take_over(earlier, checkpoints, run.training.updates)
         tie_to_vocabulary(checkpoints, data)
-        if newest_update(checkpoints) < run.training.updates:
+        if not _has_ended(checkpoints, stopping):
             discard_damaged(checkpoints)
             settings = flags.run_flags(run, checkpoints / RUN_FILE, place.type == "cuda")
             settings |= flags.training_flags(run, processes, tokens_per_device)
-            machine = max(1, threads // processes), save_minutes, bfloat16
-            job = run, data, checkpoints, parent, settings, *machine
+            machine = max(1, threads // processes), save_minutes, bfloat16, hardware
+            job = run, data, checkpoints, parent, settings, stopping, *machine
             if processes == 1:
                 _work(0, *job)
             else:
                 _spawn(processes, *job)
-        keep_newest(checkpoints, 1)
-        hardware = describe_hardware(place, threads) + f", processes: {processes}" * (processes > 1)
-        hardware += ", bfloat16" * bfloat16
-        averaged = BestCheckpoints(checkpoints, run.training.average_best).best()
-        write_json(output, {"bleu": curve(checkpoints), "averaged": averaged, "hardware": hardware})
+        if not is_asked_to_finish(checkpoints):
+            stopping.refuse_collapsed(curve(checkpoints), run.id)
+        conclude(checkpoints, run.training.average_best, output, hardware)
+
+
+def _has_ended(checkpoints: Path, stopping: Stopping) -> bool:
+    done = newest_update(checkpoints)
+    if done >= stopping.training.updates or is_asked_to_finish(checkpoints):
+        return True
+    return stopping.is_over(curve_until(checkpoints, done))
 
 
 def bare_trainer(data: Path, settings: dict[str, Any]) -> Trainer:
@@ -102,9 +116,11 @@ def _work(
     checkpoints: Path,
     parent: Path | None,
     settings: dict[str, Any],
+    stopping: Stopping,
     threads: int,
     save_minutes: float,
     bfloat16: bool,
+    hardware: str,
     group: str | None = None,
 ) -> None:
     plugins.load_for_job()  # a spawned process starts without them
@@ -119,7 +135,8 @@ def _work(
 
     def main(cfg: Any) -> None:
         inherited = parent_weights(parent, data) if parent else {}
-        Loop(cfg, run.training, checkpoints, inherited, bfloat16).run(save_minutes)
+        loop = Loop(cfg, run.training, checkpoints, inherited, bfloat16)
+        loop.run(save_minutes, hardware, stopping.is_over)
 
     try:
         distributed_utils.distributed_main(rank, main, cfg, {}) if group else main(cfg)

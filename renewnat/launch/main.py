@@ -4,11 +4,13 @@ import logging
 import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, redirect_stderr
+from io import StringIO
 from pathlib import Path
 
 from snakemake.cli import args_to_api, parse_args
 from snakemake.exceptions import print_exception
+from snakemake.utils import available_cpu_count
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from renewnat import layout
@@ -46,9 +48,15 @@ def _in_its_folder(arguments: list[str]) -> Iterator[Config]:
 def plan(arguments: list[str]) -> str:
     from renewnat.commands import plan as planning  # it imports torch
 
-    targets = split_config(split_folder(arguments)[1])[0]
+    with redirect_stderr(StringIO()) as said:  # it names the profiles that it reads
+        try:
+            _, options = parse_args(snakemake_arguments(arguments))
+        except SystemExit:
+            raise RenewNATError(said.getvalue().strip().rpartition("error: ")[2]) from None
+    cores = options.cores if isinstance(options.cores, int) else available_cpu_count()
     with _in_its_folder(arguments) as config:
-        return planning.plan(Study(config), targets)
+        is_for_cluster = options.executor not in (None, "local")
+        return planning.plan(Study(config), options.targets, cores, is_for_cluster)
 
 
 def retrain(arguments: list[str]) -> int:

@@ -69,8 +69,8 @@ class ScaledAttentionCopy(AttentionCopy):
 
     def forward(self, sources: Sources, positions: Tensor, _: Tensor) -> Tensor:
         keys = sources.words + sources.positions
-        scores = self.query(positions) @ keys.transpose(1, 2)
-        return _mix(scores / self.query.in_features**0.5, keys, sources.valid)
+        queries = self.query(positions) / self.query.in_features**0.5  # first, or fp16 may overflow
+        return _mix(queries @ keys.transpose(1, 2), keys, sources.valid)
 
 
 def copy_function(network: NatNetwork) -> nn.Module:

@@ -3,7 +3,7 @@
 All chance comes from torch's global generator, which fairseq reseeds at each update.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -13,6 +13,7 @@ from renewnat.model.renewnat import Encoded, RenewNAT
 from renewnat.text.vocabulary import FIRST_WORD, PAD
 
 IMPOSSIBLE = -1e4  # a log-probability; with -inf, gradients are NaN
+IGNORED = -100  # a target that takes no loss
 
 
 class Drafted(NamedTuple):
@@ -53,17 +54,16 @@ def word_loss(
     In place of true and false, `counted` may hold a factor for each position's loss.
     """
     taken = counted.bool() & (target >= FIRST_WORD)
-    logits, columns = model.logits(states[taken]).float(), target[taken] - FIRST_WORD
+    count = taken.sum().clamp(min=1)
+    if states.is_cpu:  # a GPU would have to wait until the host knows how many are taken
+        states, target, counted, taken = (each[taken] for each in (states, target, counted, taken))
+    logits = model.logits(states).float().flatten(0, -2)
+    columns = (target - FIRST_WORD).masked_fill(~taken, IGNORED).flatten()
+    options: dict[str, Any] = {"label_smoothing": smoothing, "ignore_index": IGNORED}
     if counted.dtype == torch.bool:
-        total = functional.cross_entropy(
-            logits, columns, label_smoothing=smoothing, reduction="sum"
-        )
-    else:
-        each = functional.cross_entropy(
-            logits, columns, label_smoothing=smoothing, reduction="none"
-        )
-        total = (counted[taken] * each).sum()
-    return total / taken.sum().clamp(min=1)
+        return functional.cross_entropy(logits, columns, reduction="sum", **options) / count
+    each = functional.cross_entropy(logits, columns, reduction="none", **options)
+    return (counted.flatten() * each).sum() / count
 
 
 def glance(guess: Tensor, target: Tensor, ratio: float) -> Tensor:

@@ -49,7 +49,7 @@ class Executor(plugin.Executor):
             "workdir": self.workflow.workdir_init,
         }
         sbatch = plugin.get_submit_command(job, parameters, settings, self._failed_nodes)
-        sbatch += plugin.set_gres_string(job)
+        sbatch += "".join(f" {shlex.quote(option)}" for option in gpu_options(job.resources))
         clusters = map(job.resources.get, ("cluster", "clusters", "slurm_cluster"))
         cluster = next(filter(None, clusters), None)
         return Submission(tag, sbatch, script, layout.SLURM / tag, job.name, partition, cluster)
@@ -124,6 +124,21 @@ class Executor(plugin.Executor):
         logs = [str(_slurm_log(active))] if submission.id else []
         self.report_job_error(active, msg=f"{failure(submission)}. ", aux_logs=logs)
         return False
+
+
+def gpu_options(resources: Any) -> list[str]:
+    """The plug-in's know only --gpus, and refuse a type such as v100-32."""
+    count, model = resources.get("gpu"), resources.get("gpu_model")
+    gpus = f"{model}:{count}" if model else str(count)
+    generic = [resources.get("gres")] if resources.get("gres") else []
+    options = []
+    if count and resources.get("gpu_by_gres"):
+        generic.append(f"gpu:{gpus}")
+    elif count:
+        options.append(f"--gpus={gpus}")
+    if generic:
+        options.append(f"--gres={','.join(generic)}")
+    return options
 
 
 def _tag(job: Any) -> str:

@@ -57,7 +57,7 @@ def _settings(results: Results, row: Row) -> Record:
     training = dict(run["training"])
     training.pop("strategy_options", None)  # among those below, with their defaults
     record |= {"base_model": run["base_model"], "parameters": scores.get("parameters")}
-    record |= run["network"] | training
+    record |= run["network"] | training | {"updates": results.mean_updates(row)}
     stored = {f"{run['base_model']}.{key}": value for key, value in run.get("settings", {}).items()}
     record |= scores.get("more_settings", stored)
     record |= {"text": "distilled" if run["distilled"] else "raw", "seeds": len(row.runs)}

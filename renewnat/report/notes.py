@@ -108,6 +108,13 @@ def _on_training(results: Results, rows: Rows) -> Iterator[str]:
         scores, name = results.runs.get(row.runs[0]), direction_label(row.direction)
         if not scores:
             continue
+        for run in row.runs:
+            if results.updates(run) != results.budget(run):
+                seed = f", seed {results.runs[run]['run']['seed']}" if row.runs[1:] else ""
+                yield (
+                    f"{name}: {row.label}{seed} was finished after {results.updates(run):,} of "
+                    f"{results.budget(run):,} updates."
+                )
         if row.is_external:
             yield f"{row.label} was trained elsewhere, and only its translations are scored here."
         if "unalignable" in scores:

@@ -150,6 +150,18 @@ class Results:
         """A pretrained teacher has none."""
         return [self.runs[run]["run"].get("seed") for run in row.runs if self.complete(row)]
 
+    def budget(self, run: str) -> int | None:
+        """In updates. A pretrained teacher has none."""
+        return self.runs.get(run, {}).get("run", {}).get("training", {}).get("updates")
+
+    def updates(self, run: str) -> int | None:
+        """Those really taken. Before version 3, every run spent its budget."""
+        return self.runs.get(run, {}).get("checkpoints", {}).get("updates", self.budget(run))
+
+    def mean_updates(self, row: Row) -> int | None:
+        taken = [updates for updates in map(self.updates, row.runs) if updates]
+        return round(sum(taken) / len(taken)) if taken else None
+
     def seeds_that_renew_nothing(self, row: Row) -> list[Any]:
         each = zip(self.seeds(row), self.decodings(row), strict=False)
         return [seed for seed, decoding in each if not decoding.renews]

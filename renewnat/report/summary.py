@@ -81,7 +81,7 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
                 "mean_ms": results.milliseconds(row),
                 "speedup": results.speedup(row),
                 **_settings(None if tuned is None else own.over(Decoding(**tuned))),
-                "updates": run.get("training", {}).get("updates", ""),
+                "updates": results.updates(name) or "",
                 "parameters": str(scores.get("parameters", "")),
                 "role": run["role"],
                 "seed": run.get("seed", ""),

@@ -55,14 +55,13 @@ def _title_and_metrics(results: Results, artifact: str) -> tuple[str, list[str]]
 
 
 def _record(results: Results, artifact: str, row: Row) -> Record:
-    run = results.runs.get(row.runs[0], {}).get("run", {})
     record: Record = {
         "model": row.label,
         "direction": row.direction,
         "generated_corpus": results.generated(row.direction),
         "status": "measured" if results.complete(row) else "missing",
         "seeds": len(row.runs),
-        "updates": run.get("training", {}).get("updates"),
+        "updates": results.mean_updates(row),
         "in_paper": results.in_paper(row),
     }
     measured = {}

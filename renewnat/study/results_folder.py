@@ -12,6 +12,7 @@ from renewnat.study.study import Manifest, speed_figures
 
 # No table or figure depends on these.
 MACHINES = {"mirror", "tokens_per_device", "save_minutes", "check", "gpus", "cluster"}
+MACHINES |= {"stop_collapsed"}
 
 
 def describe(manifest: Manifest, config_file: Path, manifest_file: Path) -> None:

@@ -182,7 +182,11 @@ class Study(Grid):
     def parameters(self, run: AnyRun) -> int:
         if isinstance(run, PretrainedRun):
             return PRETRAINED_SIZE
-        return run.network.parameters(self.corpora[run.direction.corpus_id].subwords.size)
+        return run.network.parameters(self.vocabulary_size(run))
+
+    def vocabulary_size(self, run: Run) -> int:
+        """Before it is learnt, and so roughly."""
+        return self.corpora[run.direction.corpus_id].subwords.size
 
     def rests_on(self, names: Iterable[str]) -> dict[str, str]:
         """For each of these runs, a hash of all that its scores rest on."""

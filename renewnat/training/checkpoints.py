@@ -24,6 +24,7 @@ RUN_FILE = "run.json"
 PROGRESS_FILE = "progress.json"
 CURVE_FILE = "validation.json"
 VOCABULARY_FILE = "vocabulary.json"
+FINISH_FILE = "finish"  # `renewnat finish` leaves it
 
 Weights = dict[str, NDArray[Any]]
 
@@ -50,6 +51,33 @@ def curve(checkpoints: Path) -> dict[int, float]:
     """Validation BLEU by update."""
     file = checkpoints / CURVE_FILE
     return {int(update): bleu for update, bleu in read_json(file).items()} if file.exists() else {}
+
+
+def curve_until(checkpoints: Path, last: int) -> dict[int, float]:
+    """Without the validations that a killed job made after its last save."""
+    return {update: bleu for update, bleu in curve(checkpoints).items() if update <= last}
+
+
+def ask_to_finish(checkpoints: Path) -> None:
+    (checkpoints / FINISH_FILE).touch()
+
+
+def is_asked_to_finish(checkpoints: Path) -> bool:
+    return (checkpoints / FINISH_FILE).exists()
+
+
+def conclude(checkpoints: Path, count: int, output: Path, hardware: str | None = None) -> None:
+    """Writes the record of a finished training, which averages its `count` best checkpoints."""
+    keep_newest(checkpoints, 1)
+    scores, progress = curve(checkpoints), checkpoints / PROGRESS_FILE
+    trained_on = read_json(progress).get("hardware") if progress.exists() else None
+    record = {
+        "bleu": scores,
+        "averaged": BestCheckpoints(checkpoints, count).best(),
+        "updates": max([newest_update(checkpoints), *scores]),
+        "hardware": trained_on or hardware or "not recorded",
+    }
+    write_json(output, record)
 
 
 def _vocabulary(checkpoints: Path) -> dict[str, str]:

@@ -12,8 +12,8 @@ INTERVAL = 10  # seconds
 
 
 class Progress:
-    def __init__(self, checkpoints: Path, update: int) -> None:
-        self.file = checkpoints / PROGRESS_FILE
+    def __init__(self, checkpoints: Path, update: int, hardware: str) -> None:
+        self.file, self.hardware = checkpoints / PROGRESS_FILE, hardware
         # purge_step hides what a killed job logged after its last save.
         self.board = SummaryWriter(checkpoints.parent / "tensorboard", purge_step=update + 1)
         self.first_update, self.tokens = update, 0
@@ -30,7 +30,7 @@ class Progress:
             "tokens_per_second": self.tokens / seconds,
             "seconds_per_update": seconds / (update - self.first_update),
         }
-        write_json(self.file, {"update": update} | speed)
+        write_json(self.file, {"update": update, "hardware": self.hardware} | speed)
         self._log("train", update, values | speed)
 
     def validated(self, update: int, bleu: float) -> None:

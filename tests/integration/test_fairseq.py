@@ -152,6 +152,37 @@ def test_two_processes_resume_ones_run_keep_equal_weights_and_validate_it_all(jo
     assert expected > 0
 
 
+def test_a_stopped_run_is_finished_with_no_job_and_a_later_job_takes_no_update(
+    job_for, monkeypatch
+):
+    job = job_for()
+    monkeypatch.chdir(job.folder)
+    job.kill_after(20)
+    stopped = max(curve(job.checkpoints))
+    assert renewnat("finish", job.run.id, "--dry-run").returncode == 0 and not job.output.exists()
+    assert b"It is finished" in renewnat("finish", job.run.name).stdout
+    record = read_json(job.output)
+    assert record["updates"] == stopped < 70 and "CPU" in record["hardware"]
+    assert read_json(job.finish().output) == record and not job.resumed_at()
+
+
+FINISH_AT_15 = """
+from renewnat.training.checkpoints import ask_to_finish
+step = loop.Loop.train_step
+def train_step(self, *arguments, **options):
+    if self.get_num_updates() == 14 and self.is_data_parallel_master:
+        ask_to_finish(self.checkpoints)
+    return step(self, *arguments, **options)
+loop.Loop.train_step = train_step
+"""
+
+
+def test_two_processes_finish_at_the_same_update(job_for):
+    job = job_for().finish(gpus=2, prelude=FINISH_AT_15 + KEEP_WEIGHTS)
+    assert_ranks_agree(job)
+    assert [read_json(job.output)[key] for key in ("updates", "averaged")] == [15, [10]]
+
+
 def test_two_processes_train_a_teacher(job_for):
     job = job_for(with_training(TEACHER, updates=40, validate_every=40, optimizer="muon"))
     assert_ranks_agree(job.finish(gpus=2, prelude=KEEP_WEIGHTS))
@@ -258,3 +289,17 @@ fairseq.data.Dictionary.string = lambda *_, **__: ""
 def test_empty_output_has_a_validation_bleu_of_zero(job_for, run):
     job = job_for(with_training(run, updates=1)).finish(prelude=SAY_NOTHING)
     assert curve(job.checkpoints) == {1: 0}
+
+
+def test_patience_ends_a_run_whose_score_stands_still(job_for):
+    job = job_for(with_training(NAT, patience=2)).finish(prelude=SAY_NOTHING)
+    assert read_json(job.output)["updates"] == 30
+
+
+def test_a_collapsed_run_fails_at_once_when_tried_again_unless_told_to_go_on(job_for):
+    job = job_for(with_training(NAT, updates=24, warmup=2, validate_every=2))
+    prelude = SAY_NOTHING + "from renewnat.training import stopping; stopping.FEWEST_UPDATES = 1"
+    for _ in range(2):
+        assert "has been under 0.5 for 20 updates" in job.fail(prelude=prelude)
+    assert not job.output.exists() and not job.resumed_at()
+    assert job.finish(prelude=prelude, stop_collapsed=False).resumed_at() == [22]

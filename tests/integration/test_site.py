@@ -6,17 +6,22 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from helpers import CHECK, ROOT, Workflow, study_with
+from helpers import CHECK, ROOT, Workflow, nat_run, random_batch, study_with
+from torch.utils.flop_counter import FlopCounterMode
 
+from renewnat.cluster.arithmetic import operations_a_token
 from renewnat.cluster.gpus import granted
 from renewnat.cluster.needs import NEEDS
 from renewnat.cluster.site import Site
 from renewnat.cluster.start import link_scratch
 from renewnat.errors import RenewNATError
+from renewnat.model.renewnat import build
+from renewnat.patches.slurm import gpu_options
+from renewnat.training.objectives import losses
 
 
 def site_with(overlay="seeds: [1]", cluster=True, cores=2, base="configs/paper.yaml"):
-    workflow = SimpleNamespace(non_local_exec=cluster, remote_exec=False, cores=cores)
+    workflow = SimpleNamespace(is_for_cluster=cluster, remote_exec=False, cores=cores)
     return Site(study_with(ROOT / base, overlay), workflow)
 
 
@@ -53,6 +58,33 @@ def test_gpu_settings_reach_only_gpu_jobs_and_a_small_batch_takes_one():
     assert [asked(site, "average")[key] for key in keys] == [0, None, None, "q"]
     assert asked(site, run="iwslt14.de-en.teacher")["gpu"] == 1
     assert asked(site_with("device: cpu"))["gpu"] == 0
+
+
+@pytest.mark.parametrize(
+    ("cluster", "options"),
+    [
+        ("{}", ["--gpus=1"]),
+        ("{gpu_type: v100-32}", ["--gpus=v100-32:1"]),
+        ("{gpu_type: v100-32, gres: true}", ["--gres=gpu:v100-32:1"]),
+    ],
+)
+def test_gpus_are_asked_for_in_the_sites_own_way(cluster, options):
+    site = site_with(f"cluster: {cluster}")
+    assert gpu_options(asked(site)) == options and gpu_options(asked(site, "average")) == []
+
+
+@pytest.mark.parametrize("base_model", ["vanilla", "glat", "glat_dslp"])
+@pytest.mark.parametrize("k", [0, 2])
+def test_the_estimate_of_a_trainings_arithmetic_is_near_torchs_count(base_model, k):
+    run = nat_run(base_model, width=128, feed_forward=512, renew_layers=k)
+    run = run.but(
+        training=run.training.but(glancing=(0.1, 0.1) if "glat" in base_model else (0, 0))
+    )
+    model, pairs = build(run.architecture(4000)), (random_batch(*[20] * 16) for _ in range(2))
+    with FlopCounterMode(display=False) as counter:
+        sum(losses(model, *pairs, run.training, 0).values()).backward()
+    counted = counter.get_total_flops() / (20 * 16)
+    assert operations_a_token(run, 4000) == pytest.approx(counted, rel=0.15)
 
 
 def test_a_short_time_limit_shortens_the_time_between_saves():

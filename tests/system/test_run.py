@@ -74,12 +74,45 @@ def test_a_terminal_shows_the_training_and_ctrl_c_saves_it(copy):
     assert 0 < newest_update(newest) < 99999 and not (newest.parent / "trained.json").exists()
 
 
+def test_a_run_that_is_finished_early_gives_its_tables_with_no_further_update(copy):
+    endless = "presets={tiny: {nat: {training: {updates: 99999, validate_every: 20}}}}"
+    variants = "tables={early: {rows: [teacher, glat], baseline: teacher}}"
+    study = *RUN, "--config", endless, variants, "--", "table-early"
+    command = [Path(sys.executable).with_name("renewnat"), *study]
+    before = set(copy.folder.glob("work/runs/*"))
+    process = subprocess.Popen(command, stderr=subprocess.PIPE)
+    (run,) = wait_for(lambda: set(copy.folder.glob("work/runs/*")) - before, process)
+    wait_for(lambda: newest_update(run / "checkpoints") >= 40, process)
+
+    asked = renewnat("finish", run.name.rpartition("-")[0]).stdout.decode()
+    assert "That is final" in asked and "results/miniature." in asked and "goes on" in asked
+    assert process.wait() == 0, process.stderr.read()
+    taken = newest_update(run / "checkpoints")
+    table = (copy.results / "tables/table-early.md").read_text()
+    assert re.search(rf"GLAT +\| +{taken:,} \|", table)
+    assert f"GLAT was finished after {taken:,} of 99,999 updates." in table
+    assert re.search(rf"finished early +{taken:,} / 99,999", renewnat("status").stdout.decode())
+    assert f"finished at update {taken:,}" in renewnat("plan", *study[1:]).stdout.decode()
+    assert b"finished already" in renewnat("finish", run.name).stderr
+
+
+def test_plan_gives_gpu_hours_by_each_models_arithmetic_and_the_tables_that_pull_it_in():
+    site = "gpus={per_job: 4, total: 32}", "cluster={partition: p}", "directions=[wmt16.en-ro]"
+    output = renewnat("plan", "--configfile=configs/paper.yaml", "--config", *site).stdout.decode()
+    assert re.search(r"^wmt14\.de-en\.teacher .* table4, figure2$", output, re.M)
+    hours = dict(re.findall(r"^wmt16\.en-ro\.(\S+)\.N6\.seed1 .* new +([\d.]+) ", output, re.M))
+    assert float(hours["vanilla"]) < float(hours["glat"]) < float(hours["glat_dslp"]) / 1.5
+    found = re.search(r"roughly ([\d,.]+) GPU hours: at least ([\d.]+) days on 32 GPUs", output)
+    assert float(found[2]) >= float(found[1].replace(",", "")) / 32 / 24 - 0.05
+
+
 def test_plan_takes_targets_and_estimates_hours():
     def planned(*arguments):
         return renewnat("plan", *arguments).stdout.decode()
 
     output = planned("results/demo/models/generated.de-en.glat.N6.seed1")
     assert re.findall(r"^generated\.de-en\.(\S+)", output, re.M) == ["teacher", "glat.N6.seed1"]
+    assert planned("--cores", "3").rstrip().endswith("hours on 3.")
     assert ".raw." in (raw := planned("results/demo/tables/table5.md")) and "teacher" not in raw
     hours = re.search(
         r"roughly ([\d,]+)", planned("--configfile=configs/wmt16.yaml", "-C=device=cuda")

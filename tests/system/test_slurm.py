@@ -1,7 +1,9 @@
 """The miniature study, through the shipped profile and a real SLURM without accounting."""
 
+import json
 import os
 import re
+import shutil
 import signal
 import sys
 
@@ -115,6 +117,33 @@ def test_a_request_that_slurm_will_never_grant_fails_with_its_reason(cluster, tm
     result = Workflow(tmp_path, CHECK).run(*PROFILE, overlay=overlay, **cluster.environment)
     assert result.returncode != 0
     assert re.search("Error: clean: .*invalid partition specified: nowhere", result.stdout)
+
+
+@pytest.mark.parametrize("gres", [False, True])
+def test_a_dry_run_shows_what_slurm_is_then_asked_for(cluster, miniature, tmp_path, gres):
+    workflow = Workflow(shutil.copytree(miniature.folder, tmp_path / "copy", symlinks=True))
+    site = {"partition": "cpus", "gpu_partition": "gpus", "gpu_type": "model", "gres": gres}
+    overlay = {"seeds": [2], "check": False, "cluster": site, "tokens_per_device": 200}
+    overlay = json.dumps(overlay | {"gpus": {"stand_ins": True, "per_job": 2}})
+    target = "results/miniature/tuning/generated.de-en.glat.N3.seed2.json"
+    arguments = target, *PROFILE, "--default-resources", "slurm_extra='--hold'"
+    shown = workflow.run(*arguments, "--dry-run", overlay=overlay, **cluster.environment).stdout
+    resources = re.search(r"^rule train:.*?^    resources: (.*?)$", shown, re.M | re.S)[1]
+    dry = dict(each.split("=", 1) for each in resources.split(", "))
+    assert (dry["gpu"], dry["slurm_partition"], "gpu_by_gres" in dry) == ("2", "gpus", gres)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = workflow.start(*arguments, overlay=overlay, **cluster.environment)
+    job = wait_for(lambda: re.search(r"is SLURM job (\d+)\.", workflow.log.read_text()), process)
+    asked = dict(re.findall(r"(\S+?)=(\S+)", cluster.call("scontrol", "show", "job", job[1])))
+    process.send_signal(signal.SIGINT)
+    process.wait(600)
+    gpus = asked["TresPerNode" if gres else "TresPerJob"]
+    assert gpus.endswith(f"gpu:{dry['gpu_model']}:{dry['gpu']}")
+    assert asked["Partition"] == dry["slurm_partition"]
+    assert asked["MinMemoryNode"] == f"{dry['mem_mb']}M"
+    assert asked["CPUs/Task"] == dry["cpus_per_task"]
+    assert asked["TimeLimit"] == "{:02}:{:02}:00".format(*divmod(int(dry["runtime"]), 60))
 
 
 def test_ctrl_c_cancels_the_jobs(cluster, tmp_path):

@@ -15,7 +15,9 @@ from helpers import BASE_MODELS, COPIES, DRAFTING, STRATEGIES, make_model, nat_r
 from torch.overrides import TorchFunctionMode
 
 from renewnat.config.models import Training
+from renewnat.model.copy import ScaledAttentionCopy, Sources
 from renewnat.model.devices import in_bfloat16
+from renewnat.model.losses import word_loss
 from renewnat.model.renewnat import build
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime.algorithm import decode
@@ -117,3 +119,36 @@ def test_bfloat16_gives_nearly_the_loss_of_fp32_and_a_gradient_to_every_weight(b
     rounded.backward()
     assert exact != rounded.item() == pytest.approx(exact, rel=0.05)
     assert all(each.grad.dtype == torch.float32 and each.grad.any() for each in model.parameters())
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("base_model", ["vanilla", "glat", "glat_dslp", "cmlm", "dat"])
+def test_off_the_cpu_the_losses_never_wait_for_the_device(base_model, strategy):
+    """On `meta` there are no values to wait for, so any such step would fail."""
+    model = make_model(base_model).to("meta")
+    pairs = random_batch(5, 3).to("meta"), random_batch(4, 6).to("meta")
+    training = nat_run(base_model).training.but(strategy=strategy)
+    with Trips() as trips:
+        assert sum(losses(model, *pairs, training, 0).values()).requires_grad
+    assert trips.counts["back"] == 0
+
+
+@pytest.mark.parametrize("weighed", [False, True])
+def test_the_loss_that_does_not_wait_equals_the_cpus(weighed):
+    class Elsewhere(torch.Tensor):
+        is_cpu = False
+
+    model, target, states = make_model(), random_batch(4, 6), torch.randn(2, 6, 16)
+    counted = torch.rand(2, 6) > 0.4
+    counted = counted * torch.rand(2, 6) if weighed else counted
+    dense = word_loss(model, states.as_subclass(Elsewhere), target, counted, 0.1)
+    assert dense.item() == pytest.approx(word_loss(model, states, target, counted, 0.1).item())
+
+
+def test_the_scaled_attention_copy_stays_finite_in_fp16_where_its_scores_do():
+    copy, valid = ScaledAttentionCopy(64).half(), torch.ones(1, 2, dtype=torch.bool)
+    torch.nn.init.eye_(copy.query.weight)
+    large = torch.full(
+        (2, 64), 40, dtype=torch.float16
+    )  # 64 x 40 x 40 overflows, and an eighth not
+    assert copy(Sources(large[None], 0 * large, valid), large, valid).isfinite().all()
