@@ -20,4 +20,4 @@ variants:
     network: {decoder_layers: 1}
     decoding: {beam: 1}
 tables:
-  peers: {rows: [two-layers, one-layer]}
+  peers: {rows: [two-layers, one-layer], baseline: two-layers}
