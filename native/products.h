@@ -147,12 +147,37 @@ __attribute__((noinline)) void tile(const Product& product, int first_row, int f
   }
 }
 
+inline void prefetch(const void* from, std::size_t begin, std::size_t end) {
+  for (std::size_t byte = begin; byte < end; byte += 64) {
+    __builtin_prefetch((const char*)from + byte, 0, 2);
+    asm volatile("");  // or GCC sees no effect, and drops the call
+  }
+}
+
+// A large model's weights come from memory, which would idle while the tiles run. So each tile
+// asks for some that later ones need: words further down, or its share of the next columns.
+inline void prefetch_weights(const Product& product, Range rows, Range tile_rows, Range vectors) {
+  const Rows& left = product.left;
+  if (!left.chosen) {
+    const std::size_t bytes = std::size_t{LANES} * (vectors.end - vectors.begin) * left.depth;
+    const std::size_t share = bytes / (rows.end - rows.begin) + 1;
+    prefetch(quads_of(product.right, vectors.end), (tile_rows.begin - rows.begin) * share,
+             (tile_rows.end - rows.begin) * share);
+  } else if (vectors.begin == 0) {
+    for (int i = tile_rows.begin + 2 * ROWS; i < smaller(tile_rows.end + 2 * ROWS, rows.end); i++) {
+      prefetch(left.bytes + std::ptrdiff_t{left.chosen[i]} * left.depth, 0, left.depth);
+    }
+  }
+}
+
 inline void multiply(Rows left, Range rows, Columns right, Range columns, const float* bias,
                      View to) {
   const Product product{left, right, bias, to};
   in_tiles<VECTORS>(columns.begin / LANES, vectors_in(columns.end), [&](auto width, int vector) {
     in_tiles<ROWS>(rows.begin, rows.end, [&](auto height, int first) {
-      tile<decltype(height)::value, decltype(width)::value>(product, first, vector);
+      constexpr int M = decltype(height)::value, N = decltype(width)::value;
+      prefetch_weights(product, rows, {first, first + M}, {vector, vector + N});
+      tile<M, N>(product, first, vector);
     });
   });
 }
