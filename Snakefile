@@ -22,9 +22,10 @@ from renewnat.patches.dry_run import remember_the_real_executor
 from renewnat.patches.importing import on_start, rerun_by_times_alone
 from renewnat.patches.until import go_on_after_until_jobs
 from renewnat.study.artifacts import WITH_COMET
-from renewnat.calls import Arguments, Tracked, after_making, is_ours
+from renewnat.calls import Arguments, Tracked, after_making, again_if, is_ours
+from renewnat.study.results_folder import was_disturbed
 from renewnat.study.study import Study
-from renewnat.study.systems import ranking_teacher
+from renewnat.study.systems import deployed_systems, ranking_teacher
 from renewnat.training.memory import KEEP_MEMORY
 
 ROOT = Path(str(workflow.current_basedir))
@@ -66,6 +67,13 @@ def begin():
 on_start(workflow, begin)
 
 
+onsuccess:
+    if settings.rehearsal:
+        from renewnat.report.account import rehearsal_summary  # slow to import
+
+        print(rehearsal_summary(RESULTS.folder), file=sys.stderr)
+
+
 include: "rules/common.smk"
 include: "rules/data.smk"
 include: "rules/train.smk"
@@ -76,7 +84,7 @@ include: "rules/report.smk"
 
 
 for each in filter(is_ours, workflow.rules):
-    if not each.params[0].is_attached:
+    if not each.params[0].rule:
         each.params[0].attach(each)
         each.set_params(device=lambda wildcards: site.device)
         # Whatever result is asked for, the manifest says which config it is of.
@@ -90,4 +98,5 @@ rule all:
     input:
         rules.report.output,
         rules.report.input,  # or a deleted table would stay deleted
+        [RESULTS.scores("models", run.name) for run in study.runs.values()],
         rules.best.output if study.one_pass_runs() else [],

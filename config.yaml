@@ -7,6 +7,8 @@ base_models: [vanilla, glat, glat_dslp] # with and without RenewNAT; also ctc, d
 seeds: [1] # of the students; tables give their mean and deviation
 mirror: null # a folder to look in before downloading, as <mirror>/<corpus>/<file name>
 scale: 1 # every training gets this share of its updates, warm-up and validation interval
+sample: null # train on at most so many pairs, and monolingual lines, of each corpus
+rehearsal: null # {updates, sentences}: the most of each training, and of each held-out set
 train_baseline: true # Table 1's Transformer w/ KD. Without it, speed-ups are over the teacher.
 comet: null # a COMET model's Hub name, or the path of its .ckpt file
 examples: 5 # test sentences of each model that the scores and the report quote
@@ -15,7 +17,7 @@ examples: 5 # test sentences of each model that the scores and the report quote
 device: auto # cpu, cuda or auto, which is cuda on a cluster, and elsewhere if there is a GPU
 tokens_per_device: 8192 # a larger batch is accumulated from parts; lower it if memory runs out
 save_minutes: 30 # the longest time between two checkpoints
-bfloat16: false # train in it on CPUs with AVX-512 BF16, which is quicker; others keep fp32
+bfloat16: false # train in it where the device can, in place of fp16 on a GPU or fp32 on a CPU
 stop_collapsed: true # a run fails if its validation BLEU stays near 0 long after its warm-up
 check: true # on a cluster or a GPU, first run a study of a few updates there, once
 gpus:
@@ -81,6 +83,7 @@ timing:
   other_batches: [] # the int8 engines try these too on the validation set, and take the quickest
   warmup: 5 # batches that torch translates before the clock starts
   threads: 2 # the cores that each system gets. The int8 engines share them out as suits each best.
+  idle_only: true # give no figure if other work takes those cores
 
 credits: # by corpus: its domain, source and terms, as Markdown for its models' cards
   generated: Its sentences come from a small grammar, so the model is of no use for real text.

@@ -6,6 +6,7 @@ base_models: [glat]
 tokens_per_device: 130 # so that the batch is shared by as many GPUs as a job has
 artifacts: {table1: null, table2: null, table3: null, table5: null, figure2: null, figure3: null}
 distillation: {max_failed: 1}
+timing: {idle_only: false}
 decoding: {alphas: [0.5], deltas: [0.5]}
 corpora:
   generated:

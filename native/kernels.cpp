@@ -6,18 +6,28 @@ namespace {
 
 void normalize(View from, const float* gain, const float* bias, View to) {
   const float share = 1.0F / (float)from.width;
-  for (int r = 0; r < from.rows; r++) {
-    const float* states = row(from, r);
-    Floats sums{}, squares{};
-    for (int i = 0; i < from.width; i += LANES) {
-      sums += load(states + i);
-      squares += load(states + i) * load(states + i);
+  for (int first = 0; first < from.rows; first += LANES) {
+    const int count = smaller(LANES, from.rows - first);
+    Floats sums[LANES], squares[LANES];
+    for (int lane = 0; lane < LANES; lane++) {
+      Floats sum{}, square{};
+      for (int i = 0; lane < count && i < from.width; i += LANES) {
+        Floats states = load(row(from, first + lane) + i);
+        sum += states;
+        square += states * states;
+      }
+      sums[lane] = sum;
+      squares[lane] = square;
     }
-    Floats mean = summed(sums) * share;
-    Floats variance = larger(summed(squares) * share - mean * mean, Floats{});
-    float factor = 1 / __builtin_sqrtf(variance[0] + 1e-5F);
-    for (int i = 0; i < from.width; i += LANES) {
-      store(row(to, r) + i, (load(states + i) - mean) * factor * load(gain + i) + load(bias + i));
+    const Floats means = each_joined(sums, plus) * share;
+    const Floats variances = larger(each_joined(squares, plus) * share - means * means, Floats{});
+    const Floats factors = 1.0F / square_root(variances + 1e-5F);
+    for (int lane = 0; lane < count; lane++) {
+      const float *states = row(from, first + lane), mean = means[lane], factor = factors[lane];
+      float* normalized = row(to, first + lane);
+      for (int i = 0; i < from.width; i += LANES) {
+        store(normalized + i, (load(states + i) - mean) * factor * load(gain + i) + load(bias + i));
+      }
     }
   }
 }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <new>
 #include <vector>
 
 #include "kernels.h"
@@ -19,16 +18,17 @@ template <class Value>
 class Buffer {
  public:
   Buffer() = default;
+  // An allocator that aligns would take several times as long.
   Buffer(std::size_t rows, std::size_t width)
-      : values_(static_cast<Value*>(::operator new(rows* width * sizeof(Value), LINE))) {}
-  Value* data() const { return values_.get(); }
+      : bytes_(new char[rows * width * sizeof(Value) + LINE - 1]) {}
+  Value* data() const {
+    const std::size_t gap = -reinterpret_cast<std::uintptr_t>(bytes_.get()) % LINE;
+    return reinterpret_cast<Value*>(bytes_.get() + gap);
+  }
 
  private:
-  static constexpr std::align_val_t LINE{64};
-  struct Free {
-    void operator()(Value* values) const { ::operator delete(values, LINE); }
-  };
-  std::unique_ptr<Value, Free> values_;
+  static constexpr std::size_t LINE = 64;
+  std::unique_ptr<char[]> bytes_;
 };
 
 // A row for each position. Only its padding starts as zeros.

@@ -67,14 +67,19 @@ std::shared_ptr<Trigrams> open_trigrams(
   return std::make_shared<Trigrams>(tables, vocabulary_size);
 }
 
-std::vector<Sentence> translate(const RenewNAT& network, const std::vector<Ids>& ids,
-                                const Decoding& decoding, const Allowance& allowance) {
+// With the sum of its tokens' log-probabilities.
+using Found = std::pair<Sentence, double>;
+
+std::vector<Found> translate(const RenewNAT& network, const std::vector<Ids>& ids,
+                             const Decoding& decoding, const Allowance& allowance) {
   const std::vector<Sentence> sources = checked_sources(network.architecture, ids);
-  std::vector<Sentence> targets(sources.size());
+  std::vector<Found> targets(sources.size());
   in_groups(network, sources, 1, allowance, [&](Range group) {
     int index = group.begin;
     for (Translation& each : decode(network, slice(sources, group), decoding)) {
-      targets[index++] = std::move(each.hypothesis.tokens);
+      double sum = 0;
+      for (float confidence : each.hypothesis.confidence) sum += std::log(confidence + 1e-30F);
+      targets[index++] = {std::move(each.hypothesis.tokens), sum};
     }
   });
   return targets;

@@ -3,7 +3,7 @@
 // Without VNNI it is twice as quick to sum in 16 bits. Each half of a lane then sums the 32
 // products of one *strand* of a run: the first two numbers of each quad, or the last two. By
 // Cauchy-Schwarz that sum is at most the product of the two strands' lengths, and the scales keep
-// those under 256 and 128. So no sum overflows, and all kernels find the same integers.
+// those under 256 and 128. So no sum overflows.
 #pragma once
 
 #include "vectors.h"
@@ -17,36 +17,51 @@ struct Limits {
 };
 constexpr Limits OF_ROWS{127, 253, 128}, OF_COLUMNS{63, 125, 0};
 
-// Returns the scale.
-inline float quantize_row(const float* from, int depth, const Limits& limits, uint8_t* to) {
+// The square of a row's scale is the highest of these.
+inline Floats squared_scales(const float* from, int depth, const Limits& limits) {
   Floats largest{}, longest{};  // both squared
   for (int run = 0; run < depth; run += RUN) {
-    Floats strands{};
+    Floats strands{}, in_run{};
     UNROLLED for (int i = 0; i < RUN; i += LANES) {
       Floats squares = load(from + run + i) * load(from + run + i);
-      largest = larger(largest, squares);
+      in_run = larger(in_run, squares);
       strands += squares;
     }
-    longest = larger(longest, summed<4>(strands + swapped<1>(strands)));
+    largest = larger(largest, in_run);
+    if (SUMS_IN_16_BITS) longest = larger(longest, summed<4>(strands + swapped<1>(strands)));
   }
-  Floats needed = larger(largest * (1 / (limits.largest * limits.largest)),
-                         longest * (1 / (limits.longest * limits.longest)));
-  float scale = __builtin_sqrtf(highest(needed) + 1e-30F);
-  Floats factor = all(1 / scale), zero = all(ROUNDER + limits.zero);
+  return larger(largest * (1 / (limits.largest * limits.largest)),
+                longest * (1 / (limits.longest * limits.longest)));
+}
+
+// Of up to LANES rows from `first`, each in its lane.
+inline Floats scales_of(const View& from, int first, int depth, const Limits& limits) {
+  Floats squared[LANES];
+  for (int lane = 0; lane < LANES; lane++) {
+    const bool exists = first + lane < from.rows;
+    squared[lane] = exists ? squared_scales(row(from, first + lane), depth, limits) : Floats{};
+  }
+  return square_root(each_joined(squared, larger) + 1e-30F);
+}
+
+inline void quantize_row(const float* from, int depth, float factor, float zero, uint8_t* to) {
   for (int i = 0; i < depth; i += 4 * LANES) {
     Ints rounded[4];
     UNROLLED for (int v = 0; v < 4; v++) {
-      rounded[v] = (Ints)(load(from + i + v * LANES) * factor + zero);
+      rounded[v] = (Ints)(load(from + i + v * LANES) * factor + (ROUNDER + zero));
     }
     store_bytes(to + i, rounded);
   }
-  return scale;
 }
 
 inline void quantize(View from, Rows to) {
-  for (int i = 0; i < from.rows; i++) {
-    uint8_t* bytes = to.bytes + std::ptrdiff_t{i} * to.depth;
-    to.scales[i] = quantize_row(row(from, i), to.depth, OF_ROWS, bytes);
+  for (int first = 0; first < from.rows; first += LANES) {
+    const Floats scales = scales_of(from, first, to.depth, OF_ROWS), factors = 1.0F / scales;
+    for (int i = first; i < smaller(first + LANES, from.rows); i++) {
+      uint8_t* bytes = to.bytes + std::ptrdiff_t{i} * to.depth;
+      quantize_row(row(from, i), to.depth, factors[i - first], OF_ROWS.zero, bytes);
+      to.scales[i] = scales[i - first];
+    }
   }
 }
 
@@ -65,12 +80,13 @@ inline void pack(View from, Columns to, uint8_t* scratch) {
   const int depth = to.depth, span = span_of(depth);
   for (int vector = 0; vector < vectors_in(from.rows); vector++) {
     int32_t* quads = quads_of(to, vector);
+    const Floats scales = scales_of(from, vector * LANES, depth, OF_COLUMNS);
+    store(to.scales + vector * LANES, scales);
     for (int lane = 0; lane < LANES; lane++) {
       int column = vector * LANES + lane;
       if (column < from.rows) {
-        to.scales[column] = quantize_row(row(from, column), depth, OF_COLUMNS, scratch);
+        quantize_row(row(from, column), depth, 1 / scales[lane], OF_COLUMNS.zero, scratch);
       } else {
-        to.scales[column] = 0;
         std::memset(scratch, 0, depth);
       }
       for (int i = 0; i < depth / 4; i++) quads[i * LANES + lane] = load<int32_t>(scratch + 4 * i);
@@ -147,6 +163,8 @@ __attribute__((noinline)) void tile(const Product& product, int first_row, int f
   }
 }
 
+constexpr int DEEP = 384;  // a model with shallower products stays in the cache
+
 inline void prefetch(const void* from, std::size_t begin, std::size_t end) {
   for (std::size_t byte = begin; byte < end; byte += 64) {
     __builtin_prefetch((const char*)from + byte, 0, 2);
@@ -176,7 +194,8 @@ inline void multiply(Rows left, Range rows, Columns right, Range columns, const 
   in_tiles<VECTORS>(columns.begin / LANES, vectors_in(columns.end), [&](auto width, int vector) {
     in_tiles<ROWS>(rows.begin, rows.end, [&](auto height, int first) {
       constexpr int M = decltype(height)::value, N = decltype(width)::value;
-      prefetch_weights(product, rows, {first, first + M}, {vector, vector + N});
+      if (left.depth >= DEEP)
+        prefetch_weights(product, rows, {first, first + M}, {vector, vector + N});
       tile<M, N>(product, first, vector);
     });
   });

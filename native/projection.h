@@ -40,13 +40,14 @@ class Shortlist {
     const std::size_t per_word = targets_.size() / size_;
     for (int id : source) std::for_each_n(targets_.data() + id * per_word, per_word, list);
 
-    std::vector<int> found;
-    found.reserve(common_.size() + source.size() * per_word);
+    std::vector<int> found(common_.size() + source.size() * per_word);
+    std::size_t count = 0;
     for (int i = 0; i <= size_ / 64; i++) {
       for (uint64_t bits = listed[i]; bits != 0; bits &= bits - 1) {
-        found.push_back(64 * i + __builtin_ctzll(bits));
+        found[count++] = 64 * i + __builtin_ctzll(bits);
       }
     }
+    found.resize(count);
     return found;
   }
 

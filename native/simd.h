@@ -84,6 +84,12 @@ inline void store_bytes(uint8_t* to, const Ints (&from)[4]) {
   __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
   _mm256_storeu_si256((__m256i*)to,
                       _mm256_permutevar8x32_epi32(_mm256_packus_epi16(low, high), order));
+#elif defined(KERNELS_VNNI)
+  __m512i low = _mm512_packus_epi32((__m512i)(from[0] & 255), (__m512i)(from[1] & 255));
+  __m512i high = _mm512_packus_epi32((__m512i)(from[2] & 255), (__m512i)(from[3] & 255));
+  const Ints order{0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+  __m512i bytes = _mm512_permutexvar_epi32((__m512i)order, _mm512_packus_epi16(low, high));
+  std::memcpy(to, &bytes, sizeof bytes);
 #else
   for (const Ints& vector : from) {
     Bytes bytes = __builtin_convertvector(vector, Bytes);

@@ -34,6 +34,8 @@ class Ngrams {
     return slot.ngram == ngram ? &slot.logarithm : nullptr;
   }
 
+  void prefetch(int64_t ngram) const { __builtin_prefetch(&slots_[home(ngram)]); }
+
   double or_zero(int64_t ngram) const {
     const float* known = find(ngram);
     return known ? *known : 0;
@@ -49,8 +51,12 @@ class Ngrams {
     float logarithm = 0;
   };
 
+  std::size_t home(int64_t ngram) const {
+    return static_cast<uint64_t>(ngram) * 0x9E3779B97F4A7C15 >> (64 - bits_);
+  }
+
   std::size_t place(int64_t ngram) const {
-    std::size_t index = static_cast<uint64_t>(ngram) * 0x9E3779B97F4A7C15 >> (64 - bits_);
+    std::size_t index = home(ngram);
     while (slots_[index].ngram != ngram && slots_[index].ngram != FREE) {
       index = (index + 1) & (slots_.size() - 1);
     }
@@ -70,21 +76,25 @@ class Trigrams {
   // The tables are in the order of trigrams.py.
   Trigrams(const std::vector<StoredTable>& tables, int vocabulary_size)
       : size_(checked(tables, vocabulary_size)),
-        unigrams_(tables[0], size_),
+        unigrams_(by_id(tables[0])),
         bigrams_(tables[1], size_ * size_),
         trigrams_(tables[2], size_ * size_ * size_),
-        backoffs1_(tables[3], size_),
+        backoffs1_(by_id(tables[3])),
         backoffs2_(tables[4], size_ * size_) {
-    for (int id = 0; id < size_; id++) require(unigrams_.find(id) != nullptr, Ngrams::DAMAGED);
+    const Ngrams known(tables[0], size_);
+    for (int id = 0; id < size_; id++) require(known.find(id) != nullptr, Ngrams::DAMAGED);
     require(static_cast<int64_t>(tables[0].ngrams.size()) == size_, Ngrams::DAMAGED);
   }
 
   // log P(token | history)
   double follow(History history, int token) const {
     const int64_t pair = history.before * size_ + history.last;
+    const int64_t bigram = history.last * size_ + token;
+    bigrams_.prefetch(bigram);  // so that the three wait for memory together
+    backoffs2_.prefetch(pair);
     if (const float* known = trigrams_.find(pair * size_ + token)) return *known;
-    const float* known = bigrams_.find(history.last * size_ + token);
-    double shorter = known ? *known : backoffs1_.or_zero(history.last) + unigrams_.or_zero(token);
+    const float* known = bigrams_.find(bigram);
+    double shorter = known ? *known : double{backoffs1_.at(history.last)} + unigrams_.at(token);
     return backoffs2_.or_zero(pair) + shorter;
   }
 
@@ -94,8 +104,18 @@ class Trigrams {
     return size;
   }
 
+  std::vector<float> by_id(const StoredTable& stored) const {
+    const Ngrams table(stored, size_);
+    std::vector<float> logarithms(size_);
+    for (int id = 0; id < size_; id++) logarithms[id] = static_cast<float>(table.or_zero(id));
+    return logarithms;
+  }
+
   int64_t size_;
-  Ngrams unigrams_, bigrams_, trigrams_, backoffs1_, backoffs2_;
+  std::vector<float> unigrams_;
+  Ngrams bigrams_, trigrams_;
+  std::vector<float> backoffs1_;
+  Ngrams backoffs2_;
 };
 
 }  // namespace renewnat

@@ -41,6 +41,12 @@ inline void store(void* to, Value value) {
 inline Floats all(float value) { return value - Floats{}; }
 inline Ints all(int32_t value) { return value - Ints{}; }
 inline Floats larger(Floats left, Floats right) { return left > right ? left : right; }
+inline Floats plus(Floats left, Floats right) { return left + right; }
+
+inline Floats square_root(Floats values) {
+  UNROLLED for (int lane = 0; lane < LANES; lane++) values[lane] = __builtin_sqrtf(values[lane]);
+  return values;
+}
 
 using EachLane = std::make_integer_sequence<int, LANES>;
 
@@ -86,10 +92,16 @@ inline Floats summed(Floats values) {
   return values;
 }
 
-template <int STEP = 1>
-inline float highest(Floats values) {
-  if constexpr (STEP < LANES) return highest<2 * STEP>(larger(values, swapped<STEP>(values)));
-  return values[0];
+// Lane i joins all lanes of vectors[i], which is far quicker than one vector at a time.
+template <int SIZE = 1, class Join>
+inline Floats each_joined(Floats (&vectors)[LANES], const Join& join) {
+  UNROLLED for (int i = 0; i < LANES; i += 2 * SIZE) {
+    Floats upper = vectors[i], lower = vectors[i + SIZE];
+    vectors[i] = join(shuffled<EvenBlocks<SIZE>>(upper, lower, EachLane{}),
+                      shuffled<OddBlocks<SIZE>>(upper, lower, EachLane{}));
+  }
+  if constexpr (2 * SIZE < LANES) return each_joined<2 * SIZE>(vectors, join);
+  return vectors[0];
 }
 
 template <int SIZE = 1>

@@ -25,6 +25,7 @@ class Call(Settings):
     output: Path | None = None
     is_folder: bool = False
     stamp: str | None = None  # a hash of the settings, if the output's path holds none
+    rule: str | None = None  # None outside the workflow
 
     @contextmanager
     def stamping(self) -> Iterator[None]:
@@ -50,10 +51,11 @@ class Arguments:
 
     def __init__(self, **settings: Any) -> None:
         self.settings = settings
-        self.is_folder = self.is_attached = False
+        self.is_folder = False
+        self.rule: str | None = None
 
     def attach(self, rule: Any) -> None:
-        self.is_folder, self.is_attached = rule.output[0].is_directory, True
+        self.is_folder, self.rule = rule.output[0].is_directory, rule.name
 
     def __call__(self, wildcards: Any, input: Any, output: Any) -> str:
         files = dict(input.items()) | dict(output.items())
@@ -62,6 +64,7 @@ class Arguments:
             output=Path(output[0]),
             is_folder=self.is_folder,
             stamp=self._stamp(wildcards),
+            rule="train" if _is_a_training(output[0]) else self.rule,
         )
         return call.model_dump_json()
 
@@ -85,7 +88,7 @@ class Tracked(Arguments):
             file = layout.stamp(output)
             same = file.exists() and file.read_text().strip() == self._stamp(wildcards)
             outdated = output.exists() and not same and rule.workflow.is_main_process
-            return [_newer_than_all()] if outdated else []
+            return again_if(outdated)
 
         super().attach(rule)
         rule.set_input(if_changed)
@@ -102,12 +105,21 @@ def is_ours(rule: Any) -> bool:
 
 def trains(rule: Any) -> bool:
     """Not by its name, which an importer may change."""
-    return is_ours(rule) and Path(rule.output[0]).name == layout.RunFiles("").trained.name
+    return is_ours(rule) and _is_a_training(rule.output[0])
+
+
+def _is_a_training(output: str) -> bool:
+    return Path(output).name == layout.RunFiles("").trained.name
 
 
 def after_making(missing: list[Path]) -> list[str]:
     """Inputs that make a job run again once these are there. Snakemake would leave them missing."""
     return [*map(str, missing), _newer_than_all()] if missing else []
+
+
+def again_if(condition: bool) -> list[str]:
+    """Inputs that make a job run again."""
+    return [_newer_than_all()] if condition else []
 
 
 def _evaluated(settings: dict[str, Any], wildcards: Any) -> dict[str, Any]:

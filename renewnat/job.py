@@ -12,7 +12,7 @@ import os
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from tempfile import gettempdir
@@ -22,6 +22,7 @@ from filelock import FileLock
 from pydantic import validate_call
 
 from renewnat import layout
+from renewnat.account import accounted
 from renewnat.calls import Call
 from renewnat.cluster.gpus import granted
 from renewnat.config import plugins
@@ -46,14 +47,19 @@ def _imported(name: str) -> Callable[..., Any]:
 
 def execute(name: str, call: Call, machine: dict[str, Any]) -> None:
     """The function gets its output, and what it runs on, only if it asks for them."""
-    function = _imported(name)
-    asked = inspect.signature(function).parameters
+    account: AbstractContextManager[None] = nullcontext()
+    if call.rule and call.output:
+        account = accounted(
+            layout.account(call.output), call.rule, machine["threads"], machine["gpus"]
+        )
 
     def write(output: Path | None) -> None:
+        function = _imported(name)
+        asked = inspect.signature(function).parameters
         offered = machine | {"output": output}
         validate_call(function)(**{k: v for k, v in offered.items() if k in asked} | call.arguments)
 
-    with call.stamping():
+    with call.stamping(), account:
         if call.output and call.is_folder:  # it appears whole, or not at all
             with replacing_folder(call.output) as partial:
                 write(partial)
@@ -80,6 +86,8 @@ def main() -> None:
     parser.add_argument("--gpus", type=int, default=0)
     parser.add_argument("--device", default="cpu")
     job = parser.parse_args()
+    # OpenMP's threads would spin for milliseconds, on the very core that their partner needs.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     machine = {"threads": job.threads, "gpus": job.gpus, "device": job.device}
 
     terminal = os.fdopen(os.dup(sys.stderr.fileno()), "w", buffering=1)

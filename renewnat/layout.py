@@ -13,6 +13,7 @@ WORK = Path("work")
 ENVIRONMENTS = WORK / "envs"
 LOCKS = WORK / "locks"
 LOGS = WORK / "logs"
+ACCOUNTS = WORK / "accounts"
 CHECKS = WORK / "check"
 COMET = WORK / "comet"
 SLURM = WORK / "slurm"
@@ -94,6 +95,13 @@ class StudyFiles:
         self.reproduction = folder / "tables/reproduction.csv"
         self.token = folder / "stamps/study.txt"
         self.page = folder / "report.html"
+        self.accounts = folder / "accounts"  # of each job
+        self.account = folder / "scores/account.json"
+        self.account_tables = [
+            folder / f"appendix/account-{name}.{kind}"
+            for name in ("jobs", "runs")
+            for kind in ("md", "tex", "csv")
+        ]
 
     def files_of(self, artifact: str) -> list[Path]:
         """A table's or a figure's. The first is the one for Snakemake's own report."""
@@ -166,6 +174,18 @@ def stamp(output: Path) -> Path:
         _, study, *rest = output.parts
         return RESULTS / study / "stamps" / f"{Path(*rest)}.txt"
     return WORK / "stamps" / f"{output}.txt"
+
+
+def account(output: Path) -> Path:
+    """Of the job that makes this output."""
+    if output.is_relative_to(RESULTS):
+        _, study, *rest = output.parts
+        return StudyFiles(study).accounts / f"{Path(*rest)}.json"
+    return ACCOUNTS / f"{output.relative_to(WORK)}.json"
+
+
+def rehearsed(shape: str) -> Path:
+    return WORK / "rehearsed" / f"{shape}.json"
 
 
 def download_records() -> list[Path]:

@@ -52,6 +52,10 @@ def dataset_of(wildcards):
     return study.datasets[wildcards.dataset if named else run_of(wildcards).dataset_id]
 
 
+def corpora_of(direction):
+    return direction.corpus_id, direction.whole_corpus
+
+
 def size_of(wildcards):
     """The run that sets a job's needs. For a job that serves several, the largest."""
     if {"id", "run"} & set(wildcards.keys()):
@@ -59,7 +63,7 @@ def size_of(wildcards):
     served = [
         run
         for run in study.runs.values()
-        if {run.dataset_id, run.direction.corpus_id, run.direction.name} & set(wildcards)
+        if {run.dataset_id, run.direction.name, *corpora_of(run.direction)} & set(wildcards)
     ]
     teachers = [d.teacher for id_, d in study.distillations.items() if id_ in set(wildcards)]
     return max([*filter(None, teachers)] or served or study.by_id.values(), key=study.parameters)
@@ -82,10 +86,6 @@ def files_of(run):
 
 def is_pretrained(run):
     return isinstance(run, PretrainedRun)
-
-
-def model_of(run):
-    return files_of(run).ctranslate2 if is_pretrained(run) else RESULTS.model(run.name)
 
 
 def subwords(wildcards):

@@ -27,7 +27,12 @@ def monolingual_files(wildcards):
 
 def held_out(wildcards):
     direction = study.monolingual[wildcards.name]
-    return [cleaned(direction), tested(direction)]
+    return [layout.CorpusFiles(direction.whole_corpus).text, tested(direction)]
+
+
+def whole_corpus(wildcards):
+    sample = study.samples.get(wildcards.corpus)
+    return layout.CorpusFiles(sample.of if sample else wildcards.corpus)
 
 
 def with_own_subwords(wildcards):
@@ -74,6 +79,8 @@ rule clean:
         directory(CORPUS.text),
     log:
         layout.log("clean", "{corpus}"),
+    wildcard_constraints:
+        corpus=one_of(study.corpora.keys() - study.samples.keys()),
     threads: cores("clean")
     resources:
         **needs("clean"),
@@ -111,6 +118,8 @@ rule clean_monolingual:
         directory(layout.monolingual("{name}")),
     log:
         layout.log("clean_monolingual", "{name}"),
+    wildcard_constraints:
+        name=one_of(study.monolingual),
     threads: cores("clean_monolingual")
     resources:
         **needs("clean_monolingual"),
@@ -118,6 +127,45 @@ rule clean_monolingual:
         Arguments(direction=lambda w: study.monolingual[w.name], given=monolingual_files),
     shell:
         job("data.monolingual.clean_monolingual")
+
+
+rule sample:
+    input:
+        text=lambda w: whole_corpus(w).text,
+    output:
+        directory(CORPUS.text),
+    log:
+        layout.log("sample", "{corpus}"),
+    wildcard_constraints:
+        corpus=one_of(study.samples),
+    threads: cores("sample")
+    resources:
+        **needs("sample"),
+    params:
+        Arguments(
+            languages=lambda w: corpus_of(w).languages,
+            sample=lambda w: study.samples[w.corpus],
+        ),
+    shell:
+        job("data.sample.sample_corpus")
+
+
+rule sample_monolingual:
+    input:
+        text=lambda w: layout.monolingual(study.samples[w.name].of),
+    output:
+        directory(layout.monolingual("{name}")),
+    log:
+        layout.log("sample_monolingual", "{name}"),
+    wildcard_constraints:
+        name=one_of(study.samples),
+    threads: cores("sample")
+    resources:
+        **needs("sample"),
+    params:
+        Arguments(size=settings.sample),
+    shell:
+        job("data.sample.sample_monolingual")
 
 
 rule learn_bpe:
@@ -171,7 +219,7 @@ rule import_vocabulary:
 rule apply_bpe:
     input:
         text=CORPUS.text,
-        subwords=CORPUS.subwords,
+        subwords=lambda w: whole_corpus(w).subwords,
     output:
         directory(CORPUS.pieces),
     log:

@@ -6,9 +6,16 @@ MASKS = {"alpha": SWEEPS.alphas, "delta": SWEEPS.deltas}
 
 def model_files(run, systems, timed=False):
     """The files that these ways of decoding need, by their names in `Trained`."""
-    files = {"subwords": study.datasets[run.dataset_id].subwords, "model": model_of(run)}
+    files = {"subwords": study.datasets[run.dataset_id].subwords}
+    if run.role == "nat":
+        files |= {"weights": files_of(run).average, "tuning": RESULTS.tuning(run.name)}
+        files |= trigrams_of(run)
+    else:
+        files["converted"] = files_of(run).ctranslate2
     if timed and run.role != "nat" and not is_pretrained(run):
         files |= {"weights": files_of(run).average, "data": binarized(run)}
+    if any(decoding.needs_model_folder for decoding in systems.values()):
+        files["model"] = RESULTS.model(run.name)
     if any(decoding.ranker == "teacher" for decoding in systems.values()):
         files["teacher"] = files_of(ranking_teacher(study, run)).ctranslate2
     return files
@@ -22,10 +29,25 @@ def systems_of(wildcards):
     return study.systems_of(run_of(wildcards))
 
 
-def trigrams(wildcards):
-    run = run_of(wildcards)
+def trigrams_of(run):
     file = layout.DatasetFiles(run.dataset_id).trigrams
     return {"trigrams": file} if study.needs_trigrams(run) else {}
+
+
+def trigrams(wildcards):
+    return trigrams_of(run_of(wildcards))
+
+
+def deployed(wildcards):
+    run = run_of(wildcards)
+    return trained(run, deployed_systems(study, run)) | {"model": RESULTS.model(run.name)}
+
+
+def credit(wildcards):
+    run = run_of(wildcards)
+    given = settings.credits.get(run.direction.corpus)
+    teacher = run.distilled and settings.pretrained.get(run.direction.name)
+    return with_teacher(given, teacher) if teacher else given
 
 
 rule export:
@@ -145,9 +167,29 @@ rule package_transformer:
         job("export.packaging.package_transformer", local=True)
 
 
+rule score_model:
+    input:
+        lambda w: [*model_files(run_of(w), deployed(w)["systems"]).values()],
+        RESULTS.model("{run}"),
+        text=lambda w: tested(run_of(w).direction),
+        scores=RESULTS.scores("runs", "{run}"),
+        translations=RESULTS.translations("{run}"),
+    output:
+        RESULTS.scores("models", "{run}"),
+    log:
+        RESULTS.log("score_model", "{run}"),
+    threads: cores("score_model")
+    resources:
+        **needs("score_model"),
+    params:
+        Tracked(trained=deployed, credit=credit),
+    shell:
+        job("evaluation.deployed.score_model")
+
+
 rule best:
     input:
-        [RESULTS.scores("runs", run) for run in study.one_pass_runs()],  # with them come the cards
+        [RESULTS.scores("models", run) for run in study.one_pass_runs()],  # they write the cards
         RESULTS.manifest,
         models=[*map(RESULTS.model, study.one_pass_runs())],
         tunings=[*map(RESULTS.tuning, study.one_pass_runs())],
@@ -168,6 +210,7 @@ for name, roles in {"decode_nat": ["nat"], "decode_transformer": ["teacher", "ba
         name:
             name
         input:
+            untrained,
             lambda w: [*model_files(run_of(w), systems_of(w)).values()],
             lambda w: [*more_tests(w).values()],
             text=lambda w: tested(run_of(w).direction),

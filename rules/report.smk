@@ -45,13 +45,40 @@ for artifact in {**dict(settings.artifacts), "speed": 0, **study.artifacts, **st
             job("report.build.write", local=True)
 
 
+def rehearsed():
+    runs = study.runs.values() if settings.rehearsal else ()
+    return {run.name: layout.rehearsed(run.shape) for run in runs}
+
+
+rule account:
+    input:
+        [outputs_of(artifact) for artifact in (*study.artifacts, *study.speed_figures)],
+        [RESULTS.scores("runs", name) for name in study.named],
+    output:
+        RESULTS.account,
+    log:
+        RESULTS.log("account"),
+    localrule: True
+    params:
+        Tracked(
+            study=settings.study,
+            names=study.ids_and_names(),
+            rehearsed=rehearsed(),
+            rests_on=study.rests_on(study.named),
+        ),
+    shell:
+        job("study.account.record_account", local=True)
+
+
 rule report:
     input:
+        RESULTS.account,
         [outputs_of(artifact) for artifact in (*study.artifacts, *study.speed_figures)],
         [RESULTS.scores("runs", name) for name in study.named],
     output:
         report(RESULTS.page, category="Report"),
         RESULTS.summary,
+        RESULTS.account_tables,
         [RESULTS.appendix(table) for table in study.artifacts if table.startswith("table")],
     log:
         RESULTS.log("report"),

@@ -22,13 +22,6 @@ def training(wildcards):
     return {"trained": files_of(run).trained, "pieces": dataset_of(wildcards).pieces}
 
 
-def credit(wildcards):
-    run = run_of(wildcards)
-    given = settings.credits.get(run.direction.corpus)
-    teacher = run.distilled and settings.pretrained.get(run.direction.name)
-    return with_teacher(given, teacher) if teacher else given
-
-
 def counted(wildcards):
     """The last stage of a corpus, which has all its counts."""
     corpus = layout.CorpusFiles(wildcards.corpus)
@@ -37,6 +30,11 @@ def counted(wildcards):
 
 def timed(wildcards):
     return [(study.named[run], systems) for run, systems in TIMINGS[wildcards.name].items()]
+
+
+def time_again(wildcards):
+    file = RESULTS.scores("timing", wildcards.name)
+    return again_if(workflow.is_main_process and was_disturbed(file))
 
 
 def comet_outputs(wildcards):
@@ -115,7 +113,6 @@ rule score:
         subwords=subwords,
         text=lambda w: tested(run_of(w).direction),
         facts=facts,
-        model=lambda w: model_of(run_of(w)),
     output:
         RESULTS.scores("runs", "{run}"),
     log:
@@ -131,7 +128,6 @@ rule score:
             systems=systems_of,
             more_tests=more_tests,
             teacher=lambda w: dataset_of(w).teacher and dataset_of(w).teacher.id,
-            credit=credit,
             examples=settings.examples,
         ),
     shell:
@@ -183,6 +179,7 @@ rule sweep:
 rule time:
     input:
         lambda w: [file for each in timed(w) for file in model_files(*each, timed=True).values()],
+        time_again,
         text=lambda w: tested(timed(w)[0][0].direction),
     output:
         RESULTS.scores("timing", "{name}"),

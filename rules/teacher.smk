@@ -6,7 +6,7 @@ def distillation(wildcards):
 
 
 def teachers_subwords(teacher):
-    corpus = layout.CorpusFiles(teacher.direction.corpus_id)
+    corpus = layout.CorpusFiles(teacher.direction.whole_corpus)
     return {} if is_pretrained(teacher) else {"subwords": corpus.subwords}
 
 

@@ -1,12 +1,14 @@
 """A study's speeds, from raw text to raw text: Table 1's speed-ups and the speed figure."""
 
+import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import torch
 
-from renewnat.bench.race import Entrant, Layout, fastest, layouts, take_turns
+from renewnat.bench.quiet import DisturbedError, Quiet
+from renewnat.bench.race import Entrant, Layout, Timed, fastest, layouts, take_turns
 from renewnat.config.decoding import Decoding, Sweeps
 from renewnat.config.models import Device
 from renewnat.config.pretrained import PretrainedRun
@@ -18,6 +20,7 @@ from renewnat.evaluation.systems import Trained, open_translator
 from renewnat.fairseq_plugin.transformer import BeamSearch
 from renewnat.model.devices import choose_device, describe_hardware
 from renewnat.runtime.lines import blocks, search_lines
+from renewnat.runtime.loading import native_is_missing
 
 TURN = 10  # batches
 
@@ -25,8 +28,9 @@ TURN = 10  # batches
 def _entrant(trained: Trained, decoding: Decoding, device: Device, layout: Layout) -> Entrant:
     run, segmenter = trained.run, trained.segmenter()
     if isinstance(run, PretrainedRun):
+        assert trained.converted
         machine = layout.threads, device, layout.workers
-        teacher = PretrainedTeacher(trained.model, run.direction.text, *machine)
+        teacher = PretrainedTeacher(trained.converted, run.direction.text, *machine)
         return Entrant(lambda lines: teacher.translate(lines, decoding.beam, layout.batch), layout)
     if run.role == "nat" or decoding.engine != "torch":
         translator = open_translator(trained, decoding, device, layout.threads, layout.workers)
@@ -38,6 +42,12 @@ def _entrant(trained: Trained, decoding: Decoding, device: Device, layout: Layou
     ids = partial(search_lines, search=eager, segmenter=segmenter, batch_size=layout.batch)
     longest = run.direction.max_length
     return Entrant(lambda lines: [*map(segmenter.decode, ids(lines, max_length=longest))], layout)
+
+
+def _runs_on(place: torch.device, decoding: Decoding) -> bool:
+    if decoding.engine == "native" and native_is_missing():
+        return False
+    return place.type == "cpu" or decoding.engine not in ("onnx", "native")
 
 
 def time_systems(
@@ -58,7 +68,7 @@ def time_systems(
         (trained, name, decoding)
         for trained in runs
         for name, decoding in trained.systems.items()
-        if place.type == "cpu" or decoding.engine not in ("onnx", "native")  # all run on one device
+        if _runs_on(place, decoding)
     ]
 
     sources, references = direction.read(text, "test")
@@ -69,17 +79,25 @@ def time_systems(
     bleu = bleu_with(direction.text.bleu_tokenizer, references=[comparable])
     valid = direction.read(text, "valid")[0][:count]
 
+    quiet = Quiet(threads, timing.idle_only)
+
     def at_its_best(trained: Trained, decoding: Decoding, batches: Sequence[int]) -> Entrant:
         opened = partial(_entrant, trained, decoding, device)
         if decoding.engine == "torch" or place.type != "cpu":  # torch's threads are the process's
             entrant = opened(Layout(threads, batch=batches[0]))
             entrant(valid[: timing.warmup * batches[0]])
             return entrant
-        return fastest(map(opened, layouts(threads, batches)), valid[: 2 * TURN * max(batches)])
+        lines = valid[: 2 * TURN * max(batches)]
+        return quiet.during(lambda: fastest(map(opened, layouts(threads, batches)), lines))
 
     def measured(*batches: int) -> list[dict[str, object]]:
         entrants = [at_its_best(trained, decoding, batches) for trained, _, decoding in timed]
-        results = take_turns(entrants, (turn for _, turn in blocks(lines, TURN * max(batches))))
+        results = [Timed([], []) for _ in entrants]
+        for _, turn in blocks(lines, TURN * max(batches)):
+            found = quiet.during(partial(take_turns, entrants, [turn]))
+            for result, more in zip(results, found, strict=True):
+                result.seconds.extend(more.seconds)
+                result.outputs.extend(more.outputs)
         return [
             {"run": trained.run.name, "system": name, "decoding": decoding.model_dump()}
             | {key: getattr(entrant.layout, key) for key in ("threads", "workers", "batch")}
@@ -90,6 +108,16 @@ def time_systems(
             )
         ]
 
+    figures: dict[str, object]
+    try:
+        quiet.wait()
+        figures = {
+            "latencies": measured(1),
+            "batched": measured(timing.batch, *timing.other_batches),
+        }
+    except DisturbedError as error:
+        figures = {"disturbed": str(error)}
+        print(f"{direction.name} is not timed: {error}.", file=sys.__stderr__)
     write_record(
         output,
         {
@@ -100,8 +128,7 @@ def time_systems(
             "timing": timing.model_dump(mode="json"),
             "hardware": describe_hardware(place, threads),
             "sentences": count,
-            "latencies": measured(1),
-            "batched": measured(timing.batch, *timing.other_batches),
+            **figures,
             "provenance": provenance(),
         },
     )

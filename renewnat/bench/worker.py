@@ -8,10 +8,10 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from renewnat.account import own_peak_bytes
 from renewnat.bench.setup import LENGTH, LENGTH_BEAM, Setup, zipf
 from renewnat.runtime.lines import Search, search_lines
 from renewnat.runtime.translator import Translator
@@ -76,9 +76,7 @@ def main() -> None:
         milliseconds = 1000 * (perf_counter() - start)
         lengths = {len(output.split()) for output in outputs}
         assert all(abs(length - LENGTH) <= LENGTH_BEAM // 2 for length in lengths), lengths
-        # getrusage would include what the parent held when it started this process.
-        kilobytes = Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]
-        print(json.dumps([milliseconds, int(kilobytes) / 1024]), file=answers, flush=True)
+        print(json.dumps([milliseconds, own_peak_bytes() / 2**20]), file=answers, flush=True)
 
 
 if __name__ == "__main__":

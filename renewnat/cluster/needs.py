@@ -27,12 +27,20 @@ DECODING = Needs((2, 4), (3000, 6000), (15, 120), gpu=True)
 NEEDS = {
     **dict.fromkeys(["clean", "apply_bpe", "binarize"], PREPARING),
     **dict.fromkeys(
-        ["learn_bpe", "shortlist", "learn_trigrams", "clean_monolingual", "import_distilled"],
+        [
+            "sample",
+            "learn_bpe",
+            "shortlist",
+            "learn_trigrams",
+            "clean_monolingual",
+            "import_distilled",
+        ],
         PREPARING._replace(cores=(1, 0)),
     ),
     **dict.fromkeys(["average", "convert", "export"], CONVERTING),
     **dict.fromkeys(["approve_teacher", "distill_shard", "tune"], DECODING),
     **dict.fromkeys(["decode_nat", "decode_transformer"], DECODING),
+    "score_model": DECODING._replace(gpu=False),
     "time": Needs((2, 0), (3000, 10000), (20, 400), gpu=True),
     "comet": Needs((4, 0), (12000, 0), (60, 0), gpu=True),
     "train": Needs((2, 1), (3000, 6000), (10, 0), gpu=True),  # for each GPU, and see below

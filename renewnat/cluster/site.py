@@ -12,6 +12,7 @@ from renewnat.config.runs import Run
 from renewnat.study.study import Study
 
 MAX_THREADS = 8
+ONE_FOR_EACH_RUN = "tune", "decode_nat", "decode_transformer", "score_model"
 
 
 class Site:
@@ -111,5 +112,5 @@ class Site:
             return sum(other.distilled == run.distilled for other in self.study.runs.values())
         if rule == "distill_shard":
             return self.study.preset(run.direction).teacher.shards
-        single = NEEDS[rule].cores[0] == 1 or rule in ("tune", "decode_nat", "decode_transformer")
+        single = NEEDS[rule].cores[0] == 1 or rule in ONE_FOR_EACH_RUN
         return self.workflow.cores if single else 1

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from functools import cache
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
@@ -16,6 +16,7 @@ from renewnat.files import read_json
 from renewnat.model.devices import computes_bfloat16, in_bfloat16
 from renewnat.study.study import Study
 from renewnat.training.checkpoints import PROGRESS_FILE
+from renewnat.training.rehearsed import Rehearsed
 
 OVERHEAD = 1.5  # the loss, the optimizer and validation, beside the layers
 CPU, CUDA = torch.device("cpu"), torch.device("cuda")
@@ -24,6 +25,7 @@ CPU, CUDA = torch.device("cpu"), torch.device("cuda")
 class Cost(NamedTuple):
     hours: float  # of one GPU or one core
     units: int  # the GPUs or cores that share them
+    is_measured: bool = False  # on this very training, or its rehearsal
 
     @property
     def on_the_clock(self) -> float:
@@ -31,10 +33,12 @@ class Cost(NamedTuple):
 
 
 def on_gpus(study: Study, run: Run, updates: int, is_here: bool) -> Cost:
-    """This machine's GPU is tried. A cluster's is guessed."""
-    gpus = useful_gpus(run, study.config)
-    if seconds := _own_seconds(run):
-        return Cost(updates * seconds * gpus / 3600, gpus)
+    """Unless it is measured, this machine's GPU is tried, and a cluster's is guessed."""
+    gpus, rehearsed = useful_gpus(run, study.config), _rehearsed(run)
+    if progress := _progress(run):
+        return Cost(updates * progress["seconds_per_update"] * gpus / 3600, gpus, True)
+    if rehearsed and rehearsed.gpus:
+        return Cost(updates * rehearsed.seconds_per_update * rehearsed.gpus / 3600, gpus, True)
     if is_here:
         return Cost(updates * _tried_seconds(study, run, CUDA) / 3600, gpus)
     return guessed_on_gpus(study, run, updates)
@@ -47,8 +51,13 @@ def guessed_on_gpus(study: Study, run: Run, updates: int) -> Cost:
 
 
 def on_cores(study: Study, run: Run, updates: int, cores: int) -> Cost:
-    seconds = _own_seconds(run) or _tried_seconds(study, run, CPU)
-    return Cost(updates * seconds / 3600, min(cores, MAX_THREADS))
+    cores, rehearsed = min(cores, MAX_THREADS), _rehearsed(run)
+    if progress := _progress(run):
+        seconds = progress["seconds_per_update"] * progress.get("threads", 1)
+        return Cost(updates * seconds / 3600, cores, True)
+    if rehearsed and not rehearsed.gpus:
+        return Cost(updates * rehearsed.seconds_per_update * rehearsed.threads / 3600, cores, True)
+    return Cost(updates * _tried_seconds(study, run, CPU) / 3600, cores)
 
 
 def hours_on_the_clock(study: Study, costs: dict[str, Cost], units: int | None) -> float:
@@ -61,10 +70,14 @@ def hours_on_the_clock(study: Study, costs: dict[str, Cost], units: int | None) 
     return max([all_busy, *ends.values()])
 
 
-def _own_seconds(run: Run) -> float | None:
-    """Of an update, if the run has started."""
-    progress = layout.RunFiles(run.id).checkpoints / PROGRESS_FILE
-    return read_json(progress)["seconds_per_update"] if progress.exists() else None
+def _progress(run: Run) -> dict[str, Any] | None:
+    file = layout.RunFiles(run.id).checkpoints / PROGRESS_FILE
+    return read_json(file) if file.exists() else None
+
+
+def _rehearsed(run: Run) -> Rehearsed | None:
+    file = layout.rehearsed(run.shape)
+    return Rehearsed(**read_json(file)) if file.exists() else None
 
 
 def _tried_seconds(study: Study, run: Run, device: torch.device) -> float:
@@ -87,11 +100,11 @@ def _weights_a_second(
     layer = torch.nn.TransformerEncoderLayer(width, heads, feed_forward, 0, batch_first=True)
     layer = layer.to(device, kind)
     states = torch.randn(400 if on_gpu else 32, LENGTH, width, device=device, dtype=kind)
-    precision = in_bfloat16 if bfloat16 and computes_bfloat16(device) else nullcontext
+    is_mixed = bfloat16 and not on_gpu and computes_bfloat16(device)
 
     def step() -> float:
         start = perf_counter()
-        with precision():
+        with in_bfloat16(device) if is_mixed else nullcontext():
             layer(states).sum().backward()
         states.sum().item()  # waits for a GPU
         return perf_counter() - start

@@ -104,10 +104,8 @@ def _on_gpus(study: Study, costs: dict[str, hours.Cost], is_guessed: bool) -> st
         f"On GPUs, training takes roughly {sum(cost.hours for cost in costs.values()):,.1f} GPU "
         f"hours: at least {clock} on {site}, with up to {gpus.per_job} a run."
     )
-    if is_guessed:
-        line += (
-            f" For runs that have not started, that guesses {FLOPS['gpu'] / 1e12:g} TFLOPS a GPU."
-        )
+    if is_guessed and not all(cost.is_measured for cost in costs.values()):
+        line += f" Until a run is rehearsed, that guesses {FLOPS['gpu'] / 1e12:g} TFLOPS a GPU."
     return line
 
 
@@ -136,6 +134,10 @@ def plan(study: Study, targets: Sequence[str], cores: int, has_profile: bool = F
         if config.device == "auto" and sum(cost.hours for cost in costs.values()) > DAY * cores:
             guessed = {r.id: hours.guessed_on_gpus(study, r, left[r.id]) for r in unfinished}
             times.append(_on_gpus(study, guessed, is_guessed=True))
+    if measured := sum(cost.is_measured for cost in costs.values()):
+        times.append(
+            f"{measured} of the {len(costs)} speeds are measured, in a run or a rehearsal."
+        )
 
     rows, pulling = [], _pulled_in_by(study)
     for run in runs:

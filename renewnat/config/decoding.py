@@ -48,6 +48,10 @@ class Decoding(Settings):
         return stored.but(**changes)
 
     @property
+    def needs_model_folder(self) -> bool:
+        return self.engine == "onnx" or self.shortlist
+
+    @property
     def renews(self) -> bool:
         return bool(self.passes and (self.alpha or self.delta or self.renew_all))
 

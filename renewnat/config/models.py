@@ -176,6 +176,11 @@ class Training(Settings):
         counts = ("updates", "warmup", "validate_every")
         return self.but(**{name: max(1, round(share * getattr(self, name))) for name in counts})
 
+    def cut_to(self, updates: int) -> Self:
+        """It is validated once, at its end."""
+        updates = min(updates, self.updates)
+        return self.but(updates=updates, validate_every=updates)
+
     @property
     def ignores_budget(self) -> bool:
         """Whether a longer run takes the same steps, and so can continue this one."""

@@ -1,5 +1,6 @@
 """A run is data."""
 
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,6 +23,12 @@ from renewnat.config.models import (
 from renewnat.files import read_lines
 
 
+class Sample(Settings):
+    of: str  # the id of the whole corpus, whose cleaning and subwords it shares
+    size: int  # the most pairs, and monolingual lines
+    rehearsed: int | None = None  # in a rehearsal, the most sentences of each held-out set
+
+
 class Direction(Settings):
     corpus: str
     corpus_id: str
@@ -29,6 +36,7 @@ class Direction(Settings):
     text: Text
     max_length: int
     generated: bool
+    sample: Sample | None = Field(default=None, exclude_if=is_unset)
 
     @property
     def name(self) -> str:
@@ -38,11 +46,20 @@ class Direction(Settings):
     def test_corpus(self) -> str:
         return self.retested_as or self.corpus_id
 
+    @property
+    def whole_corpus(self) -> str:
+        return self.sample.of if self.sample else self.corpus_id
+
+    @property
+    def rehearsed(self) -> int | None:
+        return self.sample.rehearsed if self.sample else None
+
     def read(self, cleaned: Path, split: str) -> tuple[list[str], list[str]]:
         """The sources and references of the validation or the test set."""
+        sources, references = (cleaned / f"{split}.{each}" for each in self.text.languages)
         return (
-            list(read_lines(cleaned / f"{split}.{self.text.source}")),
-            list(read_lines(cleaned / f"{split}.{self.text.target}")),
+            list(islice(read_lines(sources), self.rehearsed)),
+            list(islice(read_lines(references), self.rehearsed)),
         )
 
 
@@ -94,6 +111,13 @@ class Run(Settings):
         model = self.base_model, self.network, self.training, self.seed
         added = filter(None, (self.settings, self.parent, self.code, self.attempt))
         return identify(self.name, revision, self.dataset_id, *model, *added)
+
+    @property
+    def shape(self) -> str:
+        """An id of all that decides how long an update takes."""
+        training = self.training.but(updates=1, warmup=1, validate_every=1, patience=None)
+        model = self.base_model, self.network, self.settings, self.code
+        return identify(self.direction.corpus, self.direction.whole_corpus, *model, training)
 
     def architecture(self, vocabulary_size: int) -> Architecture:
         assert isinstance(self.network, NatNetwork) and self.base_model

@@ -44,6 +44,12 @@ class Timing(Settings):
     other_batches: tuple[Size, ...] = ()
     warmup: Count
     threads: Size
+    idle_only: bool = True
+
+
+class Rehearsal(Settings):
+    updates: Size
+    sentences: Size
 
 
 class Artifacts(Settings):
@@ -113,6 +119,8 @@ class Config(Plugins):
     seeds: Annotated[tuple[Seed, ...], Distinct]
     mirror: Path | None
     scale: Annotated[Positive, Field(le=100)] = 1
+    sample: Size | None = None
+    rehearsal: Rehearsal | None = None
     train_baseline: bool
     device: Device
     tokens_per_device: Size
@@ -252,6 +260,8 @@ class Config(Plugins):
     def _has_what_it_needs(self) -> Self:
         if not any(self._listed().values()):
             raise ValueError("artifacts: all are null: give at least one its directions")
+        if self.rehearsal and not self.sample:
+            raise ValueError("rehearsal: give sample too, as configs/rehearsal.yaml does")
         if self.distilled and self.decoding.ranker == "teacher":
             raise ValueError("decoding.ranker: with distilled text there is no teacher: use model")
         if self.pretrained and self.decoding.ranker == "teacher":

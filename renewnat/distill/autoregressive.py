@@ -7,6 +7,7 @@ from pathlib import Path
 import ctranslate2
 import numpy as np
 
+from renewnat.runtime.ctranslate import compute_type
 from renewnat.runtime.lines import search_lines
 from renewnat.runtime.search import Sentence
 from renewnat.text.segmenter import Segmenter
@@ -27,7 +28,8 @@ class Autoregressive:
         int8: bool = False,
         workers: int = 1,
     ) -> None:
-        precision = "int8" if int8 else "float16" if device == "cuda" else "float32"
+        wanted = "float16" if device == "cuda" else "float32"
+        precision = compute_type(device, "int8" if int8 else wanted)
         self.model = ctranslate2.Translator(
             str(model), device, compute_type=precision, intra_threads=threads, inter_threads=workers
         )

@@ -1,12 +1,13 @@
 """Text that the user has distilled already, as a teacher."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import tee
 from pathlib import Path
 
 from renewnat.config.corpus import Distilled
 from renewnat.config.runs import Direction
 from renewnat.data.overlap import HeldOut, Pair, pairs_in
+from renewnat.data.sample import drawn
 from renewnat.data.sources.sentences import check_sentences
 from renewnat.distill.checks import Lesson, write_checked
 from renewnat.errors import RenewNATError
@@ -67,5 +68,8 @@ def import_distilled(
     splits = ("valid", "test") if drop_overlap else ()
     held = (pair for split in splits for pair in pairs_in(text, split, direction.text))
     held_out = HeldOut(held, direction.text)
+    lessons: Iterable[Lesson]
     lessons = (Lesson(*pair) for pair in pairs if any(pair) and not held_out.shares(pair))
+    if direction.sample:
+        lessons = drawn(lessons, direction.sample.size)
     write_checked(lessons, direction, text, max_failed, output)

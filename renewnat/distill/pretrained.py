@@ -10,6 +10,7 @@ from renewnat.config.corpus import Text
 from renewnat.distill.families import Marks
 from renewnat.distill.punctuation import Punctuation
 from renewnat.files import read_json
+from renewnat.runtime.ctranslate import compute_type
 from renewnat.text.words import normalize, words_for
 
 TOKENIZER_FOLDER, MARKS_FILE, ORIGIN_FILE = "tokenizer", "marks.json", "origin.json"
@@ -42,8 +43,13 @@ class PretrainedTeacher:
         self.punctuation = Punctuation(self.kind, text.source, self._knows)
         if self.marks.source_language:
             self.tokenizer.src_lang = self.marks.source_language
-        self.model = ctranslate2.Translator(  # not in fp16, in which T5 overflows
-            str(folder), device, compute_type="int8", intra_threads=threads, inter_threads=workers
+        precision = compute_type(device, "int8")  # not fp16, in which T5 overflows
+        self.model = ctranslate2.Translator(
+            str(folder),
+            device,
+            compute_type=precision,
+            intra_threads=threads,
+            inter_threads=workers,
         )
         # CTranslate2 adds the end token itself to a model that came from Marian or fairseq.
         config = folder / "config.json"

@@ -3,6 +3,7 @@
 A pretrained teacher has no `subwords`, as it brings its own.
 """
 
+import math
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -109,11 +110,17 @@ def translate_shard(
         )
     )
     start, end = total * (shard - 1) // shards, total * shard // shards
-    sources = (source for source, *_ in islice(_originals(direction, lines, subwords), start, end))
+    originals = islice(_originals(direction, lines, subwords), start, end)
 
     def translations() -> Iterator[str | None]:
-        while block := list(islice(sources, BLOCK)):
-            yield from model.teach(block, beam)
+        while block := list(islice(originals, BLOCK)):
+            sources = [original[0] for original in block]
+            if direction.rehearsed and subwords:
+                # This teacher has learnt nothing, and its students must meet real sentences.
+                model.teach(sources[: math.ceil(direction.rehearsed / shards)], beam)
+                yield from (original[-1] for original in block)
+            else:
+                yield from model.teach(sources, beam)
 
     numbered = enumerate(translations(), start + 1)
     write_lines(output, (str(n) if line is None else f"{n}\t{line}" for n, line in numbered))

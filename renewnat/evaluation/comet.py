@@ -1,5 +1,6 @@
 """COMET. All of this runs in its own environment."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from renewnat.config.base import Settings
 from renewnat.config.decoding import Sweeps
 from renewnat.config.models import Device
 from renewnat.config.pretrained import AnyRun
+from renewnat.errors import RenewNATError
 from renewnat.evaluation.records import write_record
 from renewnat.files import read_json, read_lines, write_json
 from renewnat.text.words import words_of
@@ -19,18 +21,43 @@ class Output(Settings):
     text: Path  # the cleaned corpus
 
 
-def _load(checkpoint: Path) -> Any:
-    from comet import load_from_checkpoint
+def _is_local(model: str) -> bool:
+    return Path(model).suffix == ".ckpt"
 
-    return load_from_checkpoint(str(checkpoint))
+
+def _load(checkpoint: Path, is_local: bool) -> Any:
+    """A local checkpoint's hparams.yaml counts, as that is where a user names a local encoder."""
+    import torch
+    from comet import load_from_checkpoint
+    from pytorch_lightning import callbacks
+    from pytorch_lightning.utilities.parsing import AttributeDict
+
+    # Lightning 1.3 keyed its callbacks by class, and torch loads no class that it is not told of.
+    known = [each for each in vars(callbacks).values() if isinstance(each, type)]
+    earlier = (AttributeDict, "pytorch_lightning.utilities.parsing.AttributeDict")
+    with torch.serialization.safe_globals([*known, earlier]):
+        return load_from_checkpoint(str(checkpoint), reload_hparams=is_local)
+
+
+def _fetched(model: str) -> Path:
+    """COMET's own download calls every failure "not supported"."""
+    from comet import download_model
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import GatedRepoError
+
+    if "/" not in model:  # from before the Hub
+        return Path(download_model(model))
+    try:
+        return Path(snapshot_download(model), "checkpoints", "model.ckpt")
+    except GatedRepoError:
+        raise RenewNATError(
+            f"{model} is gated: accept its terms on its page of the Hub, and set HF_TOKEN."
+        ) from None
 
 
 def check(model: str, output: Path) -> None:
-    from comet import download_model
-
-    local = Path(model).expanduser()
-    checkpoint = local if local.suffix == ".ckpt" else Path(download_model(model))
-    _load(checkpoint)
+    checkpoint = Path(model).expanduser() if _is_local(model) else _fetched(model)
+    _load(checkpoint, _is_local(model))
     write_json(output, {"checkpoint": str(checkpoint.absolute())})
 
 
@@ -50,7 +77,8 @@ def score_systems(
     from renewnat.model.devices import choose_device
 
     torch.set_num_threads(threads)
-    comet = _load(Path(read_json(record)["checkpoint"]))
+    os.environ.pop("SLURM_NTASKS", None)  # Lightning would take the allocation's tasks for its own
+    comet = _load(Path(read_json(record)["checkpoint"]), _is_local(model))
     gpus = int(choose_device(device).type == "cuda")
     scores: dict[str, dict[str, float]] = {}
     for each in outputs:

@@ -61,6 +61,7 @@ def score_external(
     if sha256(file) != system.sha256:
         raise RenewNATError(f"{system.file} has changed since the workflow began. Start it again.")
     _check_form(system, given)
+    given = given[: system.direction.rehearsed]
 
     lines, tokens = _both_forms([*map(normalize, given)], bool(system.tokenized), form, subwords)
     segmenter = Segmenter(subwords, form)

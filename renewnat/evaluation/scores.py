@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,6 @@ from renewnat.data.overlap import HeldOut, pairs_in
 from renewnat.evaluation.metrics import score
 from renewnat.evaluation.records import provenance, write_record
 from renewnat.evaluation.scorer import Scorer
-from renewnat.export.card import write_card
 from renewnat.files import read_aligned, read_json, read_lines, write_json
 from renewnat.text.segmenter import Segmenter
 
@@ -50,9 +50,7 @@ def score_run(
     text: Path,
     more_tests: dict[str, Path],
     facts: list[Path],
-    model: Path,
     teacher: str | None,
-    credit: str | None,
     examples: int,
     output: Path,
     trained: Path | None = None,
@@ -60,8 +58,7 @@ def score_run(
 ) -> None:
     """`facts` are JSON files from earlier steps, such as the tuning, which are kept as they are.
 
-    The MODEL gets its card here, where its scores are first known. A pretrained teacher has
-    no card, no `trained` and no `pieces`.
+    A pretrained teacher has no `trained` and no `pieces`.
     """
     sources, references = run.direction.read(text, "test")
     segmenter = Segmenter(subwords, run.direction.text)
@@ -72,8 +69,6 @@ def score_run(
         lines, subwords_written = zip(*read_aligned(*files), strict=True)
         scored[name] = scorer([*lines], [*subwords_written]) | {"decoding": decoding.model_dump()}
         scored[name]["quoted"] = quoted(lines, examples)
-        if name.startswith("onnx"):
-            del scored[name]["sentences"]  # no test or figure reads them
 
     def scored_on(test: str, folder: Path) -> dict[str, Any]:
         truths = [*map(segmenter.target.comparable, run.direction.read(folder, "test")[1])]
@@ -99,7 +94,6 @@ def score_run(
     }
     if isinstance(run, Run):
         record |= _about_the_model(run, len(segmenter.vocabulary))
-        write_card(model, run, record, credit)
     write_record(output, record)
 
 
@@ -139,12 +133,20 @@ def record_corpus(
     """`tested` is the cleaned text that has today's test set. Any of the corpus's directions do."""
     counts, test = read_json(pieces / "counts.json"), read_json(tested / "counts.json")
     counts["pairs"]["test"], counts["overlap"] = test["pairs"]["test"], test["overlap"]
-    counts["more_tests"] = {}
-    for folder in more_tests:
-        held_out = HeldOut(pairs_in(folder, "test", direction.text), direction.text)
+
+    def overlap(folder: Path) -> tuple[dict[str, int], int]:
+        pairs = islice(pairs_in(folder, "test", direction.text), direction.rehearsed)
+        held_out = HeldOut(pairs, direction.text)
         for pair in pairs_in(cleaned, "train", direction.text):
             held_out.meet(pair)
-        counts["more_tests"][folder.name] = held_out.overlap() | {"pairs": len(held_out.pairs)}
+        return held_out.overlap(), len(held_out.pairs)
+
+    if direction.sample:
+        counts["overlap"], counts["pairs"]["test"] = overlap(tested)
+    counts["more_tests"] = {}
+    for folder in more_tests:
+        found, size = overlap(folder)
+        counts["more_tests"][folder.name] = found | {"pairs": size}
     files = without_secrets([read_json(record) for record in dict.fromkeys(downloads)])
     ids = {"id": direction.corpus_id, "test_id": direction.test_corpus}
     write_record(output, ids | {"files": files} | counts)

@@ -2,22 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
 from renewnat.config.models import Device
 from renewnat.config.pretrained import AnyRun, PretrainedRun
+from renewnat.config.runs import Run
 from renewnat.distill.autoregressive import Autoregressive
 from renewnat.distill.pretrained import PretrainedTeacher
-from renewnat.files import write_aligned, write_json, write_lines
+from renewnat.files import read_json, write_aligned, write_json, write_lines
 from renewnat.runtime.explain import explained
-from renewnat.runtime.model_folder import CTRANSLATE2_FOLDER
-from renewnat.runtime.translator import Translator
-from renewnat.text.segmenter import Segmenter
+from renewnat.runtime.machine import Machine
+from renewnat.runtime.transformer import CONVERTED_FILES, TransformerTranslator
+from renewnat.runtime.translator import NATIVE, Translator
+from renewnat.runtime.trigrams import Trigrams
+from renewnat.text.segmenter import Segmenter, check_weights
 
 System = Callable[[list[str]], list[tuple[str, str]]]  # to translations, and their subwords
 
@@ -27,41 +31,78 @@ class Trained(Settings):
 
     run: AnyRun
     systems: dict[str, Decoding]
-    model: Path  # its MODEL folder, or a pretrained teacher's own
     subwords: Path
+    weights: Path | None = None
+    tuning: Path | None = None
+    trigrams: Path | None = None
+    converted: Path | None = None  # a Transformer, for CTranslate2
     teacher: Path | None = None  # ranks NPD's candidates
-    weights: Path | None = None  # these two, to time a Transformer in fairseq
-    data: Path | None = None
+    data: Path | None = None  # to time a Transformer in fairseq
+    model: Path | None = None  # its MODEL folder, only for what needs an export or a shortlist
 
     def segmenter(self) -> Segmenter:
         return Segmenter(self.subwords, self.run.direction.text)
 
+    @cached_property
+    def in_torch(self) -> Any:
+        """The run's systems share it."""
+        from renewnat.model.weights import trained_model  # the other engines need no torch
 
-_load = lru_cache(2)(Translator.load)  # the systems of a run share their engines
+        assert isinstance(self.run, Run) and self.weights
+        return trained_model(self.run, self.weights, self.subwords)
+
+    def tuned(self) -> Decoding:
+        if self.tuning:
+            return Decoding(**read_json(self.tuning)["tuned"])
+        return Decoding(protect=isinstance(self.run, Run) and self.run.protects)
+
+
+_load = lru_cache(2)(Translator.load)
+
+
+def _from_its_weights(trained: Trained, engine: str, machine: Machine) -> Translator:
+    run, segmenter, decoding = trained.run, trained.segmenter(), trained.tuned()
+    assert isinstance(run, Run)
+    size = len(segmenter.vocabulary)
+    if trained.converted:
+        files = {name: (trained.converted / name).read_bytes() for name in CONVERTED_FILES}
+        return TransformerTranslator.of(run.transformer(size), files, segmenter, decoding, machine)
+
+    assert trained.weights
+    trigrams = Trigrams(trained.trigrams.read_bytes()) if trained.trigrams else None
+    if engine == "native":
+        check_weights(trained.weights, trained.subwords)
+        parts = run.architecture(size), trained.weights.read_bytes(), segmenter, decoding
+        return resolve_name(NATIVE).of(*parts, machine, trigrams)
+    live = resolve_name("renewnat.model.torch_engine:on_machine")(trained.in_torch, machine)
+    return Translator(live, segmenter, decoding, trigrams=trigrams)
 
 
 def open_translator(
     trained: Trained, decoding: Decoding, device: Device, threads: int, workers: int = 1
 ) -> Translator:
     device = "cpu" if decoding.engine in ("onnx", "native") else device
-    engine = decoding.engine if trained.run.role == "nat" else None
-    machine = {"device": device, "threads": threads, "workers": workers}
-    loaded = _load(trained.model, engine, shortlist=True, **machine)
-    translator = replace(loaded, decoding=decoding.over(loaded.decoding.but(shortlist=False)))
-    if trained.run.direction.text.comes_in_tokens:
-        translator = replace(translator, segmenter=trained.segmenter())
+    machine = Machine(device=device, threads=threads, workers=workers)
+    if trained.model:
+        engine = decoding.engine if trained.run.role == "nat" else None
+        opened = _load(trained.model, engine, shortlist=True, **dict(machine))
+    else:
+        opened = _from_its_weights(trained, decoding.engine, machine)
+    stored = opened.decoding.but(shortlist=False)
+    translator = replace(opened, decoding=decoding.over(stored), segmenter=trained.segmenter())
     if decoding.ranker == "model":
         return translator
     assert trained.teacher
     max_length = trained.run.direction.max_length
-    teacher = Autoregressive(trained.teacher, loaded.segmenter, max_length, threads, device)
+    teacher = Autoregressive(trained.teacher, opened.segmenter, max_length, threads, device)
     return replace(translator, teacher=teacher.rank)
 
 
 def open_system(trained: Trained, decoding: Decoding, device: Device, threads: int) -> System:
     run, segmenter = trained.run, trained.segmenter()
     if isinstance(run, PretrainedRun):
-        teacher = PretrainedTeacher(trained.model, run.direction.text, threads, device)
+        assert trained.converted
+        teacher = PretrainedTeacher(trained.converted, run.direction.text, threads, device)
         return lambda lines: [
             (line, " ".join(segmenter.split(line, segmenter.target)))
             for line in teacher.translate(lines, decoding.beam)
@@ -71,8 +112,9 @@ def open_system(trained: Trained, decoding: Decoding, device: Device, threads: i
         size = 1 if decoding.shortlist else 32
         ids = partial(open_translator(trained, decoding, device, threads).ids, batch_size=size)
     else:  # CTranslate2 stands in for eager torch: unquantized, it gives the same
-        folder = trained.model / CTRANSLATE2_FOLDER
-        model = Autoregressive(folder, segmenter, run.direction.max_length, threads, device)
+        assert trained.converted
+        longest = run.direction.max_length
+        model = Autoregressive(trained.converted, segmenter, longest, threads, device)
         ids = partial(model.ids, beam=decoding.beam)
     return lambda lines: [
         (segmenter.join(pieces), " ".join(pieces))

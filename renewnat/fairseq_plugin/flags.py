@@ -50,12 +50,13 @@ def transformer_flags(run: Run) -> dict[str, Any]:
     return language_flags(run) | flags
 
 
-def run_flags(run: Run, run_file: Path, on_gpu: bool) -> dict[str, Any]:
+def run_flags(run: Run, run_file: Path, on_gpu: bool, bfloat16: bool = False) -> dict[str, Any]:
     nat = {"task": "renewnat", "arch": "renewnat", "criterion": "renewnat", "run-file": run_file}
     model = language_flags(run) | nat if run.role == "nat" else transformer_flags(run)
     return model | {
         "cpu": not on_gpu,
-        "fp16": on_gpu,  # mixed precision: the optimizer keeps fp32 weights, and scales the loss
+        # The optimizer keeps fp32 weights, and scales the loss. fairseq's bf16 is for TPUs.
+        "fp16": on_gpu and not bfloat16,
         "num-workers": int(on_gpu),  # a GPU would idle while the next batch is put together
         "distributed-backend": "nccl" if on_gpu else "gloo",
     }

@@ -8,6 +8,7 @@ import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,9 @@ from fairseq.data.iterators import GroupedIterator
 from fairseq.trainer import Trainer
 
 from renewnat.config.models import Training
-from renewnat.errors import RenewNATError
 from renewnat.fairseq_plugin.optimizer import mark_tables
+from renewnat.fairseq_plugin.states import rearranged
+from renewnat.fairseq_plugin.transformer import is_spare
 from renewnat.model.devices import in_bfloat16
 from renewnat.model.weights import inherit
 from renewnat.training.checkpoints import (
@@ -31,7 +33,9 @@ from renewnat.training.checkpoints import (
     save_state,
     state_file,
 )
-from renewnat.training.progress import Progress
+from renewnat.training.divergence import DivergedError
+from renewnat.training.progress import Hardware, Progress
+from renewnat.training.speed import Meter
 from renewnat.training.stopping import Curve
 
 MAX_LOSS = 1000  # guessing at random costs about 25
@@ -49,6 +53,10 @@ def _unwrapped(model: Any) -> Any:
     return getattr(model, "network", model)
 
 
+def _padded_tokens(batch: dict[str, Any]) -> int:
+    return max(batch["net_input"]["src_tokens"].numel(), batch["target"].numel())
+
+
 class Loop(Trainer):
     def __init__(
         self,
@@ -59,14 +67,17 @@ class Loop(Trainer):
         bfloat16: bool = False,
     ) -> None:
         task, model, criterion = parts(cfg)
-        inherit(_unwrapped(model), parent)
+        inherit(_unwrapped(model), {name: w for name, w in parent.items() if not is_spare(name)})
         super().__init__(cfg, task, model, criterion)
         self.task.load_dataset("valid")
         self.training, self.checkpoints = training, checkpoints
-        self.precision = in_bfloat16 if bfloat16 else nullcontext
+        self.precision = partial(in_bfloat16, self.device) if bfloat16 else nullcontext
+        self.meter = Meter(self.device, sum(each.numel() for each in model.parameters()))
         self.batches = self._resume()
 
-    def run(self, save_minutes: float, hardware: str, is_over: Callable[[Curve], bool]) -> None:
+    def run(
+        self, save_minutes: float, hardware: Hardware, is_over: Callable[[Curve], bool]
+    ) -> None:
         """Only the first process writes. All know the scores, and so end together."""
         training, done = self.training, self.get_num_updates()
         writes = self.is_data_parallel_master
@@ -129,6 +140,7 @@ class Loop(Trainer):
 
     def _step(self, samples: list[Any]) -> bool:
         """False where half precision overflowed, and lowered its scale in place of an update."""
+        start = time.monotonic()
         try:
             with metrics.aggregate("interval"), self.precision():
                 log = self.train_step(samples, raise_oom=True)
@@ -137,10 +149,8 @@ class Loop(Trainer):
         except FloatingPointError as error:
             if "between workers" in str(error):  # a fault of the machine, not of the settings
                 raise
-            raise RenewNATError(
-                f"The loss diverged near update {self.get_num_updates():,}. "
-                "Lower learning_rate, or raise warmup."
-            ) from error
+            raise DivergedError(self.get_num_updates()) from error
+        self.meter.add(time.monotonic() - start, [_padded_tokens(each) for each in samples if each])
         return log is not None
 
     def _validate(self) -> float:
@@ -163,19 +173,27 @@ class Loop(Trainer):
         torch.save(state, content)
         save_state(content.getbuffer(), self.checkpoints, update)
 
+    def _load(self, file: Path) -> dict[str, Any]:
+        """fairseq's own takes only a state of the same precision."""
+        state = torch.load(file, map_location="cpu", weights_only=False)  # the run wrote it
+        last, model = state["optimizer_history"][-1], self.get_model()
+        weights = dict(model.named_parameters())
+        model.load_state_dict(state["model"], strict=True)
+        self._build_optimizer()  # its fp32 weights come from the model's
+        self.optimizer.load_state_dict(rearranged(state, weights, self.optimizer.state_dict()))
+        self.lr_scheduler.load_state_dict(last["lr_scheduler_state"])
+        self.set_num_updates(last["num_updates"])
+        model.set_num_updates(last["num_updates"])
+        self.lr_step(state["extra_state"]["train_iterator"]["epoch"])
+        return state["extra_state"]
+
     def _resume(self) -> Any:
         update = newest_update(self.checkpoints)
         if not update:
             batches = self.get_train_iterator(epoch=1)
             self.lr_step(1)
             return batches
-        try:
-            extra = self.load_checkpoint(str(state_file(self.checkpoints, update)))
-        except AssertionError as error:  # the two precisions keep different optimizers
-            raise RenewNATError(
-                "A run cannot move between the CPU and GPUs. Continue it where it began, or delete "
-                f"{self.checkpoints} to start again."
-            ) from error
+        extra = self._load(state_file(self.checkpoints, update))
         print(f"Resuming at update {update}.", flush=True)
         position = extra["train_iterator"]
         batches = self.get_train_iterator(position["epoch"])

@@ -37,9 +37,12 @@ class FairseqMuon(FusedAdamW):
         FairseqOptimizer.__init__(self, cfg)
         matrices, others = list[torch.Tensor](), list[torch.Tensor]()
         for each in parameters:
-            is_matrix = each.ndim == 2 and min(each.shape) > 1 and not hasattr(each, "param_group")
-            (matrices if is_matrix else others).append(each)
+            (matrices if is_matrix(each) else others).append(each)
         self._optimizer = Muon(matrices, others, **self.optimizer_config)
+
+
+def is_matrix(weight: torch.Tensor) -> bool:
+    return weight.ndim == 2 and min(weight.shape) > 1 and not hasattr(weight, "param_group")
 
 
 def mark_tables(model: torch.nn.Module) -> torch.nn.Module:

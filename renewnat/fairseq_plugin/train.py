@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from fairseq import distributed_utils
@@ -39,7 +39,28 @@ from renewnat.training.checkpoints import (
     take_over,
     tie_to_vocabulary,
 )
+from renewnat.training.divergence import Attempt, DivergedError
+from renewnat.training.progress import Hardware
+from renewnat.training.rehearsed import Rehearsed
+from renewnat.training.speed import Meter
 from renewnat.training.stopping import Stopping
+
+
+class Job(NamedTuple):
+    """What each process of a training is told."""
+
+    run: Run
+    data: Path
+    checkpoints: Path
+    parent: Path | None
+    flags: dict[str, Any]
+    stopping: Stopping
+    attempt: Attempt
+    hardware: Hardware
+    processes: int
+    bfloat16: bool
+    save_minutes: float
+    rehearsed: Path | None
 
 
 def train(
@@ -56,34 +77,60 @@ def train(
     namesakes: Sequence[Path] = (),
     bfloat16: bool = False,
     stop_collapsed: bool = True,
+    rehearsed: Path | None = None,
 ) -> None:
-    """Snakemake deletes a failed job's outputs, so `checkpoints` must not be one of them."""
+    """Snakemake deletes a failed job's outputs, so `checkpoints` must not be one of them.
+
+    A rehearsal leaves its measures in `rehearsed`.
+    """
     place, processes = choose_device(device), max(1, gpus)
     bfloat16 = bfloat16 and computes_bfloat16(place)
-    hardware = describe_hardware(place, threads)
-    if processes > 1:
-        hardware += f", processes: {processes}"
-    if bfloat16:
-        hardware += ", bfloat16"
-    stopping = Stopping(run.training, stop_collapsed)
+    hardware = _hardware(place, threads, processes, bfloat16)
+    settings = flags.run_flags(run, checkpoints / RUN_FILE, place.type == "cuda", bfloat16)
+    settings |= flags.training_flags(run, processes, tokens_per_device)
+    job = Job(
+        run=run,
+        data=data,
+        checkpoints=checkpoints,
+        parent=parent,
+        flags=settings,
+        stopping=Stopping(run.training, stop_collapsed),
+        attempt=Attempt(
+            run_id=run.id,
+            checkpoints=checkpoints,
+            machine=f"{hardware.name}, tokens: {settings['max-tokens']}",
+            could_use_bfloat16=settings["fp16"] and computes_bfloat16(place),
+        ),
+        hardware=hardware,
+        processes=processes,
+        bfloat16=bfloat16,
+        save_minutes=save_minutes,
+        rehearsed=rehearsed,
+    )
     with lock(checkpoints):
         write_json(checkpoints / RUN_FILE, run.model_dump(mode="json"))
         if not newest_update(checkpoints) and (earlier := predecessor(run, namesakes)):
             take_over(earlier, checkpoints, run.training.updates)
         tie_to_vocabulary(checkpoints, data)
-        if not _has_ended(checkpoints, stopping):
+        if not _has_ended(checkpoints, job.stopping):
             discard_damaged(checkpoints)
-            settings = flags.run_flags(run, checkpoints / RUN_FILE, place.type == "cuda")
-            settings |= flags.training_flags(run, processes, tokens_per_device)
-            machine = max(1, threads // processes), save_minutes, bfloat16, hardware
-            job = run, data, checkpoints, parent, settings, stopping, *machine
+            job.attempt.refuse_if_diverged()
             if processes == 1:
-                _work(0, *job)
+                _work(0, job)
             else:
-                _spawn(processes, *job)
+                _spawn(job)
         if not is_asked_to_finish(checkpoints):
-            stopping.refuse_collapsed(curve(checkpoints), run.id)
-        conclude(checkpoints, run.training.average_best, output, hardware)
+            job.stopping.refuse_collapsed(curve(checkpoints), run.id)
+        conclude(checkpoints, run.training.average_best, output, hardware.name)
+
+
+def _hardware(place: torch.device, threads: int, processes: int, bfloat16: bool) -> Hardware:
+    name = describe_hardware(place, threads)
+    if processes > 1:
+        name += f", processes: {processes}"
+    if bfloat16:
+        name += ", bfloat16"
+    return Hardware(name, processes if place.type == "cuda" else 0, threads)
 
 
 def _has_ended(checkpoints: Path, stopping: Stopping) -> bool:
@@ -99,49 +146,54 @@ def bare_trainer(data: Path, settings: dict[str, Any]) -> Trainer:
     return Trainer(cfg, *parts(cfg))
 
 
-def _spawn(processes: int, *job: Any) -> None:
+def _spawn(job: Job) -> None:
     os.environ["GLOO_SOCKET_IFNAME"] = "lo"  # all are on one machine
     with TemporaryDirectory() as meeting:
         try:
-            torch.multiprocessing.spawn(_work, (*job, f"file://{meeting}/group"), processes)
+            torch.multiprocessing.spawn(_work, (job, f"file://{meeting}/group"), job.processes)
         except torch.multiprocessing.ProcessRaisedException as error:
             cause = str(error).strip().splitlines()[-1]
             raise RenewNATError(cause.removeprefix("renewnat.errors.RenewNATError: ")) from error
 
 
-def _work(
-    rank: int,
-    run: Run,
-    data: Path,
-    checkpoints: Path,
-    parent: Path | None,
-    settings: dict[str, Any],
-    stopping: Stopping,
-    threads: int,
-    save_minutes: float,
-    bfloat16: bool,
-    hardware: str,
-    group: str | None = None,
-) -> None:
+def _work(rank: int, job: Job, group: str | None = None) -> None:
     plugins.load_for_job()  # a spawned process starts without them
-    torch.set_num_threads(threads)
+    torch.set_num_threads(max(1, job.hardware.threads // job.processes))
     avoid_cudnn_attention()
     # A spawned loader of batches would import fairseq without this package's patch.
     multiprocessing.set_start_method("fork", force=True)
-    os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] = "1"  # states are pickles that the run wrote
+    settings = job.flags
     if group:
         settings = settings | {"distributed-init-method": group, "distributed-rank": rank}
-    cfg = convert_namespace_to_omegaconf(flags.parse(data, settings))
+    cfg = convert_namespace_to_omegaconf(flags.parse(job.data, settings))
 
     def main(cfg: Any) -> None:
-        inherited = parent_weights(parent, data) if parent else {}
-        loop = Loop(cfg, run.training, checkpoints, inherited, bfloat16)
-        loop.run(save_minutes, hardware, stopping.is_over)
+        inherited = parent_weights(job.parent, job.data) if job.parent else {}
+        loop = Loop(cfg, job.run.training, job.checkpoints, inherited, job.bfloat16)
+        loop.run(job.save_minutes, job.hardware, job.stopping.is_over)
+        if job.rehearsed and rank == 0:
+            write_json(job.rehearsed, _measures(job, loop.meter).model_dump())
 
     try:
-        distributed_utils.distributed_main(rank, main, cfg, {}) if group else main(cfg)
+        if group:
+            distributed_utils.distributed_main(rank, main, cfg, {})
+        else:
+            main(cfg)
+    except DivergedError as error:
+        job.attempt.note(error.update)
+        job.attempt.refuse_if_diverged()
     except torch.OutOfMemoryError as error:
         raise RenewNATError(
             f"The GPU ran out of memory with {settings['max-tokens']:,} tokens. Set "
             "tokens_per_device lower: the run then continues, with the same batch."
         ) from error
+
+
+def _measures(job: Job, meter: Meter) -> Rehearsed:
+    return Rehearsed(
+        hardware=job.hardware.name,
+        gpus=job.hardware.gpus,
+        threads=job.hardware.threads,
+        seconds_per_update=meter.seconds_for(job.run.training.batch_tokens // job.processes),
+        memory=meter.memory(job.hardware.threads),
+    )

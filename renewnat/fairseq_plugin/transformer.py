@@ -13,6 +13,7 @@ from ctranslate2.converters import FairseqConverter
 from fairseq import tasks
 from fairseq.dataclass.configs import GenerationConfig
 from fairseq.modules import FairseqDropout
+from fairseq.modules.transformer_layer import TransformerEncoderLayerBase
 from fairseq.tasks.translation import TranslationConfig, TranslationTask
 from torch.nn.utils.rnn import pad_sequence
 
@@ -26,6 +27,35 @@ from renewnat.text.vocabulary import EOS, PAD
 
 # torch's own is slow on a CPU.
 FairseqDropout.forward = lambda self, states: dropout(states, self.p * self.training)
+
+# fairseq keeps a copy of each encoder layer's weights, for a fast path that no longer works.
+SPARES = [
+    f"{part}_{kind}"
+    for part in ("in_proj", "out_proj", "fc1", "fc2")
+    for kind in ("weight", "bias")
+]
+_build_layer = TransformerEncoderLayerBase.__init__
+
+
+def is_spare(name: str) -> bool:
+    return name.startswith("encoder.layers.") and name.rpartition(".")[2] in SPARES
+
+
+def _build_without_spares(layer: Any, *arguments: Any, **options: Any) -> None:
+    _build_layer(layer, *arguments, **options)
+    layer.can_use_fastpath = False
+    for name in SPARES:
+        delattr(layer, name)
+
+
+def _load_without_spares(layer: Any, weights: dict[str, Any], prefix: str, *more: Any) -> None:
+    for name in SPARES:  # weights of earlier releases have them
+        weights.pop(prefix + name, None)
+    torch.nn.Module._load_from_state_dict(layer, weights, prefix, *more)
+
+
+TransformerEncoderLayerBase.__init__ = _build_without_spares
+TransformerEncoderLayerBase._load_from_state_dict = _load_without_spares
 
 
 @dataclass
@@ -66,8 +96,6 @@ class BeamSearch:
         model.make_generation_fast_(
             beamable_mm_beam_size=search["beam"]
         )  # as fairseq-generate does
-        for layer in model.encoder.layers:  # written for torch 1.12, it now fails on padding
-            layer.can_use_fastpath = False
         models = [for_inference(model, device)]
         self._generator = task.build_generator(models, GenerationConfig(**search))
         self._device = device

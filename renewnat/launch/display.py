@@ -20,11 +20,13 @@ from renewnat.disk import full_disk
 from renewnat.errors import last_error
 
 STAGES = {  # each takes the rules that match, and no earlier stage has
-    "Report": "table|figure|speed|report|all|describe",
-    "Prepare the text": "download|generate|clean|learn_(?!trigrams)|apply|segment|binarize|import",
+    "Report": "table|figure|speed|report|all|describe|account",
+    "Prepare the text": (
+        "download|generate|clean|sample|learn_(?!trigrams)|apply|segment|binarize|import"
+    ),
     "Train": "train|average",
     "Distil": "convert|approve|distill",
-    "Make the models": "export|shortlist|learn_trigrams|tune|package|best",
+    "Make the models": "export|shortlist|learn_trigrams|tune|package|score_model|best",
     "Translate, score and time": "",
 }
 ORDER = [*STAGES][1:] + [*STAGES][:1]

@@ -3,7 +3,7 @@
 import platform
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import TypeVar
 
@@ -28,16 +28,21 @@ def avoid_cudnn_attention() -> None:
 
 
 def computes_bfloat16(device: torch.device) -> bool:
-    """Whether it is a CPU with instructions for that. Others would emulate it, slowly."""
-    return device.type == "cpu" and "avx512_bf16" in _cpuinfo()
+    """Whether it has instructions for that. Others would emulate it, slowly."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return "avx512_bf16" in _cpuinfo()
 
 
 @contextmanager
-def in_bfloat16() -> Iterator[None]:
-    """Mixed precision on a CPU, where fused attention is then four times as slow as plain."""
-    torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # the CPU reads it too
+def in_bfloat16(device: torch.device) -> Iterator[None]:
+    """Mixed precision. On a CPU, fused attention is then four times as slow as plain."""
+    attention: AbstractContextManager[None] = nullcontext()
+    if device.type == "cpu":
+        torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # the CPU reads it too
+        attention = sdpa_kernel(SDPBackend.MATH)
     # Weights that a glance has cast, and cached, would get no gradient.
-    with torch.autocast("cpu", torch.bfloat16, cache_enabled=False), sdpa_kernel(SDPBackend.MATH):
+    with torch.autocast(device.type, torch.bfloat16, cache_enabled=False), attention:
         yield
 
 

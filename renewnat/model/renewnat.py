@@ -121,11 +121,16 @@ class RenewNAT(nn.Module):
 
     def logits(self, states: Tensor) -> Tensor:
         """W E (Eq. 6 and 9). Column i is the id FIRST_WORD + i: special symbols have none."""
-        words = self.embedding.weight[FIRST_WORD:]
-        if words.dtype == torch.float32:
-            return functional.linear(states, words)
-        padded = functional.pad(words, (0, 0, 0, -len(words) % 8))  # for a GPU's fast kernels
-        return functional.linear(states, padded)[..., : len(words)]
+        weight = self.embedding.weight
+        if weight.dtype == torch.float32 and not weight.is_cuda:
+            return functional.linear(states, weight[FIRST_WORD:])
+        # A GPU's fast kernels take columns by eights. Special symbols fill up, without a copy.
+        filling = (FIRST_WORD - len(weight)) % 8
+        if filling > FIRST_WORD:
+            rows = functional.pad(weight, (0, 0, filling - FIRST_WORD, 0))
+        else:
+            rows = weight[FIRST_WORD - filling :]
+        return functional.linear(states, rows)[..., filling:]
 
     @torch.no_grad()
     def likeliest(self, states: Tensor) -> Tensor:

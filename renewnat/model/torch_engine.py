@@ -73,8 +73,13 @@ def load_model(architecture: Architecture, weights: dict[str, torch.Tensor]) -> 
 
 
 def open_engine(folder: Path, config: ModelConfig, machine: Machine) -> Engine:
-    if machine.threads or machine.has_workers:  # else the process keeps torch's own choice
-        torch.set_num_threads(machine.threads_for(config.parameters))
-    after_fork(lambda: torch.set_num_threads(1))  # OpenMP would wait for the parent's threads
     model = load_model(config.architecture, load(config.read(folder, WEIGHTS_FILE)))
+    return on_machine(model, machine)
+
+
+def on_machine(model: RenewNAT, machine: Machine) -> Engine:
+    if machine.threads or machine.has_workers:  # else the process keeps torch's own choice
+        parameters = model.network.parameters(model.architecture.vocabulary_size)
+        torch.set_num_threads(machine.threads_for(parameters))
+    after_fork(lambda: torch.set_num_threads(1))  # OpenMP would wait for the parent's threads
     return TorchEngine(for_inference(model, choose_device(machine.device)))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from renewnat.files import write_lines
 from renewnat.layout import StudyFiles
-from renewnat.report import appendix
+from renewnat.report import account, appendix
 from renewnat.report.paper import published_table
 from renewnat.report.render import write_csv
 from renewnat.report.results import Results
@@ -37,6 +37,8 @@ def _write(results: Results, study: Path, artifact: str) -> None:
 
         for table in results.tables:
             _write_appendix(results, study, table)
+        for kind, made in (("runs", account.runs(results)), ("jobs", account.jobs(results))):
+            made.write(study / f"appendix/account-{kind}", results.config["study"])
         write_lines(study / "report.html", [page(results)])
         if found := reproduction(results):
             write_csv(StudyFiles(study.name, study.parent).reproduction, found.data())

@@ -94,7 +94,7 @@ def _same_cost(results: Results) -> Iterator[Finding]:
         subject = f"Cost of {row.label} against {base.label}"
         ours, theirs = results.milliseconds(row), results.milliseconds(base)
         if np.isnan(slower := ours / theirs):
-            yield _judge(results, row, subject, None)
+            yield Finding(row.direction, subject, "it is not timed", "not tested")
             continue
         ours, theirs = (results.runs[each.runs[0]]["parameters"] for each in (row, base))
         result = f"{slower:.2f}x the latency, {ours / theirs:.2f}x the parameters"
@@ -168,7 +168,7 @@ def claims(results: Results) -> list[Claim]:
         findings, real = [], []
         for finding in test(results):
             generated = results.generated(finding.direction)
-            if generated:
+            if generated or results.is_rehearsal:
                 finding = finding._replace(verdict="not tested")
             elif finding.verdict:
                 real.append(finding.verdict)

@@ -10,6 +10,7 @@ from renewnat.study.grid import PRETRAINED
 
 Rows = tuple[Row, ...]
 
+REHEARSAL = "This is a rehearsal: a few updates and sentences, whose scores mean nothing."
 CAVEATS = {
     "table2": "All rows share one base model, so a deeper row's gain includes that of depth.",
     "table3": "Only the strategies that replace just masked tokens can fall back to their draft.",
@@ -19,7 +20,8 @@ CAVEATS = {
 def notes(results: Results, artifact: str, metrics: list[str]) -> list[str]:
     """`metrics` are the table's columns."""
     rows = results.artifacts[artifact]
-    found = [
+    found = [REHEARSAL] if results.is_rehearsal else []
+    found += [
         *_on_metrics(results, rows, metrics),
         *_on_test_sets(results, rows),
         *_on_training(results, rows),
@@ -104,6 +106,8 @@ def _on_test_sets(results: Results, rows: Rows) -> Iterator[str]:
 def _on_training(results: Results, rows: Rows) -> Iterator[str]:
     if (scale := results.config.get("scale", 1)) != 1:
         yield f"Every training had {scale:g} times its budget."
+    if sample := results.config.get("sample"):
+        yield f"Training had a sample of at most {sample:,} pairs, and as many monolingual lines."
     for row in rows:
         scores, name = results.runs.get(row.runs[0]), direction_label(row.direction)
         if not scores:
@@ -198,7 +202,10 @@ def _on_speed(results: Results, artifact: str, metrics: list[str]) -> Iterator[s
             f"{search} beam search, as the mean over the directions."
         )
         if "speedup" in metrics:
-            yield "Both sides run eager torch (fp32 on a CPU, fp16 on a GPU)."
+            yield (
+                "Both sides run eager torch (fp32 on a CPU, fp16 on a GPU). The NAT models' "
+                "attention is fused, and that of fairseq's decoder is not, which favours them."
+            )
         else:
             yield "The onnx engine is for CPUs only, and the Transformer runs eager torch."
         if any(row.label == PRETRAINED for row in rows):
@@ -211,5 +218,13 @@ def _on_speed(results: Results, artifact: str, metrics: list[str]) -> Iterator[s
             f"{base_of(results, artifact)}, and batches have {results.batch_sizes} sentences."
         )
     for direction in _directions(rows):
-        if timing := results.timing(artifact, direction):
+        timing = results.timing(artifact, direction)
+        if "disturbed" in timing:
+            yield (
+                f"{direction_label(direction)} is not timed: {timing['disturbed']}. Start the "
+                "study again on an idle machine."
+            )
+        elif timing:
             yield f"Timed on {timing['sentences']} test sentences. Hardware: {timing['hardware']}."
+    if not results.config["timing"].get("idle_only", True):
+        yield "Other work may have disturbed the timing, as timing.idle_only is false."

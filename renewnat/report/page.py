@@ -9,9 +9,10 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from renewnat.evaluation.significance import LEVEL
-from renewnat.report import appendix, paper
+from renewnat.report import account, appendix, paper
 from renewnat.report.claims import SAME_SPEED, claims
 from renewnat.report.figures import Plot, figure2, figure3, learning_curves
+from renewnat.report.notes import REHEARSAL
 from renewnat.report.reproduction import Check, reproduction
 from renewnat.report.results import Results, direction_label
 from renewnat.report.speed import speed
@@ -21,9 +22,12 @@ FIGURES = {"figure2": figure2, "figure3": figure3}
 
 
 def plot(results: Results, name: str) -> Plot:
-    return (
+    made = (
         FIGURES[name](results) if name in FIGURES else speed(results, results.speed_figures[name])
     )
+    if results.is_rehearsal:
+        made.figure.suptitle(REHEARSAL, fontsize=10)
+    return made
 
 
 def _heading(artifact: str) -> str:
@@ -85,6 +89,8 @@ def page(results: Results) -> str:
         study=results.config["study"],
         paper=paper.TITLE,
         generated=any(direction.generated for direction in results.manifest.directions.values()),
+        rehearsal=REHEARSAL if results.is_rehearsal else None,
+        account=[account.runs(results), account.jobs(results)],
         missing=results.missing,
         reproduction=reproduction(results),
         claims=claims(results),

@@ -61,6 +61,8 @@ class Results:
         self.timings = current("timing", self._is_current_timing)
         self._sweeps = current("sweeps", lambda _, content: self._rests(content))
         self._comet = current("comet", self._is_current_comet)
+        account = _read(folder / "account.json") if (folder / "account.json").exists() else {}
+        self.account = account if account and self._rests(account) else {}
         self.difference = cache(self._difference)
 
     def _is_current_run(self, name: str, scores: Json) -> bool:
@@ -102,6 +104,10 @@ class Results:
     @property
     def missing(self) -> list[str]:
         return [run for run in self.manifest.run_ids if run not in self.runs]
+
+    @property
+    def is_rehearsal(self) -> bool:
+        return bool(self.config.get("rehearsal"))
 
     @property
     def shown(self) -> list[str]:

@@ -29,6 +29,7 @@ HEADINGS = {
     "batched_per_second": "Batched, a second",
 }
 TIMES = {"mean_ms": "{:.1f}", "speedup": "{:.1f}x", "batched_per_second": "{:,.0f}"}
+NOT_TIMED = "not timed"
 LOWER_IS_BETTER = {"repetition"}
 STORED_AS = {"sacrebleu": "bleu", "sacrebleu_real_reference": "bleu_real_reference"}
 MORE_TEST = "sacrebleu ({})"
@@ -55,11 +56,12 @@ def _title_and_metrics(results: Results, artifact: str) -> tuple[str, list[str]]
 
 
 def _record(results: Results, artifact: str, row: Row) -> Record:
+    status = "rehearsal" if results.is_rehearsal else "measured"
     record: Record = {
         "model": row.label,
         "direction": row.direction,
         "generated_corpus": results.generated(row.direction),
-        "status": "measured" if results.complete(row) else "missing",
+        "status": status if results.complete(row) else "missing",
         "seeds": len(row.runs),
         "updates": results.mean_updates(row),
         "in_paper": results.in_paper(row),
@@ -198,8 +200,12 @@ def _table(results: Results, artifact: str, title: str, shown: list[str]) -> Tab
         headings = _headings(results, row, shown)
         for key, heading in headings.items():
             column = f"{direction} {heading}"
-            is_empty = _has_no(results, artifact, row, key)
-            line[column] = "-" if is_empty else _cell(results, record, key)
+            if _has_no(results, artifact, row, key):
+                line[column] = "-"
+            elif key in TIMES and "disturbed" in results.timing(artifact, row.direction):
+                line[column] = NOT_TIMED
+            else:
+                line[column] = _cell(results, record, key)
             is_papers = artifact == "table1" and len(headings) == 1
             spans[column] = (corpus, languages) if is_papers else (direction, heading)
             if key not in ("updates", "gain", *TIMES) and not np.isnan(record[key]):
@@ -208,7 +214,7 @@ def _table(results: Results, artifact: str, title: str, shown: list[str]) -> Tab
                 scores.setdefault(column, {})[number] = sign * round(record[key], 2)
 
     return Table(
-        f"{title}. Measured on the test set.",
+        f"{title}. {'A rehearsal' if results.is_rehearsal else 'Measured on the test set'}.",
         pd.DataFrame(lines.values()).fillna("-"),
         notes(results, artifact, [*shown, "speedup"] if artifact == "table1" else shown),
         pd.DataFrame(records),
@@ -229,7 +235,10 @@ def _in_the_papers_layout(results: Results, table: Table) -> Table:
     rows = results.artifacts["table1"]
     # With a user's distilled text and no baseline, there is no Transformer to compare with.
     expected = any(row.label == results.reference(row.direction) for row in rows)
-    table.cells["Speed-up"] = _mean_speedups(table, "speedup", "missing" if expected else "-")
+    absent = "missing" if expected else "-"
+    if any("disturbed" in results.timing("table1", row.direction) for row in rows):
+        absent = NOT_TIMED
+    table.cells["Speed-up"] = _mean_speedups(table, "speedup", absent)
     table.sections = list({row.label: row.base_model or "" for row in rows}.values())
     return table
 

@@ -41,8 +41,8 @@ class NativeEngine:
             raise RenewNATError("The weights are damaged: some are not finite numbers.")
         self.network = compiled.Network(_settings(architecture), weights, kernels())
 
-    def translate(self, sources: Any, decoding: Any) -> list[Sentence]:
-        """All steps in one call, by a `compiled_decoding`."""
+    def translate(self, sources: Any, decoding: Any) -> list[tuple[Sentence, float]]:
+        """All steps in one call, by a `compiled_decoding`. Each comes with its log-probability."""
         return self.network.translate(sources, decoding, self.allowance(len(sources)))
 
     def encode(self, source: Ids, words: Any) -> tuple[Context, Ids]:

@@ -7,14 +7,19 @@ from functools import cached_property
 from typing import Any, Self
 
 from renewnat.config.decoding import Decoding
+from renewnat.config.models import Architecture
 from renewnat.config.plugins import load_all
 from renewnat.runtime.algorithm import Decoded, decode
 from renewnat.runtime.arrays import arrays_in
 from renewnat.runtime.loading import Loading
+from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
 from renewnat.runtime.native_engine import NativeEngine, Tables, compiled_decoding
 from renewnat.runtime.search import Sentence
+from renewnat.runtime.shortlist import Shortlist
 from renewnat.runtime.translator import Translator
+from renewnat.runtime.trigrams import Trigrams
+from renewnat.text.segmenter import Segmenter
 
 NO_TABLES = Tables()
 
@@ -28,16 +33,29 @@ class NativeTranslator(Translator):
     @classmethod
     def on(cls, engine: str, config: ModelConfig, how: Loading) -> Self:
         shortlist, trigrams = how.shortlist_of(config), how.trigrams_of(config)
-        weights = arrays_in(config.read(how.model, WEIGHTS_FILE), "weights")
+        parts = config.architecture, config.read(how.model, WEIGHTS_FILE), how.segmenter(config)
+        opened = cls.of(*parts, how.decoding_of(config, engine), how.machine(), trigrams, shortlist)
+        return replace(opened, loading=how.but(model=how.model.absolute()))
+
+    @classmethod
+    def of(
+        cls,
+        architecture: Architecture,
+        weights: bytes,
+        segmenter: Segmenter,
+        decoding: Decoding,
+        machine: Machine,
+        trigrams: Trigrams | None,
+        shortlist: Shortlist | None = None,
+    ) -> Self:
         return cls(
-            NativeEngine(config.architecture, weights, how.machine()),
-            how.segmenter(config),
-            how.decoding_of(config, engine),
+            NativeEngine(architecture, arrays_in(weights, "weights"), machine),
+            segmenter,
+            decoding,
             trigrams=trigrams,
-            has_workers=how.has_workers,
-            takes_every_core=how.is_open,
-            loading=how.but(model=how.model.absolute()),
-            tables=Tables.of(shortlist, trigrams, config.architecture.vocabulary_size),
+            has_workers=machine.has_workers,
+            takes_every_core=machine.is_open,
+            tables=Tables.of(shortlist, trigrams, architecture.vocabulary_size),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -54,7 +72,7 @@ class NativeTranslator(Translator):
 
     def search(self, sources: Sequence[Sentence]) -> list[Sentence]:
         if self.in_one_call:
-            return self.engine.translate(sources, self.in_one_call)
+            return [ids for ids, _ in self.engine.translate(sources, self.in_one_call)]
         return super().search(sources)
 
     def decode(self, sources: Sequence[Sentence]) -> Decoded:

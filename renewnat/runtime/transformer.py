@@ -6,17 +6,22 @@ from typing import Any, NamedTuple, Self
 
 import ctranslate2
 
+from renewnat.config.decoding import Decoding
 from renewnat.config.models import TransformerArchitecture
 from renewnat.errors import RenewNATError
 from renewnat.runtime.algorithm import Decoded
+from renewnat.runtime.ctranslate import compute_type, load_cublas
 from renewnat.runtime.forking import PerProcess
 from renewnat.runtime.lines import Search
 from renewnat.runtime.loading import Loading
+from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import CTRANSLATE2_FOLDER, TransformerConfig
 from renewnat.runtime.search import Sentence
 from renewnat.runtime.translator import Translator
+from renewnat.text.segmenter import Segmenter
 
-FILES = "config.json", "model.bin", "shared_vocabulary.json", "vmap.txt"
+CONVERTED_FILES = "config.json", "model.bin", "shared_vocabulary.json"
+SHORTLIST_FILE = "vmap.txt"
 
 
 class Deployed(NamedTuple):
@@ -36,28 +41,42 @@ class TransformerTranslator(Translator):
     @classmethod
     def open(cls, how: Loading) -> Self:
         config = TransformerConfig.load(how.model)
-        if how.device == "cuda" and not ctranslate2.get_cuda_device_count():
-            raise RenewNATError("The device is cuda, but CTranslate2 finds no GPU.")
-        # Only when asked for: its cuBLAS is not among the package's libraries.
-        device, precision = ("cuda", "float16") if how.device == "cuda" else ("cpu", "int8")
-        files = {name: config.read(how.model, f"{CTRANSLATE2_FOLDER}/{name}") for name in FILES}
-        threads = how.threads_for(config.parameters)
+        names = *CONVERTED_FILES, SHORTLIST_FILE
+        files = {name: config.read(how.model, f"{CTRANSLATE2_FOLDER}/{name}") for name in names}
+        decoding = how.decoding_of(config, "ctranslate2")
+        return cls.of(config.architecture, files, how.segmenter(config), decoding, how.machine())
+
+    @classmethod
+    def of(
+        cls,
+        architecture: TransformerArchitecture,
+        files: dict[str, bytes],
+        segmenter: Segmenter,
+        decoding: Decoding,
+        machine: Machine,
+    ) -> Self:
+        device, precision = "cpu", "int8"
+        if machine.device == "cuda":  # only when asked for, as the package brings no cuBLAS
+            if not ctranslate2.get_cuda_device_count():
+                raise RenewNATError("The device is cuda, but CTranslate2 finds no GPU.")
+            load_cublas()
+            device, precision = "cuda", "float16"
+        threads = machine.threads_for(architecture.network.parameters(architecture.vocabulary_size))
 
         def load() -> ctranslate2.Translator:
             return ctranslate2.Translator(
-                config.run,
+                "transformer",
                 device,
-                compute_type=precision,
+                compute_type=compute_type(device, precision),
                 intra_threads=threads,
-                inter_threads=how.workers or 1,
+                inter_threads=machine.workers or 1,
                 files=dict(files),  # it empties the one that it gets
             )
 
         model = PerProcess(lambda: _in_new_thread(load))
         model.get()  # so that a failure comes now, and the first sentence does not wait
-        engine: Any = Deployed(config.architecture, model)
-        decoding = how.decoding_of(config, "ctranslate2")
-        return cls(engine, how.segmenter(config), decoding, has_workers=how.has_workers)
+        engine: Any = Deployed(architecture, model)
+        return cls(engine, segmenter, decoding, has_workers=machine.has_workers)
 
     def search(self, sources: Sequence[Sentence]) -> list[Sentence]:
         return self._best(self._translate(sources))

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from renewnat import layout
 from renewnat.config.base import Settings
@@ -42,8 +42,9 @@ class Doubt(NamedTuple):
     needs: Needs
 
 
-def corpora_of(direction: dict[str, str]) -> frozenset[str]:
-    return frozenset(filter(None, [direction["corpus_id"], direction.get("retested_as")]))
+def corpora_of(direction: dict[str, Any]) -> frozenset[str]:
+    whole = direction.get("sample", {}).get("of")
+    return frozenset(filter(None, [direction["corpus_id"], direction.get("retested_as"), whole]))
 
 
 def needs_of(study: Path) -> Needs:

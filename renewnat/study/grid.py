@@ -42,10 +42,12 @@ class Grid(Texts):
         return self.config.presets[self.config.corpora[direction.corpus].preset]
 
     def floor(self, direction: Direction) -> Floor:
-        """A teacher with a share of its budget cannot be held to that of the whole."""
-        floor = self.preset(direction).teacher.floor(direction.name)
-        is_shortened = self.config.scale < 1 and direction.name not in self.config.pretrained
-        return floor.but(bleu=0) if is_shortened else floor
+        """A teacher with a share of its budget or text cannot be held to that of the whole."""
+        config, floor = self.config, self.preset(direction).teacher.floor(direction.name)
+        is_shortened = config.scale < 1 or config.sample
+        if config.rehearsal or (is_shortened and direction.name not in config.pretrained):
+            return floor.but(bleu=0)
+        return floor
 
     def teacher(self, direction: Direction) -> AnyRun:
         name = direction.name
@@ -201,7 +203,10 @@ class Grid(Texts):
             "variant": recipe.variant,
             "code": recipe.code(),
         }
-        recipe = replace(recipe, training=recipe.training.scaled(self.config.scale))
+        training = recipe.training.scaled(self.config.scale)
+        if self.config.rehearsal:
+            training = training.cut_to(self.config.rehearsal.updates)
+        recipe = replace(recipe, training=training)
         run = Run(**fields, **recipe.used(UNUSED))
         files = layout.RunFiles(run.id)
         if not (files.folder.exists() or files.is_put_aside):  # the first release's keeps its id

@@ -49,11 +49,15 @@ def take_over(files: layout.StudyFiles, manifest: Manifest) -> None:
 
 
 def _showing(files: layout.StudyFiles, manifest: dict[str, Any]) -> list[Path]:
-    found = [files.page, files.summary, files.reproduction]
+    found = [files.page, files.summary, files.reproduction, *files.account_tables]
     figures = speed_figures(manifest["config"]["tables"], manifest["artifacts"])
     for artifact in (*manifest["artifacts"], *figures):
         found += [*files.files_of(artifact), *files.appendix(artifact), *files.examples(artifact)]
     return found
+
+
+def was_disturbed(timing: Path) -> bool:
+    return timing.exists() and "disturbed" in read_json(timing)
 
 
 def main_table(files: layout.StudyFiles) -> Path | None:

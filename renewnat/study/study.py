@@ -129,7 +129,7 @@ class Study(Grid):
     def subwords_of(self, direction: Direction) -> Path:
         """Its corpus's own. Without pairs there are none, and the students' stand in."""
         if self.corpora[direction.corpus_id].has_pairs:
-            return layout.CorpusFiles(direction.corpus_id).subwords
+            return layout.CorpusFiles(direction.whole_corpus).subwords
         return next(each.subwords for each in self.datasets.values() if each.direction == direction)
 
     def swept(self) -> Systems:
@@ -172,12 +172,19 @@ class Study(Grid):
         return timings
 
     def _on_every_engine(self, row: Row) -> dict[str, Decoding]:
-        if isinstance(self.named[row.runs[0]], PretrainedRun):
+        """That needs no MODEL folder."""
+        run = self.named[row.runs[0]]
+        if isinstance(run, PretrainedRun):
             return {row.system: row.decoding}
         if not row.base_model:
             return transformer_systems(self.config.decoding)
-        usual = usual_systems(self, self.named[row.runs[0]]).items()
-        return {name: each for name, each in usual if each.passes and not each.shortlist}
+        timed = {}
+        for name, decoding in usual_systems(self, run).items():
+            if decoding.passes:
+                timed[name] = decoding
+                if BASE_MODELS[row.base_model].native_network:
+                    timed[name.replace("torch", "native")] = decoding.but(engine="native")
+        return timed
 
     def parameters(self, run: AnyRun) -> int:
         if isinstance(run, PretrainedRun):
@@ -197,6 +204,15 @@ class Study(Grid):
             settings = config.decoding, config.distillation.beam, config.examples
             hashes[name] = identify("scores", run.id, run.direction.test_corpus, settings, code)
         return hashes
+
+    def ids_and_names(self) -> list[str]:
+        """Of all that its jobs make."""
+        found = {*self.downloads, *self.corpora, *self.samples, *self.monolingual, *self.more_tests}
+        found |= {*self.vocabularies, *self.distillations, *self.datasets, *self.by_id}
+        found |= {*self.named, *self.externals, *self.artifacts, *self.speed_figures}
+        for table in self.artifacts:
+            found |= self.timings_of(table).keys()
+        return sorted(found)
 
     def manifest(self) -> Manifest:
         directions = {run.direction.name: run.direction for run in self.named.values()}

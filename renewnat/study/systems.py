@@ -1,6 +1,7 @@
 """A system is a run and a way of decoding it. These are the ways that every run gets, by name."""
 
 from renewnat.config.decoding import Decoding, Sweeps
+from renewnat.config.methods import BASE_MODELS
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
@@ -25,10 +26,20 @@ def transformer_systems(sweeps: Sweeps) -> dict[str, Decoding]:
 def nat_systems(npd: Decoding | None, renews: bool) -> dict[str, Decoding]:
     systems = {"torch": Decoding()}
     systems |= {"torch-npd": npd} if npd else {}
-    systems |= {"torch-draft": Decoding(passes=0)} if renews else {}
-    systems |= {"onnx": Decoding(engine="onnx")}
-    systems |= {"onnx-npd": npd.but(engine="onnx")} if npd else {}
-    return systems | {"onnx-shortlist": Decoding(engine="onnx", shortlist=True)}
+    return systems | ({"torch-draft": Decoding(passes=0)} if renews else {})
+
+
+def deployed_systems(grid: Grid, run: Run) -> dict[str, Decoding]:
+    """Those of its MODEL folder, which only the card shows."""
+    if not run.base_model:
+        return {"ct2-beam": transformer_systems(grid.config.decoding)["ct2-beam"]}
+    systems = {"onnx": Decoding(engine="onnx")}
+    if npd := usual_systems(grid, run).get("torch-npd"):
+        systems["onnx-npd"] = npd.but(engine="onnx")
+    systems["onnx-shortlist"] = Decoding(engine="onnx", shortlist=True)
+    if BASE_MODELS[run.base_model].native_network:
+        systems["native"] = Decoding(engine="native")
+    return systems
 
 
 def usual_systems(grid: Grid, run: AnyRun) -> dict[str, Decoding]:

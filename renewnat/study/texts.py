@@ -8,7 +8,7 @@ from renewnat import layout
 from renewnat.config.corpus import Corpus, Distilled, Download, Subwords
 from renewnat.config.ids import content_of, download_id, file_hash, identify
 from renewnat.config.pretrained import AnyRun
-from renewnat.config.runs import Direction
+from renewnat.config.runs import Direction, Sample
 from renewnat.config.source import Source, is_address
 from renewnat.config.workflow import Config
 from renewnat.data.vocabularies import given_hash
@@ -60,7 +60,9 @@ class Dataset:
     @property
     def subwords(self) -> Path:
         own = self.vocabulary
-        return layout.vocabulary(own.id) if own else self._corpus.subwords
+        if own:
+            return layout.vocabulary(own.id)
+        return layout.CorpusFiles(self.direction.whole_corpus).subwords
 
     @property
     def pieces(self) -> Path:
@@ -85,6 +87,7 @@ class Texts:
         self.downloads: dict[str, Download] = {}  # all of them by id
         self.corpora: dict[str, Corpus] = {}
         self.monolingual: dict[str, Direction] = {}
+        self.samples: dict[str, Sample] = {}  # of corpora, and of monolingual text
         self.more_tests: dict[str, MoreTest] = {}
         self.vocabularies: dict[str, OwnVocabulary] = {}
         self.distillations: dict[str, Distillation] = {}
@@ -106,7 +109,7 @@ class Texts:
             content = [content_of(source, key, self._file_hash) for source in sources]
             more_id = self.earlier.identify(f"{name}.{test}", corpus.languages, content)
             self.more_tests[more_id] = MoreTest(name, test, sources)
-        return Direction(
+        whole = Direction(
             corpus=name,
             corpus_id=id_,
             retested_as=test_id if test_id != id_ else None,
@@ -114,6 +117,19 @@ class Texts:
             max_length=corpus.max_length,
             generated=corpus.generator is not None,
         )
+        if not self.config.sample:
+            return whole
+        id_ = self._sample(name, whole.corpus_id)
+        self.corpora[id_] = corpus
+        return whole.but(corpus_id=id_, retested_as=test_id, sample=self.samples[id_])
+
+    def _sample(self, name: str, whole: str) -> str:
+        rehearsal, size = self.config.rehearsal, self.config.sample
+        assert size
+        sample = Sample(of=whole, size=size, rehearsed=rehearsal.sentences if rehearsal else None)
+        id_ = identify(f"{name}.sample", sample)
+        self.samples[id_] = sample
+        return id_
 
     def more_tests_of(self, direction: Direction) -> dict[str, str]:
         """Their ids, by name."""
@@ -129,10 +145,10 @@ class Texts:
         if isinstance(origin, Path):
             id_ = identify("given", given_hash(origin := origin.expanduser(), direction.text))
         elif origin.kind == corpus.subwords.kind:
-            id_ = identify(direction.corpus, direction.corpus_id, origin)
+            id_ = identify(direction.corpus, direction.whole_corpus, origin)
         else:
             raise RenewNATError(f"make the vocabulary's kind the corpus's, {corpus.subwords.kind}.")
-        text = layout.CorpusFiles(direction.corpus_id).text
+        text = layout.CorpusFiles(direction.whole_corpus).text
         return self.vocabularies.setdefault(id_, OwnVocabulary(id_, direction, origin, text))
 
     def _learnt_from(self, distilled: Distillation, own: OwnVocabulary | None) -> OwnVocabulary:
@@ -159,11 +175,12 @@ class Texts:
             (f.download.identity if f.download else self._file_hash(Path(f.file), key), f.encoding)
             for f in files
         ]
-        corpora = direction.corpus_id, direction.test_corpus  # it leaves out their held-out sets
-        lines = self.earlier.identify(
-            f"{direction.corpus}.{direction.text.source}", *corpora, origin
-        )
+        corpora = direction.whole_corpus, direction.test_corpus  # their held-out sets leave it
+        text = f"{direction.corpus}.{direction.text.source}"
+        lines = self.earlier.identify(text, *corpora, origin)
         self.monolingual[lines] = direction
+        if direction.sample:
+            lines = self._sample(text, lines)
         alone = identify(f"{direction.name}.monolingual", pairs.id, lines)
         return *of_pairs, Distillation(alone, direction, teacher, monolingual=lines)
 

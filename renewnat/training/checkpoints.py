@@ -69,14 +69,16 @@ def is_asked_to_finish(checkpoints: Path) -> bool:
 def conclude(checkpoints: Path, count: int, output: Path, hardware: str | None = None) -> None:
     """Writes the record of a finished training, which averages its `count` best checkpoints."""
     keep_newest(checkpoints, 1)
-    scores, progress = curve(checkpoints), checkpoints / PROGRESS_FILE
-    trained_on = read_json(progress).get("hardware") if progress.exists() else None
+    scores, file = curve(checkpoints), checkpoints / PROGRESS_FILE
+    progress = read_json(file) if file.exists() else {}
     record = {
         "bleu": scores,
         "averaged": BestCheckpoints(checkpoints, count).best(),
         "updates": max([newest_update(checkpoints), *scores]),
-        "hardware": trained_on or hardware or "not recorded",
+        "hardware": progress.get("hardware") or hardware or "not recorded",
     }
+    if "spent" in progress:
+        record["spent"] = progress["spent"]
     write_json(output, record)
 
 
@@ -134,7 +136,8 @@ def take_over(earlier: Path, checkpoints: Path, updates: int) -> None:
             return
         print(f"Continuing from {earlier}.", flush=True)
         states = [state_file(earlier, update) for update in saved_updates(earlier)]
-        others = (earlier.glob(name) for name in ("weights-*", CURVE_FILE, VOCABULARY_FILE))
+        names = "weights-*", CURVE_FILE, VOCABULARY_FILE, PROGRESS_FILE
+        others = (earlier.glob(name) for name in names)
         for file in chain(*others, states):
             with replacing(checkpoints / file.name) as partial:
                 shutil.copyfile(file, partial)

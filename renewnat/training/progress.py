@@ -2,18 +2,29 @@
 
 import time
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from torch.utils.tensorboard import SummaryWriter
 
-from renewnat.files import write_json
+from renewnat.files import read_json, write_json
 from renewnat.training.checkpoints import PROGRESS_FILE
 
 INTERVAL = 10  # seconds
 
 
+class Hardware(NamedTuple):
+    name: str
+    gpus: int
+    threads: int
+
+
 class Progress:
-    def __init__(self, checkpoints: Path, update: int, hardware: str) -> None:
+    def __init__(self, checkpoints: Path, update: int, hardware: Hardware) -> None:
         self.file, self.hardware = checkpoints / PROGRESS_FILE, hardware
+        # Of earlier attempts. Earlier releases counted none, so their runs' stay unknown.
+        self.spent = read_json(self.file).get("spent") if self.file.exists() else None
+        if not (self.spent or update):
+            self.spent = {"hours": 0, "gpu_hours": 0, "core_hours": 0}
         # purge_step hides what a killed job logged after its last save.
         self.board = SummaryWriter(checkpoints.parent / "tensorboard", purge_step=update + 1)
         self.first_update, self.tokens = update, 0
@@ -30,7 +41,14 @@ class Progress:
             "tokens_per_second": self.tokens / seconds,
             "seconds_per_update": seconds / (update - self.first_update),
         }
-        write_json(self.file, {"update": update, "hardware": self.hardware} | speed)
+        name, gpus, threads = self.hardware
+        record: dict[str, Any] = {"update": update, "hardware": name, "threads": threads}
+        if self.spent:
+            units = {"hours": 1, "gpu_hours": gpus, "core_hours": threads}
+            record["spent"] = {
+                key: self.spent[key] + n * seconds / 3600 for key, n in units.items()
+            }
+        write_json(self.file, record | speed)
         self._log("train", update, values | speed)
 
     def validated(self, update: int, bleu: float) -> None:

@@ -101,6 +101,7 @@ def test_a_higher_budget_continues_a_run_and_two_copies_take_turns(job_for, undi
     job.assert_same_as(undisturbed)
     assert job.resumed_at() == [40]
     assert saved_updates(shorter.checkpoints) == [40]
+    assert read_json(job.output)["spent"]["hours"] > read_json(shorter.output)["spent"]["hours"]
 
 
 @pytest.mark.parametrize(
@@ -217,11 +218,61 @@ def test_mixed_precision_trains_and_resumes(job_for, base_model, optimizer):
     run = with_training(run, **BUDGET | {"updates": 2, "optimizer": optimizer}, glancing=(0.5, 0.5))
     job_for(run).finish(prelude=AS_ON_A_GPU)
     job = job_for(with_training(run, updates=4))
-    if base_model == "ctc":
-        assert "cannot move between the CPU and GPUs" in job.fail()
     weights = load_file(job.finish(prelude=AS_ON_A_GPU).checkpoints / "weights-4.safetensors")
     assert all(each.dtype == torch.float16 and each.isfinite().all() for each in weights.values())
     assert job.resumed_at() == [2]
+
+
+DIVERGE = """
+def train_step(self, *arguments, **options):
+    print("A step")
+    raise FloatingPointError("Minimum loss scale reached")
+loop.Loop.train_step = train_step
+from renewnat.fairseq_plugin import train
+train.computes_bfloat16 = lambda device: True
+"""
+
+
+def moments(job):
+    state = torch.load(next(job.checkpoints.glob("state-*")), weights_only=False)
+    saved = state["last_optimizer_state"]["state"].values()
+    return torch.cat([each["exp_avg_sq"].flatten() for each in saved])
+
+
+def test_a_run_that_diverges_in_fp16_is_not_replayed_and_goes_on_in_bfloat16(job_for):
+    run = with_training(NAT, updates=3, adam_betas=(0.9, 0.9999))
+    in_fp16 = job_for(run).finish(prelude=AS_ON_A_GPU)
+    job = job_for(with_training(run, updates=4))
+    for _ in range(2):
+        cause = job.fail(prelude=AS_ON_A_GPU + DIVERGE)
+        assert "Set bfloat16 to true, and it goes on from update 3" in cause
+    assert job.log.read_text().count("A step") == 1
+
+    job.finish(bfloat16=True)
+    assert job.resumed_at() == [3, 3]
+    assert (moments(job) >= 0.999 * moments(in_fp16)).all() and moments(in_fp16).sum() > 0
+    back = job_for(with_training(run, updates=5)).finish(prelude=AS_ON_A_GPU)
+    assert (moments(back) >= 0.999 * moments(job)).all()
+
+
+WITH_SPARES = """
+from renewnat.fairseq_plugin import transformer
+transformer.TransformerEncoderLayerBase.__init__ = transformer._build_layer
+"""
+
+
+@pytest.mark.parametrize("optimizer", ["adamw", "muon"])
+def test_a_teacher_has_no_spare_weights_and_resumes_exactly_from_a_state_that_has(
+    job_for, fairseq_python, data, tmp_path, optimizer
+):
+    run = with_training(TEACHER, updates=4, optimizer=optimizer)
+    earlier = job_for(with_training(run, updates=2)).finish(prelude=WITH_SPARES)
+    jobs = job_for(run).finish(), Job(fairseq_python, data, tmp_path / "whole", run).finish()
+    resumed, whole = (load_file(job.checkpoints / "weights-4.safetensors") for job in jobs)
+    for name in whole:
+        assert name.endswith("_float_tensor") or resumed[name].equal(whole[name])  # never set
+    spares = load_file(earlier.checkpoints / "weights-2.safetensors").keys() - whole.keys()
+    assert len(spares) == 8 * run.network.encoder_layers and jobs[0].resumed_at() == [2]
 
 
 def test_muon_resumes_exactly(job_for, fairseq_python, data, tmp_path, undisturbed):

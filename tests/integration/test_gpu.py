@@ -9,12 +9,12 @@ import torch
 from helpers import BASE_MODELS, DIRECTION, ROOT, job_arguments, nat_run
 from safetensors.torch import load_file
 from toy import PAPERS_MODELS, bleu, trained_as_the_authors
-from trainings import BUDGET, TEACHER, Job, with_training
+from trainings import BUDGET, NAT, TEACHER, Job, with_training
 
 from renewnat import Translator
 from renewnat.bench import run as benchmark
 from renewnat.environments import CUBLAS_LIBRARIES, build_environment
-from renewnat.files import read_lines
+from renewnat.files import read_json, read_lines
 from renewnat.model.devices import for_inference
 from renewnat.model.torch_engine import TorchEngine
 
@@ -39,6 +39,15 @@ def test_training_in_mixed_precision_resumes(fairseq_python, data, tmp_path, bas
     weights = load_file(job.checkpoints / "weights-20.safetensors").values()
     assert {each.dtype for each in weights} == {torch.float16 if ON_GPU else torch.float32}
     assert job.resumed_at() == [10] and all(each.isfinite().all() for each in weights)
+
+
+@pytest.mark.parametrize("run", [NAT, TEACHER], ids=["nat", "teacher"])
+def test_a_run_goes_on_in_bfloat16_and_is_measured(fairseq_python, data, tmp_path, run):
+    Job(fairseq_python, data, tmp_path, with_training(run, updates=5)).finish(*FLAGS)
+    job = Job(fairseq_python, data, tmp_path, with_training(run, updates=10))
+    job.finish(*FLAGS, bfloat16=True, rehearsed=tmp_path / "measures.json")
+    memory = read_json(tmp_path / "measures.json")["memory"]
+    assert job.resumed_at() == [5] and 0 < memory["peak"] < memory["total"]
 
 
 @pytest.mark.parametrize("base_model", PAPERS_MODELS)

@@ -17,6 +17,7 @@ LAYERS = [
     ["model", "methods"],
     ["runtime"],
     ["text"],
+    ["account"],
     ["config"],
     ["files", "environments", "disk"],
     ["errors"],

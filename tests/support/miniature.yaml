@@ -4,7 +4,7 @@ base_models: [glat]
 artifacts: {table5: null}
 ablations: {layers: [[3, 1]], strategies: [target_tokens, renew_completely], swept: [glat]}
 decoding: {alphas: [0, 0.5, 0.9], deltas: [0.3]}
-timing: {sentences: 12, warmup: 2}
+timing: {sentences: 12, warmup: 2, idle_only: false}
 corpora:
   generated:
     generator: {train: 2000, valid: 60, test: 60}

@@ -4,7 +4,7 @@ check: false
 base_models: [glat]
 artifacts: {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
 tables: {both: {rows: [teacher, glat+renewnat], baseline: teacher, timed: true}}
-timing: {sentences: 2, warmup: 0, threads: 1}
+timing: {sentences: 2, warmup: 0, threads: 1, idle_only: false}
 distillation: {max_failed: 1}
 decoding: {alphas: [0.5], deltas: [0.5]}
 corpora:

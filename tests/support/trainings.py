@@ -77,6 +77,8 @@ class Job:
         return [int(n) for n in re.findall(r"Resuming at update (\d+)", self.log.read_text())]
 
     def assert_same_as(self, other):
-        assert read_json(self.output) == read_json(other.output)
+        ours, theirs = read_json(self.output), read_json(other.output)
+        assert ours.pop("spent")["hours"] > 0 < theirs.pop("spent")["hours"]
+        assert ours == theirs
         weights = [load_file(job.checkpoints / "weights-70.safetensors") for job in (self, other)]
         torch.testing.assert_close(*weights, rtol=0, atol=0)

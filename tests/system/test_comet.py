@@ -16,28 +16,6 @@ pytestmark = pytest.mark.skipif(
     sys.version_info[:2] > NEWEST_PYTHON["comet"], reason="COMET's numpy lacks this Python"
 )
 
-MAKE_MODEL = """
-import pathlib, string, sys
-import pytorch_lightning, torch, yaml
-from comet.models import RegressionMetric
-from transformers import BertConfig, BertModel, BertTokenizerFast
-
-folder = pathlib.Path(sys.argv[1])
-letters = [prefix + letter for prefix in ("", "##") for letter in string.ascii_lowercase]
-symbols = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters]
-(folder / "vocab.txt").write_text("\\n".join(symbols))
-BertTokenizerFast(str(folder / "vocab.txt")).save_pretrained(folder)
-torch.manual_seed(0)
-size = dict(hidden_size=16, num_hidden_layers=1, num_attention_heads=2, intermediate_size=16)
-BertModel(BertConfig(vocab_size=57, **size)).save_pretrained(folder)
-model = RegressionMetric(encoder_model="BERT", pretrained_model=str(folder), hidden_sizes=[8])
-(folder / "hparams.yaml").write_text(yaml.safe_dump(dict(model.hparams)))
-(folder / "checkpoints").mkdir()
-content = {"state_dict": model.state_dict(), "hyper_parameters": dict(model.hparams)}
-content["pytorch-lightning_version"] = pytorch_lightning.__version__
-torch.save(content, folder / "checkpoints/model.ckpt")
-"""
-
 
 @pytest.fixture
 def overlay(monkeypatch):
@@ -48,12 +26,11 @@ def overlay(monkeypatch):
 def test_a_local_checkpoint_fills_the_column_and_retrains_nothing(miniature, tmp_path, overlay):
     workflow = Workflow(shutil.copytree(miniature.folder, tmp_path / "copy", symlinks=True))
     model = tmp_path / "my comet"
-    model.mkdir()
     environment = os.environ | {"PYTHONPATH": str(overlay)}
-    subprocess.run([sys.executable, "-c", MAKE_MODEL, model], env=environment, check=True)
-    result = workflow.run(
-        "table4", overlay=json.dumps({"comet": f"{model}/checkpoints/model.ckpt"})
-    )
+    make = ROOT / "tests/support/tiny_comet.py"
+    subprocess.run([sys.executable, make, model], env=environment, check=True)
+    settings = json.dumps({"comet": f"{model}/checkpoints/model.ckpt"})
+    result = workflow.run("table4", overlay=settings, SLURM_NTASKS="4")
     assert result.returncode == 0, result.stdout
     assert result.stdout.count("rule comet:") == 1 and "rule train" not in result.stdout
     scores = pd.read_csv(workflow.results / "tables/table4.csv")["comet"]
@@ -65,3 +42,23 @@ def test_a_model_that_cannot_be_had_stops_all_before_any_job(tmp_path, overlay):
     assert result.returncode != 0
     assert "cannot be had" in result.stdout and "null to go on without COMET" in result.stdout
     assert not (tmp_path / "work/corpora").exists()
+
+
+GATED = """
+import huggingface_hub, pathlib, pytest
+from sentencepiece import sentencepiece_model_pb2  # which an encoder without tokenizer.json needs
+from renewnat.errors import RenewNATError
+from renewnat.evaluation.comet import check
+
+def refuse(*_, **__):
+    raise huggingface_hub.errors.GatedRepoError("401")
+
+huggingface_hub.snapshot_download = refuse
+with pytest.raises(RenewNATError, match="is gated: accept its terms"):
+    check("Unbabel/gated", pathlib.Path("record.json"))
+"""
+
+
+def test_its_packages_fit_each_other_and_a_gated_model_is_called_so(overlay):
+    environment = os.environ | {"PYTHONPATH": str(overlay)}
+    subprocess.run([sys.executable, "-c", GATED], env=environment, check=True)

@@ -114,7 +114,7 @@ def test_bfloat16_gives_nearly_the_loss_of_fp32_and_a_gradient_to_every_weight(b
         return sum(losses(model, *pairs, nat_run(base_model).training, 0).values())
 
     exact = loss().item()
-    with in_bfloat16():
+    with in_bfloat16(torch.device("cpu")):
         rounded = loss()
     rounded.backward()
     assert exact != rounded.item() == pytest.approx(exact, rel=0.05)

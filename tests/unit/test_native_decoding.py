@@ -72,7 +72,7 @@ def test_one_call_writes_what_the_steps_write(base_model):
             words = TABLES.shortlist if decoding.shortlist else None
             by_steps = decode(engine, SOURCES, decoding, words, trigrams=TRIGRAMS).final.sentences()
             in_one_call = compiled_decoding(engine.architecture, decoding, TABLES)
-            assert engine.translate(SOURCES, in_one_call) == by_steps
+            assert [ids for ids, _ in engine.translate(SOURCES, in_one_call)] == by_steps
             outputs.add(str(by_steps))
     assert len(outputs) >= 4
 

@@ -1,0 +1,44 @@
+"""A MODEL folder's own scores, and its card. No table rests on them."""
+
+from pathlib import Path
+
+from renewnat.config.decoding import Decoding
+from renewnat.config.pretrained import PretrainedRun
+from renewnat.evaluation.metrics import score
+from renewnat.evaluation.records import write_record
+from renewnat.evaluation.systems import Trained, open_system
+from renewnat.export.card import write_card
+from renewnat.files import read_json, write_lines
+from renewnat.runtime.loading import native_is_missing
+
+
+def _can_run(decoding: Decoding) -> bool:
+    return decoding.engine != "native" or not native_is_missing()
+
+
+def score_model(
+    trained: Trained,
+    text: Path,
+    scores: Path,
+    translations: Path,
+    credit: str | None,
+    threads: int,
+    output: Path,
+) -> None:
+    """`scores` are the run's. The translations join the run's too."""
+    direction, words = trained.run.direction, trained.segmenter().target
+    sources, references = direction.read(text, "test")
+    references = [words.comparable(line) for line in references]
+    systems = {}
+    for name, decoding in trained.systems.items():
+        if _can_run(decoding):
+            lines = [line for line, _ in open_system(trained, decoding, "cpu", threads)(sources)]
+            write_lines(translations / f"{name}.txt", lines)
+            found = score(lines, references, direction.text.bleu_tokenizer)
+            systems[name] = found | {"decoding": decoding.model_dump()}
+    assert trained.model and not isinstance(trained.run, PretrainedRun)
+    record = read_json(scores)
+    write_card(
+        trained.model, trained.run, record | {"systems": record["systems"] | systems}, credit
+    )
+    write_record(output, {"id": trained.run.id, "systems": systems})
