@@ -1,11 +1,11 @@
-# After configs/own-student.yaml: the same path with toy models, in up to ten minutes.
+# After configs/own-student.yaml: the same path with toy models, in minutes on any corpus.
 study: trial
-stop_collapsed: false
+sample: 5000
+scale: 0.5
 corpora: {own: {preset: tiny}}
 distillation: {max_failed: 1}
 presets:
   tiny:
-    teacher: {min_bleu: 0}
     nat: {network: {decoder_layers: 2, renew_layers: 0}, training: {glancing: [0, 0]}}
 variants: {student: {training: {updates: 40}}}
-timing: {sentences: 50}
+timing: {sentences: 50, idle_only: false}

@@ -12,7 +12,8 @@ from renewnat.report.results import Results
 
 REFERENCE = ROOT / "results/reference"
 CONFIGS = {"multi30k": ["multi30k"], "student": ["student"], "methods": ["student", "methods"]}
-FEWEST_FILES = {"multi30k": 31, "student": 5, "methods": 14}
+CONFIGS |= {"iwslt15": ["iwslt15"]}
+FEWEST_FILES = {"multi30k": 31, "student": 5, "methods": 14, "iwslt15": 20}
 
 
 @pytest.mark.parametrize("study", CONFIGS)
@@ -59,10 +60,8 @@ def test_the_headline_is_the_student_studys_table(page, digits):
         assert shown == [f"{value:.{digits}f}" for value in table.loc[model, ["sacrebleu", "chrf"]]]
 
 
-def test_the_ted_studys_scores_so_far_count_for_todays_config_and_quote_no_text():
-    results = Results(REFERENCE / "iwslt15")
-    assert (
-        results.manifest.rests_on == study_with(ROOT / "configs/iwslt15.yaml").manifest().rests_on
-    )
-    assert len(results.runs) == len(list(REFERENCE.glob("iwslt15/scores/runs/*.json"))) >= 4
-    assert not any(run["examples"] or run["quoted"]["sources"] for run in results.runs.values())
+def test_the_ted_studys_gain_in_the_docs_is_its_tables():
+    table = pd.read_csv(REFERENCE / "iwslt15/tables/table-ted.csv", index_col="model")
+    gain, low, high = table.loc["GLAT + RenewNAT", ["gain", "gain_low", "gain_high"]]
+    assert f"{gain:+.2f} [{low:+.2f}, {high:+.2f}]" in (ROOT / "docs/results.md").read_text()
+    assert not Results(REFERENCE / "iwslt15").missing

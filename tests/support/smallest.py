@@ -14,7 +14,7 @@ def assert_same(workflow, reference):
     # The teacher's as converted: fairseq also saves tensors that it neither sets nor uses.
     weights = [*reference.folder.glob("work/runs/*teacher*/ctranslate2/model.bin")]
     weights += reference.folder.glob("work/runs/*renewnat*/average.safetensors")
-    assert (len(translations), len(weights)) == (1 + 6, 2)
+    assert (len(translations), len(weights)) == (2 + 7, 2)
     assert all(len(set(file.read_text().splitlines())) > 1 for file in translations)
     for file in (*translations, *weights):
         twin = workflow.folder / file.relative_to(reference.folder)

@@ -6,11 +6,13 @@ import re
 import shutil
 import signal
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import slurm
-from helpers import CHECK, ROOT, Workflow, example, wait_for
+import stand_ins
+from helpers import CHECK, ROOT, Workflow, example, needs_data, renewnat, wait_for
 from slurm import PROFILE, SITE
 
 from renewnat.environments import environment_folder
@@ -96,7 +98,7 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
     table = pd.read_csv(workflow.results / "tables/table1.csv")
     assert (table["sacrebleu"] > 5).all() and (table["speedup"] > 0).all()
     assert table["in_paper"].equals(~table["model"].str.contains("RenewNAT"))
-    assert any(workflow.results.glob("models/*-renewnat.*.unsure.seed1"))
+    assert any(workflow.results.glob("translations/*-renewnat.*.unsure.seed1"))
 
 
 def test_a_job_that_gets_no_cuda_fails_in_the_check(cluster, tmp_path):
@@ -154,3 +156,39 @@ def test_ctrl_c_cancels_the_jobs(cluster, tmp_path):
     process.send_signal(signal.SIGINT)
     assert process.wait(600) != 0
     assert [job[1], "CANCELLED"] in cluster.jobs("%i", "%T")
+
+
+SMALL_PAPER = """
+directions: [iwslt14.de-en]
+comet: null
+check: false
+artifacts: {table1: null, table2: null, table3: null, table4: [first], table5: null, figure2: null, figure3: null}
+presets: {iwslt14: {teacher: {shards: 1}}}
+rehearsal: {updates: 2, sentences: 2}
+sample: 100
+"""
+
+
+@needs_data
+def test_the_papers_grid_is_rehearsed_and_plan_takes_its_speeds(cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mirror.json").write_text(json.dumps(stand_ins.mirror(tmp_path / "mirror", 300)))
+    Path("small.yaml").write_text(SMALL_PAPER)
+    paper, rehearsal = ROOT / "configs/paper.yaml", ROOT / "configs/rehearsal.yaml"
+    ours = "mirror.json", ROOT / "tests/support/narrow.yaml", "small.yaml"
+    workflow = Workflow(tmp_path, paper, rehearsal, *ours)
+    result = workflow.run("report", *PROFILE, overlay="device: cpu", **cluster.environment)
+    assert result.returncode == 0, result.stdout
+
+    assert re.search(r"^train +3 +\d+ s +\d+ s +0\.\d\d$", result.stdout, re.M)
+    assert "Keep tokens_per_device at 8192" in result.stdout
+    results = tmp_path / "results/rehearsal"
+    assert "A rehearsal" in (results / "tables/table4.md").read_text().partition("\n")[0]
+    hours = pd.read_csv(results / "appendix/account-runs.csv")
+    assert len(hours) == 3 and (hours["hours"] > 0).all() and set(hours["updates"]) == {2}
+    assert not (results / "models").exists() and not any(tmp_path.glob("work/runs/*/onnx"))
+
+    real = "--configfile", paper, *ours, "--config", "rehearsal=null", "sample=null", "device=cpu"
+    assert "3 of the 3 speeds are measured" in renewnat("plan", *real).stdout.decode()
+    left = renewnat("run", "--dry-run", *real).stdout
+    assert b"rule train:" in left and not re.search(rb"rule (download|clean|learn_bpe):", left)

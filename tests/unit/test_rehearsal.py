@@ -108,7 +108,16 @@ def test_cublas_is_found_where_pip_puts_it_or_named(tmp_path, monkeypatch):
         ctranslate.load_cublas()
     library = tmp_path / "nvidia/cublas/lib/libmade-up.so.12"
     library.parent.mkdir(parents=True)
-    build = ["c++", "-shared", "-x", "c++", "/dev/null", f"-Wl,-soname,{library.name}", "-o", library]
+    build = [
+        "c++",
+        "-shared",
+        "-x",
+        "c++",
+        "/dev/null",
+        f"-Wl,-soname,{library.name}",
+        "-o",
+        library,
+    ]
     subprocess.run(build, check=True)
     ctranslate.load_cublas()
     assert ctranslate.ctypes.CDLL(library.name)
