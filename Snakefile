@@ -20,6 +20,7 @@ from renewnat import layout
 from renewnat.patches.ancient import look_past_ancient_inputs
 from renewnat.patches.dry_run import remember_the_real_executor
 from renewnat.patches.importing import on_start, rerun_by_times_alone
+from renewnat.patches.timers import keep_one_timer
 from renewnat.patches.until import go_on_after_until_jobs
 from renewnat.study.artifacts import WITH_COMET
 from renewnat.calls import Arguments, Tracked, after_making, again_if, is_ours
@@ -35,6 +36,7 @@ look_past_ancient_inputs()
 go_on_after_until_jobs()
 rerun_by_times_alone()
 remember_the_real_executor()
+keep_one_timer()
 
 try:
     if IS_IMPORTED and config:

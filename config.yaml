@@ -66,9 +66,11 @@ distillation:
   beam: 5
   max_failed: 0.5 # if a greater share of its lines is empty or unfinished, no student trains
   monolingual_share: null # of the students' training lines; null takes every line once
-  stand_in_share: 0 # of the lines, given again to teach copying numbers, addresses and placeholders
+  # Of the lines, given again to teach copying numbers, addresses and placeholders.
+  stand_in_share: null # null is 0.04 for an own corpus in SentencePiece, and else 0
+  noise: null # each kind's chance in the students' sources: see configs/own-student.yaml
 
-decoding: # changing these retrains nothing
+decoding: # but for the last, changing these retrains nothing
   mask_by: alpha # alpha: a confidence threshold. delta: a fixed share of each sentence.
   alphas: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1] # the validation set chooses one
   deltas: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
@@ -76,6 +78,7 @@ decoding: # changing these retrains nothing
   length_beam: 5 # m, the lengths that NPD tries
   ranker: model # who picks NPD's best candidate: model, or teacher (of distilled runs)
   beam: 5 # of the autoregressive models
+  length_penalties: [1] # the validation set chooses each one's. A teacher's changes what it teaches.
 
 timing:
   sentences: 100 # spread evenly over the test set

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from renewnat import Translator
-from renewnat.text.spans import STAND_IN, hide
+from renewnat.text.stand_ins import STAND_IN, hide
 
 COUNT = 200
 FORMS = "{n}", "{n},50", "https://example.org/p/{n}?q=a", "{{field{n}}}", "%(v{n})s", "<a{n}>"

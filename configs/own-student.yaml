@@ -9,8 +9,15 @@ corpora:
     preset: student # for a CPU. For a GPU, student_gpu.
 
 bfloat16: true
-distillation: {beam: 4, monolingual_share: 0.7, stand_in_share: 0.04}
-decoding: {beam: 4, searches: {ctc: {trigram_weight: [0, 0.15, 0.3, 0.45, 0.6]}}}
+distillation:
+  beam: 4
+  monolingual_share: 0.7
+  noise: # each line comes in four copies, and each kind strikes a copy with its chance
+    {copies: 4, names: 0.4, plain_letters: 0.15, typo: 0.25, no_last_stop: 0.1, lower_case: 0.2, title_case: 0.02}
+decoding:
+  beam: 4
+  length_penalties: [0.6, 1, 1.5, 2, 2.5, 3]
+  searches: {ctc: {trigram_weight: [0, 0.15, 0.3, 0.45, 0.6]}}
 artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
 variants:
@@ -28,3 +35,4 @@ tables:
     rows: [deployed-teacher, first-stage, student]
     baseline: deployed-teacher
     timed: true
+    noise: true

@@ -51,6 +51,7 @@ tables:
       [deployed-teacher, two-layers-beam, two-layers, one-layer, first-stage-plain, student-plain, first-stage, student]
     baseline: two-layers
     timed: true
+    noise: true
 
 corpora:
   multi30k:

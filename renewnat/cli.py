@@ -6,6 +6,7 @@ import signal
 import sys
 import warnings
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -86,7 +87,10 @@ def translate(
         int | None, typer.Option(help="Of a Transformer; 1 is greedy. Default: the MODEL's.")
     ] = None,
     split_sentences: Annotated[
-        bool, typer.Option("--split-sentences", help="For paragraphs: a sentence at a time.")
+        bool | None, typer.Option(help="A paragraph a sentence at a time. Default: split.")
+    ] = None,
+    with_confidence: Annotated[
+        bool, typer.Option("--json", help="An object a line, with translation and confidence.")
     ] = False,
     batch_size: Annotated[int, typer.Option(help="Sentences translated at once.")] = 32,
     device: Annotated[
@@ -117,7 +121,7 @@ def translate(
 ) -> None:
     """Translate raw text: one line out for each line in."""
     from renewnat.files import write_lines
-    from renewnat.runtime.console import translations
+    from renewnat.runtime.console import as_json, translations
     from renewnat.runtime.translator import Translator
 
     translator = Translator.load(
@@ -130,9 +134,11 @@ def translate(
         plugins=plugin or (),
     )
     translator = translator.using(length_beam=length_beam, alpha=alpha, passes=passes, beam=beam)
-    translator = translator.using(split_sentences=split_sentences or None)
+    translator = translator.using(split_sentences=split_sentences)
+    translator = replace(translator, is_scored=with_confidence)
     file = None if input == STANDARD_STREAM else input
-    lines = translations(translator, file, batch_size, explain, trusted)
+    scored = translations(translator, file, batch_size, explain, trusted)
+    lines = (as_json(line) if with_confidence else line.translation for line in scored)
     if output and output != STANDARD_STREAM:
         # As an exception, so that the unfinished file is removed.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -3,6 +3,7 @@
 Users keep these folders from one release to the next, so no path here may change.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from renewnat.config.ids import identify
@@ -75,6 +76,9 @@ class RunFiles:
         self.unalignable = folder / "unalignable.json"
         self.put_aside = WORK / "put-aside" / id_  # it outlasts the folder
 
+    def length_penalty(self, beam: object, tried: Iterable[float]) -> Path:
+        return self.folder / f"{identify('length-penalty', sorted(tried))}.beam{beam}.json"
+
     @property
     def is_put_aside(self) -> bool:
         """By `renewnat retrain`. A config that named it then names its next attempt."""
@@ -118,6 +122,11 @@ class StudyFiles:
         names = [f"settings.{kind}" for kind in ("md", "tex", "csv")]
         names += ["curves.pdf", "curves.csv"]
         return [self.folder / "appendix" / f"{table}-{name}" for name in names]
+
+    def noise(self, table: str) -> list[Path]:
+        """Only if the table asks for it."""
+        stem = f"noise-{table.removeprefix('table-')}"
+        return [self.folder / f"tables/{stem}.{kind}" for kind in ("md", "tex", "csv")]
 
     def examples(self, table: str) -> list[Path]:
         """Only if the scores quote any."""

@@ -114,6 +114,13 @@ def more_tests(wildcards):
     return more_tests_of(run_of(wildcards).direction)
 
 
+def length_penalty(run, beam):
+    """A Transformer's tuning, if the study asks for any."""
+    if not settings.decoding.tunes_transformers:
+        return {}
+    return {"tuning": files_of(run).length_penalty(beam, settings.decoding.length_penalties)}
+
+
 def approval(*teachers):
     # Ancient, so that a changed floor checks the teacher again and retrains nothing.
     return [ancient(files_of(teacher).approved) for teacher in teachers if teacher]

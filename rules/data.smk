@@ -251,7 +251,8 @@ rule segment_dataset:
             direction=lambda w: dataset_of(w).direction,
             max_ratio=lambda w: study.corpora[dataset_of(w).direction.corpus_id].max_ratio,
             monolingual_share=settings.distillation.monolingual_share,
-            stand_in_share=settings.distillation.stand_in_share,
+            stand_in_share=lambda w: settings.stand_in_share(dataset_of(w).direction.corpus),
+            noise=lambda w: settings.distillation.noise if dataset_of(w).parts else None,
         ),
     shell:
         job("data.datasets.segment_dataset")

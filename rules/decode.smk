@@ -12,6 +12,7 @@ def model_files(run, systems, timed=False):
         files |= trigrams_of(run)
     else:
         files["converted"] = files_of(run).ctranslate2
+        files |= length_penalty(run, SWEEPS.beam)
     if timed and run.role != "nat" and not is_pretrained(run):
         files |= {"weights": files_of(run).average, "data": binarized(run)}
     if any(decoding.needs_model_folder for decoding in systems.values()):
@@ -41,6 +42,17 @@ def trigrams(wildcards):
 def deployed(wildcards):
     run = run_of(wildcards)
     return trained(run, deployed_systems(study, run)) | {"model": RESULTS.model(run.name)}
+
+
+def noise_scores(wildcards):
+    """For a card: the run's own, and its teacher's."""
+    teacher, scored = dataset_of(wildcards).teacher, study.under_noise()
+    if wildcards.run not in scored:
+        return {}
+    files = {"noise": RESULTS.scores("noise", wildcards.run)}
+    if teacher and teacher.name in scored:
+        files["teachers_noise"] = RESULTS.scores("noise", teacher.name)
+    return files
 
 
 def credit(wildcards):
@@ -151,6 +163,7 @@ rule package:
 rule package_transformer:
     input:
         untrained,
+        unpack(lambda w: length_penalty(run_of(w), SWEEPS.beam)),
         converted=lambda w: files_of(run_of(w)).ctranslate2,
         shortlist=lambda w: layout.DatasetFiles(run_of(w).dataset_id).shortlist,
         subwords=subwords,
@@ -162,7 +175,7 @@ rule package_transformer:
         run=names_of("teacher", "baseline"),
     localrule: True
     params:
-        Tracked(run=run_of, beam=SWEEPS.beam),
+        Tracked(run=run_of, beam=SWEEPS.beam, also=SWEEPS.length_penalties),
     shell:
         job("export.packaging.package_transformer", local=True)
 
@@ -171,6 +184,7 @@ rule score_model:
     input:
         lambda w: [*model_files(run_of(w), deployed(w)["systems"]).values()],
         RESULTS.model("{run}"),
+        unpack(noise_scores),
         text=lambda w: tested(run_of(w).direction),
         scores=RESULTS.scores("runs", "{run}"),
         translations=RESULTS.translations("{run}"),
@@ -182,7 +196,7 @@ rule score_model:
     resources:
         **needs("score_model"),
     params:
-        Tracked(trained=deployed, credit=credit),
+        Tracked(trained=deployed, credit=credit, also=noise_scores),
     shell:
         job("evaluation.deployed.score_model")
 

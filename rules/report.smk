@@ -2,6 +2,10 @@
 # Each needs only its own runs.
 
 
+def has_noise(artifact):
+    return any(artifact == f"table-{name}" and each.noise for name, each in settings.tables.items())
+
+
 def scores_of(artifact):
     shown = RESULTS.files_of(artifact)[0]
     artifact = {"speed": "table1", **study.speed_figures}.get(artifact, artifact)
@@ -11,6 +15,8 @@ def scores_of(artifact):
     files += [RESULTS.scores("runs", name) for name in study.scored_for(artifact)]
     if artifact == "figure2":
         files += [RESULTS.scores("sweeps", run) for run in study.swept()]
+    if has_noise(artifact):
+        files += [RESULTS.scores("noise", run) for run in study.runs_of(artifact)]
     corpora = {study.named[run].direction.corpus_id for run in study.runs_of(artifact)}
     files += expand(rules.describe_corpus.output, corpus=sorted(corpora))
     files += expand(rules.time.output, name=study.timings_of(artifact))
@@ -23,6 +29,8 @@ def scores_of(artifact):
 
 def outputs_of(artifact):
     shown, *others = RESULTS.files_of(artifact)
+    if has_noise(artifact):
+        others += RESULTS.noise(artifact)
     category = "Tables" if artifact.startswith("table") else "Figures"
     return [report(str(shown), category=category), *others]
 

@@ -10,7 +10,8 @@ TIMINGS = {
 def facts(wildcards):
     run = run_of(wildcards)
     if run.role != "nat":
-        return [files_of(run).approved] * (run.role == "teacher")
+        tuning = [*length_penalty(run, SWEEPS.beam).values()]
+        return [files_of(run).approved, *tuning] if run.role == "teacher" else tuning
     extra = [] if BASE_MODELS[run.base_model].predicts_length else [files_of(run).unalignable]
     return [RESULTS.tuning(run.name), *extra]
 
@@ -174,6 +175,26 @@ rule sweep:
         ),
     shell:
         job("evaluation.sweeps.sweep", CUBLAS, TEACHER)
+
+
+rule score_noise:
+    input:
+        lambda w: [*model_files(run_of(w), study.under_noise()[w.run]).values()],
+        text=lambda w: tested(run_of(w).direction),
+    output:
+        RESULTS.scores("noise", "{run}"),
+    log:
+        RESULTS.log("score_noise", "{run}"),
+    threads: cores("decode_transformer")
+    resources:
+        **needs("decode_transformer"),
+    params:
+        Tracked(
+            trained=lambda w: trained(run_of(w), study.under_noise()[w.run]),
+            rests_on=lambda w: study.rests_on([w.run]),
+        ),
+    shell:
+        job("evaluation.robustness.score_noise", CUBLAS, TEACHER)
 
 
 rule time:

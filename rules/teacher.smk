@@ -61,8 +61,31 @@ rule fetch_teacher:
         job("distill.fetching.fetch", TEACHER, local=True)
 
 
+rule tune_transformer:
+    input:
+        unpack(lambda w: teachers_subwords(run_of(w))),
+        converted=RUN.ctranslate2,
+        text=lambda w: cleaned(run_of(w).direction),
+    output:
+        RUN.length_penalty("{beam}", settings.decoding.length_penalties),
+    log:
+        layout.log("tune_transformer", "{id}.beam{beam}"),
+    threads: cores("tune")
+    resources:
+        **needs("tune"),
+    params:
+        Arguments(
+            direction=lambda w: run_of(w).direction,
+            beam=lambda w: w.beam,
+            penalties=settings.decoding.length_penalties,
+        ),
+    shell:
+        job("distill.length_penalty.tune", CUBLAS, TEACHER)
+
+
 rule approve_teacher:
     input:
+        unpack(lambda w: length_penalty(run_of(w), settings.distillation.beam)),
         unpack(lambda w: teachers_subwords(run_of(w))),
         teacher=RUN.ctranslate2,
         text=lambda w: cleaned(run_of(w).direction),
@@ -88,6 +111,7 @@ rule distill_shard:
     input:
         lambda w: approval(distillation(w).teacher),
         unpack(originals),
+        unpack(lambda w: length_penalty(distillation(w).teacher, settings.distillation.beam)),
         teacher=lambda w: files_of(distillation(w).teacher).ctranslate2,
     output:
         DATASET.shard("{shard}", "{shards}"),

@@ -19,7 +19,7 @@ from renewnat.evaluation.records import provenance, write_record
 from renewnat.evaluation.systems import Trained, open_translator
 from renewnat.fairseq_plugin.transformer import BeamSearch
 from renewnat.model.devices import choose_device, describe_hardware
-from renewnat.runtime.lines import blocks, search_lines
+from renewnat.runtime.lines import Lines, blocks, unscored
 from renewnat.runtime.loading import native_is_missing
 
 TURN = 10  # batches
@@ -31,6 +31,7 @@ def _entrant(trained: Trained, decoding: Decoding, device: Device, layout: Layou
         assert trained.converted
         machine = layout.threads, device, layout.workers
         teacher = PretrainedTeacher(trained.converted, run.direction.text, *machine)
+        teacher.length_penalty = trained.tuned().length_penalty
         return Entrant(lambda lines: teacher.translate(lines, decoding.beam, layout.batch), layout)
     if run.role == "nat" or decoding.engine != "torch":
         translator = open_translator(trained, decoding, device, layout.threads, layout.workers)
@@ -39,9 +40,8 @@ def _entrant(trained: Trained, decoding: Decoding, device: Device, layout: Layou
     eager = BeamSearch.load(
         run, trained.data, trained.weights, decoding.beam, choose_device(device)
     )
-    ids = partial(search_lines, search=eager, segmenter=segmenter, batch_size=layout.batch)
-    longest = run.direction.max_length
-    return Entrant(lambda lines: [*map(segmenter.decode, ids(lines, max_length=longest))], layout)
+    around = Lines(unscored(eager), segmenter, run.direction.max_length, layout.batch)
+    return Entrant(lambda lines: [*map(segmenter.decode, around.ids(lines))], layout)
 
 
 def _runs_on(place: torch.device, decoding: Decoding) -> bool:
@@ -83,7 +83,8 @@ def time_systems(
 
     def at_its_best(trained: Trained, decoding: Decoding, batches: Sequence[int]) -> Entrant:
         opened = partial(_entrant, trained, decoding, device)
-        if decoding.engine == "torch" or place.type != "cpu":  # torch's threads are the process's
+        # torch's threads are the process's.
+        if decoding.engine == "torch" or place.type != "cpu" or direction.rehearsed:
             entrant = opened(Layout(threads, batch=batches[0]))
             entrant(valid[: timing.warmup * batches[0]])
             return entrant

@@ -12,12 +12,12 @@ from renewnat.fairseq_plugin.train import bare_trainer
 from renewnat.fairseq_plugin.transformer import BeamSearch, build, network_input
 from renewnat.files import write_json
 from renewnat.model.devices import choose_device, for_inference
-from renewnat.runtime.lines import Search
+from renewnat.runtime.lines import Unscored
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import BOS, EOS
 
 
-def beam_search(setup: Setup) -> Search:
+def beam_search(setup: Setup) -> Unscored:
     torch.set_num_threads(setup.threads)
     _, task, model = transformer(setup)
     return BeamSearch(
@@ -25,7 +25,7 @@ def beam_search(setup: Setup) -> Search:
     )
 
 
-def nat(setup: Setup) -> Search:
+def nat(setup: Setup) -> Unscored:
     torch.set_num_threads(setup.threads)
     task, model = build(flags.parse(setup.folder, stock_nat(setup)))
     model.decoder.embed_tokens.weight.data[:6] = 0  # so it writes no special symbol

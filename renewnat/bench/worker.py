@@ -13,7 +13,8 @@ from typing import Any
 
 from renewnat.account import own_peak_bytes
 from renewnat.bench.setup import LENGTH, LENGTH_BEAM, Setup, zipf
-from renewnat.runtime.lines import Search, search_lines
+from renewnat.config.decoding import Decoding
+from renewnat.runtime.lines import Lines, Unscored, unscored
 from renewnat.runtime.translator import Translator
 from renewnat.text.segmenter import Segmenter
 
@@ -38,14 +39,16 @@ def ctranslate2(setup: Setup, model: str, beam: int, shortlist: bool) -> System:
     return with_text(setup, partial(peer.search, beam=beam, shortlist=shortlist))
 
 
-def with_text(setup: Setup, search: Search) -> System:
+def with_text(setup: Setup, search: Unscored) -> System:
     """The peers handle text as Translator does."""
     segmenter = Segmenter(setup.folder, setup.nat.direction.text)
     each: Any = ThreadPoolExecutor(setup.workers).map if setup.workers > 1 else map
 
     def translate(lines: list[str]) -> list[str]:
-        found = search_lines(lines, search, segmenter, 256, len(lines) // setup.workers, each=each)
-        return [*map(segmenter.decode, found)]
+        around = Lines(unscored(search), segmenter, 256, len(lines) // setup.workers, each)
+        return [
+            line.translation for line in around.translate(lines, Decoding(split_sentences=True))
+        ]
 
     return translate
 

@@ -68,6 +68,7 @@ class Comparison(Settings):
     baseline: str
     directions: Directions = ("first",)
     timed: bool = False
+    noise: bool = False  # also score the rows on the test set as people might type it
     columns: Annotated[tuple[Column, ...], Distinct] | None = None  # the CSV file keeps all
 
     @model_validator(mode="after")

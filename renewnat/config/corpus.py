@@ -167,7 +167,9 @@ class Text(Settings):
     def check_protecting(self) -> None:
         """Other text processing cannot spell every span."""
         if self.moses or self.subwords != "sentencepiece":
-            raise RenewNATError("protect and stand_in_share need sentencepiece and no moses.")
+            raise RenewNATError(
+                "protect, stand_in_share and noise need sentencepiece and no moses."
+            )
 
     def raw(self) -> Self:
         """As a MODEL takes it."""

@@ -10,6 +10,7 @@ from renewnat.config.methods import BASE_MODELS, BaseModelName
 from renewnat.errors import RenewNATError
 
 LengthBeam = Annotated[Size, Field(le=64)]
+LengthPenalty = Annotated[Amount, Field(le=10)]
 Option = float | str
 Ranker = Literal["model", "teacher"]
 
@@ -27,8 +28,9 @@ class Decoding(Settings):
     shortlist: bool = False
     split_sentences: bool = False  # translate a line sentence by sentence
     protect: bool = False  # numbers, addresses and placeholders pass as stand-ins
+    tidy: bool = False  # capitals, title case, and quotes or a dash around a sentence, go round it
     beam: Annotated[Size, Field(le=1000)] = 1  # of an autoregressive model
-    length_penalty: Annotated[Amount, Field(le=10)] = 1.0  # ranks by log P / length ** this
+    length_penalty: LengthPenalty = 1.0  # ranks by log P / length ** this
     engine: Literal["torch", "onnx", "native", "ctranslate2"] = "torch"
 
     @model_serializer
@@ -46,6 +48,10 @@ class Decoding(Settings):
         if changes.keys() & {"alpha", "delta"}:  # one rule for masking takes the other's place
             changes |= {"alpha": self.alpha, "delta": self.delta}
         return stored.but(**changes)
+
+    @property
+    def takes_lines_as_they_are(self) -> bool:
+        return not (self.split_sentences or self.protect or self.tidy)
 
     @property
     def needs_model_folder(self) -> bool:
@@ -68,6 +74,11 @@ class Sweeps(Settings):
     length_beam: LengthBeam
     ranker: Ranker
     beam: Size
+    length_penalties: Annotated[tuple[LengthPenalty, ...], Distinct] = (1,)
+
+    @property
+    def tunes_transformers(self) -> bool:
+        return self.length_penalties != (1,)
 
     @model_validator(mode="after")
     def _searches_take_them(self) -> Self:

@@ -142,7 +142,7 @@ class TransformerArchitecture(Settings):
         return network.parameters(self.vocabulary_size) + encoder + decoder + last_norms
 
     def check(self, decoding: Decoding) -> None:
-        deployed = "shortlist", "split_sentences", "protect", "length_penalty"
+        deployed = "shortlist", "split_sentences", "protect", "tidy", "length_penalty"
         others = decoding.given().keys() - {"beam", "engine", *deployed}
         if others or decoding.engine not in ("torch", "ctranslate2"):
             raise RenewNATError(

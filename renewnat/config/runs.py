@@ -77,6 +77,7 @@ class Run(Settings):
     settings: dict[str, Any] = Field(default_factory=dict)  # the base model's own
     parent: str | None = None  # the id of the weights that it starts from
     protects: bool = False  # whether its text teaches it to copy stand-ins
+    tidies: bool = Field(default=False, exclude_if=is_unset)  # whether its text has noise
     variant: str | None = None  # its name, if it has changed more than N, K and the strategy
     code: tuple[str, ...] = Field(default=(), exclude_if=is_unset)  # hashes, of any plug-ins'
     attempt: int = Field(default=0, exclude_if=is_unset)  # how often `retrain` has put it aside
@@ -133,11 +134,16 @@ class Run(Settings):
         sizes = {"vocabulary_size": vocabulary_size, "max_length": self.direction.max_length}
         return TransformerArchitecture(network=self.network, **sizes)
 
+    @property
+    def taught(self) -> Decoding:
+        """What its training text has prepared it for."""
+        flags = {"protect": self.protects, "tidy": self.tidies}
+        return Decoding().but(**{name: True for name, is_set in flags.items() if is_set})
+
     def decoding(self, **rule: float) -> Decoding:
         """With this alpha or delta, as far as the model's training allows one (Table 3)."""
         assert isinstance(self.training, NatTraining) and self.base_model
-        untuned = OwnSettings.of(self.base_model, self.settings).decoding
-        untuned = untuned.but(protect=True) if self.protects else untuned
+        untuned = self.taught.over(OwnSettings.of(self.base_model, self.settings).decoding)
         if not self.renews:
             return untuned
         strategy = STRATEGIES[self.training.strategy]

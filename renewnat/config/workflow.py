@@ -24,10 +24,12 @@ from renewnat.config.corpus import Corpus, Distilled, Download
 from renewnat.config.decoding import Sweeps
 from renewnat.config.methods import BASE_MODELS, BaseModelName, StrategyName
 from renewnat.config.models import Device
+from renewnat.config.noise import Noise
 from renewnat.config.presets import Preset
 from renewnat.config.pretrained import Pretrained
 from renewnat.config.site import Cluster, Gpus
 
+STAND_IN_SHARE = 0.04
 SHIPPED_ORIGINS = "files", "members", "generator"  # a corpus with none of them is the user's own
 
 
@@ -35,7 +37,8 @@ class Teaching(Settings):
     beam: Size
     max_failed: Share = 1
     monolingual_share: Annotated[Rate, Field(ge=0.01, le=0.99)] | None = None
-    stand_in_share: Share = 0
+    stand_in_share: Share | None = 0
+    noise: Noise | None = None
 
 
 class Timing(Settings):
@@ -170,6 +173,13 @@ class Config(Plugins):
         forwards, backwards = f"{name}.{first}-{second}", f"{name}.{second}-{first}"
         only_backwards = backwards in self.directions and forwards not in self.directions
         return corpus.but(split=corpus.split.but(by=second if only_backwards else first))
+
+    def stand_in_share(self, name: str) -> float:
+        """Of a corpus. Unless it is set, the user's own are protected where they can be."""
+        corpus, share = self.corpora[name], self.distillation.stand_in_share
+        if share is not None:
+            return share
+        return STAND_IN_SHARE if corpus.is_own and not corpus.moses else 0
 
     def directions_of(self, artifact: str) -> list[str]:
         corpus, languages = self.directions[0].split(".")

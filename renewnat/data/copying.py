@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice, product
 from random import Random
 
-from renewnat.text.spans import STAND_INS, hide, needs_space
+from renewnat.text.spans import STAND_INS
+from renewnat.text.stand_ins import hide, needs_space
 
 WORD = re.compile(r"\w{3,}")
 ENDING = re.compile(r"[.!?]?$")
@@ -15,13 +16,16 @@ SAMPLE = 10_000  # pairs, from which the glossary is learnt
 Place = tuple[int, int]  # what a stand-in replaces, which may be nothing
 
 
-def with_stand_ins(pairs: Iterable[tuple[str, ...]], share: float) -> Iterator[tuple[str, str]]:
+def with_stand_ins(
+    pairs: Iterable[tuple[str, ...]], share: float, languages: tuple[str, str]
+) -> Iterator[tuple[str, str]]:
     """Every pair whose sides have the same spans, and this share of those that have none."""
     random, pairs = Random(0), iter(pairs)
     sample = list(islice(pairs, SAMPLE))
     known = glossary(sample)
     for pair in chain(sample, pairs):
-        (source, ours), (target, theirs) = map(hide, pair)
+        source, ours = hide(pair[0], languages)
+        target, theirs = hide(pair[1], (languages[1], languages[1]))
         if ours and [each.text for each in ours] == [each.text for each in theirs]:
             yield source, target
         elif not (ours or theirs) and random.random() < share:

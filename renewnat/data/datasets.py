@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from renewnat.config.noise import Noise
 from renewnat.config.runs import Direction
 from renewnat.data.copying import with_stand_ins
+from renewnat.data.robustness import with_noise
 from renewnat.data.segment import segment_pairs
 from renewnat.files import read_aligned, read_json, write_aligned, write_json
 
@@ -28,6 +31,7 @@ def segment_dataset(
     threads: int,
     output: Path,
     stand_in_share: float = 0,
+    noise: Noise | None = None,
 ) -> None:
     """`text` is the cleaned corpus. `parts` are its distilled pairs, then any monolingual text."""
 
@@ -53,8 +57,15 @@ def segment_dataset(
         if parts and stand_in_share:
             taught = Path(scratch, "stand-ins")
             pairs = (pair for part in parts for pair in read_aligned(*files(part)))
-            if write_aligned(files(taught), with_stand_ins(pairs, stand_in_share)):
+            if write_aligned(
+                files(taught), with_stand_ins(pairs, stand_in_share, direction.text.languages)
+            ):
                 origins.append(taught)
+        if noise:
+            for number, origin in enumerate(origins):
+                origins[number] = Path(scratch, f"noisy-{number}")
+                noisy = with_noise(partial(read_aligned, *files(origin)), noise)
+                write_aligned(files(origins[number]), noisy)
         folders = [Path(scratch, str(number)) for number in range(len(origins))]
         counts = [segment(each, "train", f) for each, f in zip(origins, folders, strict=True)]
         if len(parts) > 1 and monolingual_share:

@@ -8,7 +8,7 @@ import ctranslate2
 import numpy as np
 
 from renewnat.runtime.ctranslate import compute_type
-from renewnat.runtime.lines import search_lines
+from renewnat.runtime.lines import Lines, unscored
 from renewnat.runtime.search import Sentence
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import BOS, LENGTH, MASK, SPECIALS, UNK
@@ -18,6 +18,8 @@ BATCHING = {"max_batch_size": 1024, "batch_type": "tokens", "max_input_length": 
 
 
 class Autoregressive:
+    length_penalty = 1.0
+
     def __init__(
         self,
         model: Path,
@@ -44,6 +46,7 @@ class Autoregressive:
         results = self.model.translate_batch(
             self._symbols(sources),
             beam_size=beam,
+            length_penalty=self.length_penalty,
             use_vmap=shortlist,
             max_decoding_length=self.max_length + 1,
             suppress_sequences=self.suppressed,
@@ -52,8 +55,8 @@ class Autoregressive:
         return [self.segmenter.vocabulary.ids(result.hypotheses[0]) for result in results]
 
     def ids(self, lines: Sequence[str], beam: int, batch_size: int = 32) -> list[Sentence]:
-        search = partial(self.search, beam=beam)
-        return search_lines(lines, search, self.segmenter, self.max_length, batch_size)
+        search = unscored(partial(self.search, beam=beam))
+        return Lines(search, self.segmenter, self.max_length, batch_size).ids(lines)
 
     def translate(self, lines: Sequence[str], beam: int) -> list[str]:
         return [*map(self.segmenter.decode, self.ids(lines, beam))]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from renewnat.config.runs import Direction
 from renewnat.errors import RenewNATError
 from renewnat.files import write_aligned, write_json
-from renewnat.text.spans import hide
+from renewnat.text.stand_ins import hide
 from renewnat.text.words import words_of
 
 WORD = re.compile(

@@ -28,6 +28,8 @@ def _allowance(source: Sequence[str]) -> int:
 
 
 class PretrainedTeacher:
+    length_penalty = 1.0
+
     def __init__(
         self, folder: Path, text: Text, threads: int, device: str = "cpu", workers: int = 1
     ) -> None:
@@ -77,6 +79,7 @@ class PretrainedTeacher:
             [source[:-1] for source in sources] if self.adds_end else sources,
             target_prefix=[prefix] * len(sources) if prefix else None,
             beam_size=beam,
+            length_penalty=self.length_penalty,
             max_batch_size=batch_size,
             max_input_length=LONGEST,
             max_decoding_length=max(map(_allowance, sources)) + len(prefix),

@@ -25,18 +25,24 @@ from renewnat.text.words import words_of
 BLOCK = 5000  # lines in memory at once
 
 
-def _open(
+def open_teacher(
     direction: Direction,
     folder: Path,
     subwords: Path | None,
     device: Device,
     threads: int,
+    tuning: Path | None = None,
     int8: bool = False,
 ) -> Autoregressive | PretrainedTeacher:
-    if not subwords:
-        return PretrainedTeacher(folder, direction.text, threads, device)
-    segmenter = Segmenter(subwords, direction.text)
-    return Autoregressive(folder, segmenter, direction.max_length, threads, device, int8)
+    teacher: Autoregressive | PretrainedTeacher
+    if subwords:
+        segmenter = Segmenter(subwords, direction.text)
+        teacher = Autoregressive(folder, segmenter, direction.max_length, threads, device, int8)
+    else:
+        teacher = PretrainedTeacher(folder, direction.text, threads, device)
+    if tuning:
+        teacher.length_penalty = read_json(tuning)["tuned"]["length_penalty"]
+    return teacher
 
 
 def approve_teacher(
@@ -50,9 +56,11 @@ def approve_teacher(
     threads: int,
     output: Path,
     subwords: Path | None = None,
+    tuning: Path | None = None,
 ) -> None:
     sources, references = direction.read(text, "valid")
-    hypotheses = _open(direction, teacher, subwords, device, threads).translate(sources, beam)
+    model = open_teacher(direction, teacher, subwords, device, threads, tuning)
+    hypotheses = model.translate(sources, beam)
     words = words_of(direction.text, direction.text.target)
     references = [words.comparable(reference) for reference in references]
     bleu = bleu_with(direction.text.bleu_tokenizer).corpus_score(hypotheses, [references]).score
@@ -98,11 +106,12 @@ def translate_shard(
     threads: int,
     output: Path,
     subwords: Path | None = None,
+    tuning: Path | None = None,
 ) -> None:
     """Write `<line number> TAB <translation>`, or the number alone. Shards count from 1."""
     monolingual = (lines / LINES_FILE).exists()
     int8 = monolingual and device == "cpu"  # monolingual text is many times the pairs' size
-    model = _open(direction, teacher, subwords, device, threads, int8)
+    model = open_teacher(direction, teacher, subwords, device, threads, tuning, int8)
     total = sum(
         1
         for _ in read_lines(

@@ -1,6 +1,7 @@
 """A MODEL folder's own scores, and its card. No table rests on them."""
 
 from pathlib import Path
+from typing import Any
 
 from renewnat.config.decoding import Decoding
 from renewnat.config.pretrained import PretrainedRun
@@ -16,6 +17,11 @@ def _can_run(decoding: Decoding) -> bool:
     return decoding.engine != "native" or not native_is_missing()
 
 
+def _as_stored(systems: dict[str, Any]) -> dict[str, float]:
+    """The scores of the system that changes least of its MODEL's decoding."""
+    return min(systems.values(), key=lambda system: len(system["decoding"]))["scores"]
+
+
 def score_model(
     trained: Trained,
     text: Path,
@@ -24,6 +30,8 @@ def score_model(
     credit: str | None,
     threads: int,
     output: Path,
+    noise: Path | None = None,
+    teachers_noise: Path | None = None,
 ) -> None:
     """`scores` are the run's. The translations join the run's too."""
     direction, words = trained.run.direction, trained.segmenter().target
@@ -38,7 +46,10 @@ def score_model(
             systems[name] = found | {"decoding": decoding.model_dump()}
     assert trained.model and not isinstance(trained.run, PretrainedRun)
     record = read_json(scores)
-    write_card(
-        trained.model, trained.run, record | {"systems": record["systems"] | systems}, credit
-    )
+    under_noise = {}
+    for heading, file in (("This model", noise), ("Its teacher", teachers_noise)):
+        if file:
+            under_noise[heading] = _as_stored(read_json(file)["systems"])
+    record["systems"] |= systems
+    write_card(trained.model, trained.run, record, credit, under_noise)
     write_record(output, {"id": trained.run.id, "systems": systems})

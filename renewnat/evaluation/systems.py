@@ -18,6 +18,7 @@ from renewnat.distill.pretrained import PretrainedTeacher
 from renewnat.files import read_json, write_aligned, write_json, write_lines
 from renewnat.runtime.explain import explained
 from renewnat.runtime.machine import Machine
+from renewnat.runtime.search import Sentence
 from renewnat.runtime.transformer import CONVERTED_FILES, TransformerTranslator
 from renewnat.runtime.translator import NATIVE, Translator
 from renewnat.runtime.trigrams import Trigrams
@@ -52,9 +53,8 @@ class Trained(Settings):
         return trained_model(self.run, self.weights, self.subwords)
 
     def tuned(self) -> Decoding:
-        if self.tuning:
-            return Decoding(**read_json(self.tuning)["tuned"])
-        return Decoding(protect=isinstance(self.run, Run) and self.run.protects)
+        taught = self.run.taught if isinstance(self.run, Run) else Decoding()
+        return taught.but(**read_json(self.tuning)["tuned"]) if self.tuning else taught
 
 
 _load = lru_cache(2)(Translator.load)
@@ -88,7 +88,7 @@ def open_translator(
         opened = _load(trained.model, engine, shortlist=True, **dict(machine))
     else:
         opened = _from_its_weights(trained, decoding.engine, machine)
-    stored = opened.decoding.but(shortlist=False)
+    stored = opened.decoding.but(shortlist=False, split_sentences=False)
     translator = replace(opened, decoding=decoding.over(stored), segmenter=trained.segmenter())
     if decoding.ranker == "model":
         return translator
@@ -100,26 +100,34 @@ def open_translator(
 
 def open_system(trained: Trained, decoding: Decoding, device: Device, threads: int) -> System:
     run, segmenter = trained.run, trained.segmenter()
+
+    def from_text(translate: Callable[[list[str]], list[str]]) -> System:
+        return lambda lines: [
+            (line, " ".join(segmenter.split(line, segmenter.target))) for line in translate(lines)
+        ]
+
+    def from_ids(search: Callable[[list[str]], list[Sentence]]) -> System:
+        return lambda lines: [
+            (segmenter.join(pieces), " ".join(pieces))
+            for pieces in map(segmenter.vocabulary.pieces, search(lines))
+        ]
+
     if isinstance(run, PretrainedRun):
         assert trained.converted
         teacher = PretrainedTeacher(trained.converted, run.direction.text, threads, device)
-        return lambda lines: [
-            (line, " ".join(segmenter.split(line, segmenter.target)))
-            for line in teacher.translate(lines, decoding.beam)
-        ]
-    if run.role == "nat" or decoding.engine != "torch":
-        # With a shortlist each sentence gets only its own, which is the hardest case.
-        size = 1 if decoding.shortlist else 32
-        ids = partial(open_translator(trained, decoding, device, threads).ids, batch_size=size)
-    else:  # CTranslate2 stands in for eager torch: unquantized, it gives the same
-        assert trained.converted
+        teacher.length_penalty = trained.tuned().length_penalty
+        return from_text(partial(teacher.translate, beam=decoding.beam))
+    if run.role != "nat" and decoding.engine == "torch":
+        assert trained.converted  # CTranslate2 stands in for torch: unquantized, it gives the same
         longest = run.direction.max_length
         model = Autoregressive(trained.converted, segmenter, longest, threads, device)
-        ids = partial(model.ids, beam=decoding.beam)
-    return lambda lines: [
-        (segmenter.join(pieces), " ".join(pieces))
-        for pieces in map(segmenter.vocabulary.pieces, ids(lines))
-    ]
+        model.length_penalty = trained.tuned().length_penalty
+        return from_ids(partial(model.ids, beam=decoding.beam))
+    translator = open_translator(trained, decoding, device, threads)
+    size = 1 if decoding.shortlist else 32  # each sentence gets only its own: the hardest case
+    if translator.decoding.takes_lines_as_they_are:
+        return from_ids(translator.lines(size).ids)
+    return from_text(partial(translator.translate, batch_size=size))
 
 
 def translate_test_set(

@@ -36,14 +36,21 @@ def package(
 
 
 def package_transformer(
-    run: Run, converted: Path, shortlist: Path, subwords: Path, beam: int, output: Path
+    run: Run,
+    converted: Path,
+    shortlist: Path,
+    subwords: Path,
+    beam: int,
+    output: Path,
+    tuning: Path | None = None,
 ) -> None:
     folder, vocabulary = output / model_folder.CTRANSLATE2_FOLDER, Vocabulary.load(subwords)
     shutil.copytree(converted, folder, ignore=shutil.ignore_patterns(".*"))
     lines = Shortlist.load(shortlist.read_bytes()).for_ctranslate2(vocabulary.symbols)
     write_lines(folder / "vmap.txt", lines)
     parts = [f"{folder.name}/{file.name}" for file in sorted(folder.iterdir())]
-    decoding = Decoding(beam=beam, engine="ctranslate2", protect=run.protects)
+    tuned = read_json(tuning)["tuned"] if tuning else {}
+    decoding = run.taught.but(beam=beam, engine="ctranslate2", **tuned)
     _complete(output, run, subwords, run.transformer(len(vocabulary)), decoding, parts)
 
 

@@ -25,6 +25,8 @@ from renewnat.model.layers import dropout
 from renewnat.model.weights import load_weights
 from renewnat.text.vocabulary import EOS, PAD
 
+REHEARSED_LENGTH = 30  # an untrained model would never end its sentence
+
 # torch's own is slow on a CPU.
 FairseqDropout.forward = lambda self, states: dropout(states, self.p * self.training)
 
@@ -104,7 +106,8 @@ class BeamSearch:
     def load(cls, run: Run, data: Path, weights: Path, beam: int, device: torch.device) -> Self:
         task, model = build(flags.parse(data, flags.transformer_flags(run)))
         model.load_state_dict(load_weights(weights, data))
-        return cls(task, model, device, beam=beam, max_len_b=run.direction.max_length)
+        longest = REHEARSED_LENGTH if run.direction.rehearsed else run.direction.max_length
+        return cls(task, model, device, beam=beam, max_len_b=longest)
 
     def __call__(self, sources: Sequence[list[int]]) -> list[list[int]]:
         batch = {"net_input": network_input(sources, self._device)}

@@ -8,6 +8,7 @@ from renewnat.report import account, appendix
 from renewnat.report.paper import published_table
 from renewnat.report.render import write_csv
 from renewnat.report.results import Results
+from renewnat.report.robustness import noise_table
 from renewnat.report.summary import summary
 from renewnat.report.tables import TABLES, measured_table, other_metrics
 
@@ -27,6 +28,8 @@ def _write(results: Results, study: Path, artifact: str) -> None:
     if artifact.startswith("table"):
         folder, name = study / "tables", results.config["study"]
         measured_table(results, artifact).write(folder / artifact, name)
+        if noisy := noise_table(results, artifact):
+            noisy.write(folder / f"noise-{artifact.removeprefix('table-')}", name)
         if artifact == "table1":
             other_metrics(results).write(folder / "table1-metrics", name)
         if artifact in TABLES:

@@ -15,6 +15,7 @@ from renewnat.report.figures import Plot, figure2, figure3, learning_curves
 from renewnat.report.notes import REHEARSAL
 from renewnat.report.reproduction import Check, reproduction
 from renewnat.report.results import Results, direction_label
+from renewnat.report.robustness import noise_table
 from renewnat.report.speed import speed
 from renewnat.report.tables import TABLES, gains, measured_table, other_metrics
 
@@ -43,7 +44,7 @@ def _tables(results: Results) -> Iterator[dict[str, Any]]:
             "measured": measured,
             "published": published,
             "comparison": published and paper.comparison(results, name, measured),
-            "others": other_metrics(results) if name == "table1" else None,
+            "others": other_metrics(results) if name == "table1" else noise_table(results, name),
             "gains": gains(results, name),
             "settings": appendix.settings(results, name),
             "examples": appendix.examples(results, name),

@@ -42,6 +42,11 @@ def _decoded_as(entry: Json, decoding: Decoding) -> bool:
     return entry.get("decoding", decoding.given()) == decoding.given()
 
 
+def _entries(files: dict[str, Json], row: Row) -> list[Json]:
+    found = [files.get(run, {}).get("systems", {}).get(row.system) for run in row.runs]
+    return found if all(each and _decoded_as(each, row.decoding) for each in found) else []
+
+
 class Results:
     """Files that an older config left behind count as missing."""
 
@@ -60,6 +65,7 @@ class Results:
         self.corpora = current("corpora", self._is_current_corpus)
         self.timings = current("timing", self._is_current_timing)
         self._sweeps = current("sweeps", lambda _, content: self._rests(content))
+        self._noise = current("noise", lambda _, content: self._rests(content))
         self._comet = current("comet", self._is_current_comet)
         account = _read(folder / "account.json") if (folder / "account.json").exists() else {}
         self.account = account if account and self._rests(account) else {}
@@ -140,8 +146,7 @@ class Results:
 
     def complete(self, row: Row) -> bool:
         """A mean over fewer seeds than were asked for is not shown."""
-        found = [self.runs.get(run, {}).get("systems", {}).get(row.system) for run in row.runs]
-        return all(each and _decoded_as(each, row.decoding) for each in found)
+        return bool(_entries(self.runs, row))
 
     def generated(self, direction: str) -> bool:
         return self.manifest.directions[direction].generated
@@ -252,10 +257,11 @@ class Results:
             return []
         if row.base_model and not row.decoding.given():
             return [self.runs[run]["valid_sweeps"] for run in row.runs]
-        found = [self._sweeps.get(run, {}).get("systems", {}).get(row.system) for run in row.runs]
-        if not all(each and _decoded_as(each, row.decoding) for each in found):
-            return []
-        return [each["valid_sweeps"] for each in found]
+        return [each["valid_sweeps"] for each in _entries(self._sweeps, row)]
+
+    def under_noise(self, row: Row) -> list[dict[str, float]]:
+        """For each seed, by kind. Empty while any is missing."""
+        return [each["scores"] for each in _entries(self._noise, row)]
 
     def quoted(self, row: Row) -> list[str]:
         """Some of its first seed's translations."""

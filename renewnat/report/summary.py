@@ -60,7 +60,7 @@ def _current_variants(results: Results, run: str) -> list[str]:
 def _rows(results: Results) -> Iterator[dict[str, Any]]:
     for name in filter(results.runs.__contains__, results.manifest.run_ids):
         scores = results.runs[name]
-        run, tuned = scores["run"], scores.get("tuned")
+        run, tuned = scores["run"], scores["tuned"] if scores["run"]["role"] == "nat" else None
         direction = Direction(**run["direction"]).name
         variants = _current_variants(results, name)
         for system in (*filter(scores["systems"].__contains__, DECODINGS), *variants):

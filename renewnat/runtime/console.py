@@ -1,5 +1,6 @@
 """`renewnat translate`: a file in blocks and with progress, and a pipe as its lines arrive."""
 
+import json
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -14,6 +15,7 @@ from renewnat.files import decode_lines, read_lines
 from renewnat.runtime.documents import DocumentError, unless_document
 from renewnat.runtime.explain import explained, explanation
 from renewnat.runtime.lines import MAX_CHARACTERS, blocks
+from renewnat.runtime.parts import Scored
 from renewnat.runtime.translator import Translator, block_size
 
 PATIENCE = 0.05  # seconds for which a pipe's line waits for others to share its batch
@@ -21,7 +23,7 @@ PATIENCE = 0.05  # seconds for which a pipe's line waits for others to share its
 
 def translations(
     translator: Translator, file: Path | None, batch_size: int, explain: bool, trusted: bool
-) -> Iterator[str]:
+) -> Iterator[Scored]:
     def lines() -> Iterator[str]:
         found = read_lines(file, MAX_CHARACTERS) if file else _standard_input()
         return found if trusted else unless_document(found, file)
@@ -44,11 +46,18 @@ def translations(
             progress.update(len(block))
 
 
-def _explaining(translator: Translator, first: int, lines: list[str], batch_size: int) -> list[str]:
+def as_json(line: Scored) -> str:
+    content = {"translation": line.translation, "confidence": round(line.confidence, 4)}
+    return json.dumps(content, ensure_ascii=False)
+
+
+def _explaining(
+    translator: Translator, first: int, lines: list[str], batch_size: int
+) -> list[Scored]:
     found = [*explained(translator, lines, batch_size, first)]
     for number, (_, tokens) in enumerate(found, first):
         print(explanation(number, tokens), file=sys.stderr)
-    return [translator.segmenter.decode(ids) for ids, _ in found]
+    return [scored for scored, _ in found]
 
 
 def arriving(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]:

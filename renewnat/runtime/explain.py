@@ -6,8 +6,9 @@ from typing import TypedDict
 from tabulate import tabulate
 
 from renewnat.runtime.algorithm import Decoded, unsure
-from renewnat.runtime.lines import search_lines
-from renewnat.runtime.search import Sentence
+from renewnat.runtime.lines import Lines
+from renewnat.runtime.parts import Scored, parts_of
+from renewnat.runtime.search import Found, Sentence
 from renewnat.runtime.translator import Translator
 
 
@@ -32,28 +33,26 @@ def explain(decoded: Decoded, row: int, translator: Translator) -> list[Token]:
 
 def explained(
     translator: Translator, lines: Sequence[str], batch_size: int, first: int = 1
-) -> Iterator[tuple[Sentence, list[Token]]]:
-    """Each line's translation, and the tokens of that very decoding if it was in one piece."""
-    tokens: dict[tuple[tuple[int, ...], ...], list[Token]] = {}
+) -> Iterator[tuple[Scored, list[Token]]]:
+    """Each line's translation, and the tokens of all its sentences that were short enough."""
+    tokens: dict[tuple[int, ...], list[Token]] = {}
 
-    def search(sources: Sequence[Sentence]) -> list[Sentence]:
+    def search(sources: Sequence[Sentence]) -> list[Found]:
         decoded = translator.decode(sources)
-        outputs = decoded.final.sentences()
-        for row, (source, output) in enumerate(zip(sources, outputs, strict=True)):
-            tokens[tuple(source), tuple(output)] = explain(decoded, row, translator)
-        return outputs
+        for row, source in enumerate(sources):
+            tokens[tuple(source)] = explain(decoded, row, translator)
+        return decoded.final.found()
 
-    segmenter, max_length = translator.segmenter, translator.max_length
-    outputs = search_lines(
-        lines, search, segmenter, max_length, batch_size, first, map, translator.decoding
-    )
-    for line, output in zip(lines, outputs, strict=True):
-        yield output, tokens.get((tuple(segmenter.encode(line)), tuple(output)), [])
+    segmenter, decoding = translator.segmenter, translator.decoding
+    around = Lines(search, segmenter, translator.max_length, batch_size)
+    for line, scored in zip(lines, around.translate(lines, decoding, first), strict=True):
+        sources = (segmenter.encode(part.text) for part in parts_of(line, segmenter, decoding))
+        yield scored, [token for source in sources for token in tokens.get(tuple(source), ())]
 
 
 def explanation(number: int, tokens: list[Token]) -> str:
     if not tokens:
-        return f"Line {number} has no single draft: it is empty, in parts, or has protected spans."
+        return f"Line {number} has no single draft: it has no words, or is too long."
     rows = [
         ["draft", *(token["draft"] for token in tokens)],
         ["confidence", *(f"{token['confidence']:.2f}" for token in tokens)],

@@ -1,4 +1,4 @@
-"""Around any model: lines of raw text in, and the ids of a translation out for each, in order."""
+"""Around any model: lines of raw text in, and a translation out for each, in order."""
 
 import re
 import warnings
@@ -9,29 +9,21 @@ from typing import NamedTuple
 from renewnat.config.decoding import Decoding
 from renewnat.errors import RenewNATError
 from renewnat.runtime.machine import stop_if_abandoned
-from renewnat.runtime.search import Sentence
+from renewnat.runtime.parts import Scored, joined, parts_of
+from renewnat.runtime.search import Found, Sentence
 from renewnat.text.segmenter import Segmenter
-from renewnat.text.spans import Span, hide, restore
-from renewnat.text.words import normalize
 
 MAX_CHARACTERS = 100_000
 SURROGATE = re.compile("[\ud800-\udfff]")
 INNER_BYTE = re.compile("<0x[89AB].>")  # of a character in UTF-8
-PLAIN = Decoding()
 
-Search = Callable[[Sequence[Sentence]], list[Sentence]]
-Map = Callable[[Search, Iterable[list[Sentence]]], Iterable[list[Sentence]]]  # over batches
+Search = Callable[[Sequence[Sentence]], list[Found]]
+Unscored = Callable[[Sequence[Sentence]], list[Sentence]]
+Map = Callable[[Search, Iterable[list[Sentence]]], Iterable[list[Found]]]  # over batches
 
 
-class Part(NamedTuple):
-    line: int
-    text: str
-    spans: list[Span]
-
-    @property
-    def has_words(self) -> bool:
-        """To spans alone, a model would make words up."""
-        return not self.spans or any(map(str.isalpha, self.text))
+def unscored(search: Unscored) -> Search:
+    return lambda sources: [(ids, 0.0) for ids in search(sources)]
 
 
 def blocks(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]:
@@ -42,45 +34,68 @@ def blocks(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]:
         number += size
 
 
-def search_lines(
-    lines: Sequence[str],
-    search: Search,
-    segmenter: Segmenter,
-    max_length: int,
-    batch_size: int = 32,
-    first_number: int = 1,
-    each: Map = map,
-    decoding: Decoding = PLAIN,
-) -> list[Sentence]:
+class Lines(NamedTuple):
     """An empty line stays empty. One too long for the model, on either side, goes in parts."""
-    parts: list[Part] = []
-    for index, line in enumerate(lines):
-        _check(line, first_number + index)
-        stop_if_abandoned()
-        for text in segmenter.sentences(line) if decoding.split_sentences else [line]:
-            parts.append(Part(index, *(hide(normalize(text)) if decoding.protect else (text, []))))
 
-    sources: list[Sentence] = []
-    for part in parts:
-        stop_if_abandoned()
-        sources.append(segmenter.encode(part.text) if part.has_words else [])
-    fitting = [ids if len(ids) <= max_length else [] for ids in sources]
-    found = _by_length(fitting, search, batch_size, each)
-    outputs: list[Sentence] = [[] for _ in lines]
-    half = max_length // 2  # which leaves room for a translation that is longer than its source
-    for part, source, ids in zip(parts, sources, found, strict=True):
-        if len(source) > max_length or (len(source) > half and len(ids) >= max_length):
-            problem = f"is too long for the model's {max_length} subwords"
-            message = f"Line {first_number + part.line} {problem}, and is translated in parts."
-            warnings.warn(message, stacklevel=2)
-            sentences = map(segmenter.encode, segmenter.sentences(part.text))
-            cut = [piece for sentence in sentences for piece in _cut(sentence, half, segmenter)]
-            ids = [*chain.from_iterable(_by_length(cut, search, batch_size, each))]
-        if part.spans:
-            text = segmenter.decode(ids) if part.has_words else part.text
-            ids = segmenter.encode(restore(text, part.spans))
-        outputs[part.line] += ids
-    return outputs
+    search: Search
+    segmenter: Segmenter
+    max_length: int
+    batch_size: int = 32
+    each: Map = map
+
+    def ids(self, lines: Sequence[str], first: int = 1) -> list[Sentence]:
+        """Each line as it is, as the paper's tables need. `first` is the first one's number."""
+        numbers = range(first, first + len(lines))
+        for number, line in zip(numbers, lines, strict=True):
+            _check(line, number)
+        return [ids for ids, _ in self._found(lines, numbers)]
+
+    def translate(self, lines: Sequence[str], decoding: Decoding, first: int = 1) -> list[Scored]:
+        """With the care that people's text needs."""
+        all_parts, texts, numbers = [], [], []
+        for number, line in enumerate(lines, first):
+            _check(line, number)
+            stop_if_abandoned()
+            all_parts.append(parts := parts_of(line, self.segmenter, decoding))
+            for part in parts:
+                texts.append(part.text)
+                numbers.append(number)
+        found = iter(self._found(texts, numbers))
+        return [joined(parts, [*islice(found, len(parts))], self.segmenter) for parts in all_parts]
+
+    def _found(self, texts: Sequence[str], numbers: Sequence[int]) -> list[Found]:
+        sources, longest = [], self.max_length
+        for text in texts:
+            stop_if_abandoned()
+            sources.append(self.segmenter.encode(text))
+        found = self._by_length([ids if len(ids) <= longest else [] for ids in sources])
+        for index, (source, (ids, _)) in enumerate(zip(sources, found, strict=True)):
+            if len(source) > longest or (len(source) > longest // 2 and len(ids) >= longest):
+                problem = f"is too long for the model's {longest} subwords"
+                message = f"Line {numbers[index]} {problem}, and is translated in parts."
+                warnings.warn(message, stacklevel=2)
+                found[index] = self._in_pieces(texts[index])
+        return found
+
+    def _in_pieces(self, text: str) -> Found:
+        half = self.max_length // 2  # which leaves room for a translation longer than its source
+        pieces: list[Sentence] = []
+        for sentence in self.segmenter.sentences(text):
+            pieces += _cut(self.segmenter.encode(sentence), half, self.segmenter)
+        found = self._by_length(pieces)
+        return [id_ for ids, _ in found for id_ in ids], sum(score for _, score in found)
+
+    def _by_length(self, sources: list[Sentence]) -> list[Found]:
+        """Batches of like lengths waste little on padding."""
+        lengths, size = [*map(len, sources)], self.batch_size
+        order = sorted(range(len(sources)), key=lengths.__getitem__)[lengths.count(0) :]
+        ordered = [sources[index] for index in order]
+        batches = [ordered[start : start + size] for start in range(0, len(order), size)]
+        found: list[Found] = [([], 0.0)] * len(sources)
+        results = chain.from_iterable(self.each(self.search, batches))
+        for index, result in zip(order, results, strict=True):
+            found[index] = result
+        return found
 
 
 def _check(line: str, number: int) -> None:
@@ -90,20 +105,6 @@ def _check(line: str, number: int) -> None:
         raise RenewNATError(f"Line {number} has over {MAX_CHARACTERS:,} characters. Split it up.")
     if broken := SURROGATE.search(line):
         raise RenewNATError(f"Line {number} holds {broken[0]!a}, which is half a character.")
-
-
-def _by_length(
-    sources: list[Sentence], search: Search, batch_size: int, each: Map
-) -> list[Sentence]:
-    """Batches of like lengths waste little on padding."""
-    lengths = [*map(len, sources)]
-    order = sorted(range(len(sources)), key=lengths.__getitem__)[lengths.count(0) :]
-    ordered = [sources[index] for index in order]
-    batches = [ordered[start : start + batch_size] for start in range(0, len(order), batch_size)]
-    found: list[Sentence] = [[] for _ in sources]
-    for index, ids in zip(order, chain.from_iterable(each(search, batches)), strict=True):
-        found[index] = ids
-    return found
 
 
 def _cut(ids: Sentence, size: int, segmenter: Segmenter) -> Iterator[Sentence]:

@@ -73,7 +73,8 @@ class Loading(Machine):
         if config.decoding.ranker == "teacher":
             raise RenewNATError(f"{self.model} holds no teacher: set decoding.ranker to model.")
         listed = self.shortlist or config.decoding.shortlist
-        return config.decoding.but(engine=engine, shortlist=listed)
+        splits = config.decoding.given().get("split_sentences", True)
+        return config.decoding.but(engine=engine, shortlist=listed, split_sentences=splits)
 
     def shortlist_of(self, config: ModelConfig) -> Shortlist | None:
         if not (self.shortlist or config.decoding.shortlist):

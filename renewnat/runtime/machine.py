@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextvars import ContextVar
 from threading import Event
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ from renewnat.config.models import Device
 PARAMETERS_A_THREAD = 8_000_000  # with fewer, threads spend more on meeting than they save
 SENTENCES_A_WORKER = 8  # with fewer, starting it takes longer than it saves
 
+Result = TypeVar("Result")
 Cores = Annotated[Size, Field(le=1024)]
 Block = tuple[int, list[str]]  # the number of its first line, and its lines
 
@@ -64,8 +65,8 @@ def stop_if_abandoned() -> None:
 
 
 def overlapped(
-    translate: Callable[[int, list[str]], list[str]], blocks: Iterable[Block], size: int
-) -> Iterator[list[str]]:
+    translate: Callable[[int, list[str]], Result], blocks: Iterable[Block], size: int
+) -> Iterator[Result]:
     """In order. After a full block the next starts at once, so its text is ready in time."""
     remaining = iter(blocks)
     for number, block in remaining:
@@ -76,15 +77,15 @@ def overlapped(
 
 
 def _while_full(
-    translate: Callable[[int, list[str]], list[str]],
+    translate: Callable[[int, list[str]], Result],
     first: Block,
     remaining: Iterator[Block],
     size: int,
-) -> Iterator[list[str]]:
+) -> Iterator[Result]:
     abandoned = Event()
     pool = ThreadPoolExecutor(2, initializer=_ABANDONED.set, initargs=(abandoned,))
 
-    def start(number: int, block: list[str]) -> Callable[[], list[str]]:
+    def start(number: int, block: list[str]) -> Callable[[], Result]:
         try:
             return pool.submit(translate, number, block).result
         except RuntimeError:  # once the main thread has ended, a pool takes no work

@@ -13,7 +13,7 @@ from renewnat.errors import RenewNATError
 from renewnat.runtime.engine import Context, Ids, Mask, Needed, Prediction
 from renewnat.runtime.forking import PerProcess
 from renewnat.runtime.machine import Machine, stop_if_abandoned
-from renewnat.runtime.search import Sentence, named_search
+from renewnat.runtime.search import Found, named_search
 from renewnat.runtime.shortlist import Shortlist
 from renewnat.runtime.trigrams import Trigrams
 
@@ -41,8 +41,8 @@ class NativeEngine:
             raise RenewNATError("The weights are damaged: some are not finite numbers.")
         self.network = compiled.Network(_settings(architecture), weights, kernels())
 
-    def translate(self, sources: Any, decoding: Any) -> list[tuple[Sentence, float]]:
-        """All steps in one call, by a `compiled_decoding`. Each comes with its log-probability."""
+    def translate(self, sources: Any, decoding: Any) -> list[Found]:
+        """All steps in one call, by a `compiled_decoding`."""
         return self.network.translate(sources, decoding, self.allowance(len(sources)))
 
     def encode(self, source: Ids, words: Any) -> tuple[Context, Ids]:

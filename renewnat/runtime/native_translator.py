@@ -11,11 +11,12 @@ from renewnat.config.models import Architecture
 from renewnat.config.plugins import load_all
 from renewnat.runtime.algorithm import Decoded, decode
 from renewnat.runtime.arrays import arrays_in
+from renewnat.runtime.lines import Lines
 from renewnat.runtime.loading import Loading
 from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
 from renewnat.runtime.native_engine import NativeEngine, Tables, compiled_decoding
-from renewnat.runtime.search import Sentence
+from renewnat.runtime.search import Found, Sentence
 from renewnat.runtime.shortlist import Shortlist
 from renewnat.runtime.translator import Translator
 from renewnat.runtime.trigrams import Trigrams
@@ -66,13 +67,13 @@ class NativeTranslator(Translator):
     def in_one_call(self) -> Any:
         return compiled_decoding(self.engine.architecture, self.decoding, self.tables)
 
-    def ids(self, lines: Sequence[str], batch_size: int = 32, first: int = 1) -> list[Sentence]:
+    def lines(self, batch_size: int) -> Lines:
         """Only a search in Python needs batches."""
-        return super().ids(lines, sys.maxsize if self.in_one_call else batch_size, first)
+        return super().lines(sys.maxsize if self.in_one_call else batch_size)
 
-    def search(self, sources: Sequence[Sentence]) -> list[Sentence]:
+    def search(self, sources: Sequence[Sentence]) -> list[Found]:
         if self.in_one_call:
-            return [ids for ids, _ in self.engine.translate(sources, self.in_one_call)]
+            return self.engine.translate(sources, self.in_one_call)
         return super().search(sources)
 
     def decode(self, sources: Sequence[Sentence]) -> Decoded:

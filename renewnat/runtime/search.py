@@ -15,6 +15,7 @@ from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.vocabulary import PAD
 
 Sentence = list[int]
+Found = tuple[Sentence, float]  # a translation, and the sum of its tokens' log-probabilities
 
 
 def first(lengths: Ids) -> Mask:
@@ -43,6 +44,10 @@ class Hypothesis(NamedTuple):
 
     def sentences(self) -> list[Sentence]:
         return [row[row != PAD].tolist() for row in self.tokens]
+
+    def found(self) -> list[Found]:
+        sums = np.log(self.confidence.clip(1e-30)).sum(1, dtype=np.float64)
+        return list(zip(self.sentences(), sums.tolist(), strict=True))
 
     def mean_log_probability(self) -> Probabilities:
         return np.log(self.confidence).sum(1, dtype=np.float64) / self.valid.sum(1)

@@ -16,7 +16,7 @@ from renewnat.runtime.lines import Search
 from renewnat.runtime.loading import Loading
 from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import CTRANSLATE2_FOLDER, TransformerConfig
-from renewnat.runtime.search import Sentence
+from renewnat.runtime.search import Found, Sentence
 from renewnat.runtime.translator import Translator
 from renewnat.text.segmenter import Segmenter
 
@@ -78,12 +78,12 @@ class TransformerTranslator(Translator):
         engine: Any = Deployed(architecture, model)
         return cls(engine, segmenter, decoding, has_workers=machine.has_workers)
 
-    def search(self, sources: Sequence[Sentence]) -> list[Sentence]:
+    def search(self, sources: Sequence[Sentence]) -> list[Found]:
         return self._best(self._translate(sources))
 
     def each_batch(
         self, search: Search, batches: Iterable[list[Sentence]]
-    ) -> Iterable[list[Sentence]]:
+    ) -> Iterable[list[Found]]:
         """Several workers take their batches from CTranslate2's own queue, and need no GIL."""
         if not self.has_workers:
             return map(search, batches)
@@ -101,10 +101,17 @@ class TransformerTranslator(Translator):
             max_input_length=0,
             max_decoding_length=self.max_length + 1,
             disable_unk=True,
+            return_scores=self.is_scored,
         )
 
-    def _best(self, results: Iterable[Any]) -> list[Sentence]:
-        return [self.segmenter.vocabulary.ids(result.hypotheses[0]) for result in results]
+    def _best(self, results: Iterable[Any]) -> list[Found]:
+        found = []
+        for result in results:
+            ids, score = self.segmenter.vocabulary.ids(result.hypotheses[0]), 0.0
+            if self.is_scored:  # it comes divided by the length, with </s>, to the penalty
+                score = result.scores[0] * (len(ids) + 1) ** self.decoding.length_penalty
+            found.append((ids, score))
+        return found
 
     def decode(self, sources: Sequence[Sentence]) -> Decoded:
         raise RenewNATError("A Transformer has no draft to explain.")

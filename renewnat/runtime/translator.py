@@ -16,11 +16,12 @@ from renewnat.errors import RenewNATError
 from renewnat.runtime.algorithm import Decoded, Ranker, decode
 from renewnat.runtime.engine import Engine
 from renewnat.runtime.forking import PerProcess
-from renewnat.runtime.lines import Search, blocks, search_lines
+from renewnat.runtime.lines import Lines, Search, blocks
 from renewnat.runtime.loading import EngineName, Loading
 from renewnat.runtime.machine import Block, overlapped
 from renewnat.runtime.model_folder import ModelConfig, holds_transformer
-from renewnat.runtime.search import Sentence
+from renewnat.runtime.parts import Scored
+from renewnat.runtime.search import Found, Sentence
 from renewnat.runtime.shortlist import Shortlist
 from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.segmenter import Segmenter
@@ -48,6 +49,7 @@ class Translator:
     trigrams: Trigrams | None = None
     has_workers: bool = False
     takes_every_core: bool = False  # for long input
+    is_scored: bool = False  # whether confidences are wanted, where they take time
 
     @classmethod
     def load(
@@ -112,6 +114,28 @@ class Translator:
             split_sentences=split_sentences,
         )
         done = chosen.translate_blocks(_in_blocks(lines, batch_size), batch_size, is_at_hand=True)
+        return [line.translation for block in done for line in block]
+
+    def translate_scored(
+        self,
+        lines: Iterable[str],
+        *,
+        length_beam: int | None = None,
+        batch_size: int = 32,
+        alpha: float | None = None,
+        passes: int | None = None,
+        beam: int | None = None,
+        split_sentences: bool | None = None,
+    ) -> list[Scored]:
+        """The same, but each has a `translation`, and a `confidence` from 0 to 1."""
+        chosen = replace(self, is_scored=True).using(
+            length_beam=length_beam,
+            alpha=alpha,
+            passes=passes,
+            beam=beam,
+            split_sentences=split_sentences,
+        )
+        done = chosen.translate_blocks(_in_blocks(lines, batch_size), batch_size, is_at_hand=True)
         return [*chain.from_iterable(done)]
 
     def stream(
@@ -125,7 +149,7 @@ class Translator:
         beam: int | None = None,
         split_sentences: bool | None = None,
     ) -> Iterator[str]:
-        """The same, in bounded memory."""
+        """Like `translate`, in bounded memory."""
         chosen = self.using(
             length_beam=length_beam,
             alpha=alpha,
@@ -134,7 +158,7 @@ class Translator:
             split_sentences=split_sentences,
         )
         done = chosen.translate_blocks(_in_blocks(lines, batch_size), batch_size)
-        return (line for block in done for line in block)
+        return (line.translation for block in done for line in block)
 
     def using(self, **changes: Any) -> Self:
         if not (given := {name: value for name, value in changes.items() if value is not None}):
@@ -145,28 +169,26 @@ class Translator:
 
     def translate_blocks(
         self, numbered: Iterable[Block], batch_size: int, is_at_hand: bool = False
-    ) -> Iterator[list[str]]:
+    ) -> Iterator[list[Scored]]:
         """Unless asked for workers, it reads ahead only where that cannot keep an answer back."""
 
-        def translate(first: int, lines: list[str]) -> list[str]:
-            return [*map(self.segmenter.decode, self.ids(lines, batch_size, first))]
+        def translate(first: int, lines: list[str]) -> list[Scored]:
+            return self.lines(batch_size).translate(lines, self.decoding, first)
 
         if self.has_workers or (self.takes_every_core and is_at_hand):
             return overlapped(translate, numbered, block_size(batch_size))
         return starmap(translate, numbered)
 
-    def ids(self, lines: Sequence[str], batch_size: int = 32, first: int = 1) -> list[Sentence]:
-        """`first` is the number of the first line, for messages."""
-        how = self.max_length, batch_size, first, self.each_batch
-        return search_lines(lines, self.search, self.segmenter, *how, self.decoding)
+    def lines(self, batch_size: int) -> Lines:
+        return Lines(self.search, self.segmenter, self.max_length, batch_size, self.each_batch)
 
     def each_batch(
         self, search: Search, batches: Iterable[list[Sentence]]
-    ) -> Iterable[list[Sentence]]:
+    ) -> Iterable[list[Found]]:
         return self.workers.get().map(search, batches) if self.workers else map(search, batches)
 
-    def search(self, sources: Sequence[Sentence]) -> list[Sentence]:
-        return self.decode(sources).final.sentences()
+    def search(self, sources: Sequence[Sentence]) -> list[Found]:
+        return self.decode(sources).final.found()
 
     def decode(self, sources: Sequence[Sentence]) -> Decoded:
         listed = self.decoding.shortlist and self.shortlist

@@ -53,6 +53,7 @@ def _showing(files: layout.StudyFiles, manifest: dict[str, Any]) -> list[Path]:
     figures = speed_figures(manifest["config"]["tables"], manifest["artifacts"])
     for artifact in (*manifest["artifacts"], *figures):
         found += [*files.files_of(artifact), *files.appendix(artifact), *files.examples(artifact)]
+        found += files.noise(artifact)
     return found
 
 

@@ -141,6 +141,15 @@ class Study(Grid):
                     found.setdefault(run, {})[row.system] = row.decoding
         return found
 
+    def under_noise(self) -> Systems:
+        """Those of the tables that ask for it."""
+        found: Systems = {}
+        for name, table in self.config.tables.items():
+            for row in self.artifacts[f"table-{name}"] if table.noise else ():
+                for run in () if row.is_external else row.runs:
+                    found.setdefault(run, {})[row.system] = row.decoding
+        return found
+
     def one_pass_runs(self) -> list[str]:
         """Of the first direction."""
         runs = (r for r in self.runs.values() if r.direction.name == self.config.directions[0])

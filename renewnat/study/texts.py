@@ -165,7 +165,9 @@ class Texts:
         """The corpus's sources, and any monolingual text in their language."""
         direction, beam = teacher.direction, self.config.distillation.beam
         name = f"{direction.name}.distilled"
-        pairs = Distillation(identify(name, teacher.id, beam), direction, teacher)
+        sweeps = self.config.decoding
+        penalties = sorted(sweeps.length_penalties) if sweeps.tunes_transformers else []
+        pairs = Distillation(identify(name, teacher.id, beam, *penalties), direction, teacher)
         corpus = self.config.corpora[direction.corpus]
         of_pairs = (pairs,) if corpus.has_pairs else ()
         if not (files := corpus.monolingual.get(direction.text.source)):
@@ -235,9 +237,10 @@ class Texts:
         if len(parts) > 1:
             share = self.config.distillation.monolingual_share
             id_ = identify(f"{direction.name}.mixed", [part.id for part in parts], share)
-        if parts and (stand_ins := self.config.distillation.stand_in_share):
-            direction.text.check_protecting()
-            id_ = identify(id_.rpartition("-")[0], id_, stand_ins)
+        for added in (self.config.stand_in_share(direction.corpus), self.config.distillation.noise):
+            if parts and added:
+                direction.text.check_protecting()
+                id_ = identify(id_.rpartition("-")[0], id_, added)
         if own:
             id_ = identify(id_.rpartition("-")[0], id_, own.id)
         self.distillations |= {part.id: part for part in parts}

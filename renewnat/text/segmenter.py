@@ -1,16 +1,16 @@
 """Raw source text to ids, and ids to raw target text."""
 
 import hashlib
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from safetensors import safe_open
-from sentencex import segment
 
 from renewnat.config.corpus import Text
 from renewnat.errors import RenewNATError
 from renewnat.text.pieces import BPE_FILE, SENTENCEPIECE_FILE, Given, SentencePiece, SubwordNmt
+from renewnat.text.sentences import sentences
+from renewnat.text.stand_ins import language_of
 from renewnat.text.vocabulary import VOCABULARY_FILE, Vocabulary
 from renewnat.text.words import Words, normalize, truecase_file, words_of
 
@@ -41,13 +41,14 @@ def check_weights(weights: Path, subwords: Path) -> None:
 
 class Segmenter:
     def __init__(self, folder: Path, text: Text) -> None:
-        self.vocabulary, self.language = Vocabulary.load(folder), re.split("[-_]", text.source)[0]
+        self.vocabulary = Vocabulary.load(folder)
+        self.languages, self.language = text.languages, language_of(text.source)
         marked = Given if text.segmented else SubwordNmt
         self.pieces = (marked if text.subwords == "subword-nmt" else SentencePiece)(folder)
         self.source, self.target = (words_of(text, each, folder) for each in text.languages)
 
     def sentences(self, text: str) -> list[str]:
-        return segment(self.language.lower(), normalize(text))
+        return sentences(normalize(text), self.language)
 
     def split(self, text: str, side: Words | None = None) -> list[str]:
         side = side or self.source

@@ -1,66 +1,101 @@
-"""Spans that must stay unchanged. The model sees a stand-in, which it has learnt to copy."""
+"""Spans that must stay unchanged: what they are, and where a line has them."""
 
 import re
-from itertools import cycle
 from typing import NamedTuple
 
 STAND_INS = "^~|`*\\"  # in turn. Any vocabulary with byte fallback has them.
-_EMOJI = "\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
-_LATIN = "0-9A-Za-z\xc0-\u024f"  # not \w, which would run on through a sentence without spaces
+
+# Not \w, which would run on through a sentence in a script without spaces.
+_LETTER = "A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u0dff\u1e00-\u1fff"
+_ALNUM = rf"\d{_LETTER}"
+_STARTS, _ENDS = rf"(?<![{_ALNUM}_])", rf"(?![{_ALNUM}_])"
+_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7a3"
+
+_IN_PATH = rf"[!#-'*-;=?-Z\\^-~{_LETTER}]"
+_PATH = rf"(?:{_IN_PATH}|\({_IN_PATH}*\)|(?<=[/=#_])[{_UNSPACED}]+)*(?<![.,;:!?'*])"
+_DOMAINS = "com|org|net|edu|gov|info|biz|io|ai|app|dev|eu|de|at|ch|uk|fr|it|nl|pl|ru|cn|jp|ca|au|br"
+_FILES = "pdf|txt|csv|json|xml|html?|docx?|xlsx?|pptx?|zip|png|jpe?g|gif|svg|exe|py|js|md|ya?ml"
+
+_CURRENCY = "$\xa2-\xa5\u20a0-\u20cf"
+_UNITS = (
+    "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|[kmc]?m[²³]?|km/h|mph|[km]?g|ml|kcal|kJ|[kMG]Wh?|[kKMGT]B"
+    "|[kMG]?Hz|mAh|ms|px"
+)
+_DIGIT = r"[\d½¼¾²³]"
+# A longer ending in small letters is a word, as in 10jährig.
+_CODE = rf"[{_LETTER}]{{0,30}}\d[{_ALNUM}]{{0,200}}(?<![a-zäöüß]{{5}}){_ENDS}"
+_NUMBER = rf"(?:{_CODE}|{_DIGIT}+)"
+_JOINT = r"[.,:/'\u2019_\u2212\u2013\xd7-]| (?=\d{3}(?!\d))"
+
+_SYMBOL = (
+    f"{_CURRENCY}\xa7\xa9\xae\xb0\xb1\xd7\xf7\u203c\u2049\u2116\u2122\u2139\u2190-\u2bff\u3030\u303d"
+    "\u3297\u3299\U0001f000-\U0001faff"
+)
+_SYMBOL_TAIL = "\ufe0e\ufe0f\u200d\u20e3\U000e0020-\U000e007f"
+
 KINDS = {
-    "address": rf"(?:https?://|www\.)[!#-;=?-~{_LATIN}]*[{_LATIN}/=#_-]",
-    "e-mail": rf"(?<![{_LATIN}_.+-])[{_LATIN}_.+-]+@[{_LATIN}-]+(?:\.[{_LATIN}-]+)+",
-    "braces": r"\$?\{\{ ?[^{}\s]* ?\}\}|\$?\{[^{}\s]*\}",
-    "printf": rf"%(?:\d\$|\(\w+\))?[-+0]?\d{{0,3}}(?:\.\d)?[sdif@](?![{_LATIN}])",
-    "tag": r"</?[A-Za-z][^<>]{0,500}>|&#?\w{2,8};",
-    # With any short unit. The model knows single digits, and their grammar.
-    "number": rf"(?<![{_LATIN}])\d(?:[.,:/-]?\d| \d{{3}}\b)+[A-Za-z]{{0,3}}(?![{_LATIN}])",
-    "emoji": rf"[{_EMOJI}][{_EMOJI}\ufe0f\u200d\U000e0020-\U000e007f]*",
+    "markup": rf"</?[A-Za-z][^<>]{{0,500}}>|\[(?=[^][]{{1,500}}\]\()|\]\({_PATH}[^\s()]*\)",
+    "address": rf"(?:(?:https?|ftp)://|{_STARTS}www\.)[{_ALNUM}]{_PATH}",
+    "e-mail": rf"(?<![{_ALNUM}_.+-])[{_ALNUM}_.+-]+@[{_ALNUM}-]+(?:\.[{_ALNUM}-]+)+",
+    "domain": (
+        rf"(?<![{_ALNUM}_.-])(?:[{_ALNUM}_-]+\.)+(?:{_DOMAINS}|{_FILES}){_ENDS}(?:(?=/){_PATH})?"
+    ),
+    "template": r"[$%#]?\{\{[^{}]{0,200}\}\}|\{%.{0,200}?%\}|[$%#]?\{[^{}\s]*\}|&#?\w{2,8};",
+    "printf": (
+        r"%(?:\d\$|\(\w+\))?[-+0#]?\d{0,3}(?:\.\d+)?(?:hh?|ll?|[zL])?[sdiufFgGxXcp@]"
+        rf"{_ENDS}|(?<!\d)%L?\d\d?(?!\d)|%%"
+    ),
+    "name": rf"{_STARTS}(?:[@#$][A-Za-z_][{_ALNUM}_]*|[A-Za-z]*_[{_ALNUM}_]*[A-Za-z_])",
+    "code": r"`[^`]{1,200}`|\\[ntr]",
+    "symbol": rf"[\d#*]\ufe0f?\u20e3|[{_SYMBOL}](?! ?\d)[{_SYMBOL_TAIL}]*",
+    "number": (
+        rf"(?:(?<![^\s(\[\"])[-+\u2212\u2013](?=[\d{_CURRENCY}]))?(?:[{_SYMBOL}] ?|#)?"
+        rf"(?:{_STARTS}{_NUMBER}|{_DIGIT}+)(?:(?:{_JOINT})(?={_DIGIT}){_NUMBER})*"
+        rf"(?:,[-\u2013](?= ?[{_CURRENCY}]))?"
+        rf"(?: ?(?:[%‰{_CURRENCY}](?![\d{_LETTER}{{])|° ?[CF]{_ENDS}|°))?(?: (?:{_UNITS}){_ENDS})?"
+    ),
     "itself": f"[{re.escape(STAND_INS)}]",
 }
-SPAN = re.compile(f"(?:{'|'.join(KINDS.values())})+")
-# Every kind has one of these, or "www.". Most lines have none, which this finds out much sooner.
-SIGN = re.compile(rf"[\d:@{{%<&{re.escape(STAND_INS)}{_EMOJI}]")
-STAND_IN = re.compile("( ?)({itself})( (?!{itself})|)".format(**KINDS))
+_ANY = re.compile("|".join(f"({pattern})" for pattern in KINDS.values()))
+_NAMES = list(KINDS)
+# Every kind has one of these. Most lines have none, which this finds out much sooner.
+_SIGN = re.compile(rf"[\d½¼¾²³@#_{{%<&\[\]{re.escape(STAND_INS)}{_SYMBOL}]|[.:][^\s.]")
+
+# German writes its nouns in capitals, so only the word before "17." tells that no sentence ends.
+_BEFORE_AN_ORDINAL = re.compile(
+    r"(?:^|\b(?:d(?:er|ie|as|em|en|es)|am|im|zum|zur|vom|beim|ins|ab|als|jede[mnrs]?"
+    r"|(?:[dkms]?ein|ihr|unser|eue?r)(?:e[mnrs]?)?) |\d\. (?:und|bis|oder) )$",
+    re.IGNORECASE,
+)
+_WITH_ORDINAL_STOPS = {"cs", "da", "de", "et", "fi", "hr", "hu", "is", "lv", "nb", "nn", "no"}
+_WITH_ORDINAL_STOPS |= {"pl", "sk", "sl", "sr", "tr"}
 
 
 class Span(NamedTuple):
-    stand_in: str
-    text: str
-    joins_left: bool  # it touches a word, as in <b>word</b>
-    joins_right: bool
+    start: int
+    end: int
+    kind: str  # one of KINDS, or "ordinal"
 
 
-def needs_space(neighbour: str) -> bool:
-    """Whether it is a letter of a script with spaces: those before Thai, and Korean."""
-    return neighbour.isalnum() and (neighbour < "\u0e00" or "\uac00" <= neighbour <= "\ud7a3")
+def find_spans(text: str, language: str = "") -> list[Span]:
+    if not _SIGN.search(text):
+        return []
+    spans = []
+    for match in _ANY.finditer(text):
+        span = Span(*match.span(), _NAMES[(match.lastindex or 1) - 1])
+        if span.kind == "number" and _is_ordinal(text, span, language):
+            span = Span(span.start, span.end + 1, "ordinal")
+        spans.append(span)
+    return spans
 
 
-def hide(text: str) -> tuple[str, list[Span]]:
-    if not (SIGN.search(text) or "www." in text):
-        return text, []
-    spans, stand_ins = list[Span](), cycle(STAND_INS)
-
-    def replace(match: re.Match[str]) -> str:
-        start, end = match.span()
-        left, right = needs_space(text[max(0, start - 1) : start]), needs_space(text[end : end + 1])
-        spans.append(Span(next(stand_ins), match[0], left, right))
-        return " " * left + spans[-1].stand_in + " " * right
-
-    return SPAN.sub(replace, text), spans
-
-
-def restore(translation: str, spans: list[Span]) -> str:
-    """Each comes out once. One that the model dropped goes at the end."""
-    waiting = {mark: [each for each in spans[::-1] if each.stand_in == mark] for mark in STAND_INS}
-
-    def replace(match: re.Match[str]) -> str:
-        before, mark, after = match.groups()
-        if not waiting[mark]:
-            return after
-        span = waiting[mark].pop()
-        return before * (not span.joins_left) + span.text + after * (not span.joins_right)
-
-    restored = STAND_IN.sub(replace, translation)
-    dropped = {id(each) for left in waiting.values() for each in left}
-    return " ".join([restored, *(each.text for each in spans if id(each) in dropped)]).strip()
+def _is_ordinal(text: str, span: Span, language: str) -> bool:
+    number, after = text[span.start : span.end], text[span.end : span.end + 3]
+    if language not in _WITH_ORDINAL_STOPS or not (number.isdecimal() and len(number) <= 3):
+        return False
+    if not (after[:2] == ". " and after[2:].isalpha()):
+        return False
+    if after[2:].islower():
+        return True
+    before = text[max(0, span.start - 12) : span.start]
+    return language == "de" and span.start > 0 and bool(_BEFORE_AN_ORDINAL.search(before))

@@ -162,7 +162,9 @@ SMALL_PAPER = """
 directions: [iwslt14.de-en]
 comet: null
 check: false
-artifacts: {table1: null, table2: null, table3: null, table4: [first], table5: null, figure2: null, figure3: null}
+artifacts:
+  {table1: null, table2: null, table3: null, table4: [first], table5: null, figure2: null,
+   figure3: null}
 presets: {iwslt14: {teacher: {shards: 1}}}
 rehearsal: {updates: 2, sentences: 2}
 sample: 100

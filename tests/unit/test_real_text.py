@@ -1,27 +1,32 @@
-"""Paragraphs, and the spans that must come through unchanged."""
+"""Lines as people type them: paragraphs, what stands around a sentence, capitals, confidence."""
 
+import json
+import math
 from unittest.mock import Mock
 
 import pytest
-from helpers import DEMO, renewnat, segmenter_in, study_with
+from helpers import renewnat, segmenter_in
 from hypothesis import given
 from hypothesis import strategies as st
 
-from renewnat import RenewNATError, Translator
+from renewnat import Translator
 from renewnat.config.decoding import Decoding
-from renewnat.data.copying import glossary, with_stand_ins
-from renewnat.files import read_aligned
-from renewnat.runtime.lines import search_lines
-from renewnat.text.spans import KINDS, STAND_INS, hide, restore
+from renewnat.runtime.lines import Lines, unscored
 from renewnat.text.words import normalize
 
+MODEL = {"split_sentences": True, "protect": True, "tidy": True}
 
-def through(subwords, lines, model=lambda sources: sources, max_length=200, **decoding):
+
+def through(subwords, lines, model=lambda text: text, max_length=200, **decoding):
     """The outputs, and what the model saw."""
-    segmenter, search = segmenter_in(subwords), Mock(side_effect=model)
-    found = search_lines(lines, search, segmenter, max_length, decoding=Decoding(**decoding))
+    segmenter = segmenter_in(subwords)
+    search = Mock()
+    search.side_effect = lambda sources: [
+        segmenter.encode(model(segmenter.decode(ids))) for ids in sources
+    ]
+    found = Lines(unscored(search), segmenter, max_length).translate(lines, Decoding(**decoding))
     seen = [segmenter.decode(ids) for call in search.call_args_list for ids in call.args[0]]
-    return [*map(segmenter.decode, found)], seen
+    return [line.translation for line in found], seen
 
 
 def test_a_paragraph_is_translated_sentence_by_sentence_and_stays_on_its_line(subwords):
@@ -31,14 +36,14 @@ def test_a_paragraph_is_translated_sentence_by_sentence_and_stays_on_its_line(su
     assert outputs == lines and sorted(seen) == sorted([*sentences, lines[2]])
 
 
-def test_the_command_and_the_api_split_sentences(model_folder):
+def test_the_command_and_the_api_split_sentences_unless_told_not_to(model_folder):
     translator, parts = Translator.load(model_folder), ["Ein Hund rennt.", "Die Katze schläft."]
-    (whole,) = translator.translate([" ".join(parts)], split_sentences=True)
-    assert whole.replace(" ", "") == "".join(translator.translate(parts)).replace(" ", "")
-    result = renewnat(
-        "translate", model_folder, "--split-sentences", stdin=" ".join(parts).encode()
-    )
-    assert result.stdout.decode() == f"{whole}\n"
+    line = " ".join(parts)
+    (split,), (whole,) = (translator.translate([line], split_sentences=s) for s in (None, False))
+    assert split == " ".join(translator.translate(parts)) != whole
+    for options, expected in (([], split), (["--no-split-sentences"], whole)):
+        result = renewnat("translate", model_folder, *options, stdin=line.encode())
+        assert result.stdout.decode() == f"{expected}\n"
 
 
 @pytest.mark.filterwarnings("ignore:Line")
@@ -52,93 +57,98 @@ def test_a_long_line_is_never_cut_inside_a_character(subwords):
     assert "".join(through(subwords, ["狗" * 40], max_length=16)[1]) == "狗" * 40
 
 
-SPANS = ["https://a.example/x?y=1&z=2", "www.example.org", "a.b+c@d-e.example", "1.234,5", "12:30"]
-SPANS += [
-    "{name}",
-    "{0}",
-    "{{ user }}",
-    "${HOME}",
-    "%s",
-    "%1$d",
-    "%(n).2f",
-    '<a href="x y">',
-    "<br/>",
-]
-SPANS += ["&amp;", "😀", "👩\u200d👩\u200d👧", "❤\ufe0f", "🇩🇪", "^", "~|"]
-SPANS += ["1 000 000", "12.5km", "80kg"]
-
-
-@pytest.mark.parametrize("span", SPANS)
-def test_the_model_sees_a_stand_in_and_the_span_comes_out(subwords, span):
-    line = f"Ein Hund sieht {span}, und {span}."
-    assert through(subwords, [line], protect=True) == ([line], ["Ein Hund sieht ^, und ~."])
-
-
 @pytest.mark.parametrize(
-    ("translation", "expected"),
+    ("line", "seen"),
     [
-        ("A ^ dog ~ of |.", "A <b>dog</b> of {x}."),
-        ("| has a ^ dog ~.", "{x} has a <b>dog</b>."),
-        ("A ^ dog ~ ~ of | |.", "A <b>dog</b> of {x}."),
-        ("A dog ~.", "A dog</b>. <b> {x}"),
+        ("Sieh https://example.org/?Q=1 an.", ["Sieh ^ an."]),
+        ("Sieh www.Example.org an. Gut!", ["Gut!", "Sieh ^ an."]),
+        ("Es ist 17. Du bist 18.", ["Du bist ^.", "Es ist ^."]),
+        ("<b>Ein Hund rennt.</b> Eine Katze schläft.", ["Ein Hund rennt.", "Eine Katze schläft."]),
+        ("<p>Ein Hund rennt.</p><p>Er bellt.</p>", ["Ein Hund rennt.", "Er bellt."]),
+        ("Ein Hund rennt. 😀 <i>Er</i> bellt.", ["Ein Hund rennt.", "^ Er ~ bellt."]),
+        ("<b>Ein Hund rennt. Er bellt.</b>", ["Ein Hund rennt.", "Er bellt."]),
+        ("1. Ein Hund rennt. 2. Er bellt.", ["Ein Hund rennt.", "Er bellt."]),
+        ("<i>Ein <b>Hund</b></i>", ["Ein ^ Hund ~"]),
+        ("**Ein Hund rennt.**", ["Ein Hund rennt."]),
+        ("[Ein Hund](https://example.org)", ["Ein Hund"]),
+        ('- "Ein Hund rennt."', ["Ein Hund rennt."]),
+        ('"Ja", sagte er, "gut"', ['"Ja", sagte er, "gut"']),
+        ("(Ein Hund rennt.)", ["Ein Hund rennt."]),
+        ("EIN HUND SIEHT https://example.org/a NICHT.", ["ein hund sieht ^ nicht."]),
+        ("https://example.org/a", []),
+        ("(2024) {x}", []),
+        ("<br/>", []),
     ],
 )
-def test_spans_follow_their_stand_ins_and_each_comes_out_once(translation, expected):
-    text, spans = hide("Ein <b>Hund</b> von {x}.")
-    assert text == "Ein ^ Hund ~ von |." and restore(translation, spans) == expected
+def test_the_model_sees_bare_sentences_and_all_else_comes_back(subwords, line, seen):
+    outputs, found = through(subwords, [line], **MODEL)
+    assert (outputs, sorted(found)) == ([line], seen)
 
 
-@pytest.mark.parametrize("span", ["info@example.org", "https://example.org/a", "25", "%s"])
-def test_a_span_ends_where_a_script_without_spaces_goes_on(span):
-    text, spans = hide(f"请发到{span}联系我们。")
-    assert (
-        text == "请发到^联系我们。" and restore("Write to ^ now.", spans) == f"Write to {span} now."
-    )
+def test_an_ordinal_ends_no_sentence(subwords):
+    found = through(subwords, ["Der 2. Mann rennt zum 17. Tor."], **MODEL)
+    assert found == (["Der 2nd Mann rennt zum 17th Tor."], ["Der ^ Mann rennt zum ~ Tor."])
 
 
-def test_six_spans_can_change_places():
-    text, spans = hide("Am 12. gab er 30 von 45 an 60 in 75 um 90.")
-    assert (
-        restore(" ".join(filter(STAND_INS.__contains__, text[::-1])), spans) == "90 75 60 45 30 12"
-    )
+def test_title_case_is_lowered_and_quotes_become_plain(subwords):
+    lines = ["Ein Hund Rennt.", "Guten Morgen!", "„Er sagt ja.“", "Er sagt »ja«."]
+    outputs, _ = through(subwords, lines, **MODEL)
+    assert outputs == ["ein hund rennt.", "Guten Morgen!", '"Er sagt ja."', 'Er sagt "ja".']
 
 
-def test_a_line_without_words_does_not_reach_the_model(subwords):
-    lines = ["https://example.org/a", "(2024) {x}"]
-    assert through(subwords, lines, protect=True) == (lines, [])
+def test_a_heading_gets_no_stop(subwords):
+    lines = ["<h1>Ein Hund</h1>", "<i>Ein Hund.</i>"]
+    assert through(subwords, lines, lambda text: text.rstrip(".") + ".")[0] == lines
 
 
-@given(st.lists(st.sampled_from([*SPANS, "Hund", "3", ",", "50%"]), max_size=12).map(" ".join))
-def test_hiding_and_restoring_loses_nothing(line):
-    assert restore(*hide(line)) == normalize(line)
+@pytest.mark.parametrize("line", ["0", "3", "-15", "21:19", "???", "😀"])
+def test_no_model_sees_a_line_without_words(subwords, line):
+    assert through(subwords, [line], lambda _: "10") == ([line], [])
 
 
-def test_stand_ins_take_the_places_of_words_that_translate_each_other(text):
-    pairs = [*read_aligned(text / "train.de", text / "train.en"), ("Seite 12.", "Page 12.")]
-    assert glossary(pairs).items() >= {"hund": "dog", "katze": "cat"}.items()
-    assert [*with_stand_ins(pairs, 0)] == [("Seite ^.", "Page ^.")]
-    marked = [*with_stand_ins(pairs, 1)]
-    for (source, target), original in zip(marked, pairs, strict=True):
-        marks = [sorted(filter(STAND_INS.__contains__, side)) for side in (source, target)]
-        assert marks[0] == marks[1] == sorted(set(marks[0])) != []
-        if "Katze " in original[0] and "Katze" not in source and " cat " in original[1]:
-            assert " cat " not in target
-    inside = [source for source, _ in marked if set(source[2:-2]) & set(STAND_INS)]
-    assert len(inside) > len(pairs) / 2
+@pytest.mark.parametrize("splits", [True, False])
+def test_a_dropped_stand_in_moves_no_number_into_another_sentence(subwords, splits):
+    line = " ".join(f"Der {'Bär' if n == 3 else 'Hund'} hat {n} Bälle." for n in range(1, 41))
+
+    def forgetful(text):
+        return text.replace("Bär hat ^", "Bär hat")
+
+    (output,), _ = through(subwords, [line], forgetful, protect=True, split_sentences=splits)
+    assert output == line.replace("Bär hat 3 Bälle.", "Bär hat Bälle 3.")
 
 
-def test_teaching_stand_ins_trains_the_students_again_and_their_models_protect():
-    study = study_with("distillation: {stand_in_share: 0.1}")
-    assert study.distillations.keys() == DEMO.distillations.keys()
-    for run in study.runs.values():
-        assert run.protects == run.distilled == (run.id not in DEMO.runs)
-        assert run.role != "nat" or run.decoding().protect == run.distilled
-    with pytest.raises(RenewNATError, match="sentencepiece and no moses"):
-        study_with("{distillation: {stand_in_share: 0.1}, directions: [wmt14.en-de]}")
+PIECES = ["Hund", "rennt", ".", "!", "<b>", "</b>", "😀", "12", "{x}", "(", ")", "-", "*", " ", " "]
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@given(st.data())
-def test_no_kind_of_span_is_missed_by_the_quick_look(kind, data):
-    line = data.draw(st.from_regex(KINDS[kind]))
-    assert hide(line)[1]
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_around_a_model_that_copies_no_character_is_lost_or_moved(subwords, line):
+    (output,), _ = through(subwords, [line], protect=True, split_sentences=True)
+    assert output.replace(" ", "") == normalize(line).replace(" ", "")
+
+
+def test_confidence_is_the_geometric_mean_over_a_lines_sentences(subwords):
+    segmenter = segmenter_in(subwords)
+
+    def search(sources):
+        sure = segmenter.encode("Ein Hund rennt.")
+        return [(ids, len(ids) * math.log(1 if ids == sure else 0.25)) for ids in sources]
+
+    lines = ["Ein Hund rennt.", "Ein Hund rennt!", "Ein Hund rennt. Ein Hund rennt!", "", "12"]
+    found = Lines(search, segmenter, 200).translate(lines, Decoding(**MODEL))
+    assert [line.confidence for line in found] == pytest.approx([1, 0.25, 0.5, 1, 1], abs=0.05)
+
+
+def test_every_engine_and_the_command_give_a_confidence(model_folder):
+    lines = ["Ein Hund rennt. Zimmer 12 ist frei.", ""]
+    found = {
+        engine: Translator.load(model_folder, engine).translate_scored(lines)
+        for engine in ("native", "onnx", "torch")
+    }
+    for engine, scored in found.items():
+        assert [each.translation for each in scored] == (
+            Translator.load(model_folder, engine).translate(lines)
+        )
+        assert 0 < scored[0].confidence == pytest.approx(found["torch"][0].confidence, rel=0.3)
+    printed = renewnat("translate", model_folder, "--json", stdin="\n".join([*lines, ""]).encode())
+    for line, scored in zip(printed.stdout.splitlines(), found["native"], strict=True):
+        assert json.loads(line) == pytest.approx(scored._asdict(), abs=1e-4)

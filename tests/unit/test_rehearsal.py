@@ -3,16 +3,20 @@
 import subprocess
 import sys
 from itertools import count
+from threading import Semaphore
+from types import SimpleNamespace
 
 import ctranslate2
 import pytest
 from helpers import DEMO, ROOT, study_with
 from hypothesis import given
 from hypothesis import strategies as st
+from snakemake.scheduling.job_scheduler import JobScheduler
 
 from renewnat.bench import quiet
 from renewnat.data.sample import drawn
 from renewnat.errors import RenewNATError
+from renewnat.patches.timers import keep_one_timer
 from renewnat.runtime import ctranslate
 from renewnat.training.rehearsed import Memory
 
@@ -121,3 +125,13 @@ def test_cublas_is_found_where_pip_puts_it_or_named(tmp_path, monkeypatch):
     subprocess.run(build, check=True)
     ctranslate.load_cublas()
     assert ctranslate.ctypes.CDLL(library.name)
+
+
+def test_the_scheduler_wakes_once_however_many_jobs_have_ended():
+    keep_one_timer()
+    scheduler = SimpleNamespace(_open_jobs=Semaphore(0))
+    for delay in (60, 60, 0):
+        before = getattr(scheduler, "timer", None)
+        JobScheduler._schedule_reevalutation(scheduler, delay)
+        assert not before or before.finished.is_set()
+    assert scheduler._open_jobs.acquire(timeout=60)

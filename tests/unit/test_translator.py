@@ -19,7 +19,7 @@ from renewnat import RenewNATError, Translator
 from renewnat.files import read_json, read_lines, write_lines
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime import algorithm
-from renewnat.runtime.lines import search_lines
+from renewnat.runtime.lines import Lines, unscored
 from renewnat.text.vocabulary import MASK, PAD
 
 V1 = ROOT / "tests/fixtures/v1"
@@ -119,14 +119,14 @@ def test_a_long_line_is_translated_whole_in_parts_with_a_warning(subwords):
         return sources
 
     with pytest.warns(UserWarning, match="Line [34] is too long for the model's 16 subwords"):
-        outputs = search_lines(lines, repeat, segmenter_in(subwords), 16, batch_size=3)
+        outputs = Lines(unscored(repeat), segmenter_in(subwords), 16, batch_size=3).ids(lines)
     assert [segmenter_in(subwords).decode(ids) for ids in outputs] == lines
 
 
 def test_a_long_line_is_cut_after_its_sentences(subwords):
     segmenter, search = segmenter_in(subwords), Mock(side_effect=lambda sources: sources)
     with pytest.warns(UserWarning):
-        search_lines(["Die Katze schläft. " * 9], search, segmenter, 22)
+        Lines(unscored(search), segmenter, 22).ids(["Die Katze schläft. " * 9])
     assert [*map(segmenter.decode, search.call_args.args[0])] == ["Die Katze schläft."] * 9
 
 
@@ -136,7 +136,7 @@ def test_a_translation_that_the_models_length_would_cut_is_made_in_parts(subword
 
     line = "Die Katze schläft. " * 2
     with pytest.warns(UserWarning, match="Line 1 is too long"):
-        (output,) = search_lines([line], doubled, segmenter_in(subwords), 16)
+        (output,) = Lines(unscored(doubled), segmenter_in(subwords), 16).ids([line])
     assert 16 < len(output) == 2 * len(segmenter_in(subwords).encode(line)) <= 32
 
 

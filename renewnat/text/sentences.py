@@ -1,0 +1,50 @@
+"""A paragraph's sentences. No span is cut, and a closing tag stays with its sentence."""
+
+import re
+from itertools import pairwise
+
+from sentencex import segment
+
+from renewnat.text.spans import find_spans
+
+MARK = re.compile(r"[^\w\s,'\u2019-]")
+LIST_NUMBER = re.compile(r"(?:^|(?<=[.!?:] ))\d{1,3}\. ")
+OPENING = re.compile(r"<[A-Za-z][^<>]*(?<!/)>|\[|(?<= )[*`]")
+UNSEEN = "markup", "symbol", "itself"
+
+
+def sentences(text: str, language: str) -> list[str]:
+    """Of normalized text. Joined, they give it back, with its spaces."""
+    if not MARK.search(text.rstrip(".!?")):  # as in most lines
+        return [text]
+    seen, origins = _for_the_splitter(text, language)
+    starts, end = [0], 0
+    for sentence in filter(None, map(str.strip, segment(language, seen))):
+        start = seen.find(sentence, end)
+        if end and start >= 0:
+            # Between two sentences lie spaces, tags and emoji. An opening tag is the second's.
+            opening = OPENING.search(text, origins[end - 1] + 1, origins[start])
+            starts.append(opening.start() if opening else origins[start])
+        end = max(end, start + len(sentence))
+    cuts = pairwise([*sorted(set(starts)), len(text)])
+    return [text[start:end] for start, end in cuts]
+
+
+def _for_the_splitter(text: str, language: str) -> tuple[str, list[int]]:
+    """A plain word for each span, and nothing of markup. With each character's place in `text`."""
+    seen, origins, done = list[str](), list[int](), 0
+    for span in find_spans(text, language):
+        seen += text[done : span.start]
+        origins += range(done, span.start)
+        word, done = "Word", span.end
+        if span.kind in UNSEEN:
+            word = " " if seen and seen[-1] in ".!?" else ""
+        elif span.kind == "ordinal":
+            word = "word"
+        elif LIST_NUMBER.match(text, span.start):
+            done += 1  # its stop
+        elif span.kind == "number":
+            word = "000"
+        seen += word
+        origins += [span.start] * len(word)
+    return "".join(seen) + text[done:], [*origins, *range(done, len(text))]
