@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 CPP := $(wildcard native/*.h native/*.cpp tests/support/emulated/*.h)
 TIDY = clang-tidy --quiet native/$(1) -- -std=c++17 -Wall -Wextra
 
-.PHONY: run test test-quick test-gpu lint install
+.PHONY: run test test-quick test-gpu lint schema install
 
 run: install
 	$(BIN)/renewnat run $(ARGS)
@@ -30,6 +30,9 @@ ifeq ($(shell uname -m),x86_64)
 	$(call TIDY,kernels.cpp) -DKERNEL_TABLE=avx2_kernels -DKERNELS_AVX2 -march=haswell
 	$(call TIDY,kernels.cpp) -DKERNEL_TABLE=vnni_kernels -DKERNELS_VNNI -march=icelake-server
 endif
+
+schema: $(INSTALLED)
+	$(BIN)/python -m renewnat.config.schema
 
 install: $(INSTALLED)
 	$(BIN)/python native/build.py

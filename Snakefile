@@ -1,4 +1,5 @@
 # RenewNAT, from raw text to the paper's tables and figures. The settings stand in config.yaml.
+# No rule has a conda environment: docs/workflow.md says why, under Environments.
 
 import re
 import shlex
@@ -59,14 +60,7 @@ except RenewNATError as error:
 config.update(without_secrets(config))  # `snakemake --report` shows it
 
 
-def begin():
-    try:
-        start(site, ROOT)
-    except RenewNATError as error:
-        raise WorkflowError(str(error)) from None
-
-
-on_start(workflow, begin)
+on_start(workflow, lambda: start(site, ROOT))
 
 
 onsuccess:
@@ -76,7 +70,7 @@ onsuccess:
         print(rehearsal_summary(RESULTS.folder), file=sys.stderr)
 
 
-include: "rules/common.smk"
+include: "rules/functions/common.smk"
 include: "rules/data.smk"
 include: "rules/train.smk"
 include: "rules/teacher.smk"

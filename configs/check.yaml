@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # A whole study of a few updates, which learns nothing. It checks that a machine can run one.
 study: check
 check: false

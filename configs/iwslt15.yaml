@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # The paper's method on TED talks, English to Vietnamese, without distillation as in its Table 5.
 study: iwslt15
 directions: [iwslt15.en-vi]

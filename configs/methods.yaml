@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # After configs/student.yaml, whose teacher and text it shares: the base models at one short budget.
 study: methods
 base_models: [ctc, dat, glat, cmlm]

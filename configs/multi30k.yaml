@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # All tables and figures on Multi30k, German to English, with models small enough for a CPU.
 study: multi30k
 directions: [multi30k.de-en]

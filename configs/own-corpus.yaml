@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # Your own corpus: set its languages and files. docs/own-corpus.md has the rest.
 study: own-corpus
 directions: [own.de-en]

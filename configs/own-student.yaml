@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # From your own text to a fast model, results/own-student/models/best. See docs/student.md.
 study: own-student
 directions: [own.de-en]

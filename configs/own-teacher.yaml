@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # After configs/own-student.yaml: a pretrained teacher, and no pairs to train on. See docs/teachers.md.
 study: own-teacher
 directions: [own.en-de]

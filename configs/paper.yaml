@@ -1,4 +1,5 @@
-# The paper's whole grid. Its sizes and budgets are the presets of these corpora in config.yaml.
+# yaml-language-server: $schema=../defaults/schema.json
+# The paper's whole grid. Its sizes and budgets are the presets of these corpora in defaults/presets.yaml.
 study: paper
 directions: [wmt14.en-de, wmt14.de-en, wmt16.en-ro, wmt16.ro-en]
 comet: Unbabel/wmt20-comet-da

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # One pass against several, on Multi30k and with a short budget: CTC, DA-Transformer, Mask-Predict.
 study: passes
 directions: [multi30k.de-en]

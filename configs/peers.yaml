@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # Two Transformers of the student study's shapes, to time the committed student against.
 # After 700 updates they write whole sentences, which is all that their speed depends on.
 study: peers

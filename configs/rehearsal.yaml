@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # After any study's config: all its jobs, on its corpora and at its model and batch sizes, but with
 # a few updates and lines. It measures their time and memory. See docs/cluster.md.
 study: rehearsal

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # A Multi30k model to deploy, beside autoregressive students that had the same text and time.
 study: student
 directions: [multi30k.de-en]

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # An everyday model, German to English, beside autoregressive students with the same text and time.
 study: tatoeba
 directions: [tatoeba.de-en]
@@ -7,7 +8,7 @@ corpora:
   tatoeba:
     languages: [de, en]
     train: # a fixed copy, of 2018-04-07: the file at manythings.org keeps changing
-      - file: https://raw.githubusercontent.com/jhamburg/dats6450_nlp/fc38d83c4353d753fb9b34d98e945cbc5fab2811/deu-eng.zip
+      - files: https://raw.githubusercontent.com/jhamburg/dats6450_nlp/fc38d83c4353d753fb9b34d98e945cbc5fab2811/deu-eng.zip
         columns: {en: 1, de: 2}
     subwords: {size: 8000}
     max_length: 96

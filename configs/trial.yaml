@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # After configs/own-student.yaml: the same path with toy models, in minutes on any corpus.
 study: trial
 sample: 5000

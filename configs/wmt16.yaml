@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../defaults/schema.json
 # A part of the paper's grid: GLAT with and without RenewNAT on WMT16, with three seeds.
 study: wmt16
 directions: [wmt16.en-ro, wmt16.ro-en]

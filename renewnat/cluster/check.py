@@ -72,7 +72,7 @@ def _resources(site: Site, run: Run) -> dict[str, Any]:
     resources = dict(rule.expand_resources({"id": run.id}, InputFiles(), 1, {"tmpdir"}).items())
     del resources["tmpdir"]
     if resources.get("mem_mb"):
-        least = 3000 * (1 + resources["gpu"]) + 8000 * bool(site.study.comet)
+        least = 3000 * (1 + resources["gpu"]) + (8000 if site.study.comet else 0)
         resources["mem_mb"] = max(resources["mem_mb"], least)
     return resources | {"runtime": min(30, site.max_minutes)}
 

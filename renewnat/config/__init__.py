@@ -1,1 +1,1 @@
-"""Validated settings. Their defaults and meanings stand in config.yaml."""
+"""Validated settings. Their defaults stand in config.yaml and defaults/."""

@@ -8,7 +8,7 @@ import yaml
 from snakemake.cli import parse_config
 from snakemake.utils import update_config
 
-from renewnat.config import plugins, version1
+from renewnat.config import plugins, stored
 from renewnat.config.addresses import map_texts, public_text
 from renewnat.config.workflow import Config, Plugins
 from renewnat.config.yaml_files import as_typed, check_size, read_overlay, respelled
@@ -18,6 +18,7 @@ from renewnat.errors import RenewNATError
 _PACKAGED = Path(__file__).parents[1] / "workflow"
 WORKFLOW = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[2]
 
+DEFAULTS = "defaults/corpora.yaml", "defaults/presets.yaml", "config.yaml"
 FORMAT_VERSION = 2
 
 
@@ -34,14 +35,17 @@ def merged(files: Iterable[Path], changes: dict[str, Any]) -> Config:
 def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
     """Each comes with its name for messages. Mappings merge, but a saved config is complete."""
     settings: dict[str, Any] = {}
-    # Merging copies, so that an overlay changes only one of the places that share a YAML anchor.
-    _merge(settings, read_overlay(WORKFLOW / "config.yaml"), "config.yaml")
+    for file in DEFAULTS:  # merging copies, so an overlay changes one use of a YAML anchor
+        _merge(settings, read_overlay(WORKFLOW / file), file)
+    is_saved = False
     for origin, overlay in overlays:
-        version = overlay.pop("format_version", overlay.keys() >= version1.SAVED_KEYS)
+        # 0 is an overlay that a person wrote. The first release saved no version.
+        version = overlay.pop("format_version", 1 if overlay.keys() >= stored.SAVED_KEYS else 0)
         if version not in range(FORMAT_VERSION + 1):
             raise RenewNATError(f"{origin} has the format version {version!r}. Upgrade RenewNAT.")
-        if version:  # no newer default may reach into its parts
-            _forget(settings, overlay)
+        if version:
+            is_saved, overlay = True, stored.upgraded_config(overlay)
+            _forget(settings, overlay)  # no newer default may reach into its parts
         _merge(settings, overlay, origin)
     # The other settings may name what these register.
     plugins.load_all(Plugins.checked({"plugins": settings["plugins"]}, "The config").plugins)
@@ -58,6 +62,11 @@ def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
 
     config = Config.checked(map_texts(settings, hide_secrets), "The config")
     config.addresses.update(addresses)
+    taken = set(config.models()) & set(config.variants)
+    if is_saved:
+        taken -= stored.ONCE_FREE_NAMES
+    if taken:
+        raise RenewNATError(f"variants: {min(taken)!r} names a model already: choose another name")
     return config
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from renewnat.config.base import Amount, Rate, Seed, Settings, Size
+from renewnat.config.base import Amount, Seed, Settings, Size
 from renewnat.config.methods import BaseModelName
 from renewnat.config.models import NatNetwork, NatTraining, Network, Training
 
@@ -46,7 +46,6 @@ class Overrides(Settings):
 class Nat(Settings):
     network: NatNetwork
     training: NatTraining
-    adam_betas_by_base_model: dict[BaseModelName, tuple[Rate, Rate]] = Field(default_factory=dict)
     by_base_model: dict[BaseModelName, Overrides] = Field(default_factory=dict)
 
 

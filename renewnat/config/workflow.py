@@ -6,7 +6,6 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
-from renewnat.config import version1
 from renewnat.config.base import (
     Count,
     Distinct,
@@ -142,7 +141,7 @@ class Config(Plugins):
     distilled: dict[str, Distilled]
     pretrained: dict[str, Pretrained] = Field(default_factory=dict)
     distillation: Teaching
-    decoding: Annotated[Sweeps, BeforeValidator(version1.upgraded_sweeps)]
+    decoding: Sweeps
     timing: Timing
     credits: dict[Name, str] = Field(default_factory=dict)
     own_corpus: dict[str, Any]
@@ -245,8 +244,6 @@ class Config(Plugins):
         for name, preset in self.presets.items():
             if isinstance(floors := preset.teacher.min_bleu, dict):
                 _check(f"presets.{name}.teacher.min_bleu", floors, [*known, "other"])
-        if taken := sorted(set(models) & set(self.variants) - version1.FREE_NAMES):
-            raise ValueError(f"variants: {taken[0]!r} names a model already: choose another name")
         return self
 
     @model_validator(mode="after")

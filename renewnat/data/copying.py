@@ -73,6 +73,9 @@ def _end(text: str) -> Place:
 def _put(text: str, places: list[Place], marks: str) -> str:
     for (start, end), mark in sorted(zip(places, marks, strict=False), reverse=True):
         left, right = text[:start], text[end:]
-        apart = (needs_space(side) or side in [*STAND_INS] for side in (left[-1:], right[:1]))
-        text = left + mark.join(" " * each for each in apart) + right
+        text = left + _space_beside(left[-1:]) + mark + _space_beside(right[:1]) + right
     return text
+
+
+def _space_beside(neighbour: str) -> str:
+    return " " if neighbour and (needs_space(neighbour) or neighbour in STAND_INS) else ""

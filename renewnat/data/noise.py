@@ -15,7 +15,7 @@ LAST_STOP = re.compile(r"(?<=[^.!?…\s]) ?[.!?。]$")
 KEYBOARD = "qwertyuiop", "asdfghjkl", "zxcvbnm"
 SPELT_OUT = {"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"}
 WITHOUT_A_MARK = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ł": "l", "\u0131": "i"}
-QUOTES = '""', "„“", "“”", "»«"
+QUOTES = ('"', '"'), ("„", "“"), ("“", "”"), ("»", "«")
 
 
 def lower_case(source: str, target: str, _: Random) -> Pair:

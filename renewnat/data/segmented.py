@@ -30,7 +30,7 @@ def _codes(file: Path) -> list[str]:
     lines = [*_fields(file, r"([^ ]+ [^ ]+(?: \d+)?)", "a merge of two subwords")]
     if not lines:
         raise RenewNATError(f"{file} holds no merges.")
-    header = ["#version: 0.2"] * (lines[0].count(" ") == 2)
+    header = ["#version: 0.2"] if lines[0].count(" ") == 2 else []
     return header + [" ".join(line.split(" ")[:2]) for line in lines]
 
 

@@ -67,11 +67,14 @@ class Autoregressive:
         split = (segmenter.pieces.split(segmenter.source.recase(line.split())) for line in lines)
         sources = [*map(vocabulary.ids, split)]
         found = iter(self.search([ids for ids in sources if len(ids) <= self.max_length], beam))
-        outputs = (next(found) if len(ids) <= self.max_length else ids for ids in sources)
-        return [
-            segmenter.words(vocabulary.pieces(ids)) if len(ids) <= self.max_length else None
-            for ids in outputs
-        ]
+        lessons: list[str | None] = []
+        for source in sources:
+            ids = next(found) if len(source) <= self.max_length else None
+            if ids is None or len(ids) > self.max_length:
+                lessons.append(None)
+            else:
+                lessons.append(segmenter.words(vocabulary.pieces(ids)))
+        return lessons
 
     def rank(self, sources: Sequence[Sentence], candidates: Sequence[Sentence]) -> list[float]:
         """The mean log-probability of each candidate, its </s> included."""

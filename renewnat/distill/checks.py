@@ -67,7 +67,7 @@ def write_checked(
 
     write_aligned([output / f"train.{source}", output / f"train.{target}"], pairs())
     failed = counts["empty"] + counts["unfinished"] + counts["copied"]
-    copies = f", {counts['copied']:,} copied" * pretrained
+    copies = f", {counts['copied']:,} copied" if pretrained else ""
     if failed > max_failed * (total := failed + counts["distilled"]):
         raise RenewNATError(
             f"Of {total:,} distilled lines for {direction.name}, {counts['empty']:,} are empty"

@@ -81,8 +81,9 @@ def run(arguments: list[str], goes_on: str = "The same command") -> int:
     logging.raiseExceptions = False  # on a full disk, each line of its log would give a traceback
     LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_renewnat", display)
     words = snakemake_arguments([word for word in arguments if word != FULL_OUTPUT])
-    readable = not any(word.startswith(OWN_OUTPUT) for word in arguments)
-    parser, options = parse_args(words + ["--logger=renewnat"] * readable)
+    if not any(word.startswith(OWN_OUTPUT) for word in arguments):
+        words.append("--logger=renewnat")
+    parser, options = parse_args(words)
     try:
         succeeded = args_to_api(options, parser)
     except KeyboardInterrupt:

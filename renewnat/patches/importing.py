@@ -6,9 +6,11 @@ Snakemake then drops its `onstart`, and reads the importer's profile in place of
 from collections.abc import Callable
 from typing import Any
 
+from snakemake.exceptions import WorkflowError
 from snakemake.persistence import PersistenceBase
 
 from renewnat.calls import is_ours
+from renewnat.errors import RenewNATError
 
 _TRIGGERS = {
     name: getattr(PersistenceBase, name)
@@ -26,7 +28,10 @@ def on_start(workflow: Any, start: Callable[[], None]) -> None:
         theirs = workflow._onstart
 
         def both(log: Any) -> None:
-            start()
+            try:
+                start()
+            except RenewNATError as error:  # Snakemake prints only its own without a traceback
+                raise WorkflowError(str(error)) from None
             theirs(log)
 
         workflow._onstart = both

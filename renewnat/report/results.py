@@ -22,7 +22,7 @@ from renewnat.evaluation.significance import (
     score_estimate,
 )
 from renewnat.files import read_versioned
-from renewnat.report import version1
+from renewnat.report import stored
 from renewnat.study.artifacts import Row
 from renewnat.study.grid import BASELINE, PRETRAINED, TEACHER
 from renewnat.study.study import BaseModelFacts, Manifest, speed_figures, timing_name
@@ -34,7 +34,7 @@ def _read(file: Path) -> Json:
     content = read_versioned(file, SCORES_FORMAT_VERSION)
     for key in content.keys() & {"config", "files"}:  # before version 3, these held secrets
         content[key] = without_secrets(content[key])
-    return version1.upgraded(content) if content["format_version"] == 1 else content
+    return stored.upgraded(content) if content["format_version"] == 1 else content
 
 
 def _decoded_as(entry: Json, decoding: Decoding) -> bool:

@@ -9,7 +9,7 @@ from renewnat.config import external
 from renewnat.config.decoding import Decoding
 from renewnat.config.runs import Direction
 from renewnat.report.results import Results
-from renewnat.report.version1 import SEARCH_COLUMNS
+from renewnat.report.stored import SEARCH_COLUMNS
 from renewnat.study.artifacts import Row
 from renewnat.study.grid import BASELINE, PRETRAINED, TEACHER
 

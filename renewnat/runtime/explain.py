@@ -50,12 +50,16 @@ def explained(
         yield scored, [token for source in sources for token in tokens.get(tuple(source), ())]
 
 
+def _if_renewed(token: Token) -> str:
+    return token["final"] if token["masked"] or token["final"] != token["draft"] else ""
+
+
 def explanation(number: int, tokens: list[Token]) -> str:
     if not tokens:
         return f"Line {number} has no single draft: it has no words, or is too long."
     rows = [
         ["draft", *(token["draft"] for token in tokens)],
         ["confidence", *(f"{token['confidence']:.2f}" for token in tokens)],
-        ["renewed", *(t["final"] * (t["masked"] or t["final"] != t["draft"]) for t in tokens)],
+        ["renewed", *map(_if_renewed, tokens)],
     ]
     return f"Line {number}\n{tabulate(rows, tablefmt='plain', disable_numparse=True)}"

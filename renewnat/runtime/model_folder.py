@@ -7,13 +7,13 @@ from typing import Any, Self
 from pydantic import Field
 from safetensors import SafetensorError, safe_open
 
-from renewnat.config import version1
 from renewnat.config.base import Settings, is_unset
 from renewnat.config.corpus import Text
 from renewnat.config.decoding import Decoding
 from renewnat.config.ids import identify
 from renewnat.config.models import Architecture, TransformerArchitecture
 from renewnat.config.plugins import Origin, base_model_origin
+from renewnat.config.stored import upgraded_model
 from renewnat.errors import RenewNATError
 from renewnat.files import read_versioned, write_json
 from renewnat.text.segmenter import vocabulary_hash
@@ -63,7 +63,7 @@ class FolderConfig(Settings):
         file = folder / CONFIG_FILE
         if not file.is_file():
             raise RenewNATError(f"{folder} is not a MODEL folder: it has no {CONFIG_FILE}.")
-        stored = version1.upgraded_model(read_versioned(file, FORMAT_VERSION))
+        stored = upgraded_model(read_versioned(file, FORMAT_VERSION))
         _check_plugin(folder, stored)
         config = cls.checked(stored, file, one_line=True)
         if vocabulary_hash(folder) != config.vocabulary_hash:

@@ -40,9 +40,9 @@ class Recipe:
 
     @classmethod
     def of(cls, preset: Nat, base_model: str) -> Self:
-        betas = preset.adam_betas_by_base_model.get(base_model, preset.training.adam_betas)
-        recipe = cls("nat", preset.network, preset.training.but(adam_betas=betas), base_model)
-        recipe = recipe if BASE_MODELS[base_model].drafts else recipe.shaped(k=0)
+        recipe = cls("nat", preset.network, preset.training, base_model)
+        if not BASE_MODELS[base_model].drafts:
+            recipe = recipe.shaped(k=0)
         own = preset.by_base_model.get(base_model, Overrides())
         return recipe.overridden(own, f"nat.by_base_model.{base_model}")
 

@@ -74,7 +74,7 @@ RELEASED = [page.read_text() for page in ROOT.glob("tests/fixtures/*/extending.m
 def test_a_released_example_method_still_works_in_the_package_and_inherits_the_tests(
     tmp_path, example
 ):
-    for name in ("renewnat", "tests", "docs"):
+    for name in ("renewnat", "tests", "docs", "defaults"):
         shutil.copytree(ROOT / name, tmp_path / name)
     for name in ("config.yaml", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path)

@@ -57,18 +57,18 @@ def test_only_the_plugin_imports_fairseq():
 
 
 def test_only_a_base_models_files_the_registry_and_the_readers_of_old_formats_name_it():
-    files = [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.html"), *ROOT.glob("rules/*")]
+    files = [*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.html"), *ROOT.glob("rules/**/*.smk")]
     pattern = re.compile(r"\b(ctc|dat|cmlm)\b|blank_|\.blanks?\b", re.IGNORECASE)
     naming = {
         str(file.relative_to(ROOT))
         for file in files
         if pattern.search(file.read_text()) and "methods" not in file.parts
     }
-    allowed = "config/methods.py", "config/version1.py", "report/version1.py"
+    allowed = "config/methods.py", "config/stored.py", "report/stored.py"
     assert naming == {f"renewnat/{name}" for name in allowed}
 
 
 def test_only_the_layout_knows_paths_in_work():
-    files = [*PACKAGE.rglob("*.py"), *ROOT.glob("rules/*"), ROOT / "Snakefile"]
+    files = [*PACKAGE.rglob("*.py"), *ROOT.glob("rules/**/*.smk"), ROOT / "Snakefile"]
     knowing = [file.name for file in files if re.search(r"[\"']work[\"'/]", file.read_text())]
     assert knowing == ["layout.py"]

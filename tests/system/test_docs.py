@@ -44,6 +44,7 @@ def clone(tmp_path, miniature):
         "Snakefile",
         "config.yaml",
         "configs",
+        "defaults",
         "envs",
         "profiles",
         "rules",

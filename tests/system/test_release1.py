@@ -16,6 +16,7 @@ from helpers import (
 )
 
 from renewnat import Translator
+from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines
 
 V1 = ROOT / "tests/fixtures/v1"
@@ -57,12 +58,12 @@ def test_a_run_whose_id_holds_an_unused_setting_keeps_it(tmp_path, monkeypatch):
     assert study_with(overlay).named[new.name] == old != new
 
 
-def test_a_variant_may_keep_the_name_of_a_newer_base_model():
-    config = (
-        "{variants: {dat: {base_model: glat}}, tables: {t: {rows: [glat, dat], baseline: glat}}}"
-    )
-    assert "dat" in config_with(config).variants
-    assert study_with(config).artifacts["table-t"][1].base_model == "glat"
+def test_a_saved_configs_variant_keeps_the_name_of_a_newer_base_model():
+    config = "variants: {dat: {base_model: glat}}\ntables: {t: {rows: [glat, dat], baseline: glat}}"
+    saved = f"format_version: 2\n{config}"
+    assert study_with(saved).artifacts["table-t"][1].base_model == "glat"
+    with pytest.raises(RenewNATError, match="names a model already"):
+        config_with(config)
 
 
 def test_a_finished_study_plans_no_training_and_no_distillation(stored):

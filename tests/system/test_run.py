@@ -31,9 +31,9 @@ def copy(miniature, tmp_path, monkeypatch):
 def test_a_log_has_a_line_a_job_and_ends_with_where_things_are(copy):
     (copy.results / "tables/table1.md").unlink()
     (copy.results / "tables/summary.csv").unlink()  # as in a new study
-    *_, first, second, third, table, report, command = renewnat(*RUN).stderr.decode().splitlines()
-    jobs = [re.sub(r" \(\d+ s\)", "", line) for line in (first, second, third)]
-    assert jobs == ["[1/3] table1", "[2/3] report", "[3/3] all"]
+    *lines, table, report, command = renewnat(*RUN).stderr.decode().splitlines()
+    jobs = [re.sub(r" \(\d+ s\)", "", line) for line in lines[-4:]]
+    assert jobs == ["[1/4] table1", "[2/4] account", "[3/4] report", "[4/4] all"]
     assert Path(table.split()[-1]).name == "table1.md" and Path(report.split()[-1]).exists()
     assert renewnat(*command.split()[3:5], stdin=b"Ein Hund rennt.").stdout.strip()
     assert b"Nothing to be done" in renewnat(*RUN).stderr
@@ -139,6 +139,18 @@ def test_a_length_penalty_lengthens_a_transformers_translations(miniature):
     sources = [*read_lines(next(miniature.folder.glob("work/corpora/*/text/test.de")))]
     short, long = (translator.using(length_penalty=each).translate(sources) for each in (0, 10))
     assert len("".join(short)) < len("".join(long))
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+def test_a_transformers_confidence_does_not_depend_on_its_length_penalty(miniature, beam):
+    translator = Translator.load(miniature.results / "models" / TEACHER).using(beam=beam)
+    sources = [*read_lines(next(miniature.folder.glob("work/corpora/*/text/test.de")))]
+    found = (translator.using(length_penalty=each).translate_scored(sources) for each in (0, 1.5))
+    alike = [
+        pair for pair in zip(*found, strict=True) if pair[0].translation == pair[1].translation
+    ]
+    assert alike and all(0 < one.confidence < 1 for one, _ in alike)
+    assert all(one.confidence == pytest.approx(other.confidence, abs=0.01) for one, other in alike)
 
 
 def test_every_model_has_a_card_with_its_scores_and_terms(miniature):

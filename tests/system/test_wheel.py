@@ -18,7 +18,7 @@ OVERLAY = """
 directions: [own.de-zh]
 base_models: [ctc]
 artifacts: {table4: null, figure2: null, figure3: null}
-decoding: {alphas: [0, 0.5], deltas: [0.3], blank_penalties: [0, 2]}
+decoding: {alphas: [0, 0.5], deltas: [0.3], searches: {ctc: {blank_penalty: [0, 2]}}}
 timing: {sentences: 10, warmup: 1}
 corpora:
   own:

@@ -91,7 +91,7 @@ def test_changing_one_model_leaves_those_that_share_its_yaml_anchor():
 
 @pytest.mark.parametrize("overlay", sorted((ROOT / "configs").glob("*.yaml")), ids=lambda p: p.name)
 def test_shipped_overlays_name_their_study(overlay):
-    earlier = [ROOT / name for name in re.findall(r"^# After (\S+\.yaml)", overlay.read_text())]
+    earlier = [ROOT / name for name in re.findall(r"# After (\S+\.yaml)", overlay.read_text())]
     assert config_with(*earlier, overlay).study == overlay.stem
 
 

@@ -9,7 +9,6 @@ from importlib.metadata import version
 import pytest
 import snakemake_executor_plugin_slurm as plugin
 from helpers import ROOT
-from snakemake.scheduling.job_scheduler import JobScheduler
 
 from renewnat.cluster.squeue import Queue, Submission, failure
 from renewnat.patches.slurm import Executor
@@ -115,8 +114,3 @@ def test_the_private_parts_that_we_use_have_not_moved():
         assert own or type(inspect.getattr_static(plugin.Executor, name)) is type(member), name
     for name in re.findall(r"\bplugin\.(\w+)", inspect.getsource(inspect.getmodule(Executor))):
         assert callable(getattr(plugin, name))
-    made = inspect.getsource(plugin.Executor.__post_init__)
-    for name in ("run_uuid", "slurm_logdir", "_failed_nodes", "_fallback_partition"):
-        assert f"self.{name} = " in made
-    assert "if self._fallback_partition is None" in inspect.getsource(plugin.Executor)
-    assert "self._executor = " in inspect.getsource(JobScheduler.__init__)

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from renewnat.config import version1
 from renewnat.config.decoding import Decoding
 from renewnat.config.methods import STRATEGIES
+from renewnat.config.stored import upgraded_decoding, upgraded_sweeps
 from renewnat.study.systems import nat_systems
 
 # summary.csv has always had these, whatever a study's base models.
@@ -16,13 +16,11 @@ RUN_NAME = re.compile(r"[^.]+\.[^.]+\.(\w+)(?:-renewnat)?\.N(\d+)(?:-K(\d+))?\.(
 
 def upgraded(content: dict[str, Any]) -> dict[str, Any]:
     if "decoding" in content:
-        content["decoding"] = version1.upgraded_sweeps(content["decoding"])
+        content["decoding"] = upgraded_sweeps(content["decoding"])
     if "masking" in content:
-        content["tuned"] = version1.upgraded_decoding(content, content["run"]["base_model"])
+        content["tuned"] = upgraded_decoding(content, content["run"]["base_model"])
     if "artifacts" in content:
-        sweeps = content["config"]["decoding"] = version1.upgraded_sweeps(
-            content["config"]["decoding"]
-        )
+        sweeps = content["config"]["decoding"] = upgraded_sweeps(content["config"]["decoding"])
         for rows in content["artifacts"].values():
             for row in rows:
                 row |= _described(row["runs"][0], row["system"], sweeps)

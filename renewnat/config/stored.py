@@ -1,4 +1,4 @@
-"""Configs of the first format, which stay valid as overlays and inside score files."""
+"""What earlier releases stored in saved configs, MODELs and score files, in today's keys."""
 
 from contextlib import suppress
 from typing import Any
@@ -7,7 +7,19 @@ from typing import Any
 SAVED_KEYS = {"study", "directions", "examples", "gpus", "cluster", "own_corpus", "presets"}
 SAVED_KEYS |= {"corpora", "timing", "decoding", "distillation", "variants", "tables", "ablations"}
 
-FREE_NAMES = {"cmlm", "dat"}  # a variant could have them, and then hides the base model
+ONCE_FREE_NAMES = {"cmlm", "dat"}  # a saved config's variant keeps such a name, which its runs have
+
+
+def upgraded_config(saved: dict[str, Any]) -> dict[str, Any]:
+    with suppress(AttributeError, KeyError, TypeError):  # validation names what is wrong
+        saved["decoding"] = upgraded_sweeps(saved["decoding"])
+    with suppress(AttributeError, KeyError, TypeError):
+        for preset in saved["presets"].values():
+            nat = preset["nat"]
+            for name, betas in nat.pop("adam_betas_by_base_model", {}).items():
+                own = nat.setdefault("by_base_model", {}).setdefault(name, {})
+                own["training"] = {"adam_betas": betas} | own.get("training", {})
+    return saved
 
 
 def upgraded_sweeps(decoding: Any) -> Any:

@@ -1,0 +1,28 @@
+# The inputs and params of rules/teacher.smk.
+
+
+def distillation(wildcards):
+    return study.distillations[wildcards.dataset]
+
+
+def teachers_subwords(teacher):
+    corpus = layout.CorpusFiles(teacher.direction.whole_corpus)
+    return {} if is_pretrained(teacher) else {"subwords": corpus.subwords}
+
+
+def originals(wildcards):
+    """The lines to translate, and the subwords that the teacher knows."""
+    each = distillation(wildcards)
+    corpus, known = layout.CorpusFiles(each.direction.corpus_id), teachers_subwords(each.teacher)
+    sources = corpus.pieces if known else corpus.text
+    return known | {"lines": layout.monolingual(each.monolingual) if each.monolingual else sources}
+
+
+def shard_files(wildcards):
+    count = study.preset(distillation(wildcards).direction).teacher.shards
+    return [layout.DatasetFiles(wildcards.dataset).stored_shard(n + 1, count) for n in range(count)]
+
+
+def test_sources(wildcards):
+    """Ancient, as they are only counted."""
+    return ancient(tested(distillation(wildcards).direction))
