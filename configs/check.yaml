@@ -4,10 +4,11 @@ study: check
 check: false
 stop_collapsed: false
 base_models: [glat]
+train_baseline: false
 tokens_per_device: 130 # so that the batch is shared by as many GPUs as a job has
-artifacts: {table1: null, table2: null, table3: null, table5: null, figure2: null, figure3: null}
+artifacts: {table1: [all], table2: null, table3: null, table5: null, figure2: null, figure3: null}
 distillation: {max_failed: 1}
-timing: {idle_only: false}
+timing: {idle_only: false, sentences: 2, batch: 2, warmup: 1}
 decoding: {alphas: [0.5], deltas: [0.5]}
 corpora:
   generated:
@@ -18,8 +19,14 @@ presets:
     teacher:
       min_bleu: 0
       shards: 1
-      training: &training # with the paper's optimizer
-        {updates: 4, warmup: 2, batch_tokens: 1040, optimizer: adamw, learning_rate: 0.005, average_best: 5}
+      training: &training # the paper's optimizer and schedule, under which a shorter run can go on
+        updates: 4
+        warmup: 2
+        batch_tokens: 1040
+        optimizer: adamw
+        schedule: inverse_sqrt
+        learning_rate: 0.005
+        average_best: 5
     baseline:
       training: *training
     nat:

@@ -3,7 +3,8 @@
 // Without VNNI it is twice as quick to sum in 16 bits. Each half of a lane then sums the 32
 // products of one *strand* of a run: the first two numbers of each quad, or the last two. By
 // Cauchy-Schwarz that sum is at most the product of the two strands' lengths, and the scales keep
-// those under 256 and 128. So no sum overflows.
+// those under 256 and 128. So no sum overflows. With VNNI the scales are the same, so that every
+// processor finds the same integers.
 #pragma once
 
 #include "vectors.h"
@@ -28,7 +29,7 @@ inline Floats squared_scales(const float* from, int depth, const Limits& limits)
       strands += squares;
     }
     largest = larger(largest, in_run);
-    if (SUMS_IN_16_BITS) longest = larger(longest, summed<4>(strands + swapped<1>(strands)));
+    longest = larger(longest, summed<4>(strands + swapped<1>(strands)));
   }
   return larger(largest * (1 / (limits.largest * limits.largest)),
                 longest * (1 / (limits.longest * limits.longest)));

@@ -27,12 +27,6 @@ if TYPE_CHECKING:  # importing the plug-in calls SLURM
 
 LOG = layout.log("check")
 SIZES = "mem", "disk", "runtime", "cpus", "_"  # resources that do not change where a job runs
-BEYOND_THE_FILE = {  # of configs/check.yaml, whose own runs keep their ids
-    "train_baseline": False,
-    "artifacts": {"table1": ["all"]},
-    "timing": {"sentences": 2, "batch": 2, "warmup": 1},
-    "presets": {"tiny": {"teacher": {"training": {"schedule": "inverse_sqrt"}}}},  # it can go on
-}
 HALF_A_TEACHER = {"presets": {"tiny": {"teacher": {"training": {"updates": 2}}}}}
 
 
@@ -87,7 +81,7 @@ def _prepare(folder: Path, root: Path, overlay: dict[str, Any], cores: int) -> s
     LOG.parent.mkdir(parents=True, exist_ok=True)
     LOG.write_text("")
     files = [root / "configs/check.yaml", folder / "overlay.json", folder / "half.json"]
-    write_json(files[1], BEYOND_THE_FILE | overlay)
+    write_json(files[1], overlay)
     write_json(files[2], HALF_A_TEACHER)
     (half,) = (run for run in Study(load_config(files, [])).runs.values() if run.role == "teacher")
 

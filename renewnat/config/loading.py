@@ -1,6 +1,7 @@
 """config.yaml with its overlays, for the workflow and for the commands outside it."""
 
 from collections.abc import Iterable
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ WORKFLOW = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[2]
 
 DEFAULTS = "defaults/corpora.yaml", "defaults/presets.yaml", "config.yaml"
 FORMAT_VERSION = 2
+SHIPPED_ORIGINS = "files", "members", "generator"  # a corpus with none of them is the user's own
 
 
 def shipped(path: Path) -> Path:
@@ -47,6 +49,7 @@ def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
             is_saved, overlay = True, stored.upgraded_config(overlay)
             _forget(settings, overlay)  # no newer default may reach into its parts
         _merge(settings, overlay, origin)
+    _complete_own_corpora(settings)
     # The other settings may name what these register.
     plugins.load_all(Plugins.checked({"plugins": settings["plugins"]}, "The config").plugins)
 
@@ -68,6 +71,17 @@ def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
     if taken:
         raise RenewNATError(f"variants: {min(taken)!r} names a model already: choose another name")
     return config
+
+
+def _complete_own_corpora(settings: dict[str, Any]) -> None:
+    """What a user's corpus leaves out comes from `own_corpus`."""
+    corpora, defaults = settings["corpora"], settings["own_corpus"]
+    if not (isinstance(corpora, dict) and isinstance(defaults, dict)):
+        return  # validation says what is wrong
+    for name, corpus in corpora.items():
+        if isinstance(corpus, dict) and not any(map(corpus.get, SHIPPED_ORIGINS)):
+            corpora[name] = deepcopy(defaults)
+            _merge(corpora[name], corpus, f"corpora.{name}")
 
 
 def _forget(settings: dict[str, Any], complete: dict[str, Any]) -> None:

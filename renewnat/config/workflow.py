@@ -29,7 +29,6 @@ from renewnat.config.pretrained import Pretrained
 from renewnat.config.site import Cluster, Gpus
 
 STAND_IN_SHARE = 0.04
-SHIPPED_ORIGINS = "files", "members", "generator"  # a corpus with none of them is the user's own
 
 
 class Teaching(Settings):
@@ -95,12 +94,6 @@ def _check(key: str, names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
             raise ValueError(f"{key}: unknown {name!r}: {choices(name, known)}")
-
-
-def _merged(defaults: Any, overlay: Any) -> Any:
-    if not (isinstance(defaults, dict) and isinstance(overlay, dict)):
-        return overlay
-    return defaults | {key: _merged(defaults.get(key), value) for key, value in overlay.items()}
 
 
 def _without_nulls(tables: Any) -> Any:
@@ -196,18 +189,6 @@ class Config(Plugins):
     def _listed(self) -> dict[str, tuple[str, ...]]:
         own = {f"table-{name}": table.directions for name, table in self.tables.items()}
         return {name: directions or () for name, directions in self.artifacts} | own
-
-    @model_validator(mode="before")
-    @classmethod
-    def _complete_own_corpora(cls, given: Any) -> Any:
-        if not all(isinstance(given.get(key), dict) for key in ("corpora", "own_corpus")):
-            return given
-        own = {
-            name: _merged(given["own_corpus"], corpus)
-            for name, corpus in given["corpora"].items()
-            if isinstance(corpus, dict) and not any(map(corpus.get, SHIPPED_ORIGINS))
-        }
-        return given | {"corpora": given["corpora"] | own}
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:

@@ -11,6 +11,8 @@ from renewnat.study.grid import PRETRAINED
 Rows = tuple[Row, ...]
 
 REHEARSAL = "This is a rehearsal: a few updates and sentences, whose scores mean nothing."
+# Table 1's further columns, by the engine. Only stored timings have onnx.
+INT8_SPEEDUPS = {"onnx_speedup": "onnx", "native_speedup": "native"}
 CAVEATS = {
     "table2": "All rows share one base model, so a deeper row's gain includes that of depth.",
     "table3": "Only the strategies that replace just masked tokens can fall back to their draft.",
@@ -33,7 +35,7 @@ def notes(results: Results, artifact: str, metrics: list[str]) -> list[str]:
         found += _on_the_best_model(results, rows)
     if not all(map(results.in_paper, rows)):
         found.append("§ is not in the paper.")
-    if {"onnx_speedup", *TIMED_COLUMNS} & set(metrics):
+    if {*INT8_SPEEDUPS, *TIMED_COLUMNS} & set(metrics):
         found += _on_speed(results, artifact, metrics)
     return list(dict.fromkeys(found))
 
@@ -207,7 +209,7 @@ def _on_speed(results: Results, artifact: str, metrics: list[str]) -> Iterator[s
                 "attention is fused, and that of fairseq's decoder is not, which favours them."
             )
         else:
-            yield "The onnx engine is for CPUs only, and the Transformer runs eager torch."
+            yield "The int8 engines are for CPUs only, and the Transformer runs eager torch."
         if any(row.label == PRETRAINED for row in rows):
             yield "Only a pretrained teacher runs on CTranslate2 instead."
         if results.config["decoding"]["ranker"] == "teacher":

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from renewnat.evaluation.significance import LEVEL
-from renewnat.report.notes import base_of, notes
+from renewnat.report.notes import INT8_SPEEDUPS, base_of, notes
 from renewnat.report.render import Table, latex
 from renewnat.report.results import Results, direction_label
 from renewnat.report.verdicts import described
-from renewnat.study.artifacts import Row, on_onnx
+from renewnat.study.artifacts import Row, on_engine
 
 Record = dict[str, Any]  # a line of the CSV file
 
@@ -25,6 +25,7 @@ HEADINGS = {
     "comet": "COMET",
     "speedup": "Speed-up",
     "onnx_speedup": "Speed-up (onnx int8)",
+    "native_speedup": "Speed-up (native int8)",
     "mean_ms": "ms a sentence",
     "batched_per_second": "Batched, a second",
 }
@@ -97,7 +98,8 @@ def _speeds(results: Results, artifact: str, row: Row) -> Record:
         return {}
     record: Record = {"speedup": results.speedup(row, artifact)}
     if artifact == "table1":
-        record["onnx_speedup"] = results.speedup(on_onnx(row)) if row.base_model else np.nan
+        for column, engine in INT8_SPEEDUPS.items():
+            record[column] = results.speedup(on_engine(row, engine)) if row.base_model else np.nan
     else:
         record["mean_ms"] = results.milliseconds(row, artifact)
         record["batched_per_second"] = 1000 / results.milliseconds(row, artifact, "batched")
@@ -253,9 +255,12 @@ def other_metrics(results: Results) -> Table:
     """What the paper's Table 1 has no column for. table1.csv has the numbers."""
     title = "Table 1, continued: the other metrics"
     table = _table(results, "table1", title, [*DETOKENIZED, "more_tests"])
-    speedups, noted = _mean_speedups(table, "onnx_speedup", "-"), DETOKENIZED
-    if set(speedups) != {"-"}:
-        table.cells[HEADINGS["onnx_speedup"]], noted = speedups, [*noted, "onnx_speedup"]
+    noted = list(DETOKENIZED)
+    for column in INT8_SPEEDUPS:
+        speedups = _mean_speedups(table, column, "-")
+        if set(speedups) != {"-"}:
+            table.cells[HEADINGS[column]] = speedups
+            noted.append(column)
     table.notes, table.data = notes(results, "table1", noted), None
     return table
 

@@ -39,10 +39,10 @@ class Row(Settings):
         return self.system == external.SYSTEM
 
 
-def on_onnx(row: Row) -> Row:
+def on_engine(row: Row, engine: str) -> Row:
     """Of a row that has one of the usual names."""
     return row.but(
-        system=row.system.replace("torch", "onnx"), decoding=row.decoding.but(engine="onnx")
+        system=row.system.replace("torch", engine), decoding=row.decoding.but(engine=engine)
     )
 
 

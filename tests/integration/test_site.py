@@ -147,7 +147,7 @@ fcntl.flock = flock
 
 def test_without_flock_the_workflow_refuses_at_the_start_and_says_why(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(NO_FLOCK)  # as Lustre answers without the option
-    result = Workflow(tmp_path, CHECK).run(PYTHONPATH=str(tmp_path))
+    result = Workflow(tmp_path, *CHECK).run(PYTHONPATH=str(tmp_path))
     assert result.returncode != 0
     assert f"{tmp_path}/work has no flock (Function not implemented)" in result.stdout
     assert "cluster.scratch" in result.stdout and "Traceback" not in result.stdout

@@ -41,7 +41,7 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5, sentences=
             systems[name]["decoding"] = decoding.model_dump()
             systems[name]["quoted"] = [f"output of {HOSTILE}"]
             timing = {"run": run.name, "system": name, "decoding": decoding.model_dump()}
-            timing["mean_ms"] = {"beam": 100, "onnx": 4}.get(name, 10)
+            timing["mean_ms"] = {"beam": 100, "native": 4}.get(name, 10)
             timing["bleu"] = hits
             for timed in study.speed_figures.values():
                 for file, runs in study.timings_of(timed).items():

@@ -5,7 +5,7 @@ from helpers import CHECK, ROOT, Workflow, renewnat
 
 from renewnat.files import read_aligned, read_json, read_lines, write_lines
 
-STUDY = CHECK, ROOT / "configs/own-student.yaml", ROOT / "configs/trial.yaml"
+STUDY = *CHECK, ROOT / "configs/own-student.yaml", ROOT / "configs/trial.yaml"
 OVERLAY = """
 corpora: {own: {max_length: 64, subwords: {size: 500}, monolingual: {de: [more.de]}}}
 presets: {tiny: {teacher: {training: {updates: 80}}}} # so that it ends its sentences

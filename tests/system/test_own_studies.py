@@ -23,7 +23,7 @@ def workflow(tmp_path_factory, text, fairseq_python):
         write_lines(folder / name, map("\t".join, pairs))
     for language in ("de", "en"):
         write_lines(folder / f"given.{language}", read_lines(text / f"train.{language}"))
-    workflow = Workflow(folder, CHECK, ROOT / "configs/own-corpus.yaml")
+    workflow = Workflow(folder, *CHECK, ROOT / "configs/own-corpus.yaml")
     workflow.results = folder / "results/own-corpus"
     result = workflow.run(overlay=OVERLAY)
     assert result.returncode == 0, result.stdout

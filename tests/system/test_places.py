@@ -37,7 +37,7 @@ def test_until_runs_all_that_it_plans_in_a_folder_with_braces_and_leaks_no_passw
     address = server.url.replace("//", f"//name:{SECRET}@") + "/pairs.tsv"
     (tmp_path / "own.yaml").write_text(OWN % address)
 
-    result = renewnat("run", "--until", "binarize", "--configfile", CHECK, tmp_path / "own.yaml")
+    result = renewnat("run", "--until", "binarize", "--configfile", *CHECK, tmp_path / "own.yaml")
     output = result.stderr.decode()
     done, planned = re.findall(r"^\[(\d+)/(\d+)\]", output, re.M)[-1]
     assert result.returncode == 0 and done == planned, output

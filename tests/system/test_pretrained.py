@@ -32,7 +32,7 @@ def test_t5_teaches_a_student_from_monolingual_text_alone(tmp_path, text, fairse
     write_lines(tmp_path / "text.en", (source for source, _ in pairs[:100]))
     for number, name in enumerate(("valid", "test", "other")):
         write_lines(tmp_path / f"{name}.tsv", map("\t".join, pairs[100 + number : 130 : 3]))
-    workflow = Workflow(tmp_path, CHECK, *STUDY)
+    workflow = Workflow(tmp_path, *CHECK, *STUDY)
 
     refused = workflow.run(overlay=SMALL + "pretrained: {own.en-de: {codes: {de: French}}}")
     assert "below its floor of 10" in refused.stdout

@@ -57,7 +57,7 @@ def shared(tmp_path, text):
 
 
 def test_it_is_trained_on_and_scored_as_it_is_and_its_model_takes_raw_text(shared, fairseq_python):
-    result = Workflow(shared, CHECK).run(overlay=STUDY)
+    result = Workflow(shared, *CHECK).run(overlay=STUDY)
     assert result.returncode == 0, result.stdout
     for split in SPLITS[:2]:
         (pieces,) = shared.glob(f"work/corpora/*/pieces/{split}.en")

@@ -102,7 +102,7 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
 
 
 def test_a_job_that_gets_no_cuda_fails_in_the_check(cluster, tmp_path):
-    workflow, overlay = Workflow(tmp_path, CHECK), "check: true"
+    workflow, overlay = Workflow(tmp_path, *CHECK), "check: true"
     (tmp_path / "work/envs").unlink()
     (tmp_path / "work/envs").mkdir()
     for name, target in (("fairseq", ROOT / "work/envs"), ("cublas", None)):  # spares the download
@@ -116,7 +116,7 @@ def test_a_job_that_gets_no_cuda_fails_in_the_check(cluster, tmp_path):
 
 def test_a_request_that_slurm_will_never_grant_fails_with_its_reason(cluster, tmp_path):
     overlay = "{device: cpu, cluster: {partition: nowhere}}"
-    result = Workflow(tmp_path, CHECK).run(*PROFILE, overlay=overlay, **cluster.environment)
+    result = Workflow(tmp_path, *CHECK).run(*PROFILE, overlay=overlay, **cluster.environment)
     assert result.returncode != 0
     assert re.search("Error: clean: .*invalid partition specified: nowhere", result.stdout)
 
@@ -149,7 +149,7 @@ def test_a_dry_run_shows_what_slurm_is_then_asked_for(cluster, miniature, tmp_pa
 
 
 def test_ctrl_c_cancels_the_jobs(cluster, tmp_path):
-    workflow, held = Workflow(tmp_path, CHECK), ("--default-resources", "slurm_extra='--hold'")
+    workflow, held = Workflow(tmp_path, *CHECK), ("--default-resources", "slurm_extra='--hold'")
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's & would pass on "ignore"
     process = workflow.start(*PROFILE, *held, overlay="device: cpu", **cluster.environment)
     job = wait_for(lambda: re.search(r"is SLURM job (\d+)\.", workflow.log.read_text()), process)

@@ -127,7 +127,7 @@ tables:
 def workflow(tmp_path_factory, text, fairseq_python):
     folder = tmp_path_factory.mktemp("variants")
     shutil.copy(text / "train.de", folder / "alone.txt")
-    workflow = Workflow(folder, CHECK)
+    workflow = Workflow(folder, *CHECK)
     result = workflow.run(overlay=STUDY)
     assert result.returncode == 0, result.stdout
     return workflow

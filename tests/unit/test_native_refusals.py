@@ -144,7 +144,8 @@ def test_any_damage_to_the_trigrams_or_the_shortlist_translates_or_is_refused(fi
     with suppress(RenewNATError):
         trigrams = Trigrams(files[1])
         tables = Tables.of(Shortlist.load(files[0]), trigrams, SIZE)
-        found = ENGINE.translate(SOURCES, compiled_decoding(MODEL.architecture, decoding, tables))
+        scored = ENGINE.translate(SOURCES, compiled_decoding(MODEL.architecture, decoding, tables))
+        found = [ids for ids, _ in scored]
         assert (
             found
             == decode(ENGINE, SOURCES, decoding, tables.shortlist, None, trigrams).final.sentences()

@@ -169,7 +169,7 @@ def test_the_speed_figure_plots_each_timed_runs_own_bleu(tmp_path):
     build.write(tmp_path, "speed")
     points = pd.read_csv(tmp_path / "figures/speed.csv").set_index(["model", "decoder", "batch"])
     for batch in (1, 32):
-        point = points.loc["GLAT + RenewNAT", "onnx", batch]
+        point = points.loc["GLAT + RenewNAT", "native", batch]
         assert (point["sentences_per_second"], point["sacrebleu"]) == (250, 13)
 
 

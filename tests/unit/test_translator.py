@@ -71,6 +71,9 @@ def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, bas
     found, offsets = [], []
     for name in ("torch", "onnx"):
         engine = Translator.load(folder, name).engine
+        if name == "torch":  # with the runners-up, of which int8 may choose one that nearly ties
+            predict = engine.model.predict
+            engine.model.predict = lambda states, words, _=1, p=predict: p(states, words, 20)
         encoded, _ = algorithm.encode(engine, sources)
         offsets.append(encoded.offsets)
         listed, _ = algorithm.encode(engine, sources, np.arange(50, 250, 3))
@@ -81,13 +84,15 @@ def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, bas
             masks = {"tokens": np.where(valid, MASK, PAD), "wanted": valid}
             steps.append(partial(engine.renew, sources=np.arange(len(sources)), **masks))
         found.append([step(context) for step in steps for context in (encoded, listed)])
-        assert set(found[-1][1].tokens) <= set(range(50, 250, 3))
+        assert set(found[-1][1].tokens.flat) <= set(range(50, 250, 3))
         assert len(Translator.load(folder, name).translate(["x"])) == 1
     if engine.architecture.method.weighs_length:
         assert np.abs(offsets[0] - offsets[1]).mean() < 0.05
     for exact, int8 in zip(*found, strict=True):
-        assert np.median(np.abs(int8.confidence / exact.confidence - 1)) < 0.05
-        assert (int8.tokens == exact.tokens).mean() > 0.8
+        best = exact.confidence[:, 0]
+        assert np.median(np.abs(int8.confidence / best - 1)) < 0.05
+        of_its_word = (exact.confidence * (exact.tokens == int8.tokens[:, None])).sum(1)
+        assert (of_its_word / best).min() > 0.8
         for ours, theirs in zip(exact.extras, int8.extras, strict=True):
             assert np.abs(ours - theirs).mean() < 0.05
 
