@@ -63,5 +63,7 @@ def test_the_headline_is_the_student_studys_table(page, digits):
 def test_the_ted_studys_gain_in_the_docs_is_its_tables():
     table = pd.read_csv(REFERENCE / "iwslt15/tables/table-ted.csv", index_col="model")
     gain, low, high = table.loc["GLAT + RenewNAT", ["gain", "gain_low", "gain_high"]]
-    assert f"{gain:+.2f} [{low:+.2f}, {high:+.2f}]" in (ROOT / "docs/results.md").read_text()
+    for page in ("README.md", "docs/results.md"):
+        text = (ROOT / page).read_text().replace("**", "")
+        assert f"{gain:+.2f} [{low:+.2f}, {high:+.2f}]" in text
     assert not Results(REFERENCE / "iwslt15").missing

@@ -10,7 +10,7 @@ import sys
 import pytest
 from helpers import DEMO, PATH, ROOT, study_with
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 # The demo is too slow for a test, so its results are the miniature's, and make and Snakemake only
 # plan. test_bench.py runs the benchmark. All else runs as printed.
