@@ -36,6 +36,7 @@ schema: $(INSTALLED)
 
 install: $(INSTALLED)
 	$(BIN)/python native/build.py
+	$(BIN)/python -m compileall -q renewnat
 
 $(INSTALLED): envs/workflow.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit("RenewNAT needs Python 3.11 or later: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

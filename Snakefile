@@ -79,8 +79,9 @@ include: "rules/score.smk"
 include: "rules/report.smk"
 
 
+# What all our rules share. A module that is imported twice meets the first copy's rules again.
 for each in filter(is_ours, workflow.rules):
-    if not each.params[0].rule:
+    if not each.params[0].is_attached:
         each.params[0].attach(each)
         each.set_params(device=lambda wildcards: site.device)
         # Whatever result is asked for, the manifest says which config it is of.

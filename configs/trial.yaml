@@ -3,6 +3,7 @@
 study: trial
 sample: 5000
 scale: 0.5
+stop_collapsed: false
 corpora: {own: {preset: tiny}}
 distillation: {max_failed: 1}
 presets:

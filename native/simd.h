@@ -66,8 +66,8 @@ inline bool any(Ints holds) { return _mm256_movemask_ps((__m256)holds) != 0; }
 using Sums = Halves;
 
 inline Sums add_products(Sums sums, Ints unsigned_bytes, Ints signed_bytes) {
-  Halves left = (Halves)unsigned_bytes, right = (Halves)signed_bytes;
-  Halves low = (Halves)((SignedHalves)(right << 8) >> 8), high = (Halves)((SignedHalves)right >> 8);
+  auto left = (Halves)unsigned_bytes, right = (Halves)signed_bytes;
+  auto low = (Halves)((SignedHalves)(right << 8) >> 8), high = (Halves)((SignedHalves)right >> 8);
   return sums + (left & 255) * low + (left >> 8) * high;
 }
 

@@ -54,6 +54,10 @@ class Arguments:
         self.is_folder = False
         self.rule: str | None = None
 
+    @property
+    def is_attached(self) -> bool:
+        return self.rule is not None
+
     def attach(self, rule: Any) -> None:
         self.is_folder, self.rule = rule.output[0].is_directory, rule.name
 
@@ -76,7 +80,10 @@ class Arguments:
 
 
 class Tracked(Arguments):
-    """For an output that goes by a name. Its job runs again when these, or `also`, change."""
+    """For an output that goes by a name. Its job runs again when these change.
+
+    So it does when `also` changes, which its function does not get.
+    """
 
     def __init__(self, also: Any = None, **settings: Any) -> None:
         super().__init__(**settings)

@@ -23,7 +23,7 @@ rule train:
             namesakes=lambda w: layout.namesakes(run_of(w).name),
             tokens_per_device=settings.tokens_per_device,
             bfloat16=settings.bfloat16,
-            stop_collapsed=settings.stop_collapsed and settings.scale >= 1 and not settings.sample,
+            stop_collapsed=settings.stop_collapsed,
             rehearsed=lambda w: layout.rehearsed(run_of(w).shape) if settings.rehearsal else None,
             save_minutes=lambda w: site.save_minutes,
         ),

@@ -6,10 +6,10 @@ from renewnat.config.runs import Run
 
 LEARNING, GUESSING = 6, 2  # operations for each weight: with the backward pass, and without
 LENGTH = 20  # of a typical sentence
-MASKED = 0.5  # the mean share of Y', which alone is projected
+MASKED = 0.5  # the mean share of Y', which alone a CPU projects
 
 
-def operations_a_token(run: Run, vocabulary_size: int) -> float:
+def operations_a_token(run: Run, vocabulary_size: int, on_gpu: bool = False) -> float:
     """In the matrices, which is nearly all."""
     network = run.network
     if not (isinstance(network, NatNetwork) and isinstance(run.training, NatTraining)):
@@ -20,7 +20,8 @@ def operations_a_token(run: Run, vocabulary_size: int) -> float:
     projection = vocabulary_size * network.width
     total: float = LEARNING * network.encoder_layers * encoder_layer
     if built.renew_layers:
-        total += LEARNING * (built.renew_layers * decoder_layer + MASKED * projection)
+        projected = 1 if on_gpu else MASKED
+        total += LEARNING * (built.renew_layers * decoder_layer + projected * projection)
     if not built.method.drafts:
         return total
 

@@ -64,7 +64,7 @@ def useful_gpus(run: Run, config: Config) -> int:
 def guessed_seconds(run: Run, vocabulary_size: int, gpus: int, cores: int = 1) -> float:
     """Of one update."""
     speed = gpus * FLOPS["gpu"] if gpus else cores * FLOPS["core"]
-    operations = run.training.batch_tokens * operations_a_token(run, vocabulary_size)
+    operations = run.training.batch_tokens * operations_a_token(run, vocabulary_size, gpus > 0)
     return SECONDS_A_STEP + operations / speed
 
 

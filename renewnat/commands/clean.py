@@ -10,7 +10,7 @@ from tqdm import tqdm
 from renewnat import layout
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json
-from renewnat.study.folders import Needs, all_needs, corpora_of
+from renewnat.study.folders import Needs, all_needs, corpora_of, is_rehearsed
 from renewnat.study.locks import without_workflows
 from renewnat.training.checkpoints import RUN_FILE
 
@@ -24,6 +24,7 @@ class Stored(NamedTuple):
     dataset: str | None = None
     corpus: str | None = None
     corpora: frozenset[str] = frozenset()  # with the one that has its test set
+    is_rehearsed: bool = False
 
     @property
     def name(self) -> str:
@@ -40,7 +41,7 @@ def _stored(files: layout.RunFiles) -> Stored:
     run = read_json(files.checkpoints / RUN_FILE)
     text = run["dataset_id"], run["direction"]["corpus_id"], corpora_of(run["direction"])
     is_finished = files.trained.exists() or files.is_put_aside  # that will never go on
-    return Stored(files.id, is_finished, run.get("parent"), *text)
+    return Stored(files.id, is_finished, run.get("parent"), *text, is_rehearsed(run))
 
 
 def _kept(needs: Needs, runs: dict[str, Stored]) -> set[str]:
@@ -48,7 +49,7 @@ def _kept(needs: Needs, runs: dict[str, Stored]) -> set[str]:
 
     # A run that is not trained yet may continue a shorter one of its name.
     waiting = {_name(id_) for id_ in needs.runs if id_ not in runs or not runs[id_].is_finished}
-    kept |= {run.id for run in runs.values() if run.name in waiting}
+    kept |= {run.id for run in runs.values() if run.name in waiting and not run.is_rehearsed}
 
     # An unfinished run stays, and needs its teacher to go on.
     teachers = [run for run in runs.values() if run.name.endswith(".teacher")]

@@ -61,4 +61,4 @@ def finish(run: layout.RunFiles) -> str:
             checkpoints.conclude(run.checkpoints, _kept(run), run.trained)
     except Timeout:
         return "Its job ends after the current update, and its workflow goes on."
-    return "It is finished. Start its study again to go on."
+    return "It is finished. If its workflow has stopped, start it again to go on."

@@ -35,8 +35,9 @@ class Cost(NamedTuple):
 def on_gpus(study: Study, run: Run, updates: int, is_here: bool) -> Cost:
     """Unless it is measured, this machine's GPU is tried, and a cluster's is guessed."""
     gpus, rehearsed = useful_gpus(run, study.config), _rehearsed(run)
-    if progress := _progress(run):
-        return Cost(updates * progress["seconds_per_update"] * gpus / 3600, gpus, True)
+    progress = _progress(run)
+    if progress and (ran_on := progress.get("gpus", gpus)):
+        return Cost(updates * progress["seconds_per_update"] * ran_on / 3600, gpus, True)
     if rehearsed and rehearsed.gpus:
         return Cost(updates * rehearsed.seconds_per_update * rehearsed.gpus / 3600, gpus, True)
     if is_here:
@@ -52,7 +53,8 @@ def guessed_on_gpus(study: Study, run: Run, updates: int) -> Cost:
 
 def on_cores(study: Study, run: Run, updates: int, cores: int) -> Cost:
     cores, rehearsed = min(cores, MAX_THREADS), _rehearsed(run)
-    if progress := _progress(run):
+    progress = _progress(run)
+    if progress and not progress.get("gpus"):
         seconds = progress["seconds_per_update"] * progress.get("threads", 1)
         return Cost(updates * seconds / 3600, cores, True)
     if rehearsed and not rehearsed.gpus:
@@ -85,8 +87,8 @@ def _tried_seconds(study: Study, run: Run, device: torch.device) -> float:
     network = run.network
     shape = network.width, network.heads, network.feed_forward
     speed = LEARNING * _weights_a_second(*shape, device, study.config.bfloat16)
-    operations = run.training.batch_tokens * operations_a_token(run, study.vocabulary_size(run))
-    return OVERHEAD * operations / speed
+    a_token = operations_a_token(run, study.vocabulary_size(run), device.type == "cuda")
+    return OVERHEAD * run.training.batch_tokens * a_token / speed
 
 
 @cache

@@ -1,11 +1,14 @@
 """What a config would train, at what cost, and why."""
 
+import math
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
+import torch
 from tabulate import tabulate
 
 from renewnat import layout
@@ -18,6 +21,7 @@ from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json
 from renewnat.model.devices import choose_device
+from renewnat.study.folders import is_rehearsed
 from renewnat.study.study import Study
 from renewnat.training.checkpoints import RUN_FILE, newest_update, predecessor
 
@@ -28,7 +32,8 @@ WITHOUT_VALUES = {"code": "edited code", "attempt": "on request", "parent": "ano
 def disk_bytes(run: Run, parameters: int) -> int:
     # In copies of the fp32 weights: the best and the newest, two resumable states with Adam's two
     # moments, the average, and about two for the exported models.
-    copies = run.training.average_best + 1 + 2 * 3 + 1 + 2
+    validations = math.ceil(run.training.updates / run.training.validate_every)
+    copies = min(run.training.average_best + 1, validations) + 2 * 3 + 1 + 2
     return 4 * copies * parameters
 
 
@@ -50,6 +55,17 @@ def _updates_left(run: Run) -> int:
     return max(0, run.training.updates - done)
 
 
+def _latest_namesake(run: Run) -> dict[str, Any] | None:
+    """The settings of another run of this name. A rehearsal's is no earlier form of a real one."""
+    others = [each for each in layout.runs(run.name) if each.id != run.id and each.has_checkpoints]
+    files = [each.checkpoints / RUN_FILE for each in others]
+    for file in sorted(files, key=lambda file: file.stat().st_mtime, reverse=True):
+        stored = read_json(file)
+        if is_rehearsed(stored) == bool(run.direction.rehearsed):
+            return stored
+    return None
+
+
 def state(run: Run) -> str:
     files = layout.RunFiles(run.id)
     done = updates_done(files)
@@ -59,11 +75,10 @@ def state(run: Run) -> str:
         return f"{'finished' if is_finished(files) else 'resumes'} at update {done:,}"
     if earlier := predecessor(run, layout.namesakes(run.name)):
         return f"continues a shorter run at update {newest_update(earlier):,}"
-    others = [each for each in layout.runs(run.name) if each.id != run.id and each.has_checkpoints]
-    if not others:
+    earlier_settings = _latest_namesake(run)
+    if not earlier_settings:
         return "new"
-    stored = [each.checkpoints / RUN_FILE for each in others]
-    latest = {"attempt": 0} | read_json(max(stored, key=lambda file: file.stat().st_mtime))
+    latest = {"attempt": 0} | earlier_settings
     changes = ", ".join(dict.fromkeys(_changes(latest, run.model_dump(mode="json"))))
     return shorten(f"trains again: {changes or 'revised settings or code'}", 90, placeholder=" …")
 
@@ -97,9 +112,11 @@ def _duration(hours_: float) -> str:
 
 
 def _on_gpus(study: Study, costs: dict[str, hours.Cost], is_guessed: bool) -> str:
-    gpus = study.config.gpus
-    site = f"{gpus.total} GPUs" if gpus.total else "any number of GPUs"
-    clock = _duration(hours.hours_on_the_clock(study, costs, gpus.total))
+    gpus, total = study.config.gpus, study.config.gpus.total
+    if not is_guessed:  # they are this machine's
+        total = min(torch.cuda.device_count(), total or sys.maxsize)
+    site = f"{total} GPUs" if total else "any number of GPUs"
+    clock = _duration(hours.hours_on_the_clock(study, costs, total))
     line = (
         f"On GPUs, training takes roughly {sum(cost.hours for cost in costs.values()):,.1f} GPU "
         f"hours: at least {clock} on {site}, with up to {gpus.per_job} a run."

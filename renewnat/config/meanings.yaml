@@ -11,7 +11,7 @@ Config:
   train_baseline: Whether Table 1 has a Transformer on distilled text. Without it, speed-ups are over the teacher.
   device: "`cpu`, `cuda`, or `auto`: `cuda` on a cluster, and elsewhere if there is a GPU."
   tokens_per_device: A larger batch is added up from parts. Lower it if memory runs out.
-  save_minutes: The longest time between two checkpoints.
+  save_minutes: The longest time between two checkpoints, up to 30.
   bfloat16: Train in it where the device can, in place of fp16 on a GPU or fp32 on a CPU.
   stop_collapsed: A run fails if its validation BLEU stays near 0 long after its warm-up.
   check: On a cluster or a GPU, first run a study of a few updates there, once.
@@ -69,7 +69,7 @@ Ablations:
 Teaching:
   beam: The teacher's.
   max_failed: If a greater share of its lines is empty or unfinished, no student trains.
-  monolingual_share: Of the students' training lines. null takes every line once.
+  monolingual_share: The share of the students' training lines that comes from monolingual text. null takes every line once.
   stand_in_share: Of the lines, given again to teach copying numbers, addresses and placeholders. null is 0.04 for an own corpus in SentencePiece, and else 0.
   noise: Noise in the students' sources. null is none.
 Noise:
@@ -153,7 +153,7 @@ Corpus:
   drop_overlap: Training pairs that share a sentence with the validation or the test set leave.
   raw_text: false if `train` is distilled already. null tells by the files under `distilled`.
   max_dropped: If cleaning drops a greater share of the training pairs, the workflow stops.
-  max_ratio: Of the two sides' subwords, in training.
+  max_ratio: Drops a raw training pair if one side has over so many times the other's subwords. null drops none.
   max_length: Subwords a side. Longer training pairs are dropped.
   tokenizers: By language, sacreBLEU's tokenizer in place of the one that suits it.
   subwords: The joint vocabulary.
@@ -191,7 +191,7 @@ Moses:
   split_hyphens: As `@-@`.
   case: "`keep`, `lower` or `truecase`."
   max_words: A side, in training.
-  max_ratio: Of the two sides' words.
+  max_ratio: Drops a pair if one side has over so many times the other's words.
 Segmented:
   codes: subword-nmt's merges.
   dictionary: fairseq's, of both languages.

@@ -50,9 +50,10 @@ PLACES = {
     "Preset": "presets.NAME",
     "Teacher": "presets.NAME.teacher",
     "Nat": "presets.NAME.nat",
-    "NatNetwork": "presets.NAME.MODEL.network",
-    "NatTraining": "presets.NAME.MODEL.training",
+    "NatNetwork": "presets.NAME.ROLE.network",
+    "NatTraining": "presets.NAME.ROLE.training",
 }
+OF_OWN_CORPORA = "These defaults are of your own corpora. The shipped ones' are in `defaults/`."
 INTRODUCTION = """# Settings
 
 Every key of a config. [An overlay](workflow.md#settings) changes them. Without a default here, a
@@ -119,6 +120,8 @@ def reference() -> list[str]:
     lines, classes = INTRODUCTION.splitlines(), Config.model_json_schema()["$defs"]
     for name, place in PLACES.items():
         lines += ["", f"## `{place}`" if place else "## At the top", ""]
+        if place.startswith("corpora.NAME") and _defaults_at(place):
+            lines += [OF_OWN_CORPORA, ""]
         lines += ["| Key | Default | Meaning |", "|---|---|---|"]
         shipped, own = _defaults_at(place), classes.get(name, {}).get("properties", {})
         for key, meaning in MEANINGS[name].items():

@@ -50,7 +50,7 @@ def segment_dataset(
 
     output.mkdir(parents=True, exist_ok=True)
     segment(text, "valid", output)
-    if not parts:
+    if not parts:  # the raw text
         segment(text, "train", output, max_ratio)
     with TemporaryDirectory(dir=output) as scratch:
         origins = [*parts]

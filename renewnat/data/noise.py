@@ -47,7 +47,7 @@ def after_a_dash(source: str, target: str, random: Random) -> Pair:
 
 
 def plain_letters(source: str, target: str, random: Random) -> Pair:
-    """Latin letters without their diacritics: ü as ue, or as u."""
+    """Latin letters without their diacritics: ü as ue, or as u. A name to be copied stays."""
     spelling = WITHOUT_A_MARK | (SPELT_OUT if random.random() < 0.7 else {})
 
     def plain(letter: str) -> str:
@@ -56,7 +56,11 @@ def plain_letters(source: str, target: str, random: Random) -> Pair:
         base = unicodedata.normalize("NFD", letter)[0]
         return base if base.isascii() and letter.isalpha() else letter
 
-    return "".join(map(plain, source)), target
+    def typed(word: re.Match[str]) -> str:
+        is_copied = word[0][0].isupper() and word[0].removesuffix("s") in target
+        return word[0] if is_copied else "".join(map(plain, word[0]))
+
+    return re.sub(r"\w+", typed, source), target
 
 
 def typo(source: str, target: str, random: Random) -> Pair:

@@ -20,7 +20,9 @@ def _verdict(sides: list[list[str]], max_length: int, max_ratio: float | None) -
         return "dropped: an empty side"
     if longer > max_length:
         return "dropped: too many subwords"
-    return "dropped: unequal lengths" if longer > shorter * (max_ratio or longer) else "kept"
+    if max_ratio and longer > shorter * max_ratio:
+        return "dropped: unequal lengths"
+    return "kept"
 
 
 def segment_pairs(

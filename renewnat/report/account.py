@@ -1,5 +1,6 @@
 """What the study cost: each run's hours and hardware, and each kind of job's time and memory."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -108,8 +109,9 @@ def _advice(results: Results) -> list[str]:
     name = min(measured, key=lambda name: measured[name].memory.tokens_that_fit)
     memory, now = measured[name].memory, results.config["tokens_per_device"]
     if measured[name].gpus:
-        whose = "its GPU's"
-        useful = max(results.runs[run]["run"]["training"]["batch_tokens"] for run in measured)
+        batch = max(results.runs[run]["run"]["training"]["batch_tokens"] for run in measured)
+        # With more, a training would take fewer GPUs, and so longer.
+        whose, useful = "its GPU's", math.ceil(batch / results.config["gpus"]["per_job"])
     else:
         whose, useful = "its share of the machine's", now  # larger parts make a CPU no quicker
     found = (

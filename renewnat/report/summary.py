@@ -89,6 +89,7 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
                 "decoding": system,
                 "signature": measured["signature"],
                 "repetition_on": scores.get("repetition_on", "spaces"),
+                **({"status": "rehearsal"} if results.is_rehearsal else {}),
             }
 
 

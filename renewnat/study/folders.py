@@ -42,6 +42,11 @@ class Doubt(NamedTuple):
     needs: Needs
 
 
+def is_rehearsed(run: dict[str, Any]) -> bool:
+    """Of a stored run, which may be a plug-in's that is not at hand."""
+    return bool(run["direction"].get("sample", {}).get("rehearsed"))
+
+
 def corpora_of(direction: dict[str, Any]) -> frozenset[str]:
     whole = direction.get("sample", {}).get("of")
     return frozenset(filter(None, [direction["corpus_id"], direction.get("retested_as"), whole]))

@@ -128,6 +128,10 @@ class Texts:
         assert size
         sample = Sample(of=whole, size=size, rehearsed=rehearsal.sentences if rehearsal else None)
         id_ = identify(f"{name}.sample", sample)
+        if rehearsal:  # it measures the machine, so another one makes it run again
+            machine = self.config.model_dump(include={"device", "tokens_per_device", "bfloat16"})
+            gpus = self.config.gpus.per_job, self.config.cluster.gpu_type
+            id_ = identify(f"{name}.sample", sample, machine, gpus)
         self.samples[id_] = sample
         return id_
 

@@ -9,7 +9,14 @@ from renewnat.text.stand_ins import TAG
 
 BULLET = re.compile(r"(?:[-\u2013\u2014•·>]+|#+|\*|\d{1,3}[.)]) +|[-\u2013\u2014•](?=[^\W\d])")
 PLAIN_QUOTES = str.maketrans("„“”«»\u201a\u2018\u2019\u2039\u203a\xb4", "\"\"\"\"\"''''''")
-ENCLOSED = re.compile(r"""(") ?([^"]+?) ?(")|(')(.+)(')|(\()([^()]+)(\))""")
+# The marks before a sentence, the sentence, and those after it. A quotation may span several.
+ENCLOSED = [
+    re.compile(r'(") ?([^"]+?) ?("\.?)'),
+    re.compile(r"(')((?:[^']|\b'\b)+)('\.?)"),
+    re.compile(r"(\()([^()]+)(\)\.?)"),
+    re.compile(r'(["(])([^"()]+)()'),
+    re.compile(r'()([^"()]+[.!?])([")])'),
+]
 DEEPEST = 4  # frames inside one another
 FEWEST_IN_A_TITLE = 3  # words. Two with capitals are as often a greeting, or a name.
 
@@ -34,14 +41,20 @@ def without_frame(sentence: str, language: str, marks_too: bool) -> tuple[str, F
         if bullet := BULLET.match(inner):
             if marks_too or bullet[0][0].isdigit():
                 inner, left = inner[bullet.end() :], left + bullet[0]
-        elif marks_too and (enclosed := ENCLOSED.fullmatch(inner.translate(PLAIN_QUOTES))):
-            last = enclosed.lastindex or 0
-            inner = inner[slice(*enclosed.span(last - 1))]
-            left, right = left + enclosed[last - 2], enclosed[last] + right
+        elif marks_too and (enclosed := _enclosed(inner.translate(PLAIN_QUOTES))):
+            inner = inner[enclosed.start(2) : enclosed.end(2)]
+            left, right = left + enclosed[1], enclosed[3] + right
         if inner == sentence or not inner:
             break
         sentence, before, after = inner, before + left, right + after
     return sentence, Frame(before, after, has_stop=not sentence[-1:].isalnum())
+
+
+def _enclosed(sentence: str) -> re.Match[str] | None:
+    for pattern in ENCLOSED:
+        if match := pattern.fullmatch(sentence):
+            return match
+    return None
 
 
 def _inside_spans(sentence: str, language: str) -> tuple[int, int]:

@@ -4,9 +4,14 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-# Digits between stops and commas, unless they are part of a date, a time or a code.
-NUMBER = re.compile(r"(?<![\w.,:/'\u2019])[0-9]+(?:[.,'\u2019 ][0-9]+)+(?![.,:/]?[0-9])")
-BEFORE_A_VERSION = re.compile(r"\b(?:vers\w*|ver\.|v|release|build|firmware|ip) $", re.IGNORECASE)
+# Digits between stops and commas, unless they are part of a code.
+NUMBER = re.compile(
+    r"(?:(?<![\w.,'\u2019])|(?<=[0-9]x)|(?<=EUR|USD|GBP|CHF))"
+    r"[0-9]+(?:[.,'\u2019 ][0-9]+)+(?![.,]?[0-9])"
+)
+BEFORE_A_VERSION = re.compile(
+    r"\b(?:versi[oó]n\w{0,2}|versie|versão|ver\.|v|release|build|firmware|ip):? $", re.IGNORECASE
+)
 INTERNET_ADDRESS = re.compile(r"(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)")
 ENGLISH_ORDINALS = {"one": "st", "two": "nd", "few": "rd", "other": "th"}
 
@@ -60,5 +65,5 @@ def ordinal(span: str, target: str) -> str:
         return span
     from babel import Locale
 
-    digits = span.removesuffix(".")
-    return digits + ENGLISH_ORDINALS[Locale("en").ordinal_form(int(digits))]
+    form = Locale("en").ordinal_form
+    return re.sub(r"(\d+)\.", lambda each: each[1] + ENGLISH_ORDINALS[form(int(each[1]))], span)

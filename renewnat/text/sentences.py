@@ -10,6 +10,10 @@ from renewnat.text.spans import find_spans
 MARK = re.compile(r"[^\w\s,'\u2019-]")
 LIST_NUMBER = re.compile(r"(?:^|(?<=[.!?:] ))\d{1,3}\. ")
 OPENING = re.compile(r"<[A-Za-z][^<>]*(?<!/)>|\[|(?<= )[*`]")
+AFTER_A_STOP = re.compile(r"(?<=[.!?] )[a-zà-þ]")
+QUOTATION = re.compile(r'[„“"«»(]([^„“”"«»()]+)[“”"«»)]')
+# The splitter takes these German words for abbreviations.
+NO_ABBREVIATION = re.compile(r"\b(?:mich|mag|Bart)(?=\.)")
 UNSEEN = "markup", "symbol", "itself"
 
 
@@ -18,6 +22,7 @@ def sentences(text: str, language: str) -> list[str]:
     if not MARK.search(text.rstrip(".!?")):  # as in most lines
         return [text]
     seen, origins = _for_the_splitter(text, language)
+    seen = _plainly(seen)
     starts, end = [0], 0
     for sentence in filter(None, map(str.strip, segment(language, seen))):
         start = seen.find(sentence, end)
@@ -43,8 +48,15 @@ def _for_the_splitter(text: str, language: str) -> tuple[str, list[int]]:
             word = "word"
         elif LIST_NUMBER.match(text, span.start):
             done += 1  # its stop
-        elif span.kind == "number":
-            word = "000"
         seen += word
         origins += [span.start] * len(word)
     return "".join(seen) + text[done:], [*origins, *range(done, len(text))]
+
+
+def _plainly(seen: str) -> str:
+    """The same number of characters. The splitter needs capitals, and never cuts a quotation."""
+    if seen.islower():
+        seen = AFTER_A_STOP.sub(lambda letter: letter[0].upper(), seen)
+    if whole := QUOTATION.fullmatch(seen):
+        seen = f" {whole[1]} "
+    return NO_ABBREVIATION.sub(lambda word: "x" * len(word[0]), seen)

@@ -18,14 +18,17 @@ _FILES = "pdf|txt|csv|json|xml|html?|docx?|xlsx?|pptx?|zip|png|jpe?g|gif|svg|exe
 
 _CURRENCY = "$\xa2-\xa5\u20a0-\u20cf"
 _UNITS = (
-    "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|[kmc]?m[²³]?|km/h|mph|[km]?g|ml|kcal|kJ|[kMG]Wh?|[kKMGT]B"
+    "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|[kmc]?m[²³]?|mph|[km]?g|ml|kcal|kJ|[kMG]Wh?|[kKMGT]B"
     "|[kMG]?Hz|mAh|ms|px"
 )
-_DIGIT = r"[\d½¼¾²³]"
+_PER = rf"/(?:{_UNITS}|h|s|min|l){_ENDS}"
+_DIGIT = r"[\d¼-¾²³¹\u2070\u2074-\u207b\u2080-\u2089\u2150-\u215e]"  # also raised, or a fraction
 # A longer ending in small letters is a word, as in 10jährig.
-_CODE = rf"[{_LETTER}]{{0,30}}\d[{_ALNUM}]{{0,200}}(?<![a-zäöüß]{{5}}){_ENDS}"
-_NUMBER = rf"(?:{_CODE}|{_DIGIT}+)"
-_JOINT = r"[.,:/'\u2019_\u2212\u2013\xd7-]| (?=\d{3}(?!\d))"
+_CODE = rf"[{_LETTER}]{{0,30}}[\d₀-₉][{_ALNUM}₀-₉]{{0,200}}(?<![a-zäöüß]{{5}}){_ENDS}"
+_NUMBER = rf"(?:{_CODE}|{_DIGIT}){_DIGIT}*"
+_JOINT = r"[.,:'\u2019_]|\.? ?[-\u2013] ?| ?[+=/\u2212\xd7] ?| (?=\d{3}(?!\d))"
+_CAPITALS = r"(?:[A-Z]{0,20}\d[A-Z\d]{0,40}|[A-Z]{1,5})"  # more letters alone would be a word
+_PRINTF = r"%(?:\d\$|\(\w+\))?[-+0#]?\d{0,3}(?:\.\d+)?(?:hh?|ll?|[zL])?[sdiufFgGxXcp@]"
 
 _SYMBOL = (
     f"{_CURRENCY}\xa7\xa9\xae\xb0\xb1\xd7\xf7\u203c\u2049\u2116\u2122\u2139\u2190-\u2bff\u3030\u303d"
@@ -34,34 +37,54 @@ _SYMBOL = (
 _SYMBOL_TAIL = "\ufe0e\ufe0f\u200d\u20e3\U000e0020-\U000e007f"
 
 KINDS = {
-    "markup": rf"</?[A-Za-z][^<>]{{0,500}}>|\[(?=[^][]{{1,500}}\]\()|\]\({_PATH}[^\s()]*\)",
-    "address": rf"(?:(?:https?|ftp)://|{_STARTS}www\.)[{_ALNUM}]{_PATH}",
+    "markup": (
+        r"</?[A-Za-z][^<>]{0,500}>|\[(?=[^][]{1,500}\]\()"
+        r'|\]\((?:[^\s()]|\([^\s()]*+\))*+(?: "[^"]{0,500}")?\)'
+    ),
+    "address": rf"(?i:(?:https?|ftp)://|{_STARTS}www\.)[{_ALNUM}]{_PATH}",
     "e-mail": rf"(?<![{_ALNUM}_.+-])[{_ALNUM}_.+-]+@[{_ALNUM}-]+(?:\.[{_ALNUM}-]+)+",
     "domain": (
-        rf"(?<![{_ALNUM}_.-])(?:[{_ALNUM}_-]+\.)+(?:{_DOMAINS}|{_FILES}){_ENDS}(?:(?=/){_PATH})?"
+        rf"(?<![{_ALNUM}_.-])(?:[{_ALNUM}_-]+\.)+(?:{_DOMAINS}|{_FILES}|[a-z]{{2,6}}(?=/)){_ENDS}"
+        rf"(?:(?=[/?#]|:\d){_PATH})?"
     ),
+    "path": rf"(?<![^\s(\"'])(?:~?/|[A-Z]:\\)[{_ALNUM}_.-]+(?:[/\\][{_ALNUM}_.-]+)+(?<!\.)",
     "template": r"[$%#]?\{\{[^{}]{0,200}\}\}|\{%.{0,200}?%\}|[$%#]?\{[^{}\s]*\}|&#?\w{2,8};",
     "printf": (
-        r"%(?:\d\$|\(\w+\))?[-+0#]?\d{0,3}(?:\.\d+)?(?:hh?|ll?|[zL])?[sdiufFgGxXcp@]"
-        rf"{_ENDS}|(?<!\d)%L?\d\d?(?!\d)|%%"
+        rf"(?<!\d){_PRINTF}(?:[a-z]{{1,2}}{_ENDS})?|{_PRINTF}{_ENDS}|(?<!\d)%L?\d\d?(?!\d)|%%"
     ),
     "name": rf"{_STARTS}(?:[@#$][A-Za-z_][{_ALNUM}_]*|[A-Za-z]*_[{_ALNUM}_]*[A-Za-z_])",
     "code": r"`[^`]{1,200}`|\\[ntr]",
     "symbol": rf"[\d#*]\ufe0f?\u20e3|[{_SYMBOL}](?! ?\d)[{_SYMBOL_TAIL}]*",
+    "telephone": rf"{_STARTS}\+\d\d?\d? ?\(?\d[\d ()/-]{{5,20}}\d(?![.,]?\d)",
+    "serial": (
+        rf"{_STARTS}(?=[A-Z-]{{0,40}}\d)(?=[\d-]{{0,40}}[A-Z]){_CAPITALS}(?:-{_CAPITALS}){{1,9}}{_ENDS}"
+    ),
+    "hash": (
+        rf"{_STARTS}(?=[a-f]{{0,40}}\d)(?=[\d-]{{0,40}}[a-f])[\da-f]{{7,}}+(?:-[\da-f]++)*{_ENDS}"
+    ),
     "number": (
-        rf"(?:(?<![^\s(\[\"])[-+\u2212\u2013](?=[\d{_CURRENCY}]))?(?:[{_SYMBOL}] ?|#)?"
+        rf"(?:[<>≤≥] ?)?(?:(?<![{_ALNUM})\]-])[-+\u2212\u2013](?=[\d{_CURRENCY}]))?"
+        rf"(?:[{_SYMBOL}] ?|#)?"
         rf"(?:{_STARTS}{_NUMBER}|{_DIGIT}+)(?:(?:{_JOINT})(?={_DIGIT}){_NUMBER})*"
         rf"(?:,[-\u2013](?= ?[{_CURRENCY}]))?"
         rf"(?: ?(?:[%‰{_CURRENCY}](?![\d{_LETTER}{{])|° ?[CF]{_ENDS}|°))?(?: (?:{_UNITS}){_ENDS})?"
+        rf"(?:{_PER})?"
     ),
     "itself": f"[{re.escape(STAND_INS)}]",
 }
 _ANY = re.compile("|".join(f"({pattern})" for pattern in KINDS.values()))
 _NAMES = list(KINDS)
 # Every kind has one of these. Most lines have none, which this finds out much sooner.
-_SIGN = re.compile(rf"[\d½¼¾²³@#_{{%<&\[\]{re.escape(STAND_INS)}{_SYMBOL}]|[.:][^\s.]")
+_SIGN = re.compile(rf"{_DIGIT}|[@#_{{%<&/\[\]{re.escape(STAND_INS)}{_SYMBOL}]|[.:][^\s.]")
 
-# German writes its nouns in capitals, so only the word before "17." tells that no sentence ends.
+_ORDINAL = re.compile(r"\d{1,3}(?:\. ?[-\u2013] ?\d{1,3})?")  # without its last stop
+# German writes its nouns in capitals, so only the words around "17." tell whether a sentence ends.
+_MONTH = re.compile(
+    r"(?:Januar|Februar|März|April|Mai|Ju[nl]i|August|(?:Septem|Okto|Novem|Dezem)ber)\b", re.I
+)
+_STARTS_A_SENTENCE = re.compile(
+    r"(?:Ein(?:e[mnrs]?)?|D(?:er|ie|as|u|ann)|[Ee]r|Sie|Es|[Ii]ch|[Ww]ir|Ihr|Aber)\b"
+)
 _BEFORE_AN_ORDINAL = re.compile(
     r"(?:^|\b(?:d(?:er|ie|as|em|en|es)|am|im|zum|zur|vom|beim|ins|ab|als|jede[mnrs]?"
     r"|(?:[dkms]?ein|ihr|unser|eue?r)(?:e[mnrs]?)?) |\d\. (?:und|bis|oder) )$",
@@ -90,12 +113,16 @@ def find_spans(text: str, language: str = "") -> list[Span]:
 
 
 def _is_ordinal(text: str, span: Span, language: str) -> bool:
-    number, after = text[span.start : span.end], text[span.end : span.end + 3]
-    if language not in _WITH_ORDINAL_STOPS or not (number.isdecimal() and len(number) <= 3):
+    if language not in _WITH_ORDINAL_STOPS or not _ORDINAL.fullmatch(text, span.start, span.end):
         return False
-    if not (after[:2] == ". " and after[2:].isalpha()):
+    after = text[span.end + 2 : span.end + 14]
+    if not (text.startswith(". ", span.end) and after[:1].isalpha()):
         return False
-    if after[2:].islower():
+    if language != "de":
+        return after[0].islower()
+    if _STARTS_A_SENTENCE.match(after):
+        return False
+    if after[0].islower() or _MONTH.match(after):
         return True
     before = text[max(0, span.start - 12) : span.start]
-    return language == "de" and span.start > 0 and bool(_BEFORE_AN_ORDINAL.search(before))
+    return span.start > 0 and bool(_BEFORE_AN_ORDINAL.search(before))

@@ -42,7 +42,8 @@ class Progress:
             "seconds_per_update": seconds / (update - self.first_update),
         }
         name, gpus, threads = self.hardware
-        record: dict[str, Any] = {"update": update, "hardware": name, "threads": threads}
+        record: dict[str, Any] = {"update": update, "hardware": name}
+        record |= {"gpus": gpus, "threads": threads}
         if self.spent:
             units = {"hours": 1, "gpu_hours": gpus, "core_hours": threads}
             record["spent"] = {

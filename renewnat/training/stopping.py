@@ -19,11 +19,14 @@ class Stopping(NamedTuple):
         return self.is_out_of_patience(curve) or self.has_collapsed(curve)
 
     def is_out_of_patience(self, curve: Curve) -> bool:
+        """A run that has not begun to learn has not levelled off."""
         if not (curve and self.training.patience):
             return False
-        scores = [curve[update] for update in sorted(curve)]
-        since_the_best = len(scores) - 1 - scores.index(max(scores))
-        return since_the_best >= self.training.patience
+        best = max(sorted(curve), key=curve.__getitem__)  # the first of them
+        if curve[best] < NEAR_ZERO and self.stop_collapsed:
+            return False
+        since = [update for update in curve if update > max(best, self.training.warmup)]
+        return len(since) >= self.training.patience
 
     def has_collapsed(self, curve: Curve) -> bool:
         """A run that has spent its budget has nothing left to save."""

@@ -101,7 +101,7 @@ def cleaned(direction):
 
 
 def tested(direction):
-    """The cleaned text that has the test set."""
+    """The cleaned text with today's test set, which may be newer than that of `cleaned`."""
     return layout.CorpusFiles(direction.test_corpus).text
 
 

@@ -343,7 +343,8 @@ def test_empty_output_has_a_validation_bleu_of_zero(job_for, run):
 
 
 def test_patience_ends_a_run_whose_score_stands_still(job_for):
-    job = job_for(with_training(NAT, patience=2)).finish(prelude=SAY_NOTHING)
+    job = job_for(with_training(NAT, patience=2))
+    job.finish(prelude=SAY_NOTHING, stop_collapsed=False)
     assert read_json(job.output)["updates"] == 30
 
 

@@ -35,6 +35,7 @@ needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the publishers' files
 # Whatever is registered inherits the tests that run over these.
 BASE_MODELS, STRATEGIES = list(methods.BASE_MODELS), list(methods.STRATEGIES)
 DRAFTING = [name for name, model in methods.BASE_MODELS.items() if model.drafts]
+NATIVE = [name for name, model in methods.BASE_MODELS.items() if model.native_network]
 CHECK = ROOT / "configs/check.yaml", ROOT / "tests/support/untimed.yaml"
 COPIES = ["uniform", "soft", "attention"]
 AUTHORS = {"form": "authors", "copy_function": "attention", "positions_every_layer": True}

@@ -104,7 +104,7 @@ def test_a_study_outlives_five_disturbances(reference, tmp_path, tmp_path_factor
 
     logs = [log.read_text() for log in tmp_path.glob("work/logs/train/*.log")]
     assert ["Resuming at update" in log for log in logs] == [True, True]
-    smallest.assert_same(study.workflow, reference)
+    smallest.assert_same(study.workflow, reference, deployed=False)
 
 
 @pytest.mark.skipif(
@@ -116,4 +116,4 @@ def test_a_study_needs_no_accounting(reference, tmp_path, tmp_path_factory):
         assert cluster.run("sacct").returncode
         study = Watched(cluster, tmp_path)
         study.finish()
-    smallest.assert_same(study.workflow, reference)
+    smallest.assert_same(study.workflow, reference, deployed=False)

@@ -8,11 +8,12 @@ from random import Random
 
 import pytest
 from filelock import FileLock
-from helpers import study_with
+from helpers import ROOT, study_with
 
 from renewnat import layout
 from renewnat.cluster.start import link_scratch, look_around
 from renewnat.commands.clean import clean
+from renewnat.commands.plan import state
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json
 from renewnat.study.results_folder import take_over
@@ -215,3 +216,11 @@ def test_whatever_happens_to_studies_their_runs_stay_and_no_others(tmp_path, see
             assert left("corpora") == {run.direction.corpus_id for run in runs}
             only_elsewhere = left().difference(*(study.runs for study in studies.values()))
             assert said[0].startswith("Keeping") == bool(only_elsewhere)
+
+
+def test_a_rehearsals_runs_are_no_earlier_form_of_the_real_ones():
+    trained(ROOT / "configs/rehearsal.yaml")
+    assert {state(run) for run in started().runs.values()} == {"new"}
+    shutil.rmtree("results/rehearsal")
+    cleaned()
+    assert not left()

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from helpers import BASE_MODELS, DRAFTING, nat_run
+from helpers import DRAFTING, NATIVE, nat_run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from natives import EVERY_KERNEL, SIZE, native, random_model, sentences
@@ -62,7 +62,10 @@ RENEWALS = [
 ]
 
 
-@pytest.mark.parametrize("base_model", [each for each in DRAFTING if REGISTRY[each].native_search])
+IN_ONE_CALL = [name for name in DRAFTING if name in NATIVE and REGISTRY[name].native_search]
+
+
+@pytest.mark.parametrize("base_model", IN_ONE_CALL)
 def test_one_call_writes_what_the_steps_write(base_model):
     engine, outputs = native(random_model(base_model, renew_layers=1, max_length_offset=3)), set()
     searches = [{}, {"blank_penalty": 3, "trigram_weight": 0.3}] if base_model == "ctc" else [{}]
@@ -82,12 +85,13 @@ def test_ctc_and_the_papers_base_models_take_one_call_and_the_others_go_by_steps
         run = nat_run(name)
         return bool(compiled_decoding(run.architecture(SIZE), run.decoding(**decoding), TABLES))
 
-    assert [*filter(takes_one_call, BASE_MODELS)] == ["vanilla", "glat", "glat_dslp", "ctc"]
+    assert all(map(takes_one_call, ["vanilla", "glat", "glat_dslp", "ctc"]))
+    assert not any(map(takes_one_call, ["cmlm", "dat"]))
     assert not takes_one_call("glat", length_beam=3)
 
 
 @pytest.mark.parametrize("kernels", EVERY_KERNEL)
-@pytest.mark.parametrize("base_model", BASE_MODELS)
+@pytest.mark.parametrize("base_model", NATIVE)
 def test_a_sentence_depends_on_neither_its_batch_nor_workers_nor_threads(base_model, kernels):
     model = random_model(
         base_model, width=68, decoder_layers=3, renew_layers=1, max_length_offset=3

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from helpers import BASE_MODELS
+from helpers import NATIVE
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from natives import EVERY_KERNEL, SIZE, native, networks, random_model, sentences
@@ -29,7 +29,7 @@ def tensors(*arrays):
     return [torch.from_numpy(each) for each in arrays]
 
 
-@pytest.mark.parametrize("base_model", BASE_MODELS)
+@pytest.mark.parametrize("base_model", NATIVE)
 @settings(max_examples=12)
 @given(st.data(), LENGTHS, st.integers(1, 2), st.integers(0, 99))
 def test_each_steps_states_are_torchs_within_int8s_error(

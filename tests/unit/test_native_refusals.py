@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from helpers import BASE_MODELS, nat_run
+from helpers import NATIVE, nat_run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from natives import EVERY_KERNEL, SIZE, native, random_model, sentences, weights_of
@@ -73,7 +73,7 @@ def test_a_step_refuses_what_does_not_fit_its_batch():
             step()
 
 
-@pytest.mark.parametrize("base_model", BASE_MODELS)
+@pytest.mark.parametrize("base_model", NATIVE)
 def test_a_weight_that_is_missing_added_or_of_another_shape_is_named(base_model):
     model = random_model(base_model, decoder_layers=3, renew_layers=1, copy_function="attention")
     whole = weights_of(model)
@@ -88,7 +88,7 @@ def test_a_weight_that_is_missing_added_or_of_another_shape_is_named(base_model)
                 native(model, weights=weights)
 
 
-@pytest.mark.parametrize("base_model", BASE_MODELS)
+@pytest.mark.parametrize("base_model", NATIVE)
 @settings(max_examples=15)
 @given(st.data(), st.sampled_from([np.nan, np.inf, 3e38, -3e38, 1e25, 0]))
 def test_any_value_in_the_weights_translates_or_is_refused(base_model, data, value):

@@ -31,6 +31,11 @@ def test_each_kind_does_what_people_do(kind, sources, target):
     assert found == {(source, target) for source in sources}
 
 
+def test_a_name_that_is_to_be_copied_keeps_its_diacritics():
+    source, _ = KINDS["plain_letters"]("Müllers Bär", "Müller's bear", Random(0))
+    assert source == "Müllers Bar"
+
+
 def test_only_latin_letters_lose_their_marks():
     assert KINDS["plain_letters"]("Tiếng Việt, şi йод, がき", "", Random(0))[0] == (
         "Tieng Viet, si йод, がき"

@@ -17,8 +17,9 @@ from renewnat.bench import quiet
 from renewnat.data.sample import drawn
 from renewnat.errors import RenewNATError
 from renewnat.patches.timers import keep_one_timer
+from renewnat.report import account
 from renewnat.runtime import ctranslate
-from renewnat.training.rehearsed import Memory
+from renewnat.training.rehearsed import Memory, Rehearsed
 
 PAPER, REHEARSAL = ROOT / "configs/paper.yaml", ROOT / "configs/rehearsal.yaml"
 
@@ -53,6 +54,23 @@ def test_a_rehearsal_has_every_run_at_its_real_size_and_its_speeds_serve_the_rea
         assert (run.network, run.shape) == (theirs.network, theirs.shape) and run.id != theirs.id
         assert run.training == theirs.training.but(updates=6, validate_every=6)
     assert len({run.shape for run in real.runs.values()}) > 20
+
+
+def test_a_rehearsal_runs_again_for_another_machine():
+    first = study_with(REHEARSAL).runs.keys()
+    for change in ("tokens_per_device: 4000", "bfloat16: true", "cluster: {gpu_type: h100}"):
+        assert first.isdisjoint(study_with(REHEARSAL, change).runs)
+
+
+def test_the_advice_never_takes_gpus_from_a_training():
+    memory = Memory(tokens=8000, fixed=4 * 10**9, peak=8 * 10**9, total=80 * 10**9)
+    measured = Rehearsed(hardware="", gpus=4, threads=8, seconds_per_update=1, memory=memory)
+    results = SimpleNamespace(
+        account={"rehearsed": {"it": measured.model_dump()}},
+        config={"tokens_per_device": 8192, "gpus": {"per_job": 4}},
+        runs={"it": {"run": {"training": {"batch_tokens": 64_000}}}},
+    )
+    assert account._advice(results)[0].endswith("Set tokens_per_device to 16000.")
 
 
 def test_tokens_that_fit_follow_from_the_memory_of_a_batch():

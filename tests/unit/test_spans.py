@@ -19,6 +19,12 @@ DE_EN = "de", "en"
 NUMBERS = ["-15", "+3", "21\u201319", "12:30", "0", "7", "1 000 000", "½", "12.05.2024", "1.2.3"]
 NUMBERS += ["$318.64 USD", "50%", "50 %", "21 °C", "-3°", "€ 20", "20,- €", "80 kg", "5 m²"]
 CODES = ["DE811907980", "1920x1080", "250kcal", "A4", "v2.500", "192.168.100.200"]
+NUMBERS += ["100 km/h", "100km/h", "5 m/s", "5€/kg", "10 - 20", "3 + 4 = 7", "< 5", "10⁶", "10⁻³"]
+NUMBERS += ["1⅓", "+49 (0)30 1234"]
+CODES += ["INV-2024-001", "ABC-1234-XYZ", "a3f9c1deadbeef", "H₂O"]
+CODES += ["123e4567-e89b-12d3-a456-426614174000", "/usr/local/bin", r"C:\Users\tom\neu.txt"]
+CODES += ["example.org?b=c", "example.org:8080/a?b=1", "HTTPS://EXAMPLE.ORG/A", "bit.ly/abc"]
+CODES += ["%dx%d", "%dh"]
 ADDRESSES = ["https://a.example/x?y=1&z=2", "www.Example.org", "example.org", "a.b+c@d-e.example"]
 ADDRESSES += ["https://example.org/wiki/Москва", "https://example.org/wiki/Bank_(Sitz)"]
 ADDRESSES += ["https://example.org/wiki/東京", "docs.example.co.uk/a", "bericht.pdf", "@anna_b"]
@@ -58,7 +64,14 @@ def test_the_model_sees_a_stand_in_and_the_span_comes_out(span):
 
 @pytest.mark.parametrize(
     "line",
-    ["Er kommt z.B. heim.", "komm her.ich warte", "Tom & Maria", "Das E-Mail-Konto", "a < b"],
+    [
+        "Er kommt z.B. heim.",
+        "komm her.ich warte",
+        "Tom & Maria",
+        "Das E-Mail-Konto",
+        "a < b",
+        "und/oder",
+    ],
 )
 def test_words_are_no_spans(line):
     assert hide(line, DE_EN) == (line, [])
@@ -76,6 +89,15 @@ def test_words_are_no_spans(line):
         (DE_EN, "2.5", "2.5"),
         (DE_EN, "1,2,3", "1,2,3"),
         (DE_EN, "Version 2.500", "Version 2.500"),
+        (DE_EN, "Version: 1.250", "Version: 1.250"),
+        (DE_EN, "Versand 1.250 Euro", "Versand 1,250 Euro"),
+        (DE_EN, "1,250x2,500 m", "1.250x2.500 m"),
+        (DE_EN, "1.500/2.500", "1,500/2,500"),
+        (DE_EN, "1:25.000", "1:25,000"),
+        (DE_EN, "EUR1.250,50", "EUR1,250.50"),
+        (DE_EN, "1,5e+10", "1.5e+10"),
+        (DE_EN, "vom 3.\u20135. Mai bis 1. Juni", "vom 3rd\u20135th Mai bis 1st Juni"),
+        (DE_EN, "älter als 18. Ein Hund", "älter als 18. Ein Hund"),
         (("en", "de"), "$1,234.50", "$1.234,50"),
         (("en", "de"), "Python 3.11.7", "Python 3.11.7"),
         (("en", "de"), "version 2.5", "version 2.5"),
@@ -88,6 +110,17 @@ def test_words_are_no_spans(line):
 )
 def test_a_number_keeps_its_value(languages, typed, expected):
     assert restore(*hide(f"Also {typed} da.", languages)) == f"Also {expected} da."
+
+
+@pytest.mark.parametrize(
+    "typed", ["„-15“", "<b>-15</b>", "**-15**", "Saldo:-15 €", "x=-5", "-5/-3"]
+)
+def test_the_model_sees_no_sign_of_a_number(typed):
+    assert "-" not in hide(f"Also {typed} da.", DE_EN)[0]
+
+
+def test_a_link_may_have_a_title():
+    assert hide('Das ![Bild](hund.png "Ein Hund") da.')[0] == "Das !^ Bild ~ da."
 
 
 @given(st.text("0123456789.,:-/ %€ax'", max_size=25))

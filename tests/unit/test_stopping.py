@@ -46,6 +46,12 @@ def test_patience_counts_validations_since_the_first_best_score():
     assert first_stop(TRAINING, lambda _: 20) is None
 
 
+def test_patience_ends_no_run_in_its_warm_up_and_hides_no_collapse():
+    patient = TRAINING.but(patience=3, warmup=10_000)
+    assert first_stop(patient, lambda _: 1) == 13_000
+    assert first_stop(patient, lambda _: 0) == first_stop(patient.but(patience=None), lambda _: 0)
+
+
 def test_patience_enters_the_id_only_of_runs_that_have_it():
     study = study_with("presets: {tiny: {baseline: {training: {patience: 2}}}}")
     changed = [name for name, run in study.named.items() if run.id != DEMO.named[name].id]
