@@ -44,6 +44,7 @@ MOMENTS = {
     "logs/studies/*/decode/*renewnat*.log": 2,
     "../results/*/translations/*renewnat*": 0.1,
     "logs/studies/*/score/*renewnat*.log": 0.5,
+    "logs/studies/*/score_model/*renewnat*.log": 1,
     "logs/studies/*/best.log": 0.5,
     "logs/studies/*/time/*.log": 3,
     "logs/studies/*/table-both.log": 1.5,

@@ -19,7 +19,7 @@ directions: [own.de-zh]
 base_models: [ctc]
 artifacts: {table4: null, figure2: null, figure3: null}
 decoding: {alphas: [0, 0.5], deltas: [0.3], searches: {ctc: {blank_penalty: [0, 2]}}}
-timing: {sentences: 10, warmup: 1}
+timing: {sentences: 10, warmup: 1, idle_only: false}
 corpora:
   own:
     languages: [de, zh]
@@ -83,7 +83,8 @@ def test_the_idea_of_the_docs_runs_as_written_and_its_results_travel_without_it(
     assert len(code.splitlines()) < 30
     checking, running = (line.split()[1:] for line in example("console").splitlines())
     assert renewnat(*checking).stdout.count(": ok") == 4
-    renewnat(*running)
+    model = "results/idea/models/generated.de-en.glat-renewnat.N6-K2.unsure.unsure.seed1"
+    renewnat(running[0], model, *running[1:])
     table = pd.read_csv(results / "tables/table-idea.csv")
     assert list(table["in_paper"]) == [True, False] and (table["sacrebleu"] > 50).all()
     if (ROOT / ".git").exists():
@@ -108,7 +109,7 @@ def test_the_idea_of_the_docs_runs_as_written_and_its_results_travel_without_it(
     idea.unlink()
     renewnat("report", results)
     assert {file: file.read_bytes() for file in before} == before
-    assert renewnat("translate", next(results.glob("models/*unsure*")), "--input", os.devnull)
+    assert renewnat("translate", model, "--input", os.devnull)
 
 
 def test_the_wheel_trains_and_translates_in_an_empty_folder(venv, folder, renewnat):

@@ -40,8 +40,8 @@ def test_every_system_learns(summary):
     lowest = summary.groupby("role")["sacrebleu"].min()
     # Copying the source scores under 1.
     assert lowest["teacher"] > 50 and lowest["baseline"] > 15 and lowest["nat"] > 35
-    assert len(summary) == 2 + 5 + 2 * 6
-    assert summary["generated_corpus"].all() and (summary["mean_ms"] > 0).sum() == 2 + 2 * 4
+    assert len(summary) == 2 + 2 + 2 * 3
+    assert summary["generated_corpus"].all() and (summary["mean_ms"] > 0).sum() == 2 + 2 * 2
 
 
 def test_table_1_shows_the_scores_as_generated(miniature, summary):
@@ -196,7 +196,7 @@ def test_the_report_is_rebuilt_from_the_scores_alone(miniature, tmp_path):
     shutil.copytree(miniature.results / "scores", tmp_path / "scores")
     assert renewnat("report", tmp_path).returncode == 0
     built = [file for file in tmp_path.rglob("*.*") if "scores" not in file.parts]
-    assert len(built) == 4 * 6 + 2 + 1 + 3 * 3 + 4 * 7 + 1
+    assert len(built) == 4 * 6 + 2 + 1 + 3 * 3 + 4 * 7 + 2 * 3 + 1
     for file in built:
         assert file.read_bytes() == (miniature.results / file.relative_to(tmp_path)).read_bytes()
 
