@@ -1,4 +1,4 @@
-"""How many numbers, addresses and placeholders survive, when one is put into each sentence.
+"""How many numbers, addresses and placeholders survive, when one is put into each German sentence.
 
 python benchmarks/spans.py MODEL SENTENCES
 """
@@ -20,6 +20,8 @@ for index, line in enumerate(Path(sys.argv[2]).read_text().splitlines()[:COUNT])
     spans.append(FORMS[index % len(FORMS)].format(n=rng.randrange(1000, 100_000)))
     words.insert(rng.randrange(len(words)), spans[-1])
     sources.append(" ".join(words))
+
+spans = [span.replace(",50", ".50") for span in spans]  # as English writes that number
 
 protecting = Translator.load(sys.argv[1])
 bare = protecting.using(protect=False)

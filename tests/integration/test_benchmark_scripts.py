@@ -9,6 +9,7 @@ from helpers import ROOT
 
 MODEL = ROOT / "results/reference/student/model"
 SCRIPTS = {
+    "doubts.py": (["MODEL", "SENTENCES", "ENGLISH", "ENGLISH"], r"language: \d\.\d{3}\n"),
     "peak.py": (["MODEL", "SENTENCES"], r"\d+% of the peak"),
     "preparation.py": (["300", "1"], "300 pairs"),
     "spans.py": (["MODEL", "SENTENCES"], r"Kept: 20\n"),
@@ -19,6 +20,6 @@ SCRIPTS = {
 @pytest.mark.parametrize("script", sorted(file.name for file in ROOT.glob("benchmarks/*.py")))
 def test_it_runs(script, text):
     arguments, expected = SCRIPTS[script]
-    files = {"MODEL": MODEL, "SENTENCES": text / "test.de"}
+    files = {"MODEL": MODEL, "SENTENCES": text / "test.de", "ENGLISH": text / "test.en"}
     command = [sys.executable, ROOT / "benchmarks" / script, *(files.get(a, a) for a in arguments)]
     assert re.search(expected, subprocess.check_output(command, text=True))

@@ -27,16 +27,17 @@ def held_out():
 
 def test_it_is_small_and_its_card_has_the_studys_scores_and_the_corpuss_terms():
     assert sum(file.stat().st_size for file in MODEL.iterdir()) < 30_000_000
-    assert "non-commercial" in CARD and "A trigram model" in CARD
+    assert "non-commercial" in CARD and "A trigram model" in CARD and "In capitals" in CARD
     name = re.match("# `(.*)`", CARD)[1]
     record = read_json(STUDY / f"scores/runs/{name}.json")
     assert read_json(MODEL / "config.json")["run"] == name
-    for system, scores in record["systems"].items():
+    for system in ("torch", "onnx", "onnx-shortlist", "variant-first-stage-plain"):
+        scores = record["systems"][system]
         assert on_the_card(system) == {key: round(scores[key], 2) for key in ("bleu", "chrf")}
 
 
 @needs_data
-@pytest.mark.parametrize(("engine", "rounding"), [("torch", 0.02), ("onnx", 0.2)])
+@pytest.mark.parametrize(("engine", "rounding"), [("torch", 0.02), ("onnx", 0.2), ("native", 0.2)])
 def test_it_scores_what_its_card_says(engine, rounding):
     """int8 rounds a little differently on each kind of processor."""
     german, english = held_out()
