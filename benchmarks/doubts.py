@@ -14,7 +14,7 @@ from renewnat import Translator
 from renewnat.files import read_lines
 
 GERMAN_NEGATION = re.compile(r"\b(nicht|nichts|kein\w*|nie|niemals|niemand\w*)\b", re.I)
-ENGLISH_NEGATION = re.compile(r"\b(not|no|never|nothing|nobody|none|cannot)\b|n['’]t\b", re.I)
+ENGLISH_NEGATION = re.compile(r"\b(not|no|never|nothing|nobody|none|cannot)\b|n\Wt\b", re.I)
 
 translator = Translator.load(sys.argv[1])
 sources, references, foreign = (list(read_lines(Path(name))) for name in sys.argv[2:5])

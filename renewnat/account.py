@@ -3,6 +3,7 @@
 Snakemake's `benchmark:` looks at a long job's memory only twice a minute, and so misses its peaks.
 """
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -25,9 +26,9 @@ class JobAccount(Settings):
     peak_bytes: int
 
 
-def own_peak_bytes() -> int:
-    """getrusage would include what the parent held when it started this process."""
-    status = Path("/proc/self/status").read_text()
+def peak_bytes(pid: int) -> int:
+    """getrusage would include what the parent held when it started the process."""
+    status = Path(f"/proc/{pid}/status").read_text()
     return 1024 * int(status.partition("VmHWM:")[2].split()[0])
 
 
@@ -61,6 +62,6 @@ def accounted(file: Path, rule: str, threads: int, gpus: int) -> Iterator[None]:
         seconds=time.monotonic() - start,
         threads=threads,
         gpus=gpus,
-        peak_bytes=max(own_peak_bytes(), family.peak_bytes),
+        peak_bytes=max(peak_bytes(os.getpid()), family.peak_bytes),
     )
     write_json(file, account.model_dump())

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
@@ -16,8 +16,9 @@ from tabulate import tabulate
 from tqdm import tqdm
 
 from renewnat import layout
-from renewnat.bench.race import layouts, quartiles
-from renewnat.bench.setup import LENGTH, Setup
+from renewnat.account import peak_bytes
+from renewnat.bench.race import Entrant, Layout, Timed, fastest, layouts, quartiles, take_turns
+from renewnat.bench.setup import LENGTH, LENGTH_BEAM, Setup, zipf
 from renewnat.calls import command
 from renewnat.config.base import choices
 from renewnat.config.loading import WORKFLOW, load_config
@@ -37,23 +38,20 @@ TRAINING = ["train-vanilla", "train-fairseq-nat"]
 CPU_ONLY = re.compile("native|onnx|shortlist")
 TUNED = re.compile("native|onnx|ct2")  # these choose their threads and workers
 SIZES = {"paper": ("wmt14.en-de", 32_768), "small": ("multi30k.de-en", 4000)}
-TRIES = 3  # of each layout
-TURN = 0.5  # seconds: a quick system is timed several times a turn
-QUICK = 1.5  # seconds: a call that short is made once more, untimed, at the start of a turn
+CALLS = {1: 8, 32: 1}  # in a turn, by batch size
 
 Row = dict[str, Any]
 
 
 class Worker(NamedTuple):
+    """Translates in its own process."""
+
     name: str
-    threads: int
-    workers: int
     process: Any
     log: Path
 
-    def ask(self, batch: int) -> list[float]:
-        """The milliseconds of one batch, and the peak memory so far."""
-        print(batch, file=self.process.stdin, flush=True)
+    def __call__(self, lines: list[str]) -> list[str]:
+        print(json.dumps(lines), file=self.process.stdin, flush=True)
         if not (answer := self.process.stdout.readline()):
             raise RenewNATError(f"{self.name} failed: {self.log.read_text()[-2000:]}")
         return json.loads(answer)
@@ -88,19 +86,25 @@ def bench(
         def start(name: str, threads: int, workers: int) -> Worker:
             given = setup.but(threads=threads, workers=workers).model_dump_json()
             process = Popen([sys.executable, "-m", "renewnat.bench.worker", given, name], **pipes)
-            return Worker(name, threads, workers, stack.enter_context(process), log)
+            return Worker(name, stack.enter_context(process), log)
 
-        def at_its_best(name: str, batch: int) -> Worker:
-            if device != "cpu" or not TUNED.search(name):
-                return start(name, threads, 1)
-            tried = [start(name, t, min(w, batch)) for t, w, *_ in layouts(threads, [batch])]
-            return min(tried, key=lambda each: min(each.ask(batch)[0] for _ in range(TRIES)))
+        def at_its_best(name: str, batch: int, lines: list[str]) -> Entrant:
+            tried = [Layout(threads, batch=batch)]
+            if device == "cpu" and TUNED.search(name):
+                tried = layouts(threads, [batch])
+            entrants = [Entrant(start(name, each.threads, each.workers), each) for each in tried]
+            for entrant in entrants:
+                entrant(lines[:batch])  # waits until it has loaded
+            return fastest(entrants, lines) if len(entrants) > 1 else entrants[0]
 
-        return [
-            row
-            for batch in ([32] if training else [1, 32])
-            for row in _measure([at_its_best(name, batch) for name in names], batch, rounds)
-        ]
+        rows: list[Row] = []
+        for batch in [32] if training else [1, 32]:
+            sentences = zipf(words, (batch * CALLS[batch], LENGTH))
+            lines = [" ".join(f"w{id_}" for id_ in sentence) for sentence in sentences]
+            entrants = [at_its_best(name, batch, lines) for name in names]
+            turns = tqdm([lines] * rounds, desc=f"Batch {batch}", unit=" rounds", disable=None)
+            rows += map(_row, entrants, take_turns(entrants, turns))
+        return rows
 
 
 def _systems(training: bool, device: str, only: Sequence[str]) -> list[str]:
@@ -140,29 +144,22 @@ def _setup(
     )
 
 
-def _measure(workers: list[Worker], batch: int, rounds: int) -> Iterator[Row]:
-    last = {worker: worker.ask(batch)[0] for worker in workers}  # also waits until each has loaded
-    found: dict[Worker, list[list[float]]] = {worker: [] for worker in workers}
-    for _ in tqdm(range(rounds), desc=f"Batch {batch}", unit=" rounds", disable=None):
-        for worker, answers in found.items():
-            if last[worker] < 1000 * QUICK:  # the others' turns have left its memory cold
-                worker.ask(batch)
-            first = len(answers)
-            while sum(ms for ms, _ in answers[first:]) < 1000 * TURN:
-                answers.append(worker.ask(batch))
-            last[worker] = answers[-1][0]
-    for worker, answers in found.items():
-        low, median, high = (round(ms, 2) for ms in quartiles(ms for ms, _ in answers))
-        yield {
-            "system": worker.name,
-            "batch": batch,
-            "median_ms": median,
-            "quartiles_ms": [low, high],
-            "tokens_per_second": round(1000 * batch * LENGTH / median),
-            "peak_mb": round(answers[-1][1]),
-            "threads": worker.threads,
-            "workers": worker.workers,
-        }
+def _row(entrant: Entrant, timed: Timed) -> Row:
+    worker, batch = entrant.translate, entrant.layout.batch
+    assert isinstance(worker, Worker)
+    lengths = {len(output.split()) for output in timed.outputs}
+    assert all(abs(length - LENGTH) <= LENGTH_BEAM // 2 for length in lengths), lengths
+    low, median, high = quartiles(1000 * seconds / CALLS[batch] for seconds in timed.seconds)
+    return {
+        "system": worker.name,
+        "batch": batch,
+        "median_ms": round(median, 2),
+        "quartiles_ms": [round(low, 2), round(high, 2)],
+        "tokens_per_second": round(1000 * batch * LENGTH / median),
+        "peak_mb": round(peak_bytes(worker.process.pid) / 2**20),
+        "threads": entrant.layout.threads,
+        "workers": entrant.layout.workers,
+    }
 
 
 def as_table(rows: list[Row]) -> str:

@@ -1,6 +1,6 @@
 """One system of the benchmark, in a process of its own so that its memory can be told apart.
 
-It reads a batch size from each line of input, and answers with its time and peak memory.
+Each line of its input is a batch in JSON, and it answers with the translations.
 """
 
 import json
@@ -8,11 +8,9 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from time import perf_counter
 from typing import Any
 
-from renewnat.account import own_peak_bytes
-from renewnat.bench.setup import LENGTH, LENGTH_BEAM, Setup, zipf
+from renewnat.bench.setup import LENGTH, LENGTH_BEAM, Setup
 from renewnat.config.decoding import Decoding
 from renewnat.runtime.lines import Lines, Unscored, unscored
 from renewnat.runtime.translator import Translator
@@ -72,14 +70,7 @@ def main() -> None:
     sys.stdout = sys.stderr  # fairseq logs there
     system = load(setup, name)
     for request in sys.stdin:
-        sentences = zipf(setup.vocabulary_size, (int(request), LENGTH))
-        lines = [" ".join(f"w{id_}" for id_ in sentence) for sentence in sentences]
-        start = perf_counter()
-        outputs = system(lines)
-        milliseconds = 1000 * (perf_counter() - start)
-        lengths = {len(output.split()) for output in outputs}
-        assert all(abs(length - LENGTH) <= LENGTH_BEAM // 2 for length in lengths), lengths
-        print(json.dumps([milliseconds, own_peak_bytes() / 2**20]), file=answers, flush=True)
+        print(json.dumps(system(json.loads(request))), file=answers, flush=True)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
 """What a rehearsed training measures: the time of an update, and the memory of a batch."""
 
 import math
+import os
 from statistics import median
 
 import psutil
 import torch
 
-from renewnat.account import own_peak_bytes
+from renewnat.account import peak_bytes
 from renewnat.training.rehearsed import Memory
 
 BYTES_A_WEIGHT = 12  # that the first update adds: its gradient, and Adam's two moments
@@ -26,7 +27,10 @@ class Meter:
             self.paces.append(seconds / sum(parts))
             self.largest_part = max(self.largest_part, *parts)
         on_gpu = self.device.type == "cuda"
-        self.peak = torch.cuda.max_memory_reserved(self.device) if on_gpu else own_peak_bytes()
+        if on_gpu:
+            self.peak = torch.cuda.max_memory_reserved(self.device)
+        else:
+            self.peak = peak_bytes(os.getpid())
 
     def seconds_for(self, tokens: int) -> float:
         """The first update also warms the libraries up."""

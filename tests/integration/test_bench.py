@@ -9,7 +9,6 @@ from renewnat.bench import run
 @pytest.mark.parametrize(("training", "batches"), [(False, [1, 32]), (True, [32])])
 def test_every_system_is_timed_at_every_batch_size(monkeypatch, fairseq_python, training, batches):
     monkeypatch.chdir(ROOT)
-    monkeypatch.setattr(run, "TURN", 0.001)
     rows = run.bench(threads=1, rounds=1, training=training, direction="generated.de-en", words=500)
     systems = run.TRAINING if training else run.TRANSLATING
     assert [(row["system"], row["batch"]) for row in rows] == [
