@@ -189,6 +189,8 @@ def account(output: Path) -> Path:
     """Of the job that makes this output."""
     if output.is_relative_to(RESULTS):
         _, study, *rest = output.parts
+        if rest[0] == "scores":  # `renewnat clean` takes any folder of that name for a study's
+            rest[0] = "scoring"
         return StudyFiles(study).accounts / f"{Path(*rest)}.json"
     return ACCOUNTS / f"{output.relative_to(WORK)}.json"
 

@@ -181,7 +181,7 @@ def _on_the_best_model(results: Results, rows: Rows) -> Iterator[str]:
         if row.decoding.given().keys() <= {"engine"}:
             for run, seed in zip(row.runs, results.seeds(row), strict=False):
                 names.setdefault(run, f"{row.label}, seed {seed}" if row.runs[1:] else row.label)
-    ranking = results.one_pass_ranking()
+    ranking = results.one_pass_ranking({run for row in rows for run in row.runs})
     if not ranking or (best := next(iter(ranking))) not in names:
         return
     note = (

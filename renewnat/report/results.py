@@ -216,17 +216,23 @@ class Results:
                 found[name] = record["more_tests"][id_]
         return found
 
-    def one_pass_ranking(self) -> dict[str, float]:
-        """The validation scores by which models/best is chosen, from the best down."""
+    def one_pass_ranking(self, shown: set[str]) -> dict[str, float]:
+        """The validation scores by which models/best is chosen, from the best down.
+
+        Empty unless every one-pass run is among those shown: a table waits only for its own runs.
+        """
         direction, scores = self.config["directions"][0], {}
         for name in self.manifest.run_ids:
-            if not name.startswith(f"{direction}.") or name.startswith(f"{direction}.external."):
+            if not name.startswith(f"{direction}."):
                 continue
-            if name not in self.runs:
+            kind = name.removeprefix(f"{direction}.").partition(".")[0]
+            if kind in ("teacher", "transformer", "external"):
+                continue
+            if not self.base_model(kind.removesuffix("-renewnat")).drafts:
+                continue
+            if name not in shown or name not in self.runs:
                 return {}
-            base_model = self.runs[name]["run"].get("base_model")
-            if base_model and self.base_model(base_model).drafts:
-                scores[name] = self.runs[name]["valid_sacrebleu"]
+            scores[name] = self.runs[name]["valid_sacrebleu"]
         return dict(sorted(scores.items(), key=lambda each: -each[1]))
 
     def values(self, row: Row, metric: str) -> list[float]:

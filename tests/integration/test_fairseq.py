@@ -228,6 +228,8 @@ def train_step(self, *arguments, **options):
     print("A step")
     raise FloatingPointError("Minimum loss scale reached")
 loop.Loop.train_step = train_step
+"""
+WITH_BFLOAT16 = """
 from renewnat.fairseq_plugin import train
 train.computes_bfloat16 = lambda device: True
 """
@@ -244,11 +246,11 @@ def test_a_run_that_diverges_in_fp16_is_not_replayed_and_goes_on_in_bfloat16(job
     in_fp16 = job_for(run).finish(prelude=AS_ON_A_GPU)
     job = job_for(with_training(run, updates=4))
     for _ in range(2):
-        cause = job.fail(prelude=AS_ON_A_GPU + DIVERGE)
+        cause = job.fail(prelude=AS_ON_A_GPU + DIVERGE + WITH_BFLOAT16)
         assert "Set bfloat16 to true, and it goes on from update 3" in cause
     assert job.log.read_text().count("A step") == 1
 
-    job.finish(bfloat16=True)
+    job.finish(bfloat16=True, prelude=WITH_BFLOAT16)
     assert job.resumed_at() == [3, 3]
     assert (moments(job) >= 0.999 * moments(in_fp16)).all() and moments(in_fp16).sum() > 0
     back = job_for(with_training(run, updates=5)).finish(prelude=AS_ON_A_GPU)

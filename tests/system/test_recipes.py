@@ -145,11 +145,12 @@ def test_a_moses_corpus_with_given_distilled_text_runs_to_its_table(
         "presets": {"tiny": {"nat": {"training": {"updates": 30, "warmup": 5, "average_best": 1}}}},
     }
     workflow = Workflow(tmp_path)
-    result = workflow.run("table4", overlay=json.dumps(overlay))
+    model = "results/miniature/models/wmt16.en-ro.glat.N3.seed1"
+    result = workflow.run("table4", model, overlay=json.dumps(overlay))
     assert result.returncode == 0, result.stdout
     assert not list(tmp_path.glob("work/runs/*teacher*"))
     assert "Romanian diacritics removed" in (workflow.results / "tables/table4.md").read_text()
     assert set(pd.read_csv(workflow.results / "tables/table4.csv")["status"]) == {"measured"}
     with pytest.warns(UserWarning, match="writes no Romanian diacritics"):
-        translator = Translator.load(workflow.results / "models/wmt16.en-ro.glat.N3.seed1")
+        translator = Translator.load(tmp_path / model)
     assert translator.translate(["The dog runs."]) == ["Der Hund rennt."]

@@ -80,12 +80,13 @@ def test_its_scores_rebuild_its_tables_and_its_weights_translate_as_they_did(sto
     assert b"0 of 4 runs to train" in renewnat("plan", "--configfile", stored.base).stdout
     assert renewnat("status").stdout.count(b" finished ") == 4  # though they have no checkpoints
 
-    result = stored.run()
+    busy = "timing: {idle_only: false}"
+    result = stored.run(overlay=busy)
     assert result.returncode == 0 and "rule train" not in result.stdout, result.stdout
-    exact = ~scored["decoding"].str.startswith("onnx")
+    exact = scored[~scored["decoding"].str.startswith("onnx")].reset_index()
     kept = ["system", "sacrebleu", "alpha", "blank_penalty"]
-    pd.testing.assert_frame_equal(pd.read_csv(summary).loc[exact, kept], scored.loc[exact, kept])
-    assert stored.planned_rules() == set()
+    pd.testing.assert_frame_equal(pd.read_csv(summary)[kept], exact[kept])
+    assert stored.planned_rules(overlay=busy) == set()
 
 
 def test_a_stopped_run_resumes(stored):

@@ -20,6 +20,10 @@ V2 = ROOT / "tests/fixtures/v2"
 RENEWNAT = "own.de-en.glat-renewnat.N3-K1.seed1"
 STOPPED = "own.de-en.glat-renewnat.N3-K1.seed2-7ba2034592"
 COSTLY = {"download", "clean", "train", "binarize", "segment_dataset", "distill_shard", "convert"}
+CHANGELOGS_STEP = (
+    "adam_betas_by_base_model: {glat: [0.9, 0.999]}",
+    "by_base_model: {glat: {training: {adam_betas: [0.9, 0.999]}}}",
+)
 SECRET = "open-sesame"
 OVERLAP = "of 20 pairs in the test set, 5 sources and 5 references are in the training text"
 
@@ -69,7 +73,8 @@ def test_its_runs_keep_their_ids_also_once_the_password_is_taken_out(stored):
 
 
 def test_its_overlay_trains_anew_without_the_test_sentences(stored):
-    assert set(study_with(stored.folder / "study.yaml").runs).isdisjoint(stored.study.runs)
+    upgraded = (stored.folder / "study.yaml").read_text().replace(*CHANGELOGS_STEP)
+    assert set(study_with(upgraded).runs).isdisjoint(stored.study.runs)
 
 
 def test_a_stopped_run_resumes(stored):
