@@ -63,7 +63,7 @@ def test_a_line_is_the_same_alone_in_bulk_and_explained(text, shortlist):
     translator = Translator.load(STUDENT, "native", shortlist=shortlist)
     alone = [translator.translate([line])[0] for line in lines]
     assert translator.translate(lines) == translator.translate(lines, batch_size=1) == alone
-    assert [translator.segmenter.decode(ids) for ids, _ in explained(translator, lines, 7)] == alone
+    assert [line.translation for line, _ in explained(translator, lines, 7)] == alone
 
 
 @pytest.mark.parametrize(
