@@ -40,13 +40,13 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5, sentences=
             systems[name]["sentences"] = [" ".join(map(str, row)) for row in rows.tolist()]
             systems[name]["decoding"] = decoding.model_dump()
             systems[name]["quoted"] = [f"output of {HOSTILE}"]
-            timing = {"run": run.name, "system": name, "decoding": decoding.model_dump()}
-            timing["mean_ms"] = {"beam": 100, "native": 4}.get(name, 10)
-            timing["bleu"] = hits
-            for timed in study.speed_figures.values():
-                for file, runs in study.timings_of(timed).items():
-                    if name in runs.get(run.name, ()):
-                        latencies.setdefault(file, []).append(timing)
+        for timed in dict.fromkeys(study.speed_figures.values()):
+            for file, runs in study.timings_of(timed).items():
+                for name, decoding in runs.get(run.name, {}).items():
+                    timing = {"run": run.name, "system": name, "decoding": decoding.model_dump()}
+                    timing["mean_ms"] = {"beam": 100, "native": 4}.get(name, 10)
+                    timing["bleu"] = right(run, name) + 2 * (run.seed - 1)
+                    latencies.setdefault(file, []).append(timing)
         token = {"draft": HOSTILE, "confidence": 0.1, "masked": True, "final": "b"}
         content = {
             "format_version": 3,

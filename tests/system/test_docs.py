@@ -20,7 +20,7 @@ make() { command make --dry-run "$@"; }
 snakemake() { command snakemake --dry-run --quiet all "$@"; }
 renewnat() {
   case $1 in
-    run) command renewnat "$@" --dry-run --quiet all ;;
+    run) command renewnat ${@/--dry-run/} --dry-run --quiet all ;;
     bench) command renewnat "$@" --help ;;
     *) command renewnat "$@" ;;
   esac
