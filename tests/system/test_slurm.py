@@ -42,6 +42,7 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
     gpus: {stand_ins: true, per_job: 2}
     tokens_per_device: 600
     plugins: [idea.py]
+    tables: {both: {rows: [teacher, glat+renewnat], baseline: teacher, timed: true}}
     presets:
       tiny:
         nat:
@@ -50,7 +51,7 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
     """
 
     def start():
-        arguments = "table1", *PROFILE, "--default-resources", *EXTRAS
+        arguments = "table-both", *PROFILE, "--default-resources", *EXTRAS
         return workflow.start(*arguments, overlay=overlay, **cluster.environment)
 
     def jobs():
@@ -95,7 +96,7 @@ def test_a_study_outlives_a_killed_controller_and_a_time_limit(cluster, tmp_path
         granted = re.search(r"^GPUs: ([\d,]+)$", file.read_text(), re.MULTILINE)[1].split(",")
         assert len(granted) == (2 if "glat" in file.name else 1)
 
-    table = pd.read_csv(workflow.results / "tables/table1.csv")
+    table = pd.read_csv(workflow.results / "tables/table-both.csv")
     assert (table["sacrebleu"] > 5).all() and (table["speedup"] > 0).all()
     assert table["in_paper"].equals(~table["model"].str.contains("RenewNAT"))
     assert any(workflow.results.glob("translations/*-renewnat.*.unsure.seed1"))

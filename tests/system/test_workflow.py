@@ -158,7 +158,8 @@ def test_a_teacher_that_is_checked_again_hides_no_other_work(copy):
 def test_the_teacher_can_rank_and_delta_can_mask(copy):
     npd = copy.results / "translations" / RENEWNAT / "torch-npd.txt"
     before = npd.read_text()
-    result = copy.run(overlay="decoding: {ranker: teacher, mask_by: delta, deltas: [0.3]}")
+    overlay = "decoding: {ranker: teacher, mask_by: delta, deltas: [0.3]}"
+    result = copy.run("table1", f"results/miniature/models/{RENEWNAT}", overlay=overlay)
     assert result.returncode == 0, result.stdout
     assert "rule train" not in result.stdout
     assert npd.read_text() != before
