@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
-from renewnat.bench.setup import RENEWED, Setup, zipf
+from renewnat.bench.setup import RENEWED, Setup, word, zipf
 from renewnat.config.runs import Run
 from renewnat.export.graphs import export
 from renewnat.export.packaging import package
@@ -27,15 +27,15 @@ def write_vocabulary(setup: Setup) -> None:
     """Each word is one subword."""
     model, size = BytesIO(), setup.vocabulary_size
     SentencePieceTrainer.train(
-        sentence_iterator=(f"w{id_}" for id_ in range(vocabulary.FIRST_WORD, size)),
+        sentence_iterator=map(word, range(vocabulary.FIRST_WORD, size)),
         model_writer=model,
         model_type="word",
         vocab_size=size - vocabulary.FIRST_WORD + 3,
         minloglevel=2,
     )
-    assert len(SentencePieceProcessor(model_proto=model.getvalue()).encode("w6 w7")) == 2
+    assert len(SentencePieceProcessor(model_proto=model.getvalue()).encode("wg wh")) == 2
     (setup.folder / SENTENCEPIECE_FILE).write_bytes(model.getvalue())
-    words = vocabulary.Vocabulary(f"▁w{id_}" for id_ in range(vocabulary.FIRST_WORD, size))
+    words = vocabulary.Vocabulary(f"▁{word(id_)}" for id_ in range(vocabulary.FIRST_WORD, size))
     words.save(setup.folder)
     for language in (setup.nat.direction.text.source, setup.nat.direction.text.target):
         words.save_for_fairseq(setup.folder / f"dict.{language}.txt")

@@ -18,7 +18,7 @@ from tqdm import tqdm
 from renewnat import layout
 from renewnat.account import peak_bytes
 from renewnat.bench.race import Entrant, Layout, Timed, fastest, layouts, quartiles, take_turns
-from renewnat.bench.setup import LENGTH, LENGTH_BEAM, Setup, zipf
+from renewnat.bench.setup import LENGTH, LENGTH_BEAM, Setup, word, zipf
 from renewnat.calls import command
 from renewnat.config.base import choices
 from renewnat.config.loading import WORKFLOW, load_config
@@ -100,10 +100,12 @@ def bench(
         rows: list[Row] = []
         for batch in [32] if training else [1, 32]:
             sentences = zipf(words, (batch * CALLS[batch], LENGTH))
-            lines = [" ".join(f"w{id_}" for id_ in sentence) for sentence in sentences]
+            lines = [" ".join(map(word, sentence)) for sentence in sentences]
             entrants = [at_its_best(name, batch, lines) for name in names]
             turns = tqdm([lines] * rounds, desc=f"Batch {batch}", unit=" rounds", disable=None)
-            rows += map(_row, entrants, take_turns(entrants, turns))
+            for entrant, timed in zip(entrants, take_turns(entrants, turns), strict=True):
+                assert training or _are_translations(timed.outputs, lines), entrant
+                rows.append(_row(entrant, timed))
         return rows
 
 
@@ -144,11 +146,16 @@ def _setup(
     )
 
 
+def _are_translations(outputs: list[str], lines: list[str]) -> bool:
+    """So the model has run, and has written as much as every other."""
+    lengths = {len(output.split()) for output in outputs}
+    is_as_long = all(abs(length - LENGTH) <= LENGTH_BEAM // 2 for length in lengths)
+    return is_as_long and outputs[: len(lines)] != lines
+
+
 def _row(entrant: Entrant, timed: Timed) -> Row:
     worker, batch = entrant.translate, entrant.layout.batch
     assert isinstance(worker, Worker)
-    lengths = {len(output.split()) for output in timed.outputs}
-    assert all(abs(length - LENGTH) <= LENGTH_BEAM // 2 for length in lengths), lengths
     low, median, high = quartiles(1000 * seconds / CALLS[batch] for seconds in timed.seconds)
     return {
         "system": worker.name,

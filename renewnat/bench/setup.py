@@ -26,6 +26,11 @@ class Setup(Settings):
     folder: Path
 
 
+def word(id_: int) -> str:
+    """Of letters alone: a line of codes such as w17 would go round the model."""
+    return "w" + "".join("abcdefghij"[int(digit)] for digit in str(id_))
+
+
 def zipf(size: int, shape: tuple[int, ...], skipped: int = 0) -> NDArray[Any]:
     """Seeded word ids, as unevenly frequent as real words are."""
     ids = np.arange(FIRST_WORD + skipped, size)
