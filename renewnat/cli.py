@@ -1,7 +1,9 @@
 """The `renewnat` command. Each command imports what it needs when it runs."""
 
+import gc
 import json
 import logging
+import os
 import signal
 import sys
 import warnings
@@ -120,6 +122,9 @@ def translate(
     ] = None,
 ) -> None:
     """Translate raw text: one line out for each line in."""
+    # For a quick start: NumPy's threads would only spin, and imports leave no garbage to look for.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
     from renewnat.files import write_lines
     from renewnat.runtime.console import as_json, translations
     from renewnat.runtime.translator import Translator
@@ -133,6 +138,8 @@ def translate(
         workers=workers,
         plugins=plugin or (),
     )
+    gc.freeze()
+    gc.enable()
     translator = translator.using(length_beam=length_beam, alpha=alpha, passes=passes, beam=beam)
     translator = translator.using(split_sentences=split_sentences)
     translator = replace(translator, is_scored=with_confidence)

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
-from tabulate import tabulate
-
 from renewnat.runtime.algorithm import Decoded, unsure
 from renewnat.runtime.lines import Lines
 from renewnat.runtime.parts import Scored, parts_of
@@ -55,6 +53,8 @@ def _if_renewed(token: Token) -> str:
 
 
 def explanation(number: int, tokens: list[Token]) -> str:
+    from tabulate import tabulate  # slow to import
+
     if not tokens:
         return f"Line {number} has no single draft: it has no words, or is too long."
     rows = [

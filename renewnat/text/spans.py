@@ -72,7 +72,8 @@ KINDS = {
     ),
     "itself": f"[{re.escape(STAND_INS)}]",
 }
-_ANY = re.compile("|".join(f"({pattern})" for pattern in KINDS.values()))
+# Not compiled here: that would slow every start, and many inputs never need it.
+_ANY = "|".join(f"({pattern})" for pattern in KINDS.values())
 _NAMES = list(KINDS)
 # Every kind has one of these. Most lines have none, which this finds out much sooner.
 _SIGN = re.compile(rf"{_DIGIT}|[@#_{{%<&/\[\]{re.escape(STAND_INS)}{_SYMBOL}]|[.:][^\s.]")
@@ -104,7 +105,7 @@ def find_spans(text: str, language: str = "") -> list[Span]:
     if not _SIGN.search(text):
         return []
     spans = []
-    for match in _ANY.finditer(text):
+    for match in re.finditer(_ANY, text):
         span = Span(*match.span(), _NAMES[(match.lastindex or 1) - 1])
         if span.kind == "number" and _is_ordinal(text, span, language):
             span = Span(span.start, span.end + 1, "ordinal")
