@@ -91,7 +91,7 @@ def bench(
         def at_its_best(name: str, batch: int, lines: list[str]) -> Entrant:
             tried = [Layout(threads, batch=batch)]
             if device == "cpu" and TUNED.search(name):
-                tried = layouts(threads, [batch])
+                tried = [each for each in layouts(threads, [batch]) if each.workers <= batch]
             entrants = [Entrant(start(name, each.threads, each.workers), each) for each in tried]
             for entrant in entrants:
                 entrant(lines[:batch])  # waits until it has loaded
