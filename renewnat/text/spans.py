@@ -19,8 +19,9 @@ _FILES = "pdf|txt|csv|json|xml|html?|docx?|xlsx?|pptx?|zip|png|jpe?g|gif|svg|exe
 _CURRENCY = "$\xa2-\xa5\u20a0-\u20cf"
 _UNITS = (
     "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|[kmc]?m[²³]?|mph|[km]?g|ml|kcal|kJ|[kMG]Wh?|[kKMGT]B"
-    "|[kMG]?Hz|mAh|ms|px"
+    "|[kMG]?Hz|mAh|ms|px|[\xb5\u03bc][mgls]"
 )
+_UNIT_SIGNS = "\u2103\u2109\u3380-\u33df"  # a whole unit in one character, such as ℃ or ㎡
 _PER = rf"/(?:{_UNITS}|h|s|min|l){_ENDS}"
 _DIGIT = r"[\d¼-¾²³¹\u2070\u2074-\u207b\u2080-\u2089\u2150-\u215e]"  # also raised, or a fraction
 # A longer ending in small letters is a word, as in 10jährig.
@@ -32,7 +33,7 @@ _PRINTF = r"%(?:\d\$|\(\w+\))?[-+0#]?\d{0,3}(?:\.\d+)?(?:hh?|ll?|[zL])?[sdiufFgG
 
 _SYMBOL = (
     f"{_CURRENCY}\xa7\xa9\xae\xb0\xb1\xd7\xf7\u203c\u2049\u2116\u2122\u2139\u2190-\u2bff\u3030\u303d"
-    "\u3297\u3299\U0001f000-\U0001faff"
+    f"\u3297\u3299\U0001f000-\U0001faff{_UNIT_SIGNS}"
 )
 _SYMBOL_TAIL = "\ufe0e\ufe0f\u200d\u20e3\U000e0020-\U000e007f"
 
@@ -67,8 +68,8 @@ KINDS = {
         rf"(?:[{_SYMBOL}] ?|#)?"
         rf"(?:{_STARTS}{_NUMBER}|{_DIGIT}+)(?:(?:{_JOINT})(?={_DIGIT}){_NUMBER})*"
         rf"(?:,[-\u2013](?= ?[{_CURRENCY}]))?"
-        rf"(?: ?(?:[%‰{_CURRENCY}](?![\d{_LETTER}{{])|° ?[CF]{_ENDS}|°))?(?: (?:{_UNITS}){_ENDS})?"
-        rf"(?:{_PER})?"
+        rf"(?: ?(?:[%‰{_CURRENCY}](?![\d{_LETTER}{{])|° ?[CF]{_ENDS}|[°{_UNIT_SIGNS}]))?"
+        rf"(?: (?:{_UNITS}){_ENDS})?(?:{_PER})?"
     ),
     "itself": f"[{re.escape(STAND_INS)}]",
 }
