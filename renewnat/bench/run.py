@@ -6,11 +6,12 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from subprocess import PIPE, Popen, run
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from tabulate import tabulate
 from tqdm import tqdm
@@ -43,7 +44,8 @@ CALLS = {1: 8, 32: 1}  # in a turn, by batch size
 Row = dict[str, Any]
 
 
-class Worker(NamedTuple):
+@dataclass(frozen=True)
+class Worker:
     """Translates in its own process."""
 
     name: str
