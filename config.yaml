@@ -25,6 +25,7 @@ check: true # on a cluster or a GPU, first run a study of a few updates there, o
 gpus:
   per_job: 1 # the most that one training takes, all on one node
   total: null # the most in use at once; null is no limit
+  jobs_each: 1 # without a cluster, how many jobs may share a GPU
   stand_ins: false # for tests: jobs are granted devices, but hide them from torch
 cluster: # for --profile profiles/slurm. null leaves the choice to SLURM.
   account: null

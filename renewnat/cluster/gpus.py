@@ -5,6 +5,7 @@ import socket
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import product
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -23,8 +24,8 @@ def visible_gpus() -> list[str]:
 
 
 @contextmanager
-def granted(count: int, locks: Path) -> Iterator[None]:
-    """Show this process `count` GPUs that no other job holds. Locks end with their process."""
+def granted(count: int, locks: Path, jobs_each: int = 1) -> Iterator[None]:
+    """Show this process `count` GPUs that have a free seat. Locks end with their process."""
     names = visible_gpus() if count else []
     if len(names) < count:
         raise RenewNATError(
@@ -36,10 +37,11 @@ def granted(count: int, locks: Path) -> Iterator[None]:
     with ExitStack() as held:
         taken: list[str] = []
         while len(taken) < count:
-            for name in names:
-                with suppress(Timeout):
-                    if len(taken) < count:
-                        held.enter_context(FileLock(locks / f"{place}.{name}.lock", timeout=0))
+            for seat, name in product(range(jobs_each), names):  # an idle GPU comes first
+                if len(taken) < count and name not in taken:
+                    lock = FileLock(locks / f"{place}.{name}.{seat}.lock", timeout=0)
+                    with suppress(Timeout):
+                        held.enter_context(lock)
                         taken.append(name)
             if len(taken) < count:  # holding some while waiting for more could deadlock
                 held.close()

@@ -43,6 +43,11 @@ class Site:
         return min(limit, torch.cuda.device_count())
 
     @property
+    def gpu_seats(self) -> int:
+        """How many jobs of one GPU may run at once. SLURM gives each its own."""
+        return self.gpus if self.is_cluster else self.gpus * self.config.gpus.jobs_each
+
+    @property
     def device(self) -> str:
         """Never auto: a job that was meant for a GPU and finds none must fail."""
         return "cuda" if self.gpus and not self.config.gpus.stand_ins else "cpu"
@@ -71,7 +76,7 @@ class Site:
         if rule == "time":
             return cores  # all of them, so that no other job runs meanwhile
         if gpus:
-            return max(1, min(cores * gpus // self.gpus, MAX_THREADS * gpus))
+            return max(1, min(cores * gpus // self.gpu_seats, MAX_THREADS * gpus))
         return max(1, min(cores // self._side_by_side(rule, run), MAX_THREADS))
 
     def resources(self, rule: str, run: AnyRun, attempt: int) -> dict[str, Any]:

@@ -87,7 +87,7 @@ def start(site: Site, root: Path) -> None:
         check(site, root, executor)
     if site.gpus and site.workflow.global_resources.get("gpu").value is None:
         scheduler = site.workflow.scheduler  # as --resources gpu=N would
-        scheduler.resources["gpu"] = scheduler.global_resources["gpu"] = site.gpus
+        scheduler.resources["gpu"] = scheduler.global_resources["gpu"] = site.gpu_seats
 
 
 def _require_flock(folder: Path) -> None:

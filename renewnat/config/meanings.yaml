@@ -40,6 +40,7 @@ Gpus:
   per_job: The most that one training takes, all on one node.
   total: The most in use at once. null is no limit.
   stand_ins: For tests. Jobs are granted devices, but hide them from torch.
+  jobs_each: Without a cluster, how many jobs may share a GPU. A small model leaves most of one idle.
 Cluster:
   account: SLURM's account.
   partition: SLURM's partition.

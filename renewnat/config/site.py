@@ -14,6 +14,7 @@ class Gpus(Settings):
     per_job: Size
     total: Size | None
     stand_ins: bool
+    jobs_each: Size = 1
 
 
 class Cluster(Settings):

@@ -33,7 +33,10 @@ CUBLAS = (
 
 def job(function, *environment, local=False):
     """The command that hands a rule's `Arguments` to a function of the package."""
-    machine = "" if local else "--threads {threads} --gpus {resources.gpu} --device {params.device}"
+    machine = ""
+    if not local:
+        machine = "--threads {threads} --gpus {resources.gpu} --device {params.device}"
+        machine += f" --jobs-each {settings.gpus.jobs_each}"
     python = f"{quoted(sys.executable)} -m renewnat.job"
     return " ".join([*environment, python, function, "{params[0]:q} --log {log:q}", machine])
 

@@ -101,25 +101,41 @@ def test_on_a_cpu_the_trainings_that_run_side_by_side_share_the_cores():
 HOLD = """
 import os, pathlib, sys
 from renewnat.cluster.gpus import granted
-with granted(int(sys.argv[1]), pathlib.Path(sys.argv[2])):
+with granted(int(sys.argv[1]), pathlib.Path(sys.argv[2]), int(sys.argv[3])):
     sys.stdin.read()
 """
 
 
-def test_jobs_at_once_get_separate_gpus_and_a_killed_ones_are_free_again(tmp_path):
-    def start(count):
-        command = [sys.executable, "-c", HOLD, str(count), tmp_path]
-        environment = os.environ | {"CUDA_VISIBLE_DEVICES": "4,5,7"}
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        return subprocess.Popen(command, env=environment, **pipes)
+def holder(count, locks, jobs_each=1):
+    command = [sys.executable, "-c", HOLD, str(count), locks, str(jobs_each)]
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "4,5,7"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, env=environment, **pipes)
 
-    with start(1) as first:
+
+def test_jobs_at_once_get_separate_gpus_and_a_killed_ones_are_free_again(tmp_path):
+    with holder(1, tmp_path) as first:
         assert first.stdout.readline() == "GPUs: 4\n"
-        with start(2) as second:
+        with holder(2, tmp_path) as second:
             assert second.stdout.readline() == "GPUs: 5,7\n"
-            with start(2) as third:
+            with holder(2, tmp_path) as third:
                 second.kill()
                 assert third.stdout.readline() == "GPUs: 5,7\n"
+
+
+def test_jobs_share_a_gpu_only_once_none_is_idle_and_no_job_gets_one_twice(tmp_path):
+    with holder(2, tmp_path, jobs_each=2) as first:
+        assert first.stdout.readline() == "GPUs: 4,5\n"
+        with holder(3, tmp_path, jobs_each=2) as second:
+            assert second.stdout.readline() == "GPUs: 7,4,5\n"
+
+
+def test_jobs_that_share_a_gpu_share_the_cores_but_never_on_a_cluster(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    overlay = "gpus: {stand_ins: true, jobs_each: 4, total: 1}"
+    site = site_with(overlay, cluster=False, cores=16)
+    assert site.gpu_seats == 4 and asked(site)["cpus_per_task"] == 4
+    assert site_with(overlay).gpu_seats == 1
 
 
 def test_a_job_without_its_gpus_fails(tmp_path, monkeypatch):
