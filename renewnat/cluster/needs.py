@@ -25,11 +25,12 @@ CONVERTING = Needs((1, 0), (2000, 5000), (10, 10))
 DECODING = Needs((2, 4), (3000, 6000), (15, 120), gpu=True)
 
 NEEDS = {
-    **dict.fromkeys(["clean", "apply_bpe", "binarize"], PREPARING),
+    **dict.fromkeys(["clean", "apply_bpe"], PREPARING),
     **dict.fromkeys(
         [
             "sample",
             "learn_bpe",
+            "binarize",
             "shortlist",
             "learn_trigrams",
             "clean_monolingual",
