@@ -45,6 +45,7 @@ def write_vocabulary(setup: Setup) -> None:
 def write_nat(setup: Setup, run: Run, shortlist: Path, folder: Path) -> None:
     model = renewnat.build(run.architecture(setup.vocabulary_size))
     model.state_dict()["length.bias"][model.network.max_length_offset] = 1e3
+    model.embedding.weight.data /= 16  # or a shallow model would write its source again
     weights, graphs, tuning = (setup.folder / run.name / name for name in ("weights", "onnx", "t"))
     save_weights({name: each.numpy() for name, each in model.state_dict().items()}, weights)
     write_json(tuning, {"tuned": {"delta": RENEWED * run.renews}})

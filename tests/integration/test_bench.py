@@ -18,3 +18,9 @@ def test_every_system_is_timed_at_every_batch_size(monkeypatch, fairseq_python, 
         row["quartiles_ms"][1] >= row["median_ms"] > 0 and row["peak_mb"] > 10 for row in rows
     )
     assert len(run.as_table(rows).splitlines()) == len(rows) + 2
+
+
+def test_a_shallow_model_without_renewal_is_not_taken_for_a_bypass(monkeypatch, fairseq_python):
+    monkeypatch.chdir(ROOT)
+    rows = run.bench(1, 1, False, *run.SIZES["small"], only=["base-native"])
+    assert [row["batch"] for row in rows] == [1, 32]
