@@ -1,6 +1,5 @@
 """The `renewnat` command. Each command imports what it needs when it runs."""
 
-import gc
 import json
 import logging
 import os
@@ -16,6 +15,7 @@ import typer
 from typer.core import TyperCommand
 
 from renewnat.errors import RenewNATError
+from renewnat.importing import collector_paused
 
 app = typer.Typer(
     help="Train RenewNAT models and translate with them.",
@@ -122,24 +122,21 @@ def translate(
     ] = None,
 ) -> None:
     """Translate raw text: one line out for each line in."""
-    # For a quick start: NumPy's threads would only spin, and imports leave no garbage to look for.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.disable()
-    from renewnat.files import write_lines
-    from renewnat.runtime.console import as_json, translations
-    from renewnat.runtime.translator import Translator
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's threads would only spin
+    with collector_paused():
+        from renewnat.files import write_lines
+        from renewnat.runtime.console import as_json, translations
+        from renewnat.runtime.translator import Translator
 
-    translator = Translator.load(
-        model,
-        engine,
-        device=device,
-        threads=threads,
-        shortlist=shortlist,
-        workers=workers,
-        plugins=plugin or (),
-    )
-    gc.freeze()
-    gc.enable()
+        translator = Translator.load(
+            model,
+            engine,
+            device=device,
+            threads=threads,
+            shortlist=shortlist,
+            workers=workers,
+            plugins=plugin or (),
+        )
     translator = translator.using(length_beam=length_beam, alpha=alpha, passes=passes, beam=beam)
     translator = translator.using(split_sentences=split_sentences)
     translator = replace(translator, is_scored=with_confidence)

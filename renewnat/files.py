@@ -1,6 +1,7 @@
 """Reading lines as people save them, and writing files whole or not at all."""
 
 import bz2
+import codecs
 import glob
 import gzip
 import hashlib
@@ -25,6 +26,11 @@ DAMAGE = OSError, EOFError, lzma.LZMAError, zlib.error
 MAX_RATIO, ANY_RATIO_BELOW = 200, 2**25
 MAX_CHARACTERS = 2**24  # of a line, which is held whole
 MAX_DEPTH = 100  # of JSON: far more than ours has, and far less than would exhaust the stack
+CR_ALONE = "ends its lines with CR alone. Save it with LF or CRLF."
+
+# No text decodes to a lone surrogate. So it can mark bad bytes, which are then found by line.
+BAD_BYTES = "\ud800"
+codecs.register_error("marked", lambda error: (BAD_BYTES, error.end))
 
 
 @contextmanager
@@ -94,31 +100,55 @@ def open_bytes(path: Path, name: object) -> Iterator[IO[bytes]]:
             yield reader
 
 
-def decode_lines(
+def decoded(
+    stream: IO[bytes],
+    name: object,
+    encoding: str = "UTF-8",
+    max_characters: int = MAX_CHARACTERS,
+    fix: str = "Save it as UTF-8.",
+) -> Iterator[str]:
+    """The lines with their endings, and without byte order marks.
+
+    Only a line feed ends a line: real corpora hold bare CRs and U+2028 inside sentences.
+    """
+    text = io.TextIOWrapper(stream, encoding, errors="marked", newline="\n")
+    # An endless line is refused before it fills the memory. A BOM and an ending do not count.
+    lines = iter(partial(text.readline, max_characters + 3), "")
+    try:
+        for number, found in enumerate(lines, start=1):
+            line = found.removeprefix("\N{BYTE ORDER MARK}")
+            if BAD_BYTES in line:
+                raise RenewNATError(f"{name}, line {number}: not {encoding} text. {fix}")
+            if number == 1 and "\0" in line:  # UTF-16 without a BOM can pass for UTF-8
+                raise RenewNATError(f"{name}, line 1: not {encoding} text: it holds a NUL. {fix}")
+            if len(line.removesuffix("\n").removesuffix("\r")) > max_characters:
+                if number == 1 and "\r" in line.strip():
+                    raise RenewNATError(f"{name} {CR_ALONE}")
+                raise RenewNATError(
+                    f"{name}, line {number}: over {max_characters:,} characters. Split it up."
+                )
+            yield line
+    except UnicodeError:  # utf-16 needs a byte order mark
+        raise RenewNATError(f"{name}, line 1: not {encoding} text. {fix}") from None
+    finally:
+        if not stream.closed:
+            text.detach()  # or it would close the caller's stream
+
+
+def plain_lines(
     stream: IO[bytes], name: object, max_characters: int = MAX_CHARACTERS
 ) -> Iterator[str]:
-    """Only a line feed ends a line: real corpora hold bare CRs and U+2028 inside sentences."""
-    max_bytes = 4 * max_characters + 8  # an endless line is refused before it fills the memory
-    for number, line in enumerate(iter(partial(stream.readline, max_bytes), b""), start=1):
-        if number == 1 and not line.endswith(b"\n") and b"\r" in line.rstrip():
-            raise RenewNATError(f"{name} ends its lines with CR alone. Save it with LF or CRLF.")
-        try:
-            text = line.decode("utf-8-sig").rstrip("\r\n") if len(line) < max_bytes else None
-        except UnicodeDecodeError:
-            raise RenewNATError(f"{name}, line {number}: not UTF-8. Save it as UTF-8.") from None
-        if number == 1 and b"\0" in line:  # UTF-16 without a BOM can pass for UTF-8
-            raise RenewNATError(f"{name}, line 1: not UTF-8 text: it holds a NUL. Is it UTF-16?")
-        if text is None or len(text) > max_characters:
-            raise RenewNATError(
-                f"{name}, line {number}: over {max_characters:,} characters. Split it up."
-            )
-        yield text
+    """Of UTF-8, without their endings. It reads no line ahead, so a pipe's come at once."""
+    for number, line in enumerate(decoded(stream, name, max_characters=max_characters), start=1):
+        if number == 1 and not line.endswith("\n") and "\r" in line.rstrip():
+            raise RenewNATError(f"{name} {CR_ALONE}")
+        yield line.rstrip("\r\n")
 
 
 def read_lines(path: Path, max_characters: int = MAX_CHARACTERS) -> Iterator[str]:
     try:
         with open_bytes(path, path) as stream:
-            yield from decode_lines(stream, path, max_characters)
+            yield from plain_lines(stream, path, max_characters)
     except DAMAGE as error:
         if getattr(error, "filename", None):  # it could not be opened, and the error says so
             raise

@@ -29,19 +29,17 @@ from renewnat.config import plugins
 from renewnat.disk import NO_ROOM, full_disk, no_room
 from renewnat.errors import RenewNATError
 from renewnat.files import replacing_folder
+from renewnat.importing import collector_paused
 
 WITHOUT_METHODS = "data.", "report.", "study."  # these are spared the plug-ins' import of torch
 
 
 def _imported(name: str) -> Callable[..., Any]:
-    """Searching torch's objects for garbage would take a third of a job's start and exit."""
-    gc.disable()
-    if not name.startswith(WITHOUT_METHODS):
-        plugins.load_for_job()
-    function: Callable[..., Any] = resolve_name("renewnat.{}:{}".format(*name.rsplit(".", 1)))
-    gc.freeze()
-    gc.enable()
-    atexit.register(gc.freeze)
+    with collector_paused():
+        if not name.startswith(WITHOUT_METHODS):
+            plugins.load_for_job()
+        function: Callable[..., Any] = resolve_name("renewnat.{}:{}".format(*name.rsplit(".", 1)))
+    atexit.register(gc.freeze)  # the exit would search them too
     return function
 
 

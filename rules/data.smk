@@ -237,4 +237,4 @@ rule binarize:
     params:
         Arguments(direction=lambda w: dataset_of(w).direction),
     shell:
-        job("fairseq_plugin.binarize.binarize", FAIRSEQ)
+        job("data.binarize.binarize")

@@ -14,7 +14,6 @@ from helpers import (
     ROOT,
     Site,
     Workflow,
-    job_arguments,
     make_model_folder,
     with_subwords,
 )
@@ -22,6 +21,7 @@ from hypothesis import settings
 
 from renewnat.config import plugins
 from renewnat.config.corpus import SPLITS, Generator
+from renewnat.data.binarize import binarize
 from renewnat.data.clean import clean
 from renewnat.data.generate import generate
 from renewnat.data.segment import segment
@@ -163,14 +163,11 @@ def reference(run_once):
 
 
 @pytest.fixture(scope="session")
-def data(tmp_path_factory, text, subwords, fairseq_python):
+def data(tmp_path_factory, text, subwords):
     """A few hundred generated pairs, binarized."""
     folder = tmp_path_factory.mktemp("data")
     files = [text / f"{split}.{language}" for split in SPLITS for language in ("de", "en")]
     clean(GENERATED, files, 1, folder / "text")
     segment(GENERATED, folder / "text", subwords, 1, folder)
-    files = {"train": folder, "pieces": folder, "subwords": subwords}
-    call = "fairseq_plugin.binarize.binarize", folder / "log", folder / "binarized"
-    job = fairseq_python(*job_arguments(*call, direction=DIRECTION, **files))
-    assert job.wait() == 0
+    binarize(DIRECTION, folder, folder, subwords, folder / "binarized")
     return folder / "binarized"

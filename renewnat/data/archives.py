@@ -8,13 +8,13 @@ from pathlib import Path
 from renewnat.config.corpus import Member
 from renewnat.data.unpack import BROKEN, open_member
 from renewnat.errors import RenewNATError
-from renewnat.files import decode_lines
+from renewnat.files import plain_lines
 
 
 def member_lines(archive: Path, name: str) -> Iterator[str]:
     try:
         with open_member(archive, name, archive) as stream:
-            yield from decode_lines(stream, name)
+            yield from plain_lines(stream, name)
     except BROKEN as error:
         raise RenewNATError(f"{archive} is damaged. Delete it to get it again.") from error
 

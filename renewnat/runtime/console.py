@@ -11,7 +11,7 @@ from time import monotonic
 
 from tqdm import tqdm
 
-from renewnat.files import decode_lines, read_lines
+from renewnat.files import plain_lines, read_lines
 from renewnat.runtime.documents import DocumentError, unless_document
 from renewnat.runtime.explain import explained, explanation
 from renewnat.runtime.lines import MAX_CHARACTERS, blocks
@@ -96,4 +96,4 @@ def arriving(lines: Iterable[str], size: int) -> Iterator[tuple[int, list[str]]]
 def _standard_input() -> Iterator[str]:
     # Not sys.stdin: Python aborts at exit if a thread is still waiting on that.
     with open(sys.stdin.fileno(), "rb", closefd=False) as stream:
-        yield from decode_lines(stream, "Standard input", MAX_CHARACTERS)
+        yield from plain_lines(stream, "Standard input", MAX_CHARACTERS)

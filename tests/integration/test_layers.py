@@ -20,7 +20,7 @@ LAYERS = [
     ["account"],
     ["config"],
     ["files", "environments", "disk"],
-    ["errors"],
+    ["errors", "importing"],
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 SOURCES = {

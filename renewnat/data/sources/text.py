@@ -1,11 +1,9 @@
 """A source's file as bytes or lines."""
 
-import codecs
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -13,7 +11,7 @@ from typing import IO, NamedTuple
 from renewnat.config.source import Quotes
 from renewnat.data.unpack import BROKEN, open_member
 from renewnat.errors import RenewNATError
-from renewnat.files import MAX_CHARACTERS, check_unpacked, open_bytes
+from renewnat.files import CR_ALONE, check_unpacked, decoded, open_bytes
 
 
 class Numbered(NamedTuple):
@@ -23,9 +21,6 @@ class Numbered(NamedTuple):
 
 
 Pairs = Iterator[Numbered]
-
-# Bad bytes become NUL, so they are found by line, as is UTF-16 that is read as UTF-8.
-codecs.register_error("nul", lambda error: ("\0", error.end))
 
 
 @dataclass(frozen=True)
@@ -68,26 +63,16 @@ class File:
             yield pair
 
     def lines(self, table: bool = False) -> Iterator[str]:
-        """With their endings. Only a line feed ends a line: sentences hold bare CRs and U+2028.
-
-        But a table is more than one line, so there CRs alone are endings, as old Macs write them.
-        """
+        """With their endings. A table is more than one line, so there CRs alone are endings too."""
         fix = "Save it as UTF-8, or set `encoding`, such as cp1252, utf-16 or utf-16-le."
         with self.open() as stream:
-            text = io.TextIOWrapper(stream, self.encoding, errors="nul", newline="\n")
-            lines = iter(partial(text.readline, MAX_CHARACTERS), "")
-            try:
-                head = list(islice(lines, 2))
-            except UnicodeError:  # utf-16 needs a byte order mark
-                raise self.error(f"not {self.encoding} text. {fix}", 1) from None
-            whole = len(head) == 1
-            if head and "\r" in head[0].strip() and (whole or len(head[0]) == MAX_CHARACTERS):
-                if not (table and whole):
-                    raise self.error("its lines end with CR alone. Save it with LF or CRLF.", 1)
-                head = [*io.StringIO(head[0], newline=None)]
+            lines = decoded(stream, self.name, self.encoding, fix=fix)
+            head = list(islice(lines, 2))
+            if len(head) == 1 and "\r" in head[0].strip():  # as old Macs write them
+                if not table:
+                    raise RenewNATError(f"{self.name} {CR_ALONE}")
+                head = list(io.StringIO(head[0], newline=None))
             for number, line in enumerate(chain(head, lines), start=1):
                 if "\0" in line:
-                    raise self.error(f"not {self.encoding} text, or it holds a NUL. {fix}", number)
-                if len(line) == MAX_CHARACTERS:
-                    raise self.error(f"over {MAX_CHARACTERS:,} characters. Split it up.", number)
-                yield line.lstrip("\N{BYTE ORDER MARK}")
+                    raise self.error(f"not {self.encoding} text: it holds a NUL. {fix}", number)
+                yield line.lstrip("\N{BYTE ORDER MARK}")  # which a tool may have doubled
