@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import threading
+from functools import partial
 from http.server import ThreadingHTTPServer
 
 import pytest
@@ -18,6 +19,8 @@ from helpers import (
     with_subwords,
 )
 from hypothesis import settings
+from trainings import NAT, Job
+from warm import Script
 
 from renewnat.config import plugins
 from renewnat.config.corpus import SPLITS, Generator
@@ -34,7 +37,7 @@ torch.set_num_threads(1)
 os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share the cores, and spinning threads waste them
 
 # These go first, so that the workers end together.
-SLOW = ["slurm", "disturbances", "variants", "workflow", "wheel", "kills", "own_studies", "fairseq"]
+SLOW = ["slurm", "disturbances", "variants", "workflow", "wheel", "kills", "own_studies"]
 SLOW += [
     "own_student",
     "pretrained",
@@ -97,15 +100,34 @@ def model_folder(tmp_path_factory, subwords):
 
 
 @pytest.fixture(scope="session")
-def fairseq_python():
+def fairseq_packages():
+    return build_environment(ROOT / "envs/fairseq.txt", ROOT / "work/envs")
+
+
+@pytest.fixture(scope="session")
+def fairseq_python(fairseq_packages):
     """Starts Python with fairseq's environment."""
-    packages = build_environment(ROOT / "envs/fairseq.txt", ROOT / "work/envs")
 
     def start(*arguments, **environment):
-        variables = os.environ | {"PYTHONPATH": str(packages)} | environment
+        variables = os.environ | {"PYTHONPATH": str(fairseq_packages)} | environment
         return subprocess.Popen([sys.executable, *map(str, arguments)], env=variables)
 
     return start
+
+
+@pytest.fixture(scope="session")
+def warm_python(fairseq_packages):
+    return partial(Script, fairseq_packages)
+
+
+@pytest.fixture
+def job_for(warm_python, data, tmp_path):
+    """A training job. Those of one test share a work folder, unless they name another."""
+
+    def job(run=NAT, folder="."):
+        return Job(warm_python, data, tmp_path / folder, run)
+
+    return job
 
 
 @pytest.fixture(scope="session")

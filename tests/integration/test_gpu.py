@@ -9,7 +9,7 @@ import torch
 from helpers import BASE_MODELS, DIRECTION, ROOT, job_arguments, nat_run
 from safetensors.torch import load_file
 from toy import PAPERS_MODELS, bleu, trained_as_the_authors
-from trainings import BUDGET, NAT, TEACHER, Job, with_training
+from trainings import BUDGET, NAT, TEACHER, with_training
 
 from renewnat import Translator
 from renewnat.bench import run as benchmark
@@ -29,22 +29,28 @@ pytestmark = [
 ]
 
 
+@pytest.fixture
+def warm_python(fairseq_python):
+    """CUDA may not survive a fork."""
+    return fairseq_python
+
+
 @pytest.mark.parametrize("base_model", BASE_MODELS)
-def test_training_in_mixed_precision_resumes(fairseq_python, data, tmp_path, base_model):
+def test_training_in_mixed_precision_resumes(job_for, base_model):
     optimizer = ("adamw", "muon")[BASE_MODELS.index(base_model) % 2]
     run = nat_run(base_model, decoder_layers=3, renew_layers=1, dropout=0.1)
     run = with_training(run, **BUDGET | {"updates": 10}, glancing=(0.5, 0.5), optimizer=optimizer)
-    Job(fairseq_python, data, tmp_path, run).finish(*FLAGS)
-    job = Job(fairseq_python, data, tmp_path, with_training(run, updates=20)).finish(*FLAGS)
+    job_for(run).finish(*FLAGS)
+    job = job_for(with_training(run, updates=20)).finish(*FLAGS)
     weights = load_file(job.checkpoints / "weights-20.safetensors").values()
     assert {each.dtype for each in weights} == {torch.float16 if ON_GPU else torch.float32}
     assert job.resumed_at() == [10] and all(each.isfinite().all() for each in weights)
 
 
 @pytest.mark.parametrize("run", [NAT, TEACHER], ids=["nat", "teacher"])
-def test_a_run_goes_on_in_bfloat16_and_is_measured(fairseq_python, data, tmp_path, run):
-    Job(fairseq_python, data, tmp_path, with_training(run, updates=5)).finish(*FLAGS)
-    job = Job(fairseq_python, data, tmp_path, with_training(run, updates=10))
+def test_a_run_goes_on_in_bfloat16_and_is_measured(job_for, tmp_path, run):
+    job_for(with_training(run, updates=5)).finish(*FLAGS)
+    job = job_for(with_training(run, updates=10))
     job.finish(*FLAGS, bfloat16=True, rehearsed=tmp_path / "measures.json")
     memory = read_json(tmp_path / "measures.json")["memory"]
     assert job.resumed_at() == [5] and 0 < memory["peak"] < memory["total"]
@@ -64,10 +70,8 @@ def test_translations_agree_with_the_cpus(folder):
     assert sum(map(str.__ne__, found, expected)) <= 1  # fp16 may turn a near tie
 
 
-def test_ctranslate2_distills(fairseq_python, data, tmp_path):
-    job = Job(
-        fairseq_python, data, tmp_path, with_training(TEACHER, updates=100, validate_every=100)
-    )
+def test_ctranslate2_distills(job_for, fairseq_python, data, tmp_path):
+    job = job_for(with_training(TEACHER, updates=100, validate_every=100))
     weights = job.finish(*FLAGS).checkpoints / "weights-100.safetensors"
     call = "fairseq_plugin.transformer.convert", job.log, tmp_path / "teacher"
     assert (
