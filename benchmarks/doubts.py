@@ -1,11 +1,15 @@
-"""What BLEU hides of a German-English MODEL: lost negations, and whether its confidence helps.
+"""What BLEU hides of a German-English MODEL: lost negations and names, and its confidence.
 
 python benchmarks/doubts.py MODEL GERMAN ENGLISH LINES_OF_ANOTHER_LANGUAGE
+
+names.txt has real names of people and places that Tatoeba lacks. Each takes Tom's place once.
 """
 
 import re
 import sys
+from itertools import cycle
 from pathlib import Path
+from random import Random
 
 import numpy as np
 from sacrebleu import corpus_bleu
@@ -15,6 +19,7 @@ from renewnat.files import read_lines
 
 GERMAN_NEGATION = re.compile(r"\b(nicht|nichts|kein\w*|nie|niemals|niemand\w*)\b", re.I)
 ENGLISH_NEGATION = re.compile(r"\b(not|no|never|nothing|nobody|none|cannot)\b|n\Wt\b", re.I)
+TOM = re.compile(r"\bTom\b")
 
 translator = Translator.load(sys.argv[1])
 sources, references, foreign = (list(read_lines(Path(name))) for name in sys.argv[2:5])
@@ -26,6 +31,16 @@ for source, reference, line in zip(sources, references, found, strict=True):
         negated += 1
         kept += bool(ENGLISH_NEGATION.search(line.translation))
 print(f"Negations kept: {kept} of {negated}")
+
+names = list(read_lines(Path(__file__).with_name("names.txt")))
+pairs = zip(sources, references, strict=True)
+frames = [source for source, reference in pairs if TOM.search(source) and TOM.search(reference)]
+Random(1).shuffle(frames)
+asked = [TOM.sub(name, frame) for name, frame in zip(names, cycle(frames))]
+kept = 0
+for name, translation in zip(names, translator.translate(asked), strict=False):
+    kept += name in re.findall(r"\w+", translation)
+print(f"Names kept: {kept} of {len(asked)}")
 
 confidence = np.array([line.confidence for line in found])
 of_foreign = np.array([line.confidence for line in translator.translate_scored(foreign)])

@@ -3,9 +3,12 @@
 import re
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import pytest
-from helpers import ROOT
+from helpers import DATA, ROOT, needs_data
+
+from renewnat.files import read_lines
 
 MODEL = ROOT / "results/reference/student/model"
 SCRIPTS = {
@@ -23,3 +26,11 @@ def test_it_runs(script, text):
     files = {"MODEL": MODEL, "SENTENCES": text / "test.de", "ENGLISH": text / "test.en"}
     command = [sys.executable, ROOT / "benchmarks" / script, *(files.get(a, a) for a in arguments)]
     assert re.search(expected, subprocess.check_output(command, text=True))
+
+
+@needs_data
+def test_the_200_names_are_not_in_tatoeba():
+    names = {name.lower() for name in read_lines(ROOT / "benchmarks/names.txt")}
+    with ZipFile(DATA / "tatoeba/deu-eng.zip") as archive:
+        words = set(re.findall(r"\w+", archive.read("deu.txt").decode().lower()))
+    assert len(names) == 200 and names.isdisjoint(words)
