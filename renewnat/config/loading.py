@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +35,17 @@ def merged(files: Iterable[Path], changes: dict[str, Any]) -> Config:
     return from_overlays([*overlays, ("--config", changes)])
 
 
-def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
-    """Each comes with its name for messages. Mappings merge, but a saved config is complete."""
+@cache
+def _defaults() -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for file in DEFAULTS:  # merging copies, so an overlay changes one use of a YAML anchor
         _merge(settings, read_overlay(WORKFLOW / file), file)
+    return settings
+
+
+def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
+    """Each comes with its name for messages. Mappings merge, but a saved config is complete."""
+    settings = deepcopy(_defaults())
     is_saved = False
     for origin, overlay in overlays:
         # 0 is an overlay that a person wrote. The first release saved no version.
