@@ -160,6 +160,7 @@ rule time:
             runs=lambda w: [trained(*each, timed=True) for each in timed(w)],
             rests_on=lambda w: study.rests_on(TIMINGS[w.name]),
             timing=settings.timing,
+            on_cpu=lambda w: TIMED_ON_CPU[w.name],
             sweeps=SWEEPS,
             also=settings.device,
         ),

@@ -47,7 +47,7 @@ def _entrant(trained: Trained, decoding: Decoding, device: Device, layout: Layou
 def _runs_on(place: torch.device, decoding: Decoding) -> bool:
     if decoding.engine == "native" and native_is_missing():
         return False
-    return place.type == "cpu" or decoding.engine not in ("onnx", "native")
+    return place.type == "cpu" or not decoding.needs_cpu
 
 
 def time_systems(
@@ -56,11 +56,14 @@ def time_systems(
     text: Path,
     timing: Timing,
     sweeps: Sweeps,
+    on_cpu: bool,
     device: Device,
     threads: int,
     output: Path,
 ) -> None:
     """The runs are of one direction."""
+    if on_cpu:
+        device = "cpu"
     place, threads = choose_device(device), min(timing.threads, threads)
     torch.set_num_threads(threads)
     direction, words = runs[0].run.direction, runs[0].segmenter().target

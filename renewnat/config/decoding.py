@@ -50,6 +50,10 @@ class Decoding(Settings):
         return stored.but(**changes)
 
     @property
+    def needs_cpu(self) -> bool:
+        return self.engine in ("native", "onnx")
+
+    @property
     def takes_lines_as_they_are(self) -> bool:
         return not (self.split_sentences or self.protect or self.tidy)
 

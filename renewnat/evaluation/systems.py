@@ -81,7 +81,7 @@ def _from_its_weights(trained: Trained, engine: str, machine: Machine) -> Transl
 def open_translator(
     trained: Trained, decoding: Decoding, device: Device, threads: int, workers: int = 1
 ) -> Translator:
-    device = "cpu" if decoding.engine in ("onnx", "native") else device
+    device = "cpu" if decoding.needs_cpu else device
     machine = Machine(device=device, threads=threads, workers=workers)
     if trained.model:
         engine = decoding.engine if trained.run.role == "nat" else None

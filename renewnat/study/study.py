@@ -180,6 +180,10 @@ class Study(Grid):
             timing.setdefault(row.runs[0], {}).update(systems)
         return timings
 
+    def is_timed_on_cpu(self, table: str) -> bool:
+        """Even beside a GPU, if a row runs nowhere else: its speed-up needs one processor."""
+        return any(row.decoding.needs_cpu for row in self.artifacts[table])
+
     def _on_every_engine(self, row: Row) -> dict[str, Decoding]:
         """That needs no MODEL folder."""
         run = self.named[row.runs[0]]

@@ -1,10 +1,10 @@
 # The inputs and params of rules/score.smk.
 
-TIMINGS = {
-    name: systems
-    for table in study.speed_figures.values()
-    for name, systems in study.timings_of(table).items()
-}
+TIMINGS, TIMED_ON_CPU = {}, {}
+for table in study.speed_figures.values():
+    for name, systems in study.timings_of(table).items():
+        TIMINGS[name] = systems
+        TIMED_ON_CPU[name] = study.is_timed_on_cpu(table)
 
 
 def facts(wildcards):

@@ -158,3 +158,8 @@ def test_a_corpus_of_distilled_pairs_has_no_rows_on_raw_text(tmp_path, monkeypat
             study_with(overlay, *more)
     assert all(run.distilled for run in study_with(overlay, without).runs.values())
     assert study_with(overlay, "corpora: {own: {raw_text: true}}").runs_of("table5")
+
+
+def test_a_table_with_a_row_that_needs_the_cpu_is_timed_there_and_the_papers_is_not():
+    assert study_with(ROOT / "configs/student.yaml").is_timed_on_cpu("table-student")
+    assert not study_with(ROOT / "configs/paper.yaml").is_timed_on_cpu("table1")
