@@ -10,18 +10,27 @@ corpora:
     train: # a fixed copy, of 2018-04-07: the file at manythings.org keeps changing
       - files: https://raw.githubusercontent.com/jhamburg/dats6450_nlp/fc38d83c4353d753fb9b34d98e945cbc5fab2811/deu-eng.zip
         columns: {en: 1, de: 2}
-    subwords: {size: 8000}
+    subwords: {size: 4000}
     max_length: 96
     preset: student
 credits:
   tatoeba: >-
     Its sentences are short and everyday ones, by the contributors of [Tatoeba](https://tatoeba.org),
     through [manythings.org/anki](https://www.manythings.org/anki), under CC BY 2.0 FR.
+presets:
+  student: # five times Multi30k's pairs need less dropout, and can use larger batches
+    teacher:
+      network: {dropout: 0.1}
+      training: {updates: 5000, batch_tokens: 4000}
+    baseline:
+      training: {updates: 5400, batch_tokens: 4000, validate_every: 500}
+    nat:
+      training: {updates: 3000, batch_tokens: 4000, validate_every: 500}
 
 distillation:
   beam: 4
   noise:
-    {copies: 8, names: 0.4, plain_letters: 0.15, typo: 0.25, no_last_stop: 0.1, lower_case: 0.2, title_case: 0.02}
+    {copies: 8, names: 0.4, plain_letters: 0.15, typo: 0.3, no_last_stop: 0.1, lower_case: 0.2, title_case: 0.02}
 decoding:
   beam: 4
   length_penalties: [0.6, 1, 1.5, 2, 2.5, 3]
@@ -36,17 +45,18 @@ variants:
     label: "CTC, bigram F1, trigram search"
     parent: ctc
     settings: {loss: bigrams}
-    training: {updates: 400, learning_rate: 0.001, warmup: 20, validate_every: 100}
+    training: {updates: 300, learning_rate: 0.001, warmup: 20, validate_every: 100}
     decoding: {engine: native}
   two-layers:
     label: "Transformer 4+2, greedy"
     base_model: transformer
     decoding: &greedy {beam: 1, engine: ctranslate2}
   two-layers-beam: {label: "Transformer 4+2, beam 4", like: two-layers, decoding: {beam: 4}}
-  one-layer:
+  one-layer: # an update is quicker, so it gets more of them
     label: "Transformer 4+1, greedy"
     base_model: transformer
     network: {decoder_layers: 1}
+    training: {updates: 6200}
     decoding: *greedy
   deployed-teacher: {label: "Teacher, beam 4", like: teacher, decoding: {engine: ctranslate2}}
 tables:
