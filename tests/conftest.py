@@ -8,6 +8,7 @@ from http.server import ThreadingHTTPServer
 import pytest
 import smallest
 import torch
+import warm
 from filelock import FileLock
 from helpers import (
     DIRECTION,
@@ -20,7 +21,6 @@ from helpers import (
 )
 from hypothesis import settings
 from trainings import NAT, Job
-from warm import Script
 
 from renewnat.config import plugins
 from renewnat.config.corpus import SPLITS, Generator
@@ -104,20 +104,20 @@ def fairseq_packages():
     return build_environment(ROOT / "envs/fairseq.txt", ROOT / "work/envs")
 
 
+def start_python(python, packages, *arguments, **environment):
+    variables = os.environ | {"PYTHONPATH": str(packages)} | environment
+    return subprocess.Popen([python, *map(str, arguments)], env=variables)
+
+
 @pytest.fixture(scope="session")
 def fairseq_python(fairseq_packages):
     """Starts Python with fairseq's environment."""
-
-    def start(*arguments, **environment):
-        variables = os.environ | {"PYTHONPATH": str(fairseq_packages)} | environment
-        return subprocess.Popen([sys.executable, *map(str, arguments)], env=variables)
-
-    return start
+    return partial(start_python, sys.executable, fairseq_packages)
 
 
 @pytest.fixture(scope="session")
 def warm_python(fairseq_packages):
-    return partial(Script, fairseq_packages)
+    return partial(start_python, warm.python(), fairseq_packages)
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from zlib import crc32
 import pandas as pd
 import pytest
 import torch
+import warm
 
 from renewnat.calls import command
 from renewnat.config import methods
@@ -120,6 +121,8 @@ def job_arguments(function, log, output, **arguments):
 
 def renewnat(*arguments, stdin=b""):
     command = [Path(sys.executable).with_name("renewnat"), *map(str, arguments)]
+    if arguments and arguments[0] in ("run", "plan", "retrain", "report"):
+        command.insert(0, warm.python())
     return subprocess.run(command, input=stdin, capture_output=True)
 
 
@@ -165,11 +168,11 @@ class Workflow:
         if not (folder / "work/envs").exists():
             (folder / "work/envs").symlink_to(ROOT / "work/envs")
 
-    def start(self, *arguments, overlay="seeds: [1]", **environment):
+    def start(self, *arguments, overlay="seeds: [1]", python=None, **environment):
         """In a process group of its own, with its output in a file."""
         overlay_file = self.log.with_suffix(".yaml")
         overlay_file.write_text(overlay)
-        command = [self.python, "-m", "snakemake", "--snakefile", self.snakefile]
+        command = [python or self.python, "-m", "snakemake", "--snakefile", self.snakefile]
         command += [] if "--profile" in arguments else ["--cores", "2"]
         command += [*arguments, "--configfile", self.base, *self.more, overlay_file.name]
         with self.log.open("w") as output:
@@ -183,7 +186,8 @@ class Workflow:
             )
 
     def run(self, *arguments, **options):
-        code = self.start(*arguments, **options).wait()
+        python = self.python if "--profile" in arguments else warm.python()
+        code = self.start(*arguments, python=python, **options).wait()
         return subprocess.CompletedProcess(arguments, code, self.log.read_text())
 
     def planned_rules(self, **options):

@@ -1,39 +1,112 @@
-"""Scripts that start with fairseq imported: importing takes longer than most tests' training."""
+"""A Python that starts with the libraries imported: importing takes longer than most tests' jobs.
 
-import multiprocessing
+A server for each PYTHONPATH imports them once, and forks for each command of `warm_client.py`.
+The tests of kills, SLURM and the wheel start every job as users do.
+"""
+
+import atexit
+import gc
+import json
 import os
 import runpy
+import shlex
+import signal
+import socket
+import subprocess
 import sys
-from multiprocessing import forkserver
-from unittest.mock import patch
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from select import select
+from tempfile import TemporaryDirectory
+from threading import Thread
 
-PRELOADED = ["renewnat.fairseq_plugin.train", "renewnat.job", "torch._dynamo"]
+import warm_client
+
+from renewnat.environments import build_environment
+
+ROOT = Path(__file__).parents[2]
+WITHOUT_FAIRSEQ = ["snakemake.cli", "snakemake.workflow", "renewnat.cli", "renewnat.report.build"]
+WITHOUT_FAIRSEQ += ["renewnat.evaluation.tuning", "renewnat.export.graphs", "ctranslate2"]
+WITH_FAIRSEQ = ["renewnat.fairseq_plugin.train", "torch._dynamo"]
 
 
-def _run(packages, script, arguments):
-    sys.path.insert(0, packages)
-    sys.argv = [script, *arguments]
-    runpy.run_path(script, run_name="__main__")
+@cache
+def python():
+    """The path of a program to call in place of this Python."""
+    fairseq_packages = build_environment(ROOT / "envs/fairseq.txt", ROOT / "work/envs")
+    folder = TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    program = Path(folder.name, "python")
+    client = shlex.join([sys.executable, warm_client.__file__, str(program)])
+    program.write_text(f'#!/bin/sh\nexec {client} "$@"\n')
+    program.chmod(0o755)
+
+    for packages, modules in (("", WITHOUT_FAIRSEQ), (str(fairseq_packages), WITH_FAIRSEQ)):
+        address = warm_client.address(program, packages)
+        with socket.create_server(address, family=socket.AF_UNIX) as listener:
+            server = subprocess.Popen(
+                [sys.executable, __file__, program, str(listener.fileno()), *modules],
+                env=os.environ | {"PYTHONPATH": packages, "OMP_NUM_THREADS": "1"},
+                pass_fds=[listener.fileno()],
+                stdin=subprocess.PIPE,  # it ends when this closes
+            )
+        atexit.register(server.communicate)
+    return program
 
 
-class Script:
-    """A process of its own, with as much of Popen as the tests use."""
+def next_command(listener):
+    """Returns only in the process that is to run it. Its parent tells the client how it ended."""
+    while True:
+        if sys.stdin in select([sys.stdin, listener], [], [])[0]:
+            os._exit(0)
+        connection, _ = listener.accept()
+        if (go_between := os.fork()) == 0:
+            break
+        connection.close()
+        os.waitpid(go_between, 0)
+    if os.fork():  # so that the server has nothing to wait for
+        os._exit(0)
+    listener.close()
+    _, streams, _, _ = socket.recv_fds(connection, 1, maxfds=3)
+    command = json.loads(connection.makefile().readline())
+    if (worker := os.fork()) == 0:
+        connection.close()
+        return command, streams
 
-    def __init__(self, packages, script, *arguments):
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(PRELOADED)
-        with patch.dict(os.environ, PYTHONPATH=str(packages)):
-            forkserver.ensure_running()
-        given = str(packages), str(script), [*map(str, arguments)]
-        self.process = context.Process(target=_run, args=given)
-        self.process.start()
+    def kill_with_the_client():
+        connection.recv(1)
+        os.kill(worker, signal.SIGKILL)
 
-    def poll(self):
-        return self.process.exitcode
+    Thread(target=kill_with_the_client).start()
+    _, status = os.waitpid(worker, 0)
+    try:
+        connection.sendall(b"%d\n" % os.waitstatus_to_exitcode(status))
+    finally:
+        os._exit(0)
 
-    def wait(self):
-        self.process.join()
-        return self.process.exitcode
 
-    def kill(self):
-        self.process.kill()
+def serve(program, descriptor, *modules):
+    for name in modules:
+        import_module(name)
+    gc.freeze()
+    command, streams = next_command(socket.socket(fileno=int(descriptor)))
+
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    os.chdir(command["folder"])
+    os.environ.clear()
+    os.environ.update(command["environment"])
+    sys.executable = program  # the jobs of a workflow are warm too
+    first, *others = command["arguments"]
+    if first == "-m":
+        sys.argv, sys.path[0] = others, command["folder"]
+        runpy.run_module(others[0], run_name="__main__", alter_sys=True)
+    else:
+        sys.argv, sys.path[0] = [first, *others], str(Path(first).parent)
+        runpy.run_path(first, run_name="__main__")
+
+
+if __name__ == "__main__":
+    serve(*sys.argv[1:])

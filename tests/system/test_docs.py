@@ -8,6 +8,7 @@ import subprocess
 import sys
 
 import pytest
+import warm
 from helpers import DEMO, PATH, ROOT, study_with
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
@@ -17,10 +18,11 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 PRELUDE = """
 set -euo pipefail
 make() { command make --dry-run "$@"; }
-snakemake() { command snakemake --dry-run --quiet all "$@"; }
+snakemake() { "$WARM" -m snakemake --dry-run --quiet all "$@"; }
 renewnat() {
   case $1 in
-    run) command renewnat ${@/--dry-run/} --dry-run --quiet all ;;
+    run) "$WARM" "$(type -P renewnat)" ${@/--dry-run/} --dry-run --quiet all ;;
+    plan | report) "$WARM" "$(type -P renewnat)" "$@" ;;
     bench) command renewnat "$@" --help ;;
     *) command renewnat "$@" ;;
   esac
@@ -68,7 +70,7 @@ def clone(tmp_path, miniature):
 
 @pytest.mark.parametrize("code", blocks("sh"))
 def test_shell_examples_run(clone, code):
-    environment = os.environ | {"PATH": PATH}
+    environment = os.environ | {"PATH": PATH, "WARM": str(warm.python())}
     assert (
         subprocess.run(["bash", "-c", PRELUDE + code], cwd=clone, env=environment).returncode == 0
     )

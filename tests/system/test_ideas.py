@@ -8,6 +8,7 @@ from functools import partial
 import pandas as pd
 import pytest
 import smallest
+import warm
 from helpers import Workflow, example, renewnat, study_with
 from safetensors import safe_open
 from smallest import STUDENT, TEACHER
@@ -116,7 +117,7 @@ def test_a_snakefile_of_ten_lines_imports_the_workflow_and_reads_a_table(copy):
     config.write_text(smallest.STUDY.read_text().replace("timed: true", "title: 010"))
 
     def snakemake(*arguments):
-        command = [copy.python, "-m", "snakemake", "--cores=2", *arguments]
+        command = [warm.python(), "-m", "snakemake", "--cores=2", *arguments]
         return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
     result = snakemake("bleu", "--config", "tokens_per_device=4000")

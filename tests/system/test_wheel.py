@@ -48,7 +48,7 @@ def venv(tmp_path_factory, wheel):
     tmp_path = tmp_path_factory.mktemp("wheel")
     uv, venv = [sys.executable, "-m", "uv"], tmp_path / "venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    install = [*uv, "pip", "install", "--no-deps", "--python", venv, wheel]
+    install = [*uv, "pip", "install", "--no-deps", "--compile-bytecode", "--python", venv, wheel]
     subprocess.run(install, check=True)
     # The dependencies are those installed here. Their .pth files, and so the checkout, stay out.
     (site,) = venv.glob("lib/*/site-packages")
