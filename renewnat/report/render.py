@@ -48,9 +48,16 @@ def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
+def _rounded(cell: object) -> object:
+    """To eight digits. The last ones depend on the processor that built the report."""
+    if isinstance(cell, float) and not cell.is_integer():
+        return float(f"{cell:.8g}")
+    return cell
+
+
 def write_csv(path: Path, data: pd.DataFrame) -> None:
     with replacing(path) as partial:
-        data.map(_as_text).rename(columns=_as_text).to_csv(partial, index=False)
+        data.map(_rounded).map(_as_text).rename(columns=_as_text).to_csv(partial, index=False)
 
 
 @dataclass
