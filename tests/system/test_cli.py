@@ -40,7 +40,8 @@ def test_a_slow_pipe_is_answered_line_by_line(model_folder):
             process.stdin.write(f"{line}\n".encode())
             process.stdin.flush()
             assert process.stdout.readline().decode() == f"{translation}\n"
-        process.stdin.write(b"x" * 450_000)  # refused though its end has not come
+        process.stdin.write(b"x" * 120_000)  # refused though its end has not come
+        process.stdin.flush()
         assert process.wait() == 1
 
 
