@@ -83,6 +83,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--gpus", type=int, default=0)
     parser.add_argument("--jobs-each", type=int, default=1)
+    parser.add_argument("--total-gpus", type=int)
     parser.add_argument("--device", default="cpu")
     job = parser.parse_args()
     # OpenMP's threads would spin for milliseconds, on the very core that their partner needs.
@@ -97,7 +98,7 @@ def main() -> None:
             os.dup2(log.fileno(), sys.stderr.fileno())
         # After a kill, a job can be started while its earlier copy still runs.
         alone = FileLock(job.log.with_suffix(".lock"))
-        with alone, granted(job.gpus, layout.LOCKS, job.jobs_each):
+        with alone, granted(job.gpus, layout.LOCKS, job.jobs_each, job.total_gpus):
             execute(job.function, job.call, machine)
     except Exception as error:
         cause = _cause(error, job.call.output or job.log)

@@ -154,7 +154,7 @@ rule time:
         RESULTS.log("time", "{name}"),
     threads: cores("time")
     resources:
-        **needs("time"),
+        **needs("time", on_cpu=lambda w: TIMED_ON_CPU[w.name]),
     params:
         Tracked(
             runs=lambda w: [trained(*each, timed=True) for each in timed(w)],

@@ -24,9 +24,14 @@ def visible_gpus() -> list[str]:
 
 
 @contextmanager
-def granted(count: int, locks: Path, jobs_each: int = 1) -> Iterator[None]:
-    """Show this process `count` GPUs that have a free seat. Locks end with their process."""
-    names = visible_gpus() if count else []
+def granted(
+    count: int, locks: Path, jobs_each: int = 1, total: int | None = None
+) -> Iterator[None]:
+    """Show this process `count` GPUs with a free seat, from among the first `total`.
+
+    Locks end with their process.
+    """
+    names = visible_gpus()[:total] if count else []
     if len(names) < count:
         raise RenewNATError(
             f"This job needs {count} GPU(s), but {socket.gethostname()} shows {len(names)}. "

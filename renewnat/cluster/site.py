@@ -79,9 +79,12 @@ class Site:
             return max(1, min(cores * gpus // self.gpu_seats, MAX_THREADS * gpus))
         return max(1, min(cores // self._side_by_side(rule, run), MAX_THREADS))
 
-    def resources(self, rule: str, run: AnyRun, attempt: int) -> dict[str, Any]:
+    def resources(
+        self, rule: str, run: AnyRun, attempt: int, on_cpu: bool = False
+    ) -> dict[str, Any]:
         """By the names of Snakemake's SLURM plug-in. None asks for nothing."""
-        gpus, cores = self.gpus_for(rule, run), self.threads(rule, run)
+        gpus = 0 if on_cpu else self.gpus_for(rule, run)
+        cores = self.threads(rule, run)
         need, size = NEEDS[rule], self.study.parameters(run)
         minutes = grown(need.minutes, size)
         if rule == "train":

@@ -113,10 +113,12 @@ def _duration(hours_: float) -> str:
 
 def _on_gpus(study: Study, costs: dict[str, hours.Cost], is_guessed: bool) -> str:
     gpus, total = study.config.gpus, study.config.gpus.total
+    seats = total
     if not is_guessed:  # they are this machine's
         total = min(torch.cuda.device_count(), total or sys.maxsize)
+        seats = total * gpus.jobs_each
     site = f"{total} GPUs" if total else "any number of GPUs"
-    clock = _duration(hours.hours_on_the_clock(study, costs, total))
+    clock = _duration(hours.hours_on_the_clock(study, costs, seats))
     line = (
         f"On GPUs, training takes roughly {sum(cost.hours for cost in costs.values()):,.1f} GPU "
         f"hours: at least {clock} on {site}, with up to {gpus.per_job} a run."

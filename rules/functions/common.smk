@@ -37,6 +37,8 @@ def job(function, *environment, local=False):
     if not local:
         machine = "--threads {threads} --gpus {resources.gpu} --device {params.device}"
         machine += f" --jobs-each {settings.gpus.jobs_each}"
+        if settings.gpus.total:
+            machine += f" --total-gpus {settings.gpus.total}"
     python = f"{quoted(sys.executable)} -m renewnat.job"
     return " ".join([*environment, python, function, "{params[0]:q} --log {log:q}", machine])
 
@@ -76,9 +78,9 @@ def cores(rule):
     return lambda w: site.threads(rule, size_of(w))
 
 
-def needs(rule):
+def needs(rule, on_cpu=lambda w: False):
     def resource(name):
-        return lambda w, attempt: site.resources(rule, size_of(w), attempt).get(name)
+        return lambda w, attempt: site.resources(rule, size_of(w), attempt, on_cpu(w)).get(name)
 
     return {name: resource(name) for name in site.resource_names()}
 

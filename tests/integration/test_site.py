@@ -40,6 +40,12 @@ def test_account_and_partition_are_enough():
     }
 
 
+def test_a_table_that_is_timed_on_the_cpu_asks_for_no_gpu():
+    site = site_with("cluster: {partition: p, gpu_partition: g}")
+    resources = site.resources("time", site.study.named["wmt14.en-de.teacher"], 1, on_cpu=True)
+    assert (resources["gpu"], resources["slurm_partition"]) == (0, "p")
+
+
 def test_needs_grow_with_the_model_and_the_attempt_up_to_the_sites_limit():
     site = site_with("cluster: {max_hours: 8}")
     small, big = (
@@ -101,13 +107,13 @@ def test_on_a_cpu_the_trainings_that_run_side_by_side_share_the_cores():
 HOLD = """
 import os, pathlib, sys
 from renewnat.cluster.gpus import granted
-with granted(int(sys.argv[1]), pathlib.Path(sys.argv[2]), int(sys.argv[3])):
+with granted(int(sys.argv[1]), pathlib.Path(sys.argv[2]), *map(int, sys.argv[3:])):
     sys.stdin.read()
 """
 
 
-def holder(count, locks, jobs_each=1):
-    command = [sys.executable, "-c", HOLD, str(count), locks, str(jobs_each)]
+def holder(count, locks, jobs_each=1, total=3):
+    command = [sys.executable, "-c", HOLD, str(count), locks, str(jobs_each), str(total)]
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "4,5,7"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, env=environment, **pipes)
@@ -128,6 +134,13 @@ def test_jobs_share_a_gpu_only_once_none_is_idle_and_no_job_gets_one_twice(tmp_p
         assert first.stdout.readline() == "GPUs: 4,5\n"
         with holder(3, tmp_path, jobs_each=2) as second:
             assert second.stdout.readline() == "GPUs: 7,4,5\n"
+
+
+def test_jobs_that_share_a_gpu_leave_those_past_the_total_idle(tmp_path):
+    with holder(1, tmp_path, jobs_each=2, total=1) as first:
+        assert first.stdout.readline() == "GPUs: 4\n"
+        with holder(1, tmp_path, jobs_each=2, total=1) as second:
+            assert second.stdout.readline() == "GPUs: 4\n"
 
 
 def test_jobs_that_share_a_gpu_share_the_cores_but_never_on_a_cluster(monkeypatch):
