@@ -28,6 +28,15 @@ def test_it_runs(script, text):
     assert re.search(expected, subprocess.check_output(command, text=True))
 
 
+def test_each_name_is_asked_for_and_a_negation_counts_where_both_sides_have_one(tmp_path):
+    german, english = tmp_path / "de", tmp_path / "en"
+    german.write_text("Tom singt nicht.\n" + "Kein Hund rennt.\n" * 4)
+    english.write_text("Tom isn't singing.\n" + "A dog sits.\n" * 4)
+    command = [sys.executable, ROOT / "benchmarks/doubts.py", MODEL, german, english, english]
+    printed = subprocess.check_output(command, text=True)
+    assert re.match(r"Negations kept: \d of 1\nNames kept: \d+ of 200\n", printed)
+
+
 @needs_data
 def test_the_200_names_are_not_in_tatoeba():
     names = {name.lower() for name in read_lines(ROOT / "benchmarks/names.txt")}

@@ -29,12 +29,6 @@ pytestmark = [
 ]
 
 
-@pytest.fixture
-def warm_python(fairseq_python):
-    """CUDA may not survive a fork."""
-    return fairseq_python
-
-
 @pytest.mark.parametrize("base_model", BASE_MODELS)
 def test_training_in_mixed_precision_resumes(job_for, base_model):
     optimizer = ("adamw", "muon")[BASE_MODELS.index(base_model) % 2]

@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 
 from renewnat.errors import last_error
 from renewnat.files import read_json
-from renewnat.training.checkpoints import saved_updates
+from renewnat.training.checkpoints import lock, saved_updates
 
 
 def with_training(run, **changes):
@@ -72,6 +72,8 @@ class Job:
         wait_for(lambda: max(saved_updates(self.checkpoints), default=0) >= update, process)
         process.kill()
         assert process.wait() == -9
+        with lock(self.checkpoints):  # a warm trainer dies a moment after its client
+            pass
 
     def resumed_at(self):
         return [int(n) for n in re.findall(r"Resuming at update (\d+)", self.log.read_text())]

@@ -1,7 +1,7 @@
 """A Python that starts with the libraries imported: importing takes longer than most tests' jobs.
 
 A server for each PYTHONPATH imports them once, and forks for each command of `warm_client.py`.
-The tests of kills, SLURM and the wheel start every job as users do.
+`Workflow.start`, runs through a profile, and the wheel's tests start every job as users do.
 """
 
 import atexit
@@ -10,6 +10,7 @@ import json
 import os
 import runpy
 import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -34,6 +35,8 @@ WITH_FAIRSEQ = ["renewnat.fairseq_plugin.train", "torch._dynamo"]
 @cache
 def python():
     """The path of a program to call in place of this Python."""
+    if shutil.which("nvidia-smi"):  # a fork keeps its parent's LD_LIBRARY_PATH, without cuBLAS
+        return Path(sys.executable)
     fairseq_packages = build_environment(ROOT / "envs/fairseq.txt", ROOT / "work/envs")
     folder = TemporaryDirectory()
     atexit.register(folder.cleanup)

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import warm
 from helpers import MINIATURE, ROOT, renewnat
 from sacrebleu import BLEU
 
@@ -150,6 +151,12 @@ def test_a_mistake_gets_one_line_and_no_output(
     (line,) = result.stderr.decode().splitlines()
     assert message in line
     assert (result.returncode, result.stdout, (tmp_path / "out").exists()) == (1, b"", False)
+
+
+def test_no_import_prints_a_warning():
+    """The other tests fork their commands after these imports, and would not see one."""
+    command = [sys.executable, "-c", f"import {', '.join(warm.WITHOUT_FAIRSEQ)}"]
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b""
 
 
 def test_run_keeps_every_config_file_and_pair_however_they_are_given(tmp_path, monkeypatch):

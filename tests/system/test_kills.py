@@ -20,7 +20,7 @@ MOMENTS = {
     "logs/learn_bpe/*.log": 0.5,
     "logs/apply_bpe/*.log": 0.5,
     "logs/studies/*/describe_corpus/*.log": 0.5,
-    "logs/binarize/*raw*.log": 3,
+    "logs/binarize/*raw*.log": 0.5,
     "datasets/*raw*/*binarized*": 0.1,
     "logs/train/*teacher*.log": 5,
     "runs/*teacher*/checkpoints/weights-40.*": 0.01,  # between the weights and the state
