@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../defaults/schema.json
 # An everyday model, German to English, beside autoregressive students with the same text and time.
+# About two hours on two cores without bfloat16. All are short of training: raise `scale` if you can.
 study: tatoeba
 directions: [tatoeba.de-en]
 bfloat16: true
@@ -21,11 +22,11 @@ presets:
   student: # five times Multi30k's pairs need less dropout, and can use larger batches
     teacher:
       network: {dropout: 0.1}
-      training: {updates: 5000, batch_tokens: 4000}
+      training: {updates: 4400, batch_tokens: 2500}
     baseline:
-      training: {updates: 5400, batch_tokens: 4000, validate_every: 500}
+      training: {updates: 6300, batch_tokens: 2000, validate_every: 900}
     nat:
-      training: {updates: 3000, batch_tokens: 4000, validate_every: 500}
+      training: {updates: 3900, batch_tokens: 2000, validate_every: 650}
 
 distillation:
   beam: 4
@@ -56,7 +57,7 @@ variants:
     label: "Transformer 4+1, greedy"
     base_model: transformer
     network: {decoder_layers: 1}
-    training: {updates: 6200}
+    training: {updates: 7200}
     decoding: *greedy
   deployed-teacher: {label: "Teacher, beam 4", like: teacher, decoding: {engine: ctranslate2}}
 tables:

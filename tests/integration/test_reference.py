@@ -1,4 +1,4 @@
-"""The committed Multi30k studies."""
+"""The committed studies."""
 
 import re
 import shutil
@@ -12,8 +12,8 @@ from renewnat.report.results import Results
 
 REFERENCE = ROOT / "results/reference"
 CONFIGS = {"multi30k": ["multi30k"], "student": ["student"], "methods": ["student", "methods"]}
-CONFIGS |= {"iwslt15": ["iwslt15"]}
-FEWEST_FILES = {"multi30k": 31, "student": 5, "methods": 14, "iwslt15": 20}
+CONFIGS |= {"iwslt15": ["iwslt15"], "tatoeba": ["tatoeba"]}
+FEWEST_FILES = {"multi30k": 31, "student": 5, "methods": 14, "iwslt15": 20, "tatoeba": 8}
 
 
 @pytest.mark.parametrize("study", CONFIGS)
@@ -33,8 +33,11 @@ def test_its_tables_are_rebuilt_exactly_from_its_scores(study, tmp_path):
 @pytest.mark.parametrize("study", CONFIGS)
 def test_it_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config(study):
     folder = REFERENCE / study
-    files = (file for file in folder.rglob("*") if file.parent.name != "model")
-    assert sum(file.stat().st_size for file in files) < 5_000_000
+    size = 0
+    for file in folder.rglob("*"):
+        if file.relative_to(folder).parts[0] not in ("model", "peer"):
+            size += file.stat().st_size
+    assert size < 5_000_000
     runs = [read_json(file) for file in folder.glob("scores/runs/*.json")]
     assert runs and not any(run["examples"] for run in runs)
     configs = (ROOT / f"configs/{name}.yaml" for name in CONFIGS[study])
@@ -50,11 +53,19 @@ def test_every_row_is_measured_at_one_budget_and_renewnat_is_tested_against_its_
     assert "missing" not in (REFERENCE / f"multi30k/tables/{name}.md").read_text()
 
 
-@pytest.mark.parametrize(("page", "digits"), [("README.md", 1), ("docs/student.md", 2)])
-def test_the_headline_is_the_student_studys_table(page, digits):
-    table = pd.read_csv(REFERENCE / "student/tables/table-student.csv", index_col="model")
+@pytest.mark.parametrize(
+    ("study", "page", "heading", "digits"),
+    [
+        ("tatoeba", "README.md", "| Tatoeba DE→EN", 1),
+        ("tatoeba", "docs/student.md", "| German to English, 2,125", 2),
+        ("student", "docs/student.md", "| German to English, test_2016_flickr", 2),
+    ],
+)
+def test_a_students_table_in_the_docs_is_its_studys(study, page, heading, digits):
+    table = pd.read_csv(REFERENCE / study / "tables/table-student.csv", index_col="model")
+    printed = (ROOT / page).read_text().partition(heading)[2].partition("\n\n")[0]
     row = r"^\| \**(.+?)(?:\*\*.*?)? \| (\d+\.\d+) \| (\d+\.\d+) \|"
-    rows = re.findall(row, (ROOT / page).read_text().partition("test_2016_flickr")[2], re.M)
+    rows = re.findall(row, printed, re.M)
     assert len(rows) >= 4
     for model, *shown in rows:
         assert shown == [f"{value:.{digits}f}" for value in table.loc[model, ["sacrebleu", "chrf"]]]

@@ -1,11 +1,9 @@
-"""The committed model, its card, and what the README says of it."""
+"""The committed Multi30k model and its card."""
 
-import os
 import re
-import subprocess
 
 import pytest
-from helpers import DATA, PATH, ROOT, needs_data
+from helpers import DATA, ROOT, needs_data
 
 from renewnat import Translator
 from renewnat.evaluation.metrics import score
@@ -51,14 +49,3 @@ def test_the_native_engine_loses_at_most_a_tenth_of_a_point():
     german, english = held_out()
     found = score(Translator.load(MODEL, "native").translate(german), english)
     assert found["bleu"] >= on_the_card("torch")["bleu"] - 0.1
-
-
-@pytest.mark.parametrize("engine", ["native", "torch", "onnx"])
-def test_it_writes_the_translations_that_the_readme_prints(engine):
-    readme = (ROOT / "README.md").read_text()
-    examples = re.findall(r"^(echo .* renewnat translate .*)\n# (.*)$", readme, re.M)
-    assert len(examples) == readme.count("| renewnat translate") > 0
-    for command, printed in examples:
-        line = ["bash", "-c", f"{command} --engine {engine}"]
-        written = subprocess.check_output(line, cwd=ROOT, env=os.environ | {"PATH": PATH})
-        assert written.decode() == f"{printed}\n"

@@ -1,0 +1,48 @@
+"""The committed Tatoeba model, its peer, and what the README says of it."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from helpers import PATH, ROOT
+
+from renewnat import Translator
+from renewnat.files import read_json
+
+STUDY = ROOT / "results/reference/tatoeba"
+MODEL, PEER = STUDY / "model", STUDY / "peer"
+
+
+def test_the_two_are_small_and_their_cards_credit_the_corpus():
+    assert sum(file.stat().st_size for file in STUDY.rglob("*")) < 40_000_000
+    for folder in (MODEL, PEER):
+        assert "CC BY 2.0 FR" in (folder / "README.md").read_text()
+        assert (STUDY / f"scores/runs/{read_json(folder / 'config.json')['run']}.json").exists()
+
+
+@pytest.mark.parametrize("folder", [MODEL, PEER], ids=["model", "peer"])
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("Ich habe keine Zeit.", r"I (don't have (any )?|have no )time\."),
+        ("ich bin muede", r"I'm tired\.?"),
+        ("ICH BIN MÜDE.", r"I'M TIRED\."),
+        ("„Ich bin müde.“", r"\"I'm tired\.\""),
+        ("Das kostet 2.500,50 Dollar.", r".* 2,500\.50 dollars\."),
+    ],
+)
+def test_it_reads_text_as_people_type_it(folder, typed, expected):
+    (translation,) = Translator.load(folder).translate([typed])
+    assert re.fullmatch(expected, translation)
+
+
+@pytest.mark.parametrize("engine", ["native", "torch", "onnx"])
+def test_it_writes_the_translations_that_the_readme_prints(engine):
+    readme = (ROOT / "README.md").read_text()
+    examples = re.findall(r"^(echo .* renewnat translate .*)\n# (.*)$", readme, re.M)
+    assert len(examples) == readme.count("| renewnat translate") > 0
+    for command, printed in examples:
+        line = ["bash", "-c", f"{command} --engine {engine}"]
+        written = subprocess.check_output(line, cwd=ROOT, env=os.environ | {"PATH": PATH})
+        assert written.decode() == f"{printed}\n"
