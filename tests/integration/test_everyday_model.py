@@ -26,9 +26,9 @@ def test_the_two_are_small_and_their_cards_credit_the_corpus():
     ("typed", "expected"),
     [
         ("Ich habe keine Zeit.", r"I (don't have (any )?|have no )time\."),
-        ("ich bin muede", r"I'm tired\.?"),
-        ("ICH BIN MÜDE.", r"I'M TIRED\."),
-        ("„Ich bin müde.“", r"\"I'm tired\.\""),
+        ("mein bruder ist muede", r"My brother is tired\.?"),
+        ("MEIN BRUDER IST MÜDE.", r"MY BROTHER IS TIRED\."),
+        ("„Mein Bruder ist müde.“", r"\"My brother is tired\.\""),
         ("Das kostet 2.500,50 Dollar.", r".* 2,500\.50 dollars\."),
     ],
 )
