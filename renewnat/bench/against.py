@@ -17,6 +17,7 @@ from renewnat.runtime.translator import Translator
 
 # The batch sizes to try, and the most lines of a turn.
 USES = {"one at a time": ((1,), 200), "bulk": ((16, 32, 64, 128, 256), 4096)}
+MOST_LINES = 1_000_000  # that are read, to draw a turn's from
 
 Row = dict[str, Any]
 
@@ -32,6 +33,12 @@ def _beam(model: Path, beam: int) -> int | None:
     return beam if holds_transformer(model) else None
 
 
+def spread(lines: list[str], count: int) -> list[str]:
+    """At even steps, since a file may be sorted by length."""
+    count = min(count, len(lines))
+    return [lines[index * len(lines) // count] for index in range(count)]
+
+
 def race(
     model: Path,
     peer: Path,
@@ -43,13 +50,14 @@ def race(
 ) -> Iterator[Row]:
     """A Transformer is greedy unless `beam` says otherwise, whatever its folder stores."""
     sentences = (line for line in read_lines(file, MAX_CHARACTERS) if line.strip())
-    if not (text := list(islice(sentences, max(count for _, count in USES.values())))):
+    if not (text := list(islice(sentences, MOST_LINES))):
         raise RenewNATError(f"{file} has no sentence to translate.")
     for use, (batches, count) in USES.items():
-        lines = text[:count]
+        lines = spread(text, count)
+        trial = spread(lines, count // 2)
         tried = layouts(cores, batches, shortlists=(False, True))
         entrants = [
-            fastest((_entrant(folder, engine, each, beam) for each in tried), lines[: count // 2])
+            fastest((_entrant(folder, engine, each, beam) for each in tried), trial)
             for folder in (model, peer)
         ]
         results = take_turns(entrants, [lines] * rounds)
