@@ -101,7 +101,7 @@ def _failures(run: Run, noise: NoiseScores) -> list[str]:
         failures.append("It was trained without noise: capitals, typos and new names cost it much.")
     for kind, score in noise.items():
         if kind == "names" and score < 100 * WEAK:
-            failures.append(f"It changes {100 - score:.0f}% of names that it has never seen.")
+            failures.append(f"It changes {100 - score:.0f}% of made-up names.")
         elif kind != "names" and score < WEAK * noise["clean"]:
             failures.append(f"{LABELS[kind]}, it keeps {score / noise['clean']:.0%} of its score.")
     return failures
