@@ -14,6 +14,7 @@ from renewnat.runtime.lines import MAX_CHARACTERS
 from renewnat.runtime.loading import EngineName
 from renewnat.runtime.model_folder import holds_transformer
 from renewnat.runtime.translator import Translator
+from renewnat.text.sampling import spread
 
 # The batch sizes to try, and the most lines of a turn.
 USES = {"one at a time": ((1,), 200), "bulk": ((16, 32, 64, 128, 256), 4096)}
@@ -31,12 +32,6 @@ def _entrant(model: Path, engine: EngineName | None, layout: Layout, beam: int) 
 
 def _beam(model: Path, beam: int) -> int | None:
     return beam if holds_transformer(model) else None
-
-
-def spread(lines: list[str], count: int) -> list[str]:
-    """At even steps, since a file may be sorted by length."""
-    count = min(count, len(lines))
-    return [lines[index * len(lines) // count] for index in range(count)]
 
 
 def race(

@@ -21,6 +21,7 @@ from renewnat.fairseq_plugin.transformer import BeamSearch
 from renewnat.model.devices import choose_device, describe_hardware
 from renewnat.runtime.lines import Lines, blocks, unscored
 from renewnat.runtime.loading import native_is_missing
+from renewnat.text.sampling import spread
 
 TURN = 10  # batches
 
@@ -75,10 +76,9 @@ def time_systems(
     ]
 
     sources, references = direction.read(text, "test")
-    count = min(timing.sentences, len(sources))
-    chosen = [index * len(sources) // count for index in range(count)]
-    lines = [sources[index] for index in chosen]
-    comparable = [words.comparable(references[index]) for index in chosen]
+    lines = spread(sources, timing.sentences)
+    count = len(lines)
+    comparable = [words.comparable(line) for line in spread(references, count)]
     bleu = bleu_with(direction.text.bleu_tokenizer, references=[comparable])
     valid = direction.read(text, "valid")[0][:count]
 

@@ -11,10 +11,11 @@ from renewnat.evaluation.metrics import bleu_with
 from renewnat.evaluation.records import write_record
 from renewnat.evaluation.score_files import FIXES
 from renewnat.evaluation.scorer import Scorer
-from renewnat.evaluation.scores import about_the_test_set, quoted
+from renewnat.evaluation.scores import about_the_test_set
 from renewnat.files import read_aligned, sha256
 from renewnat.text.moses import CASED_MOSES
 from renewnat.text.pieces import MARK
+from renewnat.text.sampling import spread
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.words import normalize, words_for
 
@@ -76,6 +77,6 @@ def score_external(
         "run": system.model_dump(mode="json", exclude={"file"}),
         "checkpoints": {},
         "examples": [],
-        "systems": {SYSTEM: scores | {"decoding": {}, "quoted": quoted(lines, examples)}},
+        "systems": {SYSTEM: scores | {"decoding": {}, "quoted": spread(lines, examples)}},
     }
     write_record(output, record | about_the_test_set(sources, scorer, segmenter, examples))

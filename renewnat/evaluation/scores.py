@@ -1,7 +1,6 @@
 """A run's score file: all that a report may say about it."""
 
 from collections import Counter
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,19 +15,14 @@ from renewnat.evaluation.metrics import score
 from renewnat.evaluation.records import provenance, write_record
 from renewnat.evaluation.scorer import Scorer
 from renewnat.files import read_aligned, read_json, read_lines, write_json
+from renewnat.text.sampling import spread
 from renewnat.text.segmenter import Segmenter
-
-
-def quoted(lines: Sequence[str], count: int) -> list[str]:
-    """Spread evenly over the test set, so that every system quotes the same sentences."""
-    count = min(count, len(lines))
-    return [lines[index * len(lines) // count] for index in range(count)]
 
 
 def about_the_test_set(
     sources: list[str], scorer: Scorer, segmenter: Segmenter, examples: int
 ) -> dict[str, Any]:
-    shown = quoted(sources, examples)
+    shown = spread(sources, examples)
     if scorer.text.comes_in_tokens:
         shown = [segmenter.source.comparable(source) for source in shown]
     return {
@@ -36,7 +30,7 @@ def about_the_test_set(
         "repetition_on": "tokens",
         "provenance": provenance(),
         "source_lengths": " ".join(str(len(segmenter.split(line))) for line in sources),
-        "quoted": {"sources": shown, "references": quoted(scorer.real_references, examples)},
+        "quoted": {"sources": shown, "references": spread(scorer.real_references, examples)},
     }
 
 
@@ -68,7 +62,7 @@ def score_run(
         files = translations / f"{name}.txt", translations / f"pieces/{name}.txt"
         lines, subwords_written = zip(*read_aligned(*files), strict=True)
         scored[name] = scorer([*lines], [*subwords_written]) | {"decoding": decoding.model_dump()}
-        scored[name]["quoted"] = quoted(lines, examples)
+        scored[name]["quoted"] = spread(lines, examples)
 
     def scored_on(test: str, folder: Path) -> dict[str, Any]:
         truths = [*map(segmenter.target.comparable, run.direction.read(folder, "test")[1])]

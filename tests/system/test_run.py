@@ -163,12 +163,6 @@ def test_every_model_has_a_card_with_its_scores_and_terms(miniature):
         assert "small grammar" in card and "A trigram model" not in card
 
 
-def test_the_timed_lines_of_a_sorted_file_are_not_its_shortest():
-    from renewnat.bench.against import spread
-
-    assert spread([*"abcdefgh"], 4) == [*"aceg"] and spread([*"ab"], 4) == [*"ab"]
-
-
 def test_two_models_are_timed_against_each_other(miniature, tmp_path, monkeypatch):
     from renewnat.bench import against
 

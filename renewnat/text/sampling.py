@@ -1,0 +1,9 @@
+"""Choosing a few lines that stand for a whole text."""
+
+from collections.abc import Sequence
+
+
+def spread(lines: Sequence[str], count: int) -> list[str]:
+    """At even steps: a text may be sorted by length, and aligned texts must give the same pairs."""
+    count = min(count, len(lines))
+    return [lines[index * len(lines) // count] for index in range(count)]
