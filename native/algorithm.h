@@ -114,7 +114,8 @@ inline std::vector<Translation> decode(const RenewNAT& network, std::vector<Sent
   for (int i = 0; i < drafts.count(); i++) {
     Translation& each = translations[i];
     each.words = words_for(network, decoding.shortlist.get(), encoded.source[i]);
-    each.hypothesis = decoding.search->draft(network, states.copy(drafts[i]), each.words);
+    each.hypothesis =
+        decoding.search->draft(network, states.copy(drafts[i]), each.words, encoded.source[i]);
     each.unsure = count_unsure(each.hypothesis, decoding);
   }
   for (int done = 0; done < decoding.passes; done++) {

@@ -40,9 +40,22 @@ class Choices {
   int count_ = 0;
 };
 
-// An alignment scores its choices, and `weight` times the log-probability of what it writes.
+// What the language model adds to an alignment's score for each token that it writes.
+struct Fluency {
+  const Trigrams& trigrams;
+  double weight, prior_share, copy_bonus;
+  const Sentence& source;
+
+  double follow(History history, int token) const {
+    double score = trigrams.follow(history, token) - prior_share * trigrams.prior(token);
+    if (std::find(source.begin(), source.end(), token) != source.end()) score += copy_bonus;
+    return weight * score;
+  }
+};
+
+// An alignment scores its choices, and the fluency of what it writes.
 inline std::vector<Choice> best_alignment(const std::vector<Choices>& positions,
-                                          const Trigrams& trigrams, double weight) {
+                                          const Fluency& fluency) {
   struct Alignment {
     double score;
     History history;
@@ -62,7 +75,7 @@ inline std::vector<Choice> best_alignment(const std::vector<Choices>& positions,
         Alignment after{before.score + choice.log_probability, before.history, choice, index};
         if (after.score < floor) break;
         if (choice.token != PAD && choice.token != before.last.token) {
-          after.score += weight * trigrams.follow(before.history, choice.token);
+          after.score += fluency.follow(before.history, choice.token);
           after.history = {before.history.last, choice.token};
         }
         if (after.score < floor) continue;
@@ -87,7 +100,7 @@ inline std::vector<Choice> best_alignment(const std::vector<Choices>& positions,
   }
 
   for (auto each = kept.begin() + beam; each != kept.end(); ++each) {
-    each->score += weight * trigrams.follow(each->history, EOS);
+    each->score += fluency.follow(each->history, EOS);
   }
   const Alignment* best = &*std::max_element(
       kept.begin() + beam, kept.end(),
@@ -100,21 +113,29 @@ inline std::vector<Choice> best_alignment(const std::vector<Choices>& positions,
   return chosen;
 }
 
+inline float log_sigmoid(float logit) {
+  return std::min(logit, 0.0F) - std::log1p(std::exp(-std::abs(logit)));
+}
+
 // Choose a word or the blank at each position. Then merge repeats, and drop blanks.
 class Collapse : public Search {
  public:
-  Collapse(double blank_penalty, double trigram_weight, std::shared_ptr<Trigrams> trigrams)
+  Collapse(double blank_penalty, double trigram_weight, double prior_share, double copy_bonus,
+           std::shared_ptr<Trigrams> trigrams)
       : penalty_(static_cast<float>(std::clamp(blank_penalty, -1e30, 1e30))),
         weight_(trigram_weight),
+        prior_share_(prior_share),
+        copy_bonus_(copy_bonus),
         trigrams_(trigram_weight > 0 ? std::move(trigrams) : nullptr) {
-    require(std::isfinite(penalty_) && std::isfinite(weight_), "The search needs finite numbers.");
+    require(std::isfinite(penalty_) && std::isfinite(weight_ + prior_share_ + copy_bonus_),
+            "The search needs finite numbers.");
     require(weight_ <= 0 || trigrams_ != nullptr, "The search needs trigrams.");
   }
 
   int words_a_position() const { return trigrams_ ? WORDS : 1; }
 
-  Hypothesis draft(const RenewNAT& network, const Matrix& states,
-                   const std::vector<int>& words) const override {
+  Hypothesis draft(const RenewNAT& network, const Matrix& states, const std::vector<int>& words,
+                   const Sentence& source) const override {
     const std::optional<Matrix> logits = network.draft_outputs(states);
     require(logits && logits->width() == 1, "This network has no blank to search with.");
     std::vector<float> blank_logits(states.rows());
@@ -123,8 +144,8 @@ class Collapse : public Search {
       blank_logits[t] = *logits->row(t);
       if (needs_words(blank_logits[t])) needed.push_back(t);
     }
-    return (*this)(network.predict(states.rows_at(needed), words, words_a_position()),
-                   blank_logits);
+    return (*this)(network.predict(states.rows_at(needed), words, words_a_position()), blank_logits,
+                   source);
   }
 
   // No word is likelier than 1, so elsewhere the blank must win.
@@ -133,7 +154,8 @@ class Collapse : public Search {
   }
 
   // `found` is of the positions that need words.
-  Hypothesis operator()(const Prediction& found, const std::vector<float>& blank_logits) const {
+  Hypothesis operator()(const Prediction& found, const std::vector<float>& blank_logits,
+                        const Sentence& source) const {
     std::vector<Choices> positions(blank_logits.size());
     std::size_t next = 0;
     for (std::size_t t = 0; t < positions.size(); t++) {
@@ -146,7 +168,10 @@ class Collapse : public Search {
       positions[t].add({blank_logits[t] - penalty_, PAD});
       positions[t].keep_the_close_ones();
     }
-    if (trigrams_) return collapsed(best_alignment(positions, *trigrams_, weight_), blank_logits);
+    if (trigrams_) {
+      const Fluency fluency{*trigrams_, weight_, prior_share_, copy_bonus_, source};
+      return collapsed(best_alignment(positions, fluency), blank_logits);
+    }
     std::vector<Choice> likeliest;
     likeliest.reserve(positions.size());
     for (const Choices& choices : positions) likeliest.push_back(*choices.begin());
@@ -159,7 +184,10 @@ class Collapse : public Search {
                        const std::vector<float>& blank_logits) const {
     Hypothesis written;
     for (std::size_t t = 0; t < chosen.size(); t++) {
-      if (chosen[t].token == PAD) continue;
+      if (chosen[t].token == PAD) {
+        written.blanks += log_sigmoid(blank_logits[t]);
+        continue;
+      }
       float confidence =
           std::exp(chosen[t].log_probability) / (1 + std::exp(blank_logits[t] - penalty_));
       if (t > 0 && chosen[t].token == chosen[t - 1].token) {
@@ -173,7 +201,7 @@ class Collapse : public Search {
   }
 
   float penalty_;
-  double weight_;
+  double weight_, prior_share_, copy_bonus_;
   std::shared_ptr<Trigrams> trigrams_;
 };
 

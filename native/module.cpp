@@ -67,7 +67,7 @@ std::shared_ptr<Trigrams> open_trigrams(
   return std::make_shared<Trigrams>(tables, vocabulary_size);
 }
 
-// With the sum of its tokens' log-probabilities.
+// With the log-probability of its tokens and blanks.
 using Found = std::pair<Sentence, double>;
 
 std::vector<Found> translate(const RenewNAT& network, const std::vector<Ids>& ids,
@@ -77,7 +77,7 @@ std::vector<Found> translate(const RenewNAT& network, const std::vector<Ids>& id
   in_groups(network, sources, 1, allowance, [&](Range group) {
     int index = group.begin;
     for (Translation& each : decode(network, slice(sources, group), decoding)) {
-      double sum = 0;
+      double sum = each.hypothesis.blanks;
       for (float confidence : each.hypothesis.confidence) sum += std::log(confidence + 1e-30F);
       targets[index++] = {std::move(each.hypothesis.tokens), sum};
     }
@@ -128,12 +128,13 @@ PYBIND11_MODULE(_native, module) {
   py::class_<Search, std::shared_ptr<Search>>(module, "Search")
       .def(py::init([](const py::object& /*trigrams*/) { return Search(); }), "trigrams"_a);
   py::class_<Collapse, Search, std::shared_ptr<Collapse>>(module, "Collapse")
-      .def(py::init<double, double, std::shared_ptr<Trigrams>>(), "blank_penalty"_a,
-           "trigram_weight"_a, "trigrams"_a)
+      .def(py::init<double, double, double, double, std::shared_ptr<Trigrams>>(), "blank_penalty"_a,
+           "trigram_weight"_a, "prior_share"_a, "copy_bonus"_a, "trigrams"_a)
       .def("__call__", [](const Collapse& search, const Array<int>& tokens,
-                          const Array<float>& confidence, const Array<float>& blank_logits) {
-        Hypothesis found = search({flat(tokens), flat(confidence)}, flat(blank_logits));
-        return py::make_tuple(found.tokens, found.confidence);
+                          const Array<float>& confidence, const Array<float>& blank_logits,
+                          const Sentence& source) {
+        Hypothesis found = search({flat(tokens), flat(confidence)}, flat(blank_logits), source);
+        return py::make_tuple(found.tokens, found.confidence, found.blanks);
       });
   py::class_<Decoding>(module, "Decoding")
       .def(

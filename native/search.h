@@ -5,7 +5,10 @@
 
 namespace renewnat {
 
-using Hypothesis = Prediction;  // with one word a position
+// With one word a position.
+struct Hypothesis : Prediction {
+  double blanks = 0;  // the log-probability of the draft's
+};
 
 // Each position's likeliest word.
 class Search {
@@ -13,8 +16,8 @@ class Search {
   virtual ~Search() = default;
 
   virtual Hypothesis draft(const RenewNAT& network, const Matrix& states,
-                           const std::vector<int>& words) const {
-    return network.predict(states, words);
+                           const std::vector<int>& words, const Sentence& /*source*/) const {
+    return {network.predict(states, words)};
   }
 };
 

@@ -98,6 +98,9 @@ class Trigrams {
     return backoffs2_.or_zero(pair) + shorter;
   }
 
+  // log P(token), with no history
+  double prior(int token) const { return unigrams_.at(token); }
+
  private:
   static int checked(const std::vector<StoredTable>& tables, int size) {
     require(tables.size() == 5 && size > FIRST_WORD && size < 1 << 21, Ngrams::DAMAGED);

@@ -17,7 +17,7 @@ DROPPED = math.log(0.05)  # a stand-in that the model has lost counts as a token
 
 class Scored(NamedTuple):
     translation: str
-    confidence: float  # the geometric mean of its subwords' probabilities
+    confidence: float  # the translation's probability, as a geometric mean over its subwords
 
 
 class Part(NamedTuple):

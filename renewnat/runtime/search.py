@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Option
@@ -15,7 +16,7 @@ from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.vocabulary import PAD
 
 Sentence = list[int]
-Found = tuple[Sentence, float]  # a translation, and the sum of its tokens' log-probabilities
+Found = tuple[Sentence, float]  # a translation, and the log-probability of its tokens and blanks
 
 
 def first(lengths: Ids) -> Mask:
@@ -26,6 +27,8 @@ def first(lengths: Ids) -> Mask:
 class Hypothesis(NamedTuple):
     tokens: Ids  # (batch, T), padded on the right
     confidence: Probabilities  # (batch, T), 1 at padding
+    # (batch,): the log-probability of the draft's blanks. A draft that is at a loss writes little.
+    blanks: NDArray[np.floating] | None = None
 
     @classmethod
     def of(cls, tokens: Ids, confidence: Probabilities, lengths: Ids) -> "Hypothesis":
@@ -40,13 +43,16 @@ class Hypothesis(NamedTuple):
         return self.tokens != PAD
 
     def rows(self, rows: Ids) -> "Hypothesis":
-        return Hypothesis(self.tokens[rows], self.confidence[rows])
+        blanks = None if self.blanks is None else self.blanks[rows]
+        return Hypothesis(self.tokens[rows], self.confidence[rows], blanks)
 
     def sentences(self) -> list[Sentence]:
         return [row[row != PAD].tolist() for row in self.tokens]
 
     def found(self) -> list[Found]:
         sums = np.log(self.confidence.clip(1e-30)).sum(1, dtype=np.float64)
+        if self.blanks is not None:
+            sums += self.blanks
         return list(zip(self.sentences(), sums.tolist(), strict=True))
 
     def mean_log_probability(self) -> Probabilities:

@@ -52,6 +52,10 @@ class Trigrams:
             known = backoffs1.get(last, 0.0) + unigrams[token]
         return bigram, backoffs2.get(history, 0.0) + known
 
+    def prior(self, token: int) -> float:
+        """log P(token), with no history."""
+        return self.lookups[0][token]
+
     @classmethod
     def learn(cls, sentences: Iterable[list[int]], size: int) -> Self:
         ids = np.fromiter(chain.from_iterable((BOS, BOS, *s, EOS) for s in sentences), np.int64)

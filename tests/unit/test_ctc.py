@@ -98,6 +98,15 @@ def test_collapsing_merges_repeats_drops_blanks_and_carries_the_surest_confidenc
     assert penalized.confidence[1, 0] == pytest.approx(1 / (1 + np.exp(-1.5)))
 
 
+@pytest.mark.parametrize("penalty", [0, 1])
+def test_a_sentence_is_no_surer_than_the_blanks_around_its_words(penalty):
+    blank = np.array([-50, 50, 50, -50, np.log(3), np.log(4)], dtype=np.float32)
+    found = Prediction(np.full(6, 7), np.full(6, 0.5), (blank,))
+    sure, unsure = Collapse(blank_penalty=penalty)(found, np.ones((2, 3), bool)).found()
+    assert sure == ([7], pytest.approx(np.log(0.5)))
+    assert unsure == ([7], pytest.approx(np.log(0.5 * 3 / 4 * 4 / 5)))
+
+
 @given(st.sampled_from([[0, 1], [0, 0, 1], [0, 1, 0, 1], [2, 1, 1, 0]]), st.integers(0, 99))
 def test_bigram_f1_is_that_of_the_counts_expected_over_all_alignments(words, seed):
     generator = torch.Generator().manual_seed(seed)

@@ -13,7 +13,7 @@ from renewnat.config.decoding import Decoding
 from renewnat.config.methods import BASE_MODELS as REGISTRY
 from renewnat.methods.ctc.search import WORDS, Collapse
 from renewnat.runtime.algorithm import decode
-from renewnat.runtime.engine import Prediction
+from renewnat.runtime.engine import Context, Prediction
 from renewnat.runtime.native_engine import Tables, compiled, compiled_decoding
 from renewnat.runtime.shortlist import Shortlist
 from renewnat.runtime.trigrams import Trigrams
@@ -32,25 +32,31 @@ SOURCES = sentences([1, 9, 2, 17, 5, 12, 3, 8])
     st.integers(1, 30),
     st.sampled_from([-1, 0, 2.5]),
     st.sampled_from([0, 0.3, 2]),
+    st.sampled_from([(0, 0), (0.5, 3)]),
 )
 def test_the_compiled_search_equals_the_python_one_on_the_same_scores(
-    seed, length, penalty, weight
+    seed, length, penalty, weight, share_and_bonus
 ):
     random = np.random.default_rng(seed)
     tokens = np.array([random.permutation(range(FIRST_WORD, FEW))[:WORDS] for _ in range(length)])
     confidence = -np.sort(-random.dirichlet([0.5] * 5, length).astype(np.float32))[:, :WORDS]
     blank = random.normal(penalty, 3, length).astype(np.float32)
-    search = Collapse(blank_penalty=penalty, trigram_weight=weight)
+    share, bonus = share_and_bonus
+    search = Collapse(
+        blank_penalty=penalty, trigram_weight=weight, prior_share=share, copy_bonus=bonus
+    )
+    source = random.integers(FIRST_WORD, FEW, (1, 2))
     needed, ranks = search.needs_words(blank), slice(None) if weight else 0
     tokens[~needed], confidence[~needed] = PAD, 1
     tokens, confidence = tokens[:, ranks], confidence[:, ranks]
 
     engine = SimpleNamespace(draft=lambda *_: Prediction(tokens, confidence, (blank,)))
-    expected = search.draft(engine, None, np.ones((1, length), bool), TRIGRAMS)
-    ours = compiled.Collapse(penalty, weight, TABLES.trigrams)
-    written, sureness = ours(tokens[needed], confidence[needed], blank)
+    expected = search.draft(engine, Context(source, None), np.ones((1, length), bool), TRIGRAMS)
+    ours = compiled.Collapse(**search.model_dump(), trigrams=TABLES.trigrams)
+    written, sureness, blanks = ours(tokens[needed], confidence[needed], blank, source[0].tolist())
     assert [written] == expected.sentences()
     np.testing.assert_allclose(sureness, expected.confidence[0], rtol=1e-5)
+    assert blanks == pytest.approx(expected.blanks[0], abs=1e-4)
 
 
 RENEWALS = [
@@ -68,14 +74,17 @@ IN_ONE_CALL = [name for name in DRAFTING if name in NATIVE and REGISTRY[name].na
 @pytest.mark.parametrize("base_model", IN_ONE_CALL)
 def test_one_call_writes_what_the_steps_write(base_model):
     engine, outputs = native(random_model(base_model, renew_layers=1, max_length_offset=3)), set()
-    searches = [{}, {"blank_penalty": 3, "trigram_weight": 0.3}] if base_model == "ctc" else [{}]
+    fluent = {"blank_penalty": 3, "trigram_weight": 0.3, "prior_share": 0.5, "copy_bonus": 3}
+    searches = [{}, fluent] if base_model == "ctc" else [{}]
     for search in searches:
         for renewal in RENEWALS:
             decoding = Decoding(search=search, **renewal)
             words = TABLES.shortlist if decoding.shortlist else None
-            by_steps = decode(engine, SOURCES, decoding, words, trigrams=TRIGRAMS).final.sentences()
+            by_steps = decode(engine, SOURCES, decoding, words, trigrams=TRIGRAMS).final.found()
             in_one_call = compiled_decoding(engine.architecture, decoding, TABLES)
-            assert [ids for ids, _ in engine.translate(SOURCES, in_one_call)] == by_steps
+            assert engine.translate(SOURCES, in_one_call) == [
+                (ids, pytest.approx(score, abs=1e-3)) for ids, score in by_steps
+            ]
             outputs.add(str(by_steps))
     assert len(outputs) >= 4
 
@@ -101,7 +110,10 @@ def test_a_sentence_depends_on_neither_its_batch_nor_workers_nor_threads(base_mo
 
     def results(engine, sources):
         found = decode(engine, sources, decoding, TABLES.shortlist).final
-        return [(t[v].tolist(), c[v].tolist()) for t, c, v in zip(*found, found.valid, strict=True)]
+        each = [
+            row[valid].tolist() for row, valid in zip(found.confidence, found.valid, strict=True)
+        ]
+        return list(zip(found.sentences(), each, strict=True))
 
     plain = native(model, kernels)
     alone = [results(plain, [source])[0] for source in SOURCES]

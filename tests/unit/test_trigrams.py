@@ -18,7 +18,7 @@ from renewnat.files import read_json, read_lines, write_lines
 from renewnat.methods.ctc import beam
 from renewnat.methods.ctc.search import WORDS, Collapse
 from renewnat.runtime import algorithm, trigrams
-from renewnat.runtime.engine import Prediction
+from renewnat.runtime.engine import Context, Prediction
 from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.vocabulary import EOS, PAD
 from renewnat.training import trigrams as learning
@@ -57,8 +57,8 @@ def test_a_probability_is_kneser_neys():
     assert after == (DOG * SIZE + RUNS, pytest.approx(log(three), abs=0.001))
 
 
-@given(TEXTS, st.integers(0, 999))
-def test_a_beam_without_limits_finds_the_best_of_all_alignments(sentences, seed):
+@given(TEXTS, st.integers(0, 999), st.sampled_from([0, 0.5]), st.sampled_from([0, 3]))
+def test_a_beam_without_limits_finds_the_best_of_all_alignments(sentences, seed, share, bonus):
     model, random = Trigrams.learn(sentences, SIZE), Random(seed)
     positions = [
         sorted(
@@ -70,12 +70,14 @@ def test_a_beam_without_limits_finds_the_best_of_all_alignments(sentences, seed)
 
     def score(choices):
         written = [token for token, _ in groupby(each[1] for each in choices) if token != PAD]
-        return sum(each[0] for each in choices) + 0.7 * log_probability(model, written)
+        prior = sum(map(model.prior, [*written, EOS]))
+        fluency = log_probability(model, written) - share * prior + bonus * written.count(DOG)
+        return sum(each[0] for each in choices) + 0.7 * fluency
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(beam, "WIDTH", 1000)
         patch.setattr(beam, "MARGIN", inf)
-        found = beam.best_alignment(positions, model, 0.7)
+        found = beam.best_alignment(positions, beam.Fluency(model, 0.7, share, bonus, {DOG}))
     assert found == [number for *_, number in max(product(*positions), key=score)]
 
 
@@ -99,10 +101,25 @@ def test_trigrams_drop_a_doubled_word_swap_one_and_add_one(weight, first, second
     engine = Mock(**{"draft.return_value": Prediction(words, confidence, (blank,))})
     valid = np.arange(5) < np.array([[5], [2], [1]])
     model = Trigrams.learn([[A, DOG, RUNS]] * 9 + [[A, DOG]] * 3, SIZE)
-    draft = Collapse(trigram_weight=weight).draft(engine, None, valid, model)
+    context = Context(np.full((3, 1), PAD), None)
+    draft = Collapse(trigram_weight=weight).draft(engine, context, valid, model)
     assert draft.sentences() == [first, second, []]
     last = draft.confidence[0, len(first) - 1]
     assert last == pytest.approx({SITS: 0.6, RUNS: 0.3}[first[-1]], abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [({}, [DOG, DOG]), ({"prior_share": 1}, [SITS, SITS]), ({"copy_bonus": 3}, [DOG, SITS])],
+)
+def test_a_rare_word_is_kept_without_its_prior_or_where_its_own_source_has_it(options, expected):
+    words, confidence = np.array([[SITS, DOG, A]] * 2), np.array([[0.55, 0.4, 0.001]] * 2)
+    engine = Mock(**{"draft.return_value": Prediction(words, confidence, (np.full(2, -20.0),))})
+    context = Context(np.array([[RUNS], [SITS]]), None)
+    model = Trigrams.learn([[A, DOG, A], [RUNS, DOG, DOG, A]], SIZE)
+    search = Collapse(trigram_weight=0.5, **options)
+    draft = search.draft(engine, context, np.ones((2, 1), bool), model)
+    assert draft.sentences() == [[word] for word in expected]
 
 
 @pytest.mark.parametrize("words", [None, np.arange(100, 400)], ids=["all", "shortlist"])

@@ -7,8 +7,8 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from renewnat.config.base import Amount
-from renewnat.methods.ctc.beam import MARGIN, best_alignment
+from renewnat.config.base import Amount, Share
+from renewnat.methods.ctc.beam import MARGIN, Fluency, best_alignment
 from renewnat.runtime.engine import Context, Engine, Ids, Mask, Prediction, Probabilities
 from renewnat.runtime.search import Hypothesis, Search
 from renewnat.runtime.trigrams import Trigrams
@@ -26,6 +26,8 @@ class Collapse(Search):
 
     blank_penalty: float = 0.0
     trigram_weight: Annotated[Amount, Field(le=10)] = 0.0
+    prior_share: Share = 0.0
+    copy_bonus: Annotated[Amount, Field(le=100)] = 0.0
 
     tried: ClassVar[Mapping[str, Sequence[float]]] = {
         "blank_penalty": (0, 0.5, 1, 1.5, 2, 2.5, 3, 4)
@@ -42,7 +44,7 @@ class Collapse(Search):
     def __call__(self, found: Prediction, valid: Mask) -> Hypothesis:
         blank = found.extras[0] - self.blank_penalty
         tokens = np.where(blank > np.log(found.confidence), PAD, found.tokens)
-        return _collapsed(tokens, found.confidence, blank, valid)
+        return self._collapsed(tokens, found.confidence, blank, valid)
 
     def draft(
         self, engine: Engine, context: Context, valid: Mask, trigrams: Trigrams | None
@@ -62,26 +64,29 @@ class Collapse(Search):
             ranked[close].tolist(), tokens.take(numbers).tolist(), numbers.tolist(), strict=True
         )
         positions = ([*islice(choices, count)] for count in close.sum(1).tolist())
-        chosen = [
-            number
-            for length in valid.sum(1).tolist()
-            for number in best_alignment(islice(positions, length), trigrams, self.trigram_weight)
-        ]
-        return _collapsed(
+        options = self.trigram_weight, self.prior_share, self.copy_bonus
+        chosen = []
+        for length, source in zip(valid.sum(1).tolist(), context.source.tolist(), strict=True):
+            fluency = Fluency(trigrams, *options, set(source))
+            chosen += best_alignment(islice(positions, length), fluency)
+        return self._collapsed(
             tokens.take(chosen), np.exp(scores.take(chosen).clip(max=0)), blank, valid
         )
 
+    def _collapsed(
+        self, tokens: Ids, confidence: Probabilities, blank: Probabilities, valid: Mask
+    ) -> Hypothesis:
+        """A token is as sure as the surest position that wrote it. `blank` has the penalty."""
+        confidence = confidence * np.exp(-np.logaddexp(0, blank))
+        rows, columns = np.nonzero(valid)
+        begins = columns == 0
+        begins[1:] |= tokens[1:] != tokens[:-1]
+        (starts,) = begins.nonzero()
+        written = tokens[starts] != PAD
+        lengths = np.bincount(rows[starts][written], minlength=len(valid))
+        surest = np.maximum.reduceat(confidence, starts)
+        hypothesis = Hypothesis.of(tokens[starts][written], surest[written], lengths)
 
-def _collapsed(
-    tokens: Ids, confidence: Probabilities, blank: Probabilities, valid: Mask
-) -> Hypothesis:
-    """A token is as sure as the surest position that wrote it."""
-    confidence = confidence * np.exp(-np.logaddexp(0, blank))
-    rows, columns = np.nonzero(valid)
-    begins = columns == 0
-    begins[1:] |= tokens[1:] != tokens[:-1]
-    (starts,) = begins.nonzero()
-    written = tokens[starts] != PAD
-    lengths = np.bincount(rows[starts][written], minlength=len(valid))
-    surest = np.maximum.reduceat(confidence, starts)
-    return Hypothesis.of(tokens[starts][written], surest[written], lengths)
+        is_blank = tokens == PAD
+        of_blanks = -np.logaddexp(0, -(blank[is_blank] + self.blank_penalty))
+        return hypothesis._replace(blanks=np.bincount(rows[is_blank], of_blanks, len(valid)))
