@@ -72,6 +72,7 @@ distillation:
   # Of the lines, given again to teach copying numbers, addresses and placeholders.
   stand_in_share: null # null is 0.04 for an own corpus in SentencePiece, and else 0
   noise: null # each kind's chance in the students' sources: see configs/own-student.yaml
+  inherit: false # whether students start from their teacher's weights: see docs/student.md
 
 decoding: # but for the last, changing these retrains nothing
   mask_by: alpha # alpha: a confidence threshold. delta: a fixed share of each sentence.

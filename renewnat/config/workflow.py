@@ -37,6 +37,7 @@ class Teaching(Settings):
     monolingual_share: Annotated[Rate, Field(ge=0.01, le=0.99)] | None = None
     stand_in_share: Share | None = 0
     noise: Noise | None = None
+    inherit: bool = False
 
 
 class Timing(Settings):

@@ -22,7 +22,6 @@ from fairseq.trainer import Trainer
 from renewnat.config.models import Training
 from renewnat.fairseq_plugin.optimizer import mark_tables
 from renewnat.fairseq_plugin.states import rearranged
-from renewnat.fairseq_plugin.transformer import is_spare
 from renewnat.model.devices import in_bfloat16
 from renewnat.model.weights import inherit
 from renewnat.training.checkpoints import (
@@ -35,6 +34,7 @@ from renewnat.training.checkpoints import (
 )
 from renewnat.training.divergence import DivergedError
 from renewnat.training.progress import Hardware, Progress
+from renewnat.training.shrinking import is_transformer, shrunk
 from renewnat.training.speed import Meter
 from renewnat.training.stopping import Curve
 
@@ -67,7 +67,9 @@ class Loop(Trainer):
         bfloat16: bool = False,
     ) -> None:
         task, model, criterion = parts(cfg)
-        inherit(_unwrapped(model), {name: w for name, w in parent.items() if not is_spare(name)})
+        if is_transformer(parent):
+            parent = shrunk(parent, _unwrapped(model))
+        inherit(_unwrapped(model), parent)
         super().__init__(cfg, task, model, criterion)
         self.task.load_dataset("valid")
         self.training, self.checkpoints = training, checkpoints

@@ -190,6 +190,8 @@ class Grid(Texts):
         if isinstance(parent, Recipe):
             id_ = self._run(direction, parent, seed).id
             parent = StoredParent(id_, layout.RunFiles(id_).average)
+        if parts and not parent and self.config.distillation.inherit:
+            parent = _teacher_as_parent(parts[0].teacher, recipe)
         if parent:
             self.parent_weights[parent.id] = parent.weights
         fields: dict[str, Any] = {
@@ -215,6 +217,16 @@ class Grid(Texts):
         while layout.RunFiles(run.id).is_put_aside:
             run = run.but(attempt=run.attempt + 1)
         return self.runs.setdefault(run.id, run)
+
+
+def _teacher_as_parent(teacher: AnyRun | None, student: Recipe) -> StoredParent | None:
+    """None where the student cannot be cut out of it."""
+    if not isinstance(teacher, Run) or student.vocabulary:
+        return None
+    ours, theirs = student.network, teacher.network
+    if ours.width > theirs.width or ours.feed_forward > theirs.feed_forward:
+        return None
+    return StoredParent(teacher.id, layout.RunFiles(teacher.id).average)
 
 
 def _check_heir(child: Recipe, parent: Recipe, key: str) -> None:
