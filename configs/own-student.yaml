@@ -18,7 +18,7 @@ distillation:
 decoding:
   beam: 4
   length_penalties: [0.6, 1, 1.5, 2, 2.5, 3]
-  searches: {ctc: {trigram_weight: [0, 0.15, 0.3, 0.45, 0.6], prior_share: [0.5], copy_bonus: [3]}}
+  searches: {ctc: {trigram_weight: [0, 0.15, 0.3, 0.45, 0.6], prior_share: [0, 0.5], copy_bonus: [3]}}
 artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
 variants:

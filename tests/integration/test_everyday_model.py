@@ -26,6 +26,7 @@ def test_the_two_are_small_and_their_cards_credit_the_corpus():
     ("typed", "expected"),
     [
         ("Ich habe keine Zeit.", r"I (don't have (any )?|have no )time\."),
+        ("Der Mann schläft nicht.", r"The man (isn't sleeping|is not sleeping|doesn't sleep)\."),
         ("mein bruder ist muede", r"My brother is tired\.?"),
         ("MEIN BRUDER IST MÜDE.", r"MY BROTHER IS TIRED\."),
         ("„Mein Bruder ist müde.“", r"\"My brother is tired\.\""),
@@ -35,6 +36,15 @@ def test_the_two_are_small_and_their_cards_credit_the_corpus():
 def test_it_reads_text_as_people_type_it(folder, typed, expected):
     (translation,) = Translator.load(folder).translate([typed])
     assert re.fullmatch(expected, translation)
+
+
+@pytest.mark.parametrize("engine", ["native", "torch", "onnx"])
+def test_it_is_far_less_sure_of_other_languages_though_it_writes_little_for_them(engine):
+    german = ["Ich habe keine Zeit.", "Mein Bruder wohnt seit drei Jahren in einer kleinen Stadt."]
+    foreign = ["Nu știu unde au plecat prietenii mei.", "Hôm nay tôi không muốn đi làm sớm."]
+    translator = Translator.load(MODEL, engine)
+    least = min(line.confidence for line in translator.translate_scored(german))
+    assert max(line.confidence for line in translator.translate_scored(foreign)) < least / 1.5
 
 
 @pytest.mark.parametrize("engine", ["native", "torch", "onnx"])

@@ -209,6 +209,7 @@ distillation:
     no_last_stop: 0.1
     lower_case: 0.2
     title_case: 0.02
+  inherit: false
 decoding:
   mask_by: alpha
   alphas:
@@ -243,6 +244,10 @@ decoding:
       - 0.3
       - 0.45
       - 0.6
+      prior_share:
+      - 0.5
+      copy_bonus:
+      - 3.0
   length_beam: 5
   ranker: model
   beam: 4
