@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../defaults/schema.json
-# After configs/tatoeba.yaml: the same teacher and budgets, with students that start from its weights.
+# After configs/tatoeba.yaml: the same teacher and budgets, with students that start from its
+# weights, and with half the noise.
 study: tatoeba-inherited
 distillation:
   inherit: true

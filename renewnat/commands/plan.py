@@ -26,7 +26,11 @@ from renewnat.study.study import Study
 from renewnat.training.checkpoints import RUN_FILE, newest_update, predecessor
 
 DAY = 24  # hours on this machine, beyond which GPUs are worth a word
-WITHOUT_VALUES = {"code": "edited code", "attempt": "on request", "parent": "another parent"}
+WITHOUT_VALUES = {
+    "code": "edited code",
+    "attempt": "on request",
+    "parent": "other starting weights",
+}
 
 
 def disk_bytes(run: Run, parameters: int) -> int:

@@ -73,7 +73,7 @@ Teaching:
   monolingual_share: The share of the students' training lines that comes from monolingual text. null takes every line once.
   stand_in_share: Of the lines, given again to teach copying numbers, addresses and placeholders. null is 0.04 for an own corpus in SentencePiece, and else 0.
   noise: Noise in the students' sources. null is none.
-  inherit: Students start from their teacher's weights, if the study trains it, and they have its vocabulary and are no wider.
+  inherit: Distilled students start from their teacher's weights, [where they fit](student.md#starting-from-the-teacher).
 Noise:
   copies: Of each line, each with noise of its own.
   names: The chance that a copy's names become made-up ones, on both sides.

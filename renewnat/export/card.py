@@ -94,7 +94,7 @@ def _under_noise(noise: dict[str, NoiseScores]) -> str:
 
 
 def _failures(run: Run, noise: NoiseScores) -> list[str]:
-    failures = ["It can drop or add a negation, and its confidence does not show that."]
+    failures = ["It can drop or add a negation, and its confidence may not show that."]
     if not run.protects:
         failures.append("It has not learnt to pass numbers, addresses and placeholders unchanged.")
     if not run.tidies:

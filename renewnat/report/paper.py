@@ -54,7 +54,9 @@ def published_bleu(artifact: str) -> dict[tuple[str, str], float]:
 
 
 def is_the_papers(results: Results, artifact: str, direction: str) -> bool:
-    """Whether a table's runs have the text of the paper's."""
+    """Whether a table's runs have the text of the paper's, and start as those do."""
+    if any(map(results.starts_from_its_teacher, results.artifacts[artifact])):
+        return False
     same_corpus = results.manifest.directions[direction].corpus_id in CORPUS_IDS
     return same_corpus and not results.ablates_on_raw_text(artifact)
 

@@ -190,6 +190,10 @@ class Results:
             return False
         return not row.base_model or self.base_model(row.base_model).in_paper
 
+    def starts_from_its_teacher(self, row: Row) -> bool:
+        parent = self.runs.get(row.runs[0], {}).get("run", {}).get("parent") or ""
+        return parent.startswith(f"{row.direction}.teacher-")
+
     def ablates_on_raw_text(self, artifact: str) -> bool:
         """Whether the paper's runs for this were distilled, and the study's are not."""
         return self.config["ablations"].get("raw", False) and artifact not in ("table1", "table5")

@@ -7,7 +7,6 @@ from pkgutil import resolve_name
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Option
@@ -28,7 +27,7 @@ class Hypothesis(NamedTuple):
     tokens: Ids  # (batch, T), padded on the right
     confidence: Probabilities  # (batch, T), 1 at padding
     # (batch,): the log-probability of the draft's blanks. A draft that is at a loss writes little.
-    blanks: NDArray[np.floating] | None = None
+    blanks: Probabilities | None = None
 
     @classmethod
     def of(cls, tokens: Ids, confidence: Probabilities, lengths: Ids) -> "Hypothesis":

@@ -226,6 +226,8 @@ def _teacher_as_parent(teacher: AnyRun | None, student: Recipe) -> StoredParent 
     ours, theirs = student.network, teacher.network
     if ours.width > theirs.width or ours.feed_forward > theirs.feed_forward:
         return None
+    if ours.norm != theirs.norm:
+        return None
     return StoredParent(teacher.id, layout.RunFiles(teacher.id).average)
 
 

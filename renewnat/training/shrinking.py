@@ -1,5 +1,7 @@
 """A student's starting weights, cut out of its teacher's (weight selection: Xu et al., 2024)."""
 
+from operator import ge
+
 import torch
 from torch import Tensor, nn
 
@@ -10,6 +12,13 @@ from renewnat.text.vocabulary import PAD
 Weights = dict[str, Tensor]
 
 TEACHERS_EMBEDDING = "encoder.embed_tokens.weight"
+# fairseq stores its one table under three names.
+EMBEDDINGS = (
+    EMBEDDING,
+    TEACHERS_EMBEDDING,
+    "decoder.embed_tokens.weight",
+    "decoder.output_projection.weight",
+)
 FIRST_POSITION = PAD + 1  # as fairseq counts them
 
 # Our name for each part of a layer, and fairseq's for what it is joined from.
@@ -40,16 +49,21 @@ def shrunk(teacher: Weights, student: nn.Module) -> Weights:
         teacher = _as_renewnat(teacher, student)
     weights = {}
     for name, own in student.state_dict().items():
-        if name in teacher:
-            weights[name] = _selected(teacher[name], own.shape)
-            if name == EMBEDDING or name.endswith(("embed_tokens.weight", "projection.weight")):
-                # Each model multiplies its embeddings by the root of its own width.
-                weights[name] *= (teacher[name].size(1) / own.size(1)) ** 0.5
+        if name not in teacher or not _holds(teacher[name], own.shape):
+            continue
+        weights[name] = _selected(teacher[name], own.shape)
+        if name in EMBEDDINGS:  # each model multiplies them by the root of its own width
+            weights[name] *= (teacher[name].size(1) / own.size(1)) ** 0.5
     return weights
 
 
+def _holds(weight: Tensor, shape: torch.Size) -> bool:
+    """A plug-in may have another kind of layer under a usual name."""
+    return weight.ndim == len(shape) and all(map(ge, weight.shape, shape))
+
+
 def _selected(weight: Tensor, shape: torch.Size) -> Tensor:
-    """Evenly spread rows and columns: so all layers keep the same ones, and each head its share."""
+    """Evenly spread rows and columns, so that all layers keep the same dimensions."""
     for axis, size in enumerate(shape):
         weight = weight.index_select(axis, torch.arange(size) * weight.size(axis) // size)
     return weight
@@ -60,9 +74,11 @@ def _as_renewnat(teacher: Weights, student: RenewNAT) -> Weights:
     parts = {"encoder_norm": ["encoder.layer_norm"], "decoder_norm": ["decoder.layer_norm"]}
     for depth in range(len(student.encoder)):
         parts |= _layer(ENCODER_LAYER, f"encoder.{depth}", f"encoder.layers.{depth}")
-    for stack in ("draft_layers", "renew_layers"):  # either stack starts from embeddings
-        for depth in range(len(getattr(student, stack))):
-            parts |= _layer(DECODER_LAYER, f"{stack}.{depth}", f"decoder.layers.{depth}")
+    # Counted through both stacks, so that RenewNAT inherits no more layers than its base model.
+    decoder = [f"draft_layers.{depth}" for depth in range(len(student.draft_layers))]
+    decoder += [f"renew_layers.{depth}" for depth in range(len(student.renew_layers))]
+    for depth, name in enumerate(decoder):
+        parts |= _layer(DECODER_LAYER, name, f"decoder.layers.{depth}")
 
     weights = {EMBEDDING: teacher[TEACHERS_EMBEDDING]}
     for ours, theirs in parts.items():

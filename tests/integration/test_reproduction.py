@@ -76,3 +76,12 @@ def test_other_text_is_not_compared(tmp_path, overlay):
     only_table4 = "artifacts: {table1: null}"
     write_scores(tmp_path, PART, NO_FIGURES, only_table4, overlay)
     assert reproduction(Results(tmp_path)) is None
+
+
+def test_nor_are_students_of_their_teachers_weights_and_the_table_names_them(tmp_path):
+    write_scores(tmp_path, PART, NO_FIGURES, "distillation: {inherit: true}")
+    assert reproduction(Results(tmp_path)) is None
+    build.write(tmp_path, "table1")
+    table = (tmp_path / "tables/table1.md").read_text()
+    note = table.partition("These start from the teacher's weights")[2].splitlines()[0]
+    assert "; GLAT;" in note and "; GLAT + RenewNAT;" in note and "teacher" not in note.lower()

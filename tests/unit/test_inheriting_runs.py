@@ -21,6 +21,7 @@ def test_every_distilled_student_does_and_nothing_else_trains_again():
         ("{like: glat, network: {encoder_layers: 9}}", True),
         ("{like: glat, network: {width: 1024}}", False),
         ("{like: glat, network: {feed_forward: 4096}}", False),
+        ("{like: glat, network: {norm: post}}", False),
         ("{like: glat, vocabulary: {kind: sentencepiece, size: 400}}", False),
         ("{parent: glat, training: {updates: 7}}", False),
     ],

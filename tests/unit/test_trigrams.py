@@ -120,6 +120,10 @@ def test_a_rare_word_is_kept_without_its_prior_or_where_its_own_source_has_it(op
     search = Collapse(trigram_weight=0.5, **options)
     draft = search.draft(engine, context, np.ones((2, 1), bool), model)
     assert draft.sentences() == [[word] for word in expected]
+    candidates = search.draft(
+        engine, Context(context.source[1:], None), np.ones((2, 1), bool), model
+    )
+    assert candidates.sentences() == [expected[1:]] * 2
 
 
 @pytest.mark.parametrize("words", [None, np.arange(100, 400)], ids=["all", "shortlist"])

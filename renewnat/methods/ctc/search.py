@@ -42,8 +42,8 @@ class Collapse(Search):
         return extras[0] <= self.blank_penalty + MARGIN * self.reads_trigrams
 
     def __call__(self, found: Prediction, valid: Mask) -> Hypothesis:
-        blank = found.extras[0] - self.blank_penalty
-        tokens = np.where(blank > np.log(found.confidence), PAD, found.tokens)
+        blank = found.extras[0]
+        tokens = np.where(blank - self.blank_penalty > np.log(found.confidence), PAD, found.tokens)
         return self._collapsed(tokens, found.confidence, blank, valid)
 
     def draft(
@@ -53,9 +53,8 @@ class Collapse(Search):
             return super().draft(engine, context, valid, trigrams)
         assert trigrams
         words, confidence, (blank,) = engine.draft(context, valid, self.needs_words, WORDS)
-        blank = blank - self.blank_penalty
         tokens = np.column_stack([words, np.full(len(words), PAD)])
-        scores = np.column_stack([np.log(confidence.clip(1e-30)), blank])
+        scores = np.column_stack([np.log(confidence.clip(1e-30)), blank - self.blank_penalty])
         order = (-scores).argsort(1, kind="stable") + (WORDS + 1) * np.arange(len(words))[:, None]
         ranked = scores.take(order)
         close = ranked >= ranked[:, :1] - MARGIN
@@ -65,9 +64,10 @@ class Collapse(Search):
         )
         positions = ([*islice(choices, count)] for count in close.sum(1).tolist())
         options = self.trigram_weight, self.prior_share, self.copy_bonus
-        chosen = []
-        for length, source in zip(valid.sum(1).tolist(), context.source.tolist(), strict=True):
-            fluency = Fluency(trigrams, *options, set(source))
+        sources, chosen = context.source.tolist(), []
+        candidates = len(valid) // len(sources)
+        for row, length in enumerate(valid.sum(1).tolist()):
+            fluency = Fluency(trigrams, *options, set(sources[row // candidates]))
             chosen += best_alignment(islice(positions, length), fluency)
         return self._collapsed(
             tokens.take(chosen), np.exp(scores.take(chosen).clip(max=0)), blank, valid
@@ -76,8 +76,8 @@ class Collapse(Search):
     def _collapsed(
         self, tokens: Ids, confidence: Probabilities, blank: Probabilities, valid: Mask
     ) -> Hypothesis:
-        """A token is as sure as the surest position that wrote it. `blank` has the penalty."""
-        confidence = confidence * np.exp(-np.logaddexp(0, blank))
+        """A token is as sure as the surest position that wrote it."""
+        confidence = confidence * np.exp(-np.logaddexp(0, blank - self.blank_penalty))
         rows, columns = np.nonzero(valid)
         begins = columns == 0
         begins[1:] |= tokens[1:] != tokens[:-1]
@@ -88,5 +88,6 @@ class Collapse(Search):
         hypothesis = Hypothesis.of(tokens[starts][written], surest[written], lengths)
 
         is_blank = tokens == PAD
-        of_blanks = -np.logaddexp(0, -(blank[is_blank] + self.blank_penalty))
-        return hypothesis._replace(blanks=np.bincount(rows[is_blank], of_blanks, len(valid)))
+        of_blanks = -np.logaddexp(0, -blank[is_blank])
+        sums = np.bincount(rows[is_blank], of_blanks, len(valid))
+        return hypothesis._replace(blanks=sums.astype(np.float32))
