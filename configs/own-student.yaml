@@ -12,9 +12,10 @@ corpora:
 bfloat16: true
 distillation:
   beam: 4
+  inherit: true # the student starts from its teacher's weights
   monolingual_share: 0.7
   noise: # each line comes in four copies, and each kind strikes a copy with its chance
-    {copies: 4, names: 0.4, plain_letters: 0.15, typo: 0.25, no_last_stop: 0.1, lower_case: 0.2, title_case: 0.02}
+    {copies: 4, names: 0.4, plain_letters: 0.08, typo: 0.15, no_last_stop: 0.05, lower_case: 0.1, title_case: 0.01}
 decoding:
   beam: 4
   length_penalties: [0.6, 1, 1.5, 2, 2.5, 3]

@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../defaults/schema.json
 # An everyday model, German to English, beside autoregressive students with the same text and time.
 # About two hours on two cores without bfloat16. All are short of training: raise `scale` if you can.
+# This makes the committed MODEL. For a better one in the same time, add configs/tatoeba-inherited.yaml.
 study: tatoeba
 directions: [tatoeba.de-en]
 bfloat16: true

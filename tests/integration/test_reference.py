@@ -13,7 +13,9 @@ from renewnat.report.results import Results
 REFERENCE = ROOT / "results/reference"
 CONFIGS = {"multi30k": ["multi30k"], "student": ["student"], "methods": ["student", "methods"]}
 CONFIGS |= {"iwslt15": ["iwslt15"], "tatoeba": ["tatoeba"]}
+CONFIGS |= {"tatoeba-inherited": ["tatoeba", "tatoeba-inherited"]}
 FEWEST_FILES = {"multi30k": 31, "student": 5, "methods": 14, "iwslt15": 20, "tatoeba": 8}
+FEWEST_FILES |= {"tatoeba-inherited": 8}
 
 
 @pytest.mark.parametrize("study", CONFIGS)
@@ -58,6 +60,7 @@ def test_every_row_is_measured_at_one_budget_and_renewnat_is_tested_against_its_
     [
         ("tatoeba", "README.md", "| Tatoeba DE→EN", 1),
         ("tatoeba", "docs/student.md", "| German to English, 2,125", 2),
+        ("tatoeba-inherited", "docs/student.md", "| Starting from the teacher, on", 2),
         ("student", "docs/student.md", "| German to English, test_2016_flickr", 2),
     ],
 )
