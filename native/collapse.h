@@ -185,7 +185,7 @@ class Collapse : public Search {
     Hypothesis written;
     for (std::size_t t = 0; t < chosen.size(); t++) {
       if (chosen[t].token == PAD) {
-        written.blanks += log_sigmoid(blank_logits[t]);
+        written.unwritten += log_sigmoid(blank_logits[t]);
         continue;
       }
       float confidence =

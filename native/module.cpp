@@ -67,7 +67,7 @@ std::shared_ptr<Trigrams> open_trigrams(
   return std::make_shared<Trigrams>(tables, vocabulary_size);
 }
 
-// With the log-probability of its tokens and blanks.
+// With the log-probability of the choices behind it.
 using Found = std::pair<Sentence, double>;
 
 std::vector<Found> translate(const RenewNAT& network, const std::vector<Ids>& ids,
@@ -77,7 +77,7 @@ std::vector<Found> translate(const RenewNAT& network, const std::vector<Ids>& id
   in_groups(network, sources, 1, allowance, [&](Range group) {
     int index = group.begin;
     for (Translation& each : decode(network, slice(sources, group), decoding)) {
-      double sum = each.hypothesis.blanks;
+      double sum = each.hypothesis.unwritten;
       for (float confidence : each.hypothesis.confidence) sum += std::log(confidence + 1e-30F);
       targets[index++] = {std::move(each.hypothesis.tokens), sum};
     }
@@ -134,7 +134,7 @@ PYBIND11_MODULE(_native, module) {
                           const Array<float>& confidence, const Array<float>& blank_logits,
                           const Sentence& source) {
         Hypothesis found = search({flat(tokens), flat(confidence)}, flat(blank_logits), source);
-        return py::make_tuple(found.tokens, found.confidence, found.blanks);
+        return py::make_tuple(found.tokens, found.confidence, found.unwritten);
       });
   py::class_<Decoding>(module, "Decoding")
       .def(

@@ -7,7 +7,7 @@ namespace renewnat {
 
 // With one word a position.
 struct Hypothesis : Prediction {
-  double blanks = 0;  // the log-probability of the draft's blanks
+  double unwritten = 0;  // the log-probability of the choices that wrote no token
 };
 
 // Each position's likeliest word.

@@ -129,4 +129,4 @@ def _predict_again(
     found = engine.renew(context, np.flatnonzero(sources), inputs, wanted[rows])
     tokens, confidence = before.tokens.copy(), before.confidence.copy()
     tokens[wanted], confidence[wanted] = found.tokens, found.confidence
-    return Hypothesis(tokens, confidence, before.blanks)
+    return Hypothesis(tokens, confidence, before.unwritten)

@@ -15,7 +15,7 @@ from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.vocabulary import PAD
 
 Sentence = list[int]
-Found = tuple[Sentence, float]  # a translation, and the log-probability of its tokens and blanks
+Found = tuple[Sentence, float]  # a translation, and the log-probability of the choices behind it
 
 
 def first(lengths: Ids) -> Mask:
@@ -26,8 +26,8 @@ def first(lengths: Ids) -> Mask:
 class Hypothesis(NamedTuple):
     tokens: Ids  # (batch, T), padded on the right
     confidence: Probabilities  # (batch, T), 1 at padding
-    # (batch,): the log-probability of the draft's blanks. A draft that is at a loss writes little.
-    blanks: Probabilities | None = None
+    # (batch,): the log-probability of a search's choices that wrote no token, if it has such.
+    unwritten: Probabilities | None = None
 
     @classmethod
     def of(cls, tokens: Ids, confidence: Probabilities, lengths: Ids) -> "Hypothesis":
@@ -42,16 +42,16 @@ class Hypothesis(NamedTuple):
         return self.tokens != PAD
 
     def rows(self, rows: Ids) -> "Hypothesis":
-        blanks = None if self.blanks is None else self.blanks[rows]
-        return Hypothesis(self.tokens[rows], self.confidence[rows], blanks)
+        unwritten = None if self.unwritten is None else self.unwritten[rows]
+        return Hypothesis(self.tokens[rows], self.confidence[rows], unwritten)
 
     def sentences(self) -> list[Sentence]:
         return [row[row != PAD].tolist() for row in self.tokens]
 
     def found(self) -> list[Found]:
         sums = np.log(self.confidence.clip(1e-30)).sum(1, dtype=np.float64)
-        if self.blanks is not None:
-            sums += self.blanks
+        if self.unwritten is not None:
+            sums += self.unwritten
         return list(zip(self.sentences(), sums.tolist(), strict=True))
 
     def mean_log_probability(self) -> Probabilities:

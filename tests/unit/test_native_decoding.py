@@ -56,7 +56,7 @@ def test_the_compiled_search_equals_the_python_one_on_the_same_scores(
     written, sureness, blanks = ours(tokens[needed], confidence[needed], blank, source[0].tolist())
     assert [written] == expected.sentences()
     np.testing.assert_allclose(sureness, expected.confidence[0], rtol=1e-5)
-    assert blanks == pytest.approx(expected.blanks[0], abs=1e-4)
+    assert blanks == pytest.approx(expected.unwritten[0], abs=1e-4)
 
 
 RENEWALS = [

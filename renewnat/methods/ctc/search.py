@@ -87,7 +87,8 @@ class Collapse(Search):
         surest = np.maximum.reduceat(confidence, starts)
         hypothesis = Hypothesis.of(tokens[starts][written], surest[written], lengths)
 
+        # A draft that is at a loss writes a few sure tokens, among many doubtful blanks.
         is_blank = tokens == PAD
         of_blanks = -np.logaddexp(0, -blank[is_blank])
         sums = np.bincount(rows[is_blank], of_blanks, len(valid))
-        return hypothesis._replace(blanks=sums.astype(np.float32))
+        return hypothesis._replace(unwritten=sums.astype(np.float32))
