@@ -9,14 +9,14 @@ timing: {sentences: 320}
 
 variants:
   greedy: {like: teacher, label: "Teacher, greedy, CTranslate2", decoding: {beam: 1, engine: ctranslate2}}
-  ctc-onnx: {like: ctc, label: "CTC, onnx", decoding: {engine: onnx}}
-  dat-onnx: {like: dat, label: "DA-Transformer, onnx", decoding: {engine: onnx}}
+  ctc-native: {like: ctc, label: "CTC, native", decoding: {engine: native}}
+  dat-native: {like: dat, label: "DA-Transformer, native", decoding: {engine: native}}
   one: {like: cmlm, label: "Mask-Predict, 1 pass", decoding: {passes: 1}}
   four: {like: cmlm, label: "Mask-Predict, 4 passes", decoding: {passes: 4}}
 tables:
   passes:
     title: one pass against several
-    rows: [teacher, greedy, ctc, ctc-onnx, dat, dat-onnx, one, four, cmlm]
+    rows: [teacher, greedy, ctc, ctc-native, dat, dat-native, one, four, cmlm]
     baseline: teacher
     timed: true
 

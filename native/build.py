@@ -16,8 +16,8 @@ import pybind11
 SOURCES = Path(__file__).parent
 PACKAGE = SOURCES.parent / "renewnat"
 NOT_BUILT = (
-    "The native engine was not built, so RenewNAT translates on onnx. It needs a C++17 compiler, "
-    "such as GCC from 9 or Clang, and Python's headers."
+    "The native engine was not built, so RenewNAT needs torch to translate. Building it takes a "
+    "C++17 compiler, such as GCC from 9 or Clang, and Python's headers."
 )
 MODULE = f"_native{sysconfig.get_config_var('EXT_SUFFIX')}"
 COMMON = ["-std=c++17", "-fPIC", "-pthread", "-fvisibility=hidden", "-fno-math-errno"]

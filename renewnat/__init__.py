@@ -1,6 +1,5 @@
 """RenewNAT: draft the whole translation at once, then predict its unsure tokens again."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 from renewnat.errors import RenewNATError
@@ -10,10 +9,6 @@ if TYPE_CHECKING:
     from renewnat.runtime.translator import Translator
 
 __all__ = ["WORKFLOW", "RenewNATError", "Translator"]
-
-# Else importing ONNX Runtime starts a thread that reports to its maker, and a forked process
-# waits for that thread at its exit.
-os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def __getattr__(name: str) -> Any:

@@ -71,10 +71,8 @@ def translate(
     input: Annotated[Path | None, typer.Option(help="UTF-8 text. Default, or -: stdin.")] = None,
     output: Annotated[Path | None, typer.Option(help="Default, or -: stdout.")] = None,
     engine: Annotated[
-        Literal["native", "torch", "onnx"] | None,
-        typer.Option(
-            help="native and onnx are int8, on the CPU. Default: native; on a GPU, torch."
-        ),
+        Literal["native", "torch"] | None,
+        typer.Option(help="native is int8, on the CPU. Default: native; on a GPU, torch."),
     ] = None,
     alpha: Annotated[
         float | None, typer.Option(help="Renew tokens less sure than this. Default: the MODEL's.")
@@ -319,7 +317,7 @@ def bench(
     input: Annotated[Path | None, typer.Option(help="Sentences for the two.")] = None,
     beam: Annotated[int, typer.Option(help="Of a Transformer among the two.")] = 1,
     engine: Annotated[
-        Literal["native", "torch", "onnx"] | None,
+        Literal["native", "torch"] | None,
         typer.Option(help="Of a one-pass model among the two. Default: as in translate."),
     ] = None,
     system: Annotated[

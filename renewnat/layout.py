@@ -70,7 +70,6 @@ class RunFiles:
         self.checkpoints = folder / "checkpoints"
         self.trained = folder / "trained.json"
         self.average = folder / "average.safetensors"
-        self.graphs = folder / "onnx"
         self.ctranslate2 = folder / "ctranslate2"
         self.approved = folder / "approved.json"
         self.unalignable = folder / "unalignable.json"

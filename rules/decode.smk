@@ -4,23 +4,6 @@
 include: "functions/decode.smk"
 
 
-rule export:
-    input:
-        weights=RUN.average,
-        subwords=subwords,
-    output:
-        directory(RUN.graphs),
-    log:
-        layout.log("export", "{id}"),
-    threads: cores("export")
-    resources:
-        **needs("export"),
-    params:
-        Tracked(run=run_of, also=REVISIONS["decoding"]),
-    shell:
-        job("export.graphs.export")
-
-
 rule shortlist:
     input:
         pieces=lambda w: dataset_of(w).pieces,
@@ -85,7 +68,6 @@ rule package:
     input:
         unpack(trigrams),
         weights=lambda w: files_of(run_of(w)).average,
-        graphs=lambda w: files_of(run_of(w)).graphs,
         shortlist=lambda w: layout.DatasetFiles(run_of(w).dataset_id).shortlist,
         subwords=subwords,
         tuning=RESULTS.tuning("{run}"),

@@ -11,7 +11,6 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from renewnat.bench.setup import RENEWED, Setup, word, zipf
 from renewnat.config.runs import Run
-from renewnat.export.graphs import export
 from renewnat.export.packaging import package
 from renewnat.fairseq_plugin import flags
 from renewnat.fairseq_plugin.transformer import build, to_ctranslate2
@@ -46,11 +45,10 @@ def write_nat(setup: Setup, run: Run, shortlist: Path, folder: Path) -> None:
     model = renewnat.build(run.architecture(setup.vocabulary_size))
     model.state_dict()["length.bias"][model.network.max_length_offset] = 1e3
     model.embedding.weight.data /= 16  # or a shallow model would write its source again
-    weights, graphs, tuning = (setup.folder / run.name / name for name in ("weights", "onnx", "t"))
+    weights, tuning = setup.folder / run.name / "weights", setup.folder / run.name / "tuning"
     save_weights({name: each.numpy() for name, each in model.state_dict().items()}, weights)
     write_json(tuning, {"tuned": {"delta": RENEWED * run.renews}})
-    export(run, weights, setup.folder, graphs)
-    package(run, weights, graphs, shortlist, setup.folder, tuning, folder)
+    package(run, weights, shortlist, setup.folder, tuning, folder)
 
 
 def transformer(setup: Setup, **layers: int) -> tuple[Namespace, Any, Any]:

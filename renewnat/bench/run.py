@@ -30,14 +30,13 @@ from renewnat.training.memory import KEEP_MEMORY
 
 TRANSLATING = [
     *("renewnat-native", "renewnat-native-shortlist", "renewnat-native-npd", "base-native"),
-    *("renewnat-onnx", "renewnat-onnx-shortlist"),
     *("renewnat-torch", "renewnat-torch-npd", "base-torch"),
     *("ct2-6-6-beam5", "ct2-12-1-greedy", "ct2-12-1-greedy-shortlist"),
     *("fairseq-at-beam5", "fairseq-nat"),
 ]
 TRAINING = ["train-vanilla", "train-fairseq-nat"]
-CPU_ONLY = re.compile("native|onnx|shortlist")
-TUNED = re.compile("native|onnx|ct2")  # these choose their threads and workers
+CPU_ONLY = re.compile("native|shortlist")
+TUNED = re.compile("native|ct2")  # these choose their threads and workers
 SIZES = {"paper": ("wmt14.en-de", 32_768), "small": ("multi30k.de-en", 4000)}
 CALLS = {1: 8, 32: 1}  # in a turn, by batch size
 

@@ -38,7 +38,7 @@ NEEDS = {
         ],
         PREPARING._replace(cores=(1, 0)),
     ),
-    **dict.fromkeys(["average", "convert", "export"], CONVERTING),
+    **dict.fromkeys(["average", "convert"], CONVERTING),
     **dict.fromkeys(["approve_teacher", "distill_shard", "tune"], DECODING),
     **dict.fromkeys(["decode_nat", "decode_transformer"], DECODING),
     "score_model": DECODING._replace(gpu=False),

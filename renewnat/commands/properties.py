@@ -1,15 +1,12 @@
 """`renewnat check`: what must hold of a base model or a strategy, tried on a tiny network."""
 
 import traceback
-import warnings
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import torch
-from onnxruntime import InferenceSession
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -19,14 +16,10 @@ from renewnat.config.models import Architecture, NatTraining
 from renewnat.config.plugins import LOADED, load_all
 from renewnat.config.presets import Nat
 from renewnat.errors import RenewNATError
-from renewnat.export.fusing import fuse, standardize
-from renewnat.export.graphs import trace, write_graphs
-from renewnat.model import steps
 from renewnat.model.losses import Drafted
 from renewnat.model.renewnat import RenewNAT, build
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime.algorithm import decode
-from renewnat.runtime.model_folder import graph_files
 from renewnat.text.vocabulary import FIRST_WORD, MASK, PAD
 from renewnat.training.objectives import losses, mlm_example
 
@@ -74,22 +67,17 @@ def _require(holds: object, fault: str) -> None:
         raise RenewNATError(fault)
 
 
-def _inputs(model: RenewNAT, source: Tensor, target: Tensor) -> dict[str, dict[str, Tensor]]:
-    """Of each step of inference, for the first target's positions. A source has two candidates."""
-    target = target.repeat_interleave(2, dim=0)
-    places = torch.arange(int((target[0] != PAD).sum()))
-    encoded = {"source": source, "memory": steps.encode(model, source)[0]}
-    inputs = {
-        "encode": {"source": source},
-        "draft": encoded | {"valid": target != PAD, "places": places},
-        "renew": encoded | {"tokens": target, "places": places},
-    }
-    return {step: inputs[step] for step in inputs if step in graph_files(model.architecture)}
-
-
-def _outputs(model: RenewNAT, step: str, inputs: dict[str, Tensor]) -> tuple[Tensor, ...]:
-    found = getattr(steps, step)(model, **inputs)
-    return found if isinstance(found, tuple) else (found,)
+def _states(model: RenewNAT, source: Tensor, target: Tensor) -> dict[str, Tensor]:
+    """Of each step of inference, for the first sentence. A source has two candidates."""
+    encoded, target = model.encode(source), target.repeat_interleave(2, dim=0)
+    valid = target != PAD
+    states = {"encode": encoded.memory[0, source[0] != PAD]}
+    if model.draft_layers:
+        drafted = model.draft(encoded, model.draft_input(source, valid), valid)[-1]
+        states["draft"] = drafted[0, valid[0]]
+    if model.renew_layers:
+        states["renew"] = model.renew(encoded, target)[0, valid[0]]
+    return states
 
 
 def _is_close(one: Tensor, other: Tensor) -> bool:
@@ -133,12 +121,9 @@ def seeding(subject: Subject) -> None:
 @torch.no_grad()
 def padding(subject: Subject) -> None:
     model, source, target = subject.model.eval(), _batch(3, 9), _batch(4, 11)
-    padded, alone = _inputs(model, source, target), _inputs(model, source[:1, :3], target[:1, :4])
-    memory = _outputs(model, "encode", padded.pop("encode"))[0][:1, :3]
-    _require(_is_close(memory, steps.encode(model, source[:1, :3])[0]), "it changes E_X.")
+    padded, alone = _states(model, source, target), _states(model, source[:1, :3], target[:1, :4])
     for step in padded:
-        one, other = _outputs(model, step, padded[step])[0], _outputs(model, step, alone[step])[0]
-        _require(_is_close(one, other), f"it changes the states of the step {step!r}.")
+        _require(_is_close(padded[step], alone[step]), f"it changes the states of {step!r}.")
 
 
 def batching(subject: Subject) -> None:
@@ -152,23 +137,6 @@ def batching(subject: Subject) -> None:
     together = decode(engine, sources, decoding).final.sentences()
     alone = [decode(engine, [source], decoding).final.sentences()[0] for source in sources]
     _require(together == alone, "a sentence's translation depends on the others in its batch.")
-
-
-@torch.no_grad()
-def export(subject: Subject) -> None:
-    """Before the weights are rounded to int8, and at other sizes than those that were traced."""
-    model = subject.model.eval()
-    with warnings.catch_warnings(action="ignore"), TemporaryDirectory() as folder:
-        write_graphs(model, Path(folder))
-        for step, inputs in _inputs(model, _batch(9, 4, 6), _batch(7, 11, 2)).items():
-            graph = standardize(trace(fuse(model), step)).SerializeToString()
-            found = InferenceSession(graph).run(None, {k: v.numpy() for k, v in inputs.items()})
-            for exported, exact in zip(found, _outputs(model, step, inputs), strict=True):
-                _require(
-                    _is_close(torch.from_numpy(exported), exact),
-                    f"the ONNX graph of {step!r} differs from torch. Tracing fixes every Python "
-                    "number and branch that depends on the input.",
-                )
 
 
 def example(subject: Subject) -> None:
@@ -189,7 +157,7 @@ def example(subject: Subject) -> None:
 
 
 Property = Callable[[Subject], None]
-OF_BASE_MODELS: list[Property] = [gradients, devices, seeding, padding, batching, export]
+OF_BASE_MODELS: list[Property] = [gradients, devices, seeding, padding, batching]
 OF_STRATEGIES: list[Property] = [example, gradients, devices, seeding]
 
 

@@ -3,16 +3,26 @@
 from pkgutil import resolve_name
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_serializer, model_validator
+from pydantic import AfterValidator, Field, WithJsonSchema, model_serializer, model_validator
 
-from renewnat.config.base import Amount, Count, Distinct, Settings, Share, Size
+from renewnat.config.base import Amount, Count, Distinct, Settings, Share, Size, one_of
 from renewnat.config.methods import BASE_MODELS, BaseModelName
+from renewnat.config.stored import REMOVED_ENGINE
 from renewnat.errors import RenewNATError
 
 LengthBeam = Annotated[Size, Field(le=64)]
 LengthPenalty = Annotated[Amount, Field(le=10)]
 Option = float | str
 Ranker = Literal["model", "teacher"]
+ENGINES = ["torch", "native", "ctranslate2"]
+
+
+def _engine(name: str) -> str:
+    """Stored scores may name the removed one."""
+    return name if name == REMOVED_ENGINE else one_of(ENGINES)(name)
+
+
+Engine = Annotated[str, AfterValidator(_engine), WithJsonSchema({"enum": ENGINES})]
 
 
 class Decoding(Settings):
@@ -31,7 +41,7 @@ class Decoding(Settings):
     tidy: bool = False  # capitals, title case, and quotes or a dash around a sentence, go round it
     beam: Annotated[Size, Field(le=1000)] = 1  # of an autoregressive model
     length_penalty: LengthPenalty = 1.0  # ranks by log P / length ** this
-    engine: Literal["torch", "onnx", "native", "ctranslate2"] = "torch"
+    engine: Engine = "torch"
 
     @model_serializer
     def given(self) -> dict[str, Any]:
@@ -51,15 +61,11 @@ class Decoding(Settings):
 
     @property
     def needs_cpu(self) -> bool:
-        return self.engine in ("native", "onnx")
+        return self.engine == "native"
 
     @property
     def takes_lines_as_they_are(self) -> bool:
         return not (self.split_sentences or self.protect or self.tidy)
-
-    @property
-    def needs_model_folder(self) -> bool:
-        return self.engine == "onnx" or self.shortlist
 
     @property
     def renews(self) -> bool:

@@ -127,7 +127,7 @@ Decoding:
   tidy: Capitals, title case, and quotes or a dash around a sentence, are taken off for the network.
   beam: A Transformer's.
   length_penalty: On `ctranslate2`, the beam ranks by log P / length ^ this.
-  engine: "`torch`, or `native` or `onnx` for int8. For a Transformer, `torch` is timed in fairseq, and `ctranslate2` is int8 on a CPU."
+  engine: "`torch`, or `native` for int8. For a Transformer, `torch` is timed in fairseq, and `ctranslate2` is int8 on a CPU."
 Comparison:
   title: Of its caption.
   rows: Each a variant, `teacher`, `transformer`, a base model, or `<base model>+renewnat`.

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from renewnat.config.base import Amount, Count, Positive, Rate, Settings, Share, Size, is_unset
-from renewnat.config.decoding import Decoding
+from renewnat.config.decoding import ENGINES, Decoding
 from renewnat.config.methods import BASE_MODELS, STRATEGIES, BaseModel, BaseModelName, StrategyName
 from renewnat.errors import RenewNATError
 
@@ -112,10 +112,12 @@ class Architecture(Settings):
             raise RenewNATError(
                 "Only a Transformer takes beam, length_penalty, or the engine ctranslate2."
             )
+        if decoding.engine not in ENGINES:
+            raise RenewNATError(f"The engine {decoding.engine} has been removed. Use native.")
         if decoding.engine == "native" and not self.method.native_network:
             raise RenewNATError(
                 f"The native engine cannot run {self.method.model}, a network in PyTorch. "
-                "Use the onnx engine."
+                "Use the torch engine."
             )
         resolve_name(self.method.search).checked(decoding.search, "The search")
         if decoding.length_beam > 1 and not self.method.predicts_length:

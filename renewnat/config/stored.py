@@ -3,11 +3,14 @@
 from contextlib import suppress
 from typing import Any
 
+from renewnat.config.methods import BASE_MODELS
+
 # A config that a study saved had no version, but all of these, which no overlay needs.
 SAVED_KEYS = {"study", "directions", "examples", "gpus", "cluster", "own_corpus", "presets"}
 SAVED_KEYS |= {"corpora", "timing", "decoding", "distillation", "variants", "tables", "ablations"}
 
 ONCE_FREE_NAMES = {"cmlm", "dat"}  # a saved config's variant keeps such a name, which its runs have
+REMOVED_ENGINE = "onnx"
 
 
 def upgraded_config(saved: dict[str, Any]) -> dict[str, Any]:
@@ -19,7 +22,22 @@ def upgraded_config(saved: dict[str, Any]) -> dict[str, Any]:
             for name, betas in nat.pop("adam_betas_by_base_model", {}).items():
                 own = nat.setdefault("by_base_model", {}).setdefault(name, {})
                 own["training"] = {"adam_betas": betas} | own.get("training", {})
+    with suppress(AttributeError, KeyError, TypeError):
+        for name, variant in saved["variants"].items():
+            if variant["decoding"].get("engine") == REMOVED_ENGINE:
+                engine = "torch" if _is_a_plugins(name, saved["variants"]) else "native"
+                # A table may have the same row on that engine already. `beam` keeps the two apart.
+                variant["decoding"] |= {"engine": engine, "beam": 1}
     return saved
+
+
+def _is_a_plugins(row: str, variants: dict[str, Any]) -> bool:
+    """Whether its base model is, whose network the native engine may not know."""
+    for _ in variants:  # no chain of variants is longer
+        if variant := variants.get(row):
+            row = variant["base_model"] or variant["like"] or variant["parent"]
+    method = BASE_MODELS.get(row.removesuffix("+renewnat"))
+    return not (method and method.native_network)
 
 
 def upgraded_sweeps(decoding: Any) -> Any:
@@ -38,9 +56,10 @@ def upgraded_decoding(stored: dict[str, Any], base_model: object) -> dict[str, A
 
 def upgraded_model(content: dict[str, Any]) -> dict[str, Any]:
     """A MODEL's config.json."""
-    with suppress(KeyError, TypeError):  # validation names what is wrong
+    with suppress(AttributeError, KeyError, TypeError):  # validation names what is wrong
         if content["format_version"] == 1:
-            decoding = upgraded_decoding(content, content["architecture"]["base_model"])
+            content["decoding"] = upgraded_decoding(content, content["architecture"]["base_model"])
             del content["masking"], content["blank_penalty"]
-            return content | {"decoding": decoding}
+        if content["decoding"].get("engine") == REMOVED_ENGINE:
+            del content["decoding"]["engine"]  # it then gets the default
     return content

@@ -27,6 +27,6 @@ def _commit() -> str | None:
 
 
 def provenance() -> dict[str, Any]:
-    packages = ("renewnat", "torch", "ctranslate2", "onnxruntime", "sacrebleu", "snakemake")
+    packages = ("renewnat", "torch", "ctranslate2", "sacrebleu", "snakemake")
     versions = {"python": platform.python_version()} | {name: version(name) for name in packages}
     return {"commit": _commit(), "versions": versions}

@@ -39,7 +39,7 @@ class Trained(Settings):
     converted: Path | None = None  # a Transformer, for CTranslate2
     teacher: Path | None = None  # ranks NPD's candidates
     data: Path | None = None  # to time a Transformer in fairseq
-    model: Path | None = None  # its MODEL folder, only for what needs an export or a shortlist
+    model: Path | None = None  # its MODEL folder, only for the shortlist in it
 
     def segmenter(self) -> Segmenter:
         return Segmenter(self.subwords, self.run.direction.text)

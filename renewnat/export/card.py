@@ -74,9 +74,8 @@ def _scores(record: Record) -> list[str]:
             rows[way] = [f"`{name}`", way, each["bleu"], each["chrf"]]
     signature = next(iter(record["systems"].values()))["signature"]
     return [
-        f"On the corpus's {len(record['source_lengths'].split()):,} test sentences. The engines "
-        f"`native` and `onnx` are int8, and so is `ctranslate2` on a CPU. "
-        f"sacreBLEU: `{signature}`.",
+        f"On the corpus's {len(record['source_lengths'].split()):,} test sentences. The engine "
+        f"`native` is int8, and so is `ctranslate2` on a CPU. sacreBLEU: `{signature}`.",
         tabulate(rows.values(), ["System", "Decoding", "sacreBLEU", "chrF"], "github", ".2f"),
     ]
 

@@ -17,7 +17,6 @@ from renewnat.text.vocabulary import Vocabulary
 def package(
     run: Run,
     weights: Path,
-    graphs: Path,
     shortlist: Path,
     subwords: Path,
     tuning: Path,
@@ -25,8 +24,7 @@ def package(
     trigrams: Path | None = None,
 ) -> None:
     check_weights(weights, subwords)
-    parts = {file.name: file for file in sorted(graphs.glob("*.onnx*"))}
-    parts |= {model_folder.WEIGHTS_FILE: weights, model_folder.SHORTLIST_FILE: shortlist}
+    parts = {model_folder.WEIGHTS_FILE: weights, model_folder.SHORTLIST_FILE: shortlist}
     parts |= {model_folder.TRIGRAMS_FILE: trigrams} if trigrams else {}
     output.mkdir(parents=True, exist_ok=True)
     for name, file in parts.items():

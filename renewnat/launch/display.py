@@ -26,7 +26,7 @@ STAGES = {  # each takes the rules that match, and no earlier stage has
     ),
     "Train": "train|average",
     "Distil": "convert|approve|distill",
-    "Make the models": "export|shortlist|learn_trigrams|tune|package|score_model|best",
+    "Make the models": "shortlist|learn_trigrams|tune|package|score_model|best",
     "Translate, score and time": "",
 }
 ORDER = [*STAGES][1:] + [*STAGES][:1]

@@ -13,7 +13,6 @@ from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import (
     SHORTLIST_FILE,
     TRIGRAMS_FILE,
-    WEIGHTS_FILE,
     FolderConfig,
     ModelConfig,
 )
@@ -21,7 +20,7 @@ from renewnat.runtime.shortlist import Shortlist
 from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.segmenter import Segmenter
 
-EngineName = Literal["native", "torch", "onnx"]
+EngineName = Literal["native", "torch"]
 GPU_DRIVERS = "/dev/nvidiactl", "/dev/kfd", "/dev/dxg"  # NVIDIA's, AMD's, and Windows's for Linux
 
 
@@ -35,20 +34,25 @@ class Loading(Machine):
         return Machine(device=self.device, threads=self.threads, workers=self.workers)
 
     def engine_for(self, config: ModelConfig) -> EngineName:
-        """Unless one is named: torch on a GPU, and on a CPU native, or onnx where that cannot."""
-        engine = self.engine
-        if engine is None and (self.device == "cuda" or (self.device == "auto" and _has_gpu())):
-            engine = "torch"
-        if engine == "torch" and not find_spec("torch"):
+        """Unless one is named: native on a CPU, and torch on a GPU or where native cannot run."""
+        if self.engine == "torch" or (not self.engine and self._is_on_gpu()):
+            if not find_spec("torch"):
+                raise RenewNATError(
+                    "The torch engine needs torch. Install it, or use the native engine on the CPU."
+                )
+            return "torch"
+        if not (hindrance := self._hindrance(config)):
+            return "native"
+        if not find_spec("torch"):
             raise RenewNATError(
-                "The torch engine needs torch. Install it, or use the CPU's engine."
+                f"The native engine {hindrance} The torch engine needs `pip install torch`."
             )
-        if engine in ("torch", "onnx"):
-            return engine
-        hindrance = self._hindrance(config)
-        if hindrance and engine == "native":
+        if self.engine == "native":
             raise RenewNATError(f"The native engine {hindrance}")
-        return "onnx" if hindrance else "native"
+        return "torch"
+
+    def _is_on_gpu(self) -> bool:
+        return self.device == "cuda" or (self.device == "auto" and _has_gpu())
 
     def _hindrance(self, config: ModelConfig) -> str | None:
         """What keeps the native engine from running this MODEL."""
@@ -56,9 +60,7 @@ class Loading(Machine):
         if self.device == "cuda":
             return "runs on the CPU. For a GPU, use the torch engine."
         if not method.native_network:
-            return f"cannot run {method.model}, a network in PyTorch. Use the onnx engine."
-        if not (self.model / WEIGHTS_FILE).exists():
-            return f"needs {self.model / WEIGHTS_FILE}. Put it back, or use the onnx engine."
+            return f"cannot run {method.model}, a network in PyTorch. Use the torch engine."
         return native_is_missing()
 
     def segmenter(self, config: FolderConfig) -> Segmenter:
@@ -99,10 +101,10 @@ def native_is_missing() -> str | None:
     except ModuleNotFoundError:
         return (
             "was not built: RenewNAT was installed without a C++17 compiler or Python's headers. "
-            "Install it again with them, or use the onnx engine."
+            "Install it again with them."
         )
     except ImportError as error:
-        return f"does not load ({error}). Install RenewNAT again here, or use the onnx engine."
+        return f"does not load ({error}). Install RenewNAT again here."
     return None
 
 

@@ -21,18 +21,10 @@ from renewnat.text.segmenter import vocabulary_hash
 FORMAT_VERSION = 2
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "model.safetensors"
-EMBEDDING_FILE = "embedding.onnx.data"
 SHORTLIST_FILE = "shortlist.safetensors"
-CTRANSLATE2_FOLDER = "ctranslate2"  # a Transformer has it in place of those three and the graphs
+CTRANSLATE2_FOLDER = "ctranslate2"  # a Transformer has it in place of those two
 TRIGRAMS_FILE = "trigrams.safetensors"  # only where a search may read them
 CARD_FILE = "README.md"
-
-
-def graph_files(architecture: Architecture) -> dict[str, str]:
-    files = {"encode": "encode.onnx"}
-    files |= {"draft": "draft.onnx"} if architecture.method.drafts else {}
-    files |= {"renew": "fill.onnx"} if architecture.renew_layers else {}
-    return files | {name: f"{name}.onnx" for name in ("predict", "predict_among")}
 
 
 def seal(text: Text, architecture: Settings) -> str:
@@ -48,7 +40,7 @@ class FolderConfig(Settings):
     architecture: Any
     seal: str | None = None  # version 1 has none
     decoding: Decoding  # the default, as the validation set tuned it
-    sha256: dict[str, str]  # of the weights, the graphs, the shortlist and the trigrams
+    sha256: dict[str, str]  # of the weights, the shortlist and the trigrams
     plugin: Origin | None = Field(default=None, exclude_if=is_unset)  # of its base model
 
     @property
@@ -84,9 +76,11 @@ class FolderConfig(Settings):
     def read(self, folder: Path, name: str) -> bytes:
         """Engines use these very bytes, so what was checked is what runs."""
         file = folder / name
-        content = file.read_bytes() if file.is_file() else b""
+        if not file.is_file():
+            raise RenewNATError(f"{file} is missing. Put it back, from the original MODEL folder.")
+        content = file.read_bytes()
         if hashlib.sha256(content).hexdigest() != self.sha256.get(name):
-            raise RenewNATError(f"{file} is missing, damaged, or another model's.")
+            raise RenewNATError(f"{file} is damaged, or another model's.")
         return content
 
 
@@ -96,8 +90,7 @@ class ModelConfig(FolderConfig):
     def _is_intact(self, folder: Path) -> bool:
         if self.format_version > 1:
             return super()._is_intact(folder)
-        weights = folder / WEIGHTS_FILE  # the onnx engine does without them
-        return not weights.exists() or _fits(self.architecture, weights)
+        return _fits(self.architecture, folder / WEIGHTS_FILE)
 
 
 class TransformerConfig(FolderConfig):
@@ -134,8 +127,8 @@ def _fits(architecture: Architecture, weights: Path) -> bool:
     try:
         with safe_open(weights, "numpy") as stored:
             shapes = {name: stored.get_slice(name).get_shape() for name in stored.keys()}  # noqa: SIM118
-    except SafetensorError:
-        return True  # its checksum will name it
+    except (SafetensorError, FileNotFoundError):
+        return True  # `read` will say what is wrong with it
     fits = shapes.get("source_positions.weight") == [longest + 1, network.width]
     fits &= shapes.get("target_positions.weight") == [architecture.max_draft_length, network.width]
     layers = sum(name.endswith("feed_forward.0.bias") for name in shapes)

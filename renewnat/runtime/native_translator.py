@@ -32,10 +32,11 @@ class NativeTranslator(Translator):
     loading: Loading | None = None
 
     @classmethod
-    def on(cls, engine: str, config: ModelConfig, how: Loading) -> Self:
+    def on(cls, config: ModelConfig, how: Loading) -> Self:
         shortlist, trigrams = how.shortlist_of(config), how.trigrams_of(config)
+        decoding = how.decoding_of(config, "native")
         parts = config.architecture, config.read(how.model, WEIGHTS_FILE), how.segmenter(config)
-        opened = cls.of(*parts, how.decoding_of(config, engine), how.machine(), trigrams, shortlist)
+        opened = cls.of(*parts, decoding, how.machine(), trigrams, shortlist)
         return replace(opened, loading=how.but(model=how.model.absolute()))
 
     @classmethod
@@ -83,6 +84,4 @@ class NativeTranslator(Translator):
 
 def _opened_again(how: Loading, decoding: Decoding) -> Translator:
     load_all(how.plugins)
-    return replace(
-        NativeTranslator.on("native", ModelConfig.load(how.model), how), decoding=decoding
-    )
+    return replace(NativeTranslator.on(ModelConfig.load(how.model), how), decoding=decoding)

@@ -27,10 +27,7 @@ from renewnat.runtime.trigrams import Trigrams
 from renewnat.text.segmenter import Segmenter
 
 # By name, so that no engine imports another's library.
-ENGINES = {
-    "torch": "renewnat.model.torch_engine:open_engine",
-    "onnx": "renewnat.runtime.onnx_engine:open_engine",
-}
+TORCH = "renewnat.model.torch_engine:open_engine"
 NATIVE = "renewnat.runtime.native_translator:NativeTranslator"
 TRANSFORMER = "renewnat.runtime.transformer:TransformerTranslator"
 BATCHES_AHEAD = 32  # a stream is sorted by length within this many batches
@@ -71,15 +68,14 @@ class Translator:
         if holds_transformer(how.model):
             return resolve_name(TRANSFORMER).open(how)
         config = ModelConfig.load(how.model)
-        chosen = how.engine_for(config)
-        kind = resolve_name(NATIVE) if chosen == "native" else cls
-        return kind.on(chosen, config, how)
+        kind = resolve_name(NATIVE) if how.engine_for(config) == "native" else cls
+        return kind.on(config, how)
 
     @classmethod
-    def on(cls, engine: str, config: ModelConfig, how: Loading) -> Self:
-        decoding, segmenter = how.decoding_of(config, engine), how.segmenter(config)
+    def on(cls, config: ModelConfig, how: Loading) -> Self:
+        decoding, segmenter = how.decoding_of(config, "torch"), how.segmenter(config)
         return cls(
-            resolve_name(ENGINES[engine])(how.model, config, how),
+            resolve_name(TORCH)(how.model, config, how),
             segmenter,
             decoding,
             how.shortlist_of(config),

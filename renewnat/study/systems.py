@@ -33,13 +33,12 @@ def deployed_systems(grid: Grid, run: Run) -> dict[str, Decoding]:
     """Those of its MODEL folder, which only the card shows."""
     if not run.base_model:
         return {"ct2-beam": transformer_systems(grid.config.decoding)["ct2-beam"]}
-    systems = {"onnx": Decoding(engine="onnx")}
+    if not BASE_MODELS[run.base_model].native_network:
+        return {"torch-shortlist": Decoding(shortlist=True)}
+    systems = {"native": Decoding(engine="native")}
     if npd := usual_systems(grid, run).get("torch-npd"):
-        systems["onnx-npd"] = npd.but(engine="onnx")
-    systems["onnx-shortlist"] = Decoding(engine="onnx", shortlist=True)
-    if BASE_MODELS[run.base_model].native_network:
-        systems["native"] = Decoding(engine="native")
-    return systems
+        systems["native-npd"] = npd.but(engine="native")
+    return systems | {"native-shortlist": Decoding(engine="native", shortlist=True)}
 
 
 def usual_systems(grid: Grid, run: AnyRun) -> dict[str, Decoding]:

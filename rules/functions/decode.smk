@@ -15,7 +15,7 @@ def model_files(run, systems, timed=False):
         files |= length_penalty(run, SWEEPS.beam)
     if timed and run.role != "nat" and not is_pretrained(run):
         files |= {"weights": files_of(run).average, "data": binarized(run)}
-    if any(decoding.needs_model_folder for decoding in systems.values()):
+    if any(decoding.shortlist for decoding in systems.values()):
         files["model"] = RESULTS.model(run.name)
     if any(decoding.ranker == "teacher" for decoding in systems.values()):
         files["teacher"] = files_of(ranking_teacher(study, run)).ctranslate2

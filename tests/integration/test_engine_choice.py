@@ -36,15 +36,16 @@ def test_a_cpu_gets_native_and_a_gpu_torch(model_folder, monkeypatch):
         Translator.load(model_folder, "native", device="cuda")
 
 
-def test_a_model_without_its_weights_falls_back_to_onnx(model_folder, tmp_path):
-    folder = shutil.copytree(model_folder, tmp_path / "model")
-    (folder / "model.safetensors").unlink()
-    assert engine_of(folder, device="cpu") == "onnx"
-    with pytest.raises(RenewNATError, match=r"native engine needs .*model\.safetensors"):
-        Translator.load(folder, "native")
+@pytest.mark.parametrize("engine", [None, "native", "torch"])
+def test_a_model_without_its_weights_is_told_to_put_them_back(model_folder, tmp_path, engine):
+    for number, model in enumerate([model_folder, ROOT / "tests/fixtures/v1/model"]):
+        folder = shutil.copytree(model, tmp_path / str(number))
+        (folder / "model.safetensors").unlink()
+        with pytest.raises(RenewNATError, match=r"model\.safetensors is missing. Put it back"):
+            Translator.load(folder, engine)
 
 
-def test_a_plugins_own_network_falls_back_to_onnx_and_ours_stays_native(subwords, tmp_path):
+def test_a_plugins_own_network_falls_back_to_torch_and_ours_stays_native(subwords, tmp_path):
     plugin = tmp_path / "neighbours.py"
     plugin.write_text(example("py", 1) + 'BASE_MODELS["plain"] = BaseModel("Plain", glances=False)')
     load_all([plugin])
@@ -52,7 +53,7 @@ def test_a_plugins_own_network_falls_back_to_onnx_and_ours_stays_native(subwords
         (tmp_path / name).mkdir()
         make_model_folder(tmp_path / name, subwords, name)
     assert engine_of(tmp_path / "plain/model", device="cpu") == "native"
-    assert engine_of(tmp_path / "neighbours/model", device="cpu") == "onnx"
+    assert engine_of(tmp_path / "neighbours/model", device="cpu") == "torch"
     with pytest.raises(RenewNATError, match="cannot run neighbours:Neighbours"):
         Translator.load(tmp_path / "neighbours/model", "native")
 
@@ -107,9 +108,9 @@ def test_a_translator_can_be_sent_to_another_process(model_folder):
     assert pickle.loads(pickle.dumps(translator)).translate(lines) == translator.translate(lines)
 
 
-def test_a_module_that_does_not_load_falls_back_to_onnx(model_folder, monkeypatch):
+def test_a_module_that_does_not_load_falls_back_to_torch(model_folder, monkeypatch):
     monkeypatch.setattr(loading, "import_module", Mock(side_effect=ImportError("no GLIBCXX")))
-    assert engine_of(model_folder, device="cpu") == "onnx"
+    assert engine_of(model_folder, device="cpu") == "torch"
     with pytest.raises(RenewNATError, match=r"does not load \(no GLIBCXX\)"):
         Translator.load(model_folder, "native")
 

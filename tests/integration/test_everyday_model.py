@@ -38,7 +38,7 @@ def test_it_reads_text_as_people_type_it(folder, typed, expected):
     assert re.fullmatch(expected, translation)
 
 
-@pytest.mark.parametrize("engine", ["native", "torch", "onnx"])
+@pytest.mark.parametrize("engine", ["native", "torch"])
 def test_it_is_far_less_sure_of_other_languages_though_it_writes_little_for_them(engine):
     german = ["Ich habe keine Zeit.", "Mein Bruder wohnt seit drei Jahren in einer kleinen Stadt."]
     foreign = ["Nu știu unde au plecat prietenii mei.", "Hôm nay tôi không muốn đi làm sớm."]
@@ -47,7 +47,7 @@ def test_it_is_far_less_sure_of_other_languages_though_it_writes_little_for_them
     assert max(line.confidence for line in translator.translate_scored(foreign)) < least / 1.5
 
 
-@pytest.mark.parametrize("engine", ["native", "torch", "onnx"])
+@pytest.mark.parametrize("engine", ["native", "torch"])
 def test_it_writes_the_translations_that_the_readme_prints(engine):
     readme = (ROOT / "README.md").read_text()
     examples = re.findall(r"^(echo .* renewnat translate .*)\n# (.*)$", readme, re.M)

@@ -68,9 +68,9 @@ def transformer(tmp_path_factory, subwords):
 
 
 @pytest.mark.parametrize(("threads", "workers"), [(2, 1), (1, 2)])
-@pytest.mark.parametrize("engine", ["native", "torch", "onnx", "transformer"])
+@pytest.mark.parametrize("engine", ["native", "torch", "transformer"])
 def test_a_forked_process_translates_and_exits(model_folder, transformer, engine, threads, workers):
-    model = (transformer, "onnx") if engine == "transformer" else (model_folder, engine)
+    model = (transformer, "native") if engine == "transformer" else (model_folder, engine)
     command = [sys.executable, "-c", SERVER, *model, str(threads), str(workers)]
     plain = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
     result = subprocess.run(command, env=plain, capture_output=True, text=True)

@@ -11,16 +11,16 @@ from renewnat import Translator
 
 def test_a_dash_is_the_standard_stream(model_folder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    options = "--engine=onnx", "--input", "-", "--output", "-", "--trusted"
+    options = "--engine=native", "--input", "-", "--output", "-", "--trusted"
     result = renewnat("translate", model_folder, *options, stdin=b"WEBVTT\n")
-    expected = Translator.load(model_folder, "onnx").translate(["WEBVTT"])
+    expected = Translator.load(model_folder, "native").translate(["WEBVTT"])
     assert result.stdout.decode().splitlines() == expected and not [*tmp_path.iterdir()]
 
 
 def test_a_terminated_run_leaves_the_old_file_and_nothing_else(model_folder, tmp_path):
     (tmp_path / "out").write_text("old")
     command = [Path(sys.executable).with_name("renewnat"), "translate", model_folder]
-    command += ["--engine=onnx", "--output", tmp_path / "out"]
+    command += ["--engine=native", "--output", tmp_path / "out"]
     with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
         wait_for(lambda: [*tmp_path.glob(".*.partial")], process)
         process.terminate()

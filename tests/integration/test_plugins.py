@@ -238,7 +238,7 @@ def test_the_report_is_the_same_without_the_file_and_marks_no_row_as_the_papers(
     assert marked.isdisjoint({"GLAT", "GLAT + RenewNAT w/ target tokens"})
 
 
-@pytest.mark.parametrize("engine", ["torch", "onnx"])
+@pytest.mark.parametrize("engine", ["torch", None])
 def test_a_model_names_the_file_that_it_needs_and_takes_no_other_code(tmp_path, subwords, engine):
     load(BASE_MODEL)
     model = make_model_folder(tmp_path, subwords, "neighbours")
@@ -261,7 +261,7 @@ def faults(outcomes):
 def test_the_examples_pass_the_checks():
     Path("idea.py").write_text(BOTH)
     outcomes = list(check([Path("idea.py")]))
-    assert len(outcomes) == 10 and faults(outcomes) == {}
+    assert len(outcomes) == 9 and faults(outcomes) == {}
 
 
 @pytest.mark.parametrize("name", list(BASE_MODELS))
@@ -283,7 +283,6 @@ NEIGHBOUR = "torch.cat([states[:, :1], states[:, :-1]], dim=1)"
         (BASE_MODEL.replace("[depth]", "[0]"), "gradients", "weights.1 gets no gradient"),
         (BASE_MODEL.replace(NEIGHBOUR, "states.roll(1, 1)"), "padding", "'draft'"),
         (BASE_MODEL.replace(NEIGHBOUR, "9 * states.flip(0)"), "batching", "depends on the others"),
-        (BASE_MODEL.replace(NEIGHBOUR, "states * len(states[0])"), "export", "differs from torch"),
         (BASE_MODEL.replace(NEIGHBOUR, "torch.ones(16)"), "devices", "idea.py, line 17"),
         (STRATEGY.replace("confidence <", "confidence >"), "example", "padding"),
         (STRATEGY.replace("masked_fill", "masked_fill_"), "example", "in place"),

@@ -29,13 +29,12 @@ def test_it_is_small_and_its_card_has_the_studys_scores_and_the_corpuss_terms():
     name = re.match("# `(.*)`", CARD)[1]
     record = read_json(STUDY / f"scores/runs/{name}.json")
     assert read_json(MODEL / "config.json")["run"] == name
-    for system in ("torch", "onnx", "onnx-shortlist", "variant-first-stage-plain"):
-        scores = record["systems"][system]
-        assert on_the_card(system) == {key: round(scores[key], 2) for key in ("bleu", "chrf")}
+    scores = record["systems"]["torch"]
+    assert on_the_card("torch") == {key: round(scores[key], 2) for key in ("bleu", "chrf")}
 
 
 @needs_data
-@pytest.mark.parametrize(("engine", "rounding"), [("torch", 0.02), ("onnx", 0.2), ("native", 0.2)])
+@pytest.mark.parametrize(("engine", "rounding"), [("torch", 0.02), ("native", 0.2)])
 def test_it_scores_what_its_card_says(engine, rounding):
     """int8 rounds a little differently on each kind of processor."""
     german, english = held_out()

@@ -33,31 +33,29 @@ def light(tmp_path_factory, wheel):
     return venv
 
 
-def test_it_is_under_250_mb_and_has_no_torch(light):
+def test_it_is_under_170_mb_and_has_no_torch(light):
     files = [file for file in (light / "lib").rglob("*") if file.is_file()]
-    assert sum(file.stat().st_size for file in files) < 250e6
+    assert sum(file.stat().st_size for file in files) < 170e6
     assert "needs torch" in translate(light, STORED, "--engine=torch").stderr
     result = subprocess.run([light / "bin/renewnat", "plan"], capture_output=True)
     assert b"pip install ." in result.stderr and b"Traceback" not in result.stderr
 
 
 @pytest.mark.parametrize("base_model", BASE_MODELS)
-def test_it_translates_with_every_base_model_on_both_engines(light, subwords, tmp_path, base_model):
+def test_it_translates_with_every_base_model(light, subwords, tmp_path, base_model):
     model = make_model_folder(tmp_path, subwords, base_model)
-    for engine in ("native", "onnx"):
-        output = translate(light, model, f"--engine={engine}").stdout
-        assert output.splitlines() == Translator.load(model, engine).translate(["Hund"])
+    output = translate(light, model).stdout
+    assert output.splitlines() == Translator.load(model, "native").translate(["Hund"])
 
 
 @pytest.mark.parametrize("compiler", ["no-such-compiler", "false"])
-def test_without_a_working_compiler_it_translates_on_onnx(light, tmp_path, compiler):
+def test_without_a_working_compiler_it_says_what_to_install(light, tmp_path, compiler):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
     install(tmp_path, "--no-deps", "--refresh-package=renewnat", ROOT, CXX=compiler)
     (site,) = tmp_path.glob("lib/*/site-packages")
     (site / "dependencies.pth").write_text(str(next(light.glob("lib/*/site-packages"))))
-    expected = Translator.load(STORED, "onnx").translate(["Hund"])
-    assert translate(tmp_path, STORED).stdout.splitlines() == expected
-    assert "without a C++17 compiler" in translate(tmp_path, STORED, "--engine=native").stderr
+    message = translate(tmp_path, STORED).stderr
+    assert "without a C++17 compiler" in message and "pip install torch" in message
 
 
 def test_the_light_pins_are_the_workflows():

@@ -18,13 +18,13 @@ def lines(text):
     return [*read_lines(text / "train.de")][:150]
 
 
-@pytest.mark.parametrize("engine", ["native", "torch", "onnx"])
+@pytest.mark.parametrize("engine", ["native", "torch"])
 def test_workers_give_the_same_lines_in_order(model_folder, lines, engine):
     one, three = (Translator.load(model_folder, engine, threads=1, workers=n) for n in (1, 3))
     assert three.translate(lines, batch_size=2) == one.translate(lines, batch_size=2)
 
 
-@pytest.mark.parametrize("engine", ["native", "onnx"])
+@pytest.mark.parametrize("engine", ["native", "torch"])
 def test_threads_can_share_a_translator(model_folder, lines, engine):
     shared, parts = Translator.load(model_folder, engine), [lines[n::4] for n in range(4)]
     with ThreadPoolExecutor(8) as pool:
@@ -32,7 +32,7 @@ def test_threads_can_share_a_translator(model_folder, lines, engine):
     assert found == [*map(Translator.load(model_folder, engine).translate, parts)]
 
 
-@pytest.mark.parametrize("options", [[], ["--engine=onnx", "--workers=2"]])
+@pytest.mark.parametrize("options", [[], ["--engine=torch", "--workers=2"]])
 def test_a_pipe_that_stalls_after_a_full_block_gets_its_answers(model_folder, options):
     command = [Path(sys.executable).with_name("renewnat"), "translate", model_folder]
     command += [*options, "--batch-size=1"]

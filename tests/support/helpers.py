@@ -18,7 +18,6 @@ import warm
 from renewnat.calls import command
 from renewnat.config import methods
 from renewnat.config.loading import merged
-from renewnat.export.graphs import export
 from renewnat.export.packaging import package
 from renewnat.files import write_json
 from renewnat.model.renewnat import build
@@ -109,8 +108,7 @@ def make_model_folder(scratch, subwords, base_model="glat", **network):
     Shortlist.learn([([300], [301, 302])], model.architecture.vocabulary_size).save(
         scratch / "list"
     )
-    export(run, weights, subwords, scratch / "graphs")
-    package(run, weights, scratch / "graphs", scratch / "list", subwords, tuning, scratch / "model")
+    package(run, weights, scratch / "list", subwords, tuning, scratch / "model")
     return scratch / "model"
 
 

@@ -32,7 +32,7 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5, sentences=
         for name, decoding in study.systems_of(run).items():
             hits = right(run, name) + 2 * (run.seed - 1)
             rows = np.tile([hits] * 4 + [20] * 6 + [20 - hits, 20], (200, 1))
-            if sentences and not name.startswith("onnx"):
+            if sentences:
                 rows = sentences(run, name)
             metrics = ["bleu", "bleu_real_reference", "tokenized_bleu", "chrf", "repetition"]
             score = bleu_from(rows.sum(0)[:10].tolist())

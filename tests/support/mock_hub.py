@@ -71,7 +71,6 @@ def serving(folder):
             "HF_HUB_OFFLINE": "0",
             "HF_HUB_DISABLE_TELEMETRY": "1",  # or the client asks the Hub how to name its caller
             "HF_HUB_DISABLE_PROGRESS_BARS": "1",
-            "ORT_DISABLE_TELEMETRY": "1",  # helpers.py imports onnxruntime, which reports its use
         }
         for name, value in {"http_proxy": url, "https_proxy": url, "no_proxy": "127.0.0.1"}.items():
             environment[name] = environment[name.upper()] = value

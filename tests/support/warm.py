@@ -28,7 +28,7 @@ from renewnat.environments import build_environment
 
 ROOT = Path(__file__).parents[2]
 WITHOUT_FAIRSEQ = ["snakemake.cli", "snakemake.workflow", "renewnat.cli", "renewnat.report.build"]
-WITHOUT_FAIRSEQ += ["renewnat.evaluation.tuning", "renewnat.export.graphs", "ctranslate2"]
+WITHOUT_FAIRSEQ += ["renewnat.evaluation.tuning", "ctranslate2"]
 WITH_FAIRSEQ = ["renewnat.fairseq_plugin.train", "torch._dynamo"]
 
 

@@ -19,8 +19,8 @@ LINES = ["Ein Hund rennt.", "", "Die Katze schläft."]
 
 
 def test_translate_reads_a_pipe_or_a_file(model_folder, tmp_path):
-    expected = Translator.load(model_folder, "onnx").translate(LINES, length_beam=3)
-    command = "translate", model_folder, "--engine", "onnx", "--length-beam", 3
+    expected = Translator.load(model_folder, "native").translate(LINES, length_beam=3)
+    command = "translate", model_folder, "--engine", "native", "--length-beam", 3
     windows = "\r\n".join(LINES).encode("utf-8-sig")
     assert renewnat(*command, stdin=windows).stdout.decode().split("\n") == [*expected, ""]
     write_lines(tmp_path / "in", LINES)
@@ -29,12 +29,12 @@ def test_translate_reads_a_pipe_or_a_file(model_folder, tmp_path):
 
 
 def test_a_slow_pipe_is_answered_line_by_line(model_folder):
-    expected = Translator.load(model_folder, "onnx").translate(LINES, batch_size=1)
+    expected = Translator.load(model_folder, "native").translate(LINES, batch_size=1)
     command = [
         Path(sys.executable).with_name("renewnat"),
         "translate",
         model_folder,
-        "--engine=onnx",
+        "--engine=native",
     ]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         for line, translation in zip(LINES, expected, strict=True):
@@ -47,8 +47,8 @@ def test_a_slow_pipe_is_answered_line_by_line(model_folder):
 
 
 def test_explain_shows_the_draft_its_confidences_and_what_was_renewed(model_folder):
-    translator = Translator.load(model_folder, "onnx")
-    result = renewnat("translate", model_folder, "--engine=onnx", "--explain", stdin=b"Hund\n\n")
+    translator = Translator.load(model_folder, "native")
+    result = renewnat("translate", model_folder, "--engine=native", "--explain", stdin=b"Hund\n\n")
     assert result.stdout.decode() == f"{translator.translate(['Hund'])[0]}\n\n"
     title, draft, confidence, renewed, empty = result.stderr.decode().splitlines()
     assert title == "Line 1" and "Line 2 has no single draft" in empty
@@ -58,11 +58,11 @@ def test_explain_shows_the_draft_its_confidences_and_what_was_renewed(model_fold
 
 @pytest.mark.parametrize("options", [["--shortlist"], ["--passes=3", "--length-beam=3"]])
 def test_explain_shows_the_decoding_that_is_printed(model_folder, options):
-    command = "translate", model_folder, "--engine=onnx", "--alpha=1", *options
+    command = "translate", model_folder, "--engine=native", "--alpha=1", *options
     lines = b"Ein Hund rennt.\nDie Frau kauft den Ball.\n"
     plain, result = renewnat(*command, stdin=lines), renewnat(*command, "--explain", stdin=lines)
     rows = [row.split()[1:] for row in result.stderr.decode().splitlines() if row[:7] == "renewed"]
-    shown = [*map(Translator.load(model_folder, "onnx").segmenter.join, rows)]
+    shown = [*map(Translator.load(model_folder, "native").segmenter.join, rows)]
     assert shown == result.stdout.decode().splitlines() == plain.stdout.decode().splitlines()
 
 
@@ -111,21 +111,24 @@ def test_score_prints_json(tmp_path):
         ("score --hyp cut.gz --ref one", "cut.gz"),
         ("score --hyp one --hyp two --ref one", "--hyp is given 2 times"),
         ("translate model --alpha 0 --alpha=1", "--alpha is given 2 times"),
-        ("translate model --engine onnx --alpha 2", "alpha: should be less than or equal to 1"),
+        ("translate model --engine native --alpha 2", "alpha: should be less than or equal to 1"),
         ("score --hyp one --ref one --target en-zh", "reads like a pair"),
         ("score --hyp one --ref one --target ja-en", "reads like a pair"),
         ("corpus one --source de --target en --column de=1 --column de=2", "given twice"),
         ("run --set-threads train=1 --set-threads time=2", "--set-threads is given 2 times"),
         ("score --hyp pieces --ref one", "marked by @@"),
-        ("translate model --engine onnx --input a.srt --output out", "a sentence a line"),
+        ("translate model --engine native --input a.srt --output out", "a sentence a line"),
         ("report .", "no scores/study.json"),
         ("plan --configfile one", "should hold keys"),
         ("run --configfile none.yaml", "none.yaml"),
         ("plan tabel1", "did you mean 'table1'"),
         ("translate .", "not a MODEL folder"),
-        ("translate model --engine onnx --input latin --output out", "latin, line 1: not UTF-8"),
-        ("translate model --engine onnx --input utf16 --output out", "utf16, line 1: not UTF-8"),
-        ("translate model --engine onnx --input long", "long, line 2001: over 100,000 characters"),
+        ("translate model --engine native --input latin --output out", "latin, line 1: not UTF-8"),
+        ("translate model --engine native --input utf16 --output out", "utf16, line 1: not UTF-8"),
+        (
+            "translate model --input long",
+            "long, line 2001: over 100,000 characters",
+        ),
         ("corpus one two --source de --target en", "two, line 2: it has 2 lines"),
     ],
 )

@@ -38,8 +38,6 @@ MOMENTS = {
     "runs/*renewnat*/checkpoints/state-100.pt": 0.01,  # trained, but not yet marked so
     "logs/average/*renewnat*.log": 0.5,
     "logs/studies/*/tune/*.log": 2,
-    "logs/export/*.log": 2,
-    "runs/*/*onnx*": 0.5,
     "logs/studies/*/package/*.log": 0.5,
     "logs/studies/*/decode/*renewnat*.log": 2,
     "../results/*/translations/*renewnat*": 0.1,

@@ -31,7 +31,7 @@ def stored(tmp_path):
     return Workflow(tmp_path, V1 / "saved-config.yaml")  # its overlay rested on that day's demo
 
 
-@pytest.mark.parametrize("engine", ["torch", "onnx"])
+@pytest.mark.parametrize("engine", ["torch", "native"])
 @pytest.mark.parametrize(("folder", "batch_size"), [(V1, 32), (V1 / "ctc", 1)], ids=["glat", "ctc"])
 def test_a_model_translates_as_it_did(folder, batch_size, engine):
     sources, expected = ([*read_lines(folder / name)] for name in ("source.txt", "expected.txt"))

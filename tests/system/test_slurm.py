@@ -189,7 +189,7 @@ def test_the_papers_grid_is_rehearsed_and_plan_takes_its_speeds(cluster, tmp_pat
     assert "A rehearsal" in (results / "tables/table4.md").read_text().partition("\n")[0]
     hours = pd.read_csv(results / "appendix/account-runs.csv")
     assert len(hours) == 3 and (hours["hours"] > 0).all() and set(hours["updates"]) == {2}
-    assert not (results / "models").exists() and not any(tmp_path.glob("work/runs/*/onnx"))
+    assert not (results / "models").exists()
 
     real = "--configfile", paper, *ours, "--config", "rehearsal=null", "sample=null", "device=cpu"
     assert "3 of the 3 speeds are measured" in renewnat("plan", *real).stdout.decode()

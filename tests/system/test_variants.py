@@ -108,7 +108,7 @@ variants:
     network: {{decoder_layers: 1}}
     decoding: {{beam: 1, engine: ctranslate2}}
     vocabulary: {MODEL}/sentencepiece.model
-  four: {{like: cmlm, label: '{{word}} $x', decoding: {{passes: 4, engine: onnx}}}}
+  four: {{like: cmlm, label: '{{word}} $x', decoding: {{passes: 4, engine: native}}}}
   own: {{like: dat, vocabulary: {{kind: sentencepiece, size: 450}}, settings: {{vertices: 3}}}}
   child:
     parent: own

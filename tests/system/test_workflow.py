@@ -20,7 +20,6 @@ TRAINING_RULES = {
     "distill_shard",
     "distill",
     "segment_dataset",
-    "export",
     "convert",
 }
 

@@ -17,7 +17,7 @@ SOILED = [
 
 
 def test_invisible_characters_do_not_change_a_translation():
-    translator = Translator.load(ROOT / "tests/fixtures/v1/model", "onnx")
+    translator = Translator.load(ROOT / "tests/fixtures/v1/model", "native")
     assert {*translator.translate(SOILED, batch_size=1)} == {*translator.translate([CLEAN])}
 
 

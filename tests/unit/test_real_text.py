@@ -149,7 +149,7 @@ def test_every_engine_and_the_command_give_a_confidence(model_folder):
     lines = ["Ein Hund rennt. Zimmer 12 ist frei.", ""]
     found = {
         engine: Translator.load(model_folder, engine).translate_scored(lines)
-        for engine in ("native", "onnx", "torch")
+        for engine in ("native", "torch")
     }
     for engine, scored in found.items():
         assert [each.translation for each in scored] == (

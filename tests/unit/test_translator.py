@@ -5,25 +5,22 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from functools import partial, reduce
+from functools import reduce
 from operator import getitem
 from unittest.mock import Mock
 
-import numpy as np
 import pytest
-from helpers import BASE_MODELS, ROOT, make_model, make_model_folder, nat_run, segmenter_in
+from helpers import ROOT, make_model, make_model_folder, nat_run, segmenter_in
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from renewnat import RenewNATError, Translator
 from renewnat.files import read_json, read_lines, write_lines
 from renewnat.model.torch_engine import TorchEngine
-from renewnat.runtime import algorithm
 from renewnat.runtime.lines import Lines, unscored
-from renewnat.text.vocabulary import MASK, PAD
 
 V1 = ROOT / "tests/fixtures/v1"
-ENGINES = ["torch", "onnx", "native"]
+ENGINES = ["torch", "native"]
 
 
 @pytest.fixture
@@ -36,16 +33,13 @@ def edit_config(folder, **changes):
 
 
 def test_a_model_folder_is_self_contained_and_holds_no_pickle(copy):
-    graphs = {f"{name}.onnx" for name in ("encode", "draft", "fill", "predict", "predict_among")}
     names = {file.name for file in copy.iterdir()}
     assert names == {
         "config.json",
         "model.safetensors",
-        "embedding.onnx.data",
         "shortlist.safetensors",
         "vocabulary.txt",
         "sentencepiece.model",
-        *graphs,
     }
     assert Translator.load(str(copy)).translate(["Ein Hund rennt."]) != [""]
 
@@ -56,55 +50,13 @@ def test_decoding_settings_travel_with_the_model(copy):
     assert Translator.load(copy).translate(["Ein Hund rennt."]) != renewed
 
 
-@pytest.mark.parametrize(
-    ("base_model", "network"),
-    [
-        ("vanilla", {"copy_function": "uniform", "renew_layers": 0}),
-        ("glat", {"copy_function": "attention", "norm": "post", "positions_every_layer": True}),
-        *((name, {"renew_layers": 1}) for name in BASE_MODELS if name not in ("vanilla", "glat")),
-    ],
-)
-def test_the_onnx_graphs_follow_torch_at_any_shape(tmp_path, text, subwords, base_model, network):
-    folder = make_model_folder(tmp_path, subwords, base_model, **network)
-    sources = [segmenter_in(subwords).encode(line) for line in read_lines(text / "test.de")]
-    valid = np.arange(40) < np.arange(1, 2 * len(sources) + 1)[:, None]  # two rows a source
-    found, offsets = [], []
-    for name in ("torch", "onnx"):
-        engine = Translator.load(folder, name).engine
-        if name == "torch":  # with the runners-up, of which int8 may choose one that nearly ties
-            predict = engine.model.predict
-            engine.model.predict = lambda states, words, _=1, p=predict: p(states, words, 20)
-        encoded, _ = algorithm.encode(engine, sources)
-        offsets.append(encoded.offsets)
-        listed, _ = algorithm.encode(engine, sources, np.arange(50, 250, 3))
-        steps = [
-            partial(engine.draft, valid=valid, needed=lambda *_: None)
-        ] * engine.architecture.method.drafts
-        if engine.architecture.renew_layers:
-            masks = {"tokens": np.where(valid, MASK, PAD), "wanted": valid}
-            steps.append(partial(engine.renew, sources=np.arange(len(sources)), **masks))
-        found.append([step(context) for step in steps for context in (encoded, listed)])
-        assert set(found[-1][1].tokens.flat) <= set(range(50, 250, 3))
-        assert len(Translator.load(folder, name).translate(["x"])) == 1
-    if engine.architecture.method.weighs_length:
-        assert np.abs(offsets[0] - offsets[1]).mean() < 0.05
-    for exact, int8 in zip(*found, strict=True):
-        best = exact.confidence[:, 0]
-        assert np.median(np.abs(int8.confidence / best - 1)) < 0.05
-        of_its_word = (exact.confidence * (exact.tokens == int8.tokens[:, None])).sum(1)
-        assert (of_its_word / best).min() > 0.8
-        for ours, theirs in zip(exact.extras, int8.extras, strict=True):
-            assert np.abs(ours - theirs).mean() < 0.05
-
-
-@pytest.mark.parametrize("engine", ["onnx", "native"])
-def test_the_int8_engines_import_neither_torch_nor_pandas(model_folder, engine):
+def test_the_native_engine_imports_neither_torch_nor_pandas(model_folder):
     script = (
         "import sys, renewnat;"
         "renewnat.Translator.load(*sys.argv[1:]).translate(['Hund'], length_beam=3);"
         "sys.exit(bool({'torch', 'pandas', 'fairseq'} & set(sys.modules)))"
     )
-    assert subprocess.run([sys.executable, "-c", script, model_folder, engine]).returncode == 0
+    assert subprocess.run([sys.executable, "-c", script, model_folder, "native"]).returncode == 0
 
 
 @pytest.mark.filterwarnings("ignore:Line")
@@ -147,7 +99,7 @@ def test_a_translation_that_the_models_length_would_cut_is_made_in_parts(subword
 
 def test_a_stream_reads_only_a_block_ahead(model_folder):
     lines = (f"Hund {number}" for number in itertools.count())
-    stream = Translator.load(model_folder, "onnx").stream(lines, batch_size=2)
+    stream = Translator.load(model_folder, "native").stream(lines, batch_size=2)
     assert len(list(itertools.islice(stream, 70))) == 70
     assert next(lines) == "Hund 128"
 
@@ -188,8 +140,8 @@ def test_bad_arguments_of_load_are_named(model_folder, options):
 @pytest.mark.parametrize("change", ["overwritten", "left"])
 def test_what_was_checked_is_what_runs(copy, tmp_path, monkeypatch, change):
     monkeypatch.chdir(copy.parent)
-    expected = Translator.load(copy, "onnx").translate(["Ein Hund rennt."])
-    translator = Translator.load(copy.name, "onnx")
+    expected = Translator.load(copy, "native").translate(["Ein Hund rennt."])
+    translator = Translator.load(copy.name, "native")
     if change == "left":
         monkeypatch.chdir(copy)
     else:
@@ -285,7 +237,7 @@ def test_another_vocabulary_is_refused_by_name(copy, engine):
 
 @pytest.mark.parametrize(
     ("name", "engine"),
-    [("model.safetensors", "torch"), ("model.safetensors", None), ("draft.onnx", "onnx")],
+    [("model.safetensors", "torch"), ("model.safetensors", None)],
 )
 def test_another_models_weights_are_refused_by_name(copy, tmp_path, subwords, name, engine):
     shutil.copy(make_model_folder(tmp_path, subwords, renew_layers=1) / name, copy)
@@ -299,8 +251,6 @@ def test_another_models_weights_are_refused_by_name(copy, tmp_path, subwords, na
         ("config.json", "torch"),
         ("model.safetensors", "torch"),
         ("model.safetensors", "native"),
-        ("fill.onnx", "onnx"),
-        ("embedding.onnx.data", "onnx"),
     ],
 )
 def test_a_cut_file_is_named(copy, name, engine):
@@ -319,3 +269,13 @@ def test_a_newer_format_asks_for_an_upgrade(copy):
     edit_config(copy, format_version=3, something_new=1)
     with pytest.raises(RenewNATError, match=r"format version 3.*Upgrade"):
         Translator.load(copy)
+
+
+def test_asking_for_the_removed_engine_names_native(model_folder):
+    with pytest.raises(RenewNATError, match="'native'"):
+        Translator.load(model_folder, "onnx")
+
+
+def test_a_model_that_stores_the_removed_engine_runs_on_native(copy):
+    edit_config(copy, decoding={"alpha": 0.5, "engine": "onnx"})
+    assert Translator.load(copy, device="cpu").decoding.engine == "native"

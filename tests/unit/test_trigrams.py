@@ -126,14 +126,13 @@ def test_a_rare_word_is_kept_without_its_prior_or_where_its_own_source_has_it(op
     assert candidates.sentences() == [expected[1:]] * 2
 
 
-@pytest.mark.parametrize("words", [None, np.arange(100, 400)], ids=["all", "shortlist"])
-def test_both_engines_rank_the_same_words_behind_the_likeliest(tmp_path, text, subwords, words):
+def test_both_engines_rank_the_same_words_behind_the_likeliest(tmp_path, text, subwords):
     folder = make_model_folder(tmp_path, subwords, "ctc", renew_layers=0)
     sources = [segmenter_in(subwords).encode(line) for line in read_lines(text / "test.de")]
     found = []
-    for name in ("torch", "onnx"):
+    for name in ("torch", "native"):
         engine = Translator.load(folder, name).engine
-        context, lengths = algorithm.encode(engine, sources, words)
+        context, lengths = algorithm.encode(engine, sources)
         step = context, np.arange(lengths.max()) < lengths[:, None], lambda _: None
         best, ranked = engine.draft(*step), engine.draft(*step, WORDS)
         assert (ranked.tokens[:, 0] == best.tokens).all()
@@ -155,8 +154,8 @@ def test_a_model_without_trigrams_refuses_to_weigh_them(tmp_path, subwords):
 def test_damaged_trigrams_are_named(tmp_path):
     folder = shutil.copytree(ROOT / "results/reference/student/model", tmp_path / "model")
     (folder / "trigrams.safetensors").write_bytes(b"")
-    with pytest.raises(RenewNATError, match=r"trigrams\.safetensors is missing, damaged"):
-        Translator.load(folder, "onnx")
+    with pytest.raises(RenewNATError, match=r"trigrams\.safetensors is damaged"):
+        Translator.load(folder, "native")
 
 
 def test_a_long_text_is_sampled_to_its_end_and_a_line_counts_once(tmp_path, subwords, monkeypatch):
