@@ -55,6 +55,7 @@ ablations:
   swept: [vanilla, glat] # Figure 2's base models
   length_edges: null # where Figure 3's bins start, in source subwords; null takes quintiles
   raw: false # true trains the runs of Tables 2-4 and both figures on raw text, like Table 5's
+  seeds: null # of Tables 2, 3 and 5, which need runs of their own; null takes the study's
   figure2_rows: [] # more rows for that figure, by the names that `tables` takes
   figure3_rows: []
 

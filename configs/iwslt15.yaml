@@ -16,20 +16,10 @@ variants:
   plain-npd: {label: GLAT w/ NPD (m=5), like: plain, decoding: {length_beam: 5}}
   renewing: {label: GLAT + RenewNAT, like: glat+renewnat, raw: true}
   renewing-npd: {label: GLAT + RenewNAT w/ NPD (m=5), like: renewing, decoding: {length_beam: 5}}
-  authors:
-    label: GLAT + RenewNAT, the authors' network
-    like: renewing
-    seeds: [1]
-    network:
-      form: authors
-      norm: post
-      copy_function: attention
-      positions_every_layer: true
-      starting_positions: random
 tables:
   ted:
     title: TED talks, without distillation
-    rows: [teacher, plain, plain-npd, renewing, renewing-npd, authors]
+    rows: [teacher, plain, plain-npd, renewing, renewing-npd]
     baseline: plain
 
 presets:
@@ -40,4 +30,5 @@ presets:
         {updates: 2500, batch_tokens: 1440, learning_rate: 0.008, weight_decay: 0.03, validate_every: 1250, average_best: 1}
     nat:
       network: {encoder_layers: 3, decoder_layers: 6, renew_layers: 2}
-      training: {<<: *budget, glancing: [0.5, 0.5]}
+      training: {<<: *budget, glancing: [0.5, 0.5], rank_by: renewed}
+      npd_length_weights: [0]

@@ -13,7 +13,8 @@ presets:
   student:
     nat:
       network: {decoder_layers: 3, renew_layers: 1}
-      training: {updates: 1000, warmup: 100, validate_every: 500}
+      training: {updates: 1000, warmup: 100, validate_every: 500, rank_by: renewed}
+      npd_length_weights: [0]
       by_base_model:
         glat: &glancing {training: {glancing: [0.5, 0.3]}}
         dat: *glancing

@@ -46,7 +46,7 @@ presets:
         max_length_offset: 8 # the length classifier covers T - S within plus or minus this
         upsampling: 2 # CTC's draft positions for each source subword
         starting_positions: sinusoidal # or random; they are learnt from there
-        form: scaled # or authors: what is scaled, copied and dropped out. See docs/method.md.
+        form: scaled # or authors, the network of the authors' code: see docs/method.md
       training:
         <<: *tiny_training
         updates: 300
@@ -55,10 +55,12 @@ presets:
         length_weight: 0.3 # of the length loss in Eq. 11
         glancing: [0.5, 0.3] # GLAT's lambda, at the first and the last update
         validation_alpha: 0.7 # the threshold while checkpoints are compared
+        rank_by: better # of the draft and the renewed output, so a bad alpha spoils nothing
         strategy: target_tokens # how the MLM half trains: one of ablations.strategies
         mixed_share: 0.5 # of visible tokens that mixed_tokens takes from the draft
         cmlmc_share: 0.3 # the same for cmlmc
         strategy_options: {} # the settings of a plug-in's strategy
+      npd_length_weights: &length_weights [0, 1, 3, 10] # the validation set chooses one
       by_base_model: {} # any overrides, such as {dat: {training: {}, settings: {vertices: 8}}}
 
   small: # 14 to 40 minutes a model on one core
@@ -111,8 +113,10 @@ presets:
         length_weight: 0.1
         glancing: [0.5, 0.3]
         validation_alpha: 0.7
+        rank_by: better
+      npd_length_weights: *length_weights
 
-  student: # a model to deploy, trained on a CPU: see docs/student.md
+  student: &student # a model to deploy, trained on a CPU: see docs/student.md
     teacher:
       seed: 1
       min_bleu: 5
@@ -156,6 +160,32 @@ presets:
         length_weight: 0.1
         glancing: [0, 0]
         validation_alpha: 0.7
+        rank_by: better
+      npd_length_weights: *length_weights
+
+  multi30k: # configs/multi30k.yaml: the authors' network, at a size and with a recipe for CPUs
+    <<: *student
+    baseline:
+      network: {<<: *student_network, decoder_layers: 6}
+      training: &multi30k_training
+        {<<: *distilled_training, updates: 3000, learning_rate: 0.005, validate_every: 500}
+    nat:
+      network:
+        <<: *student_network
+        form: authors
+        norm: post
+        decoder_layers: 6
+        renew_layers: 2
+        copy_temperature: 0.3
+        max_length_offset: 32
+      training:
+        <<: *multi30k_training
+        label_smoothing: 0
+        length_weight: 0.1
+        glancing: [0.5, 0.5]
+        validation_alpha: 0.7
+        rank_by: better
+      npd_length_weights: *length_weights
 
   student_gpu: # the same recipe for a million pairs or more. Its sizes are untried guesses.
     teacher:
@@ -171,6 +201,7 @@ presets:
     nat:
       network: {<<: [*gpu_network, *one_pass_network], decoder_layers: 3}
       training: {<<: [*gpu_training, *one_pass_training], label_smoothing: 0}
+      npd_length_weights: *length_weights
 
   # The paper's. It gives no schedule for its Transformers: their optimizers follow fairseq's recipes.
   # Each floor is about 4 BLEU under a published Transformer's score: see docs/method.md.
@@ -220,15 +251,24 @@ presets:
         form: authors
       training: &nat_training
         <<: *wmt_training
+        optimizer: fairseq_adam
         adam_eps: 1.0e-6
         weight_decay: 0.01
         clip_norm: 5
         length_weight: 0.05
-        glancing: [0.5, 0.3]
+        glancing: [0.5, 0.5]
         validation_alpha: 0.7
+        validation_tokenized: true
       by_base_model: # as in the authors' commands
         glat: {training: {adam_betas: [0.9, 0.999]}}
-        glat_dslp: {training: {warmup: 10000, clip_norm: 2, length_weight: 0.1}}
+        glat_dslp:
+          training:
+            warmup: 10000
+            adam_eps: 1.0e-8
+            clip_norm: 2
+            length_weight: 0.1
+            glancing: [0.5, 0.3]
+            validation_alpha: 0.9
 
   wmt16:
     teacher:
@@ -259,7 +299,7 @@ presets:
     nat:
       <<: *wmt_nat
       network: &iwslt_network {<<: *nat_network, feed_forward: 1024, dropout: 0.3}
-      training: {<<: *nat_training, batch_tokens: 8000, glancing: [0.5, 0.5]}
+      training: {<<: *nat_training, batch_tokens: 8000}
 
   own: # IWSLT's size, with a shorter budget that can be raised later
     teacher:
@@ -274,4 +314,6 @@ presets:
     nat:
       <<: *wmt_nat
       network: *iwslt_network
-      training: {<<: *nat_training, updates: 60000, batch_tokens: 8000, glancing: [0.5, 0.5]}
+      training:
+        {<<: *nat_training, updates: 60000, batch_tokens: 8000, validation_tokenized: false, rank_by: better}
+      npd_length_weights: *length_weights

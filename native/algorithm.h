@@ -1,6 +1,7 @@
 // renewnat/runtime/algorithm.py for one length a sentence: from source ids to target ids.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <numeric>
 
@@ -34,19 +35,50 @@ inline Positions least_sure(const Hypothesis& hypothesis, std::size_t count) {
   return positions;
 }
 
-// The tokens below the threshold alpha, and the floor(delta T) least sure ones.
-inline std::size_t count_unsure(const Hypothesis& draft, const Decoding& decoding) {
+// The positions whose token passes the test, and those that are chosen already.
+template <class Test>
+Positions together(const Hypothesis& hypothesis, Positions chosen, const Test& test) {
+  for (int position : all_positions(hypothesis)) {
+    if (test(hypothesis.tokens[position])) chosen.push_back(position);
+  }
+  std::sort(chosen.begin(), chosen.end());
+  chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
+  return chosen;
+}
+
+// The tokens below the threshold alpha, the floor(delta T) least sure ones, and any predicted mask.
+inline Positions unsure(const Hypothesis& draft, const Decoding& decoding) {
   std::size_t below = 0;
   for (float confidence : draft.confidence) below += confidence < decoding.alpha ? 1 : 0;
   double share = decoding.delta * static_cast<double>(draft.tokens.size());
-  return std::max(below, static_cast<std::size_t>(share + 1e-9));  // 0.7 * 90 is 62.99...
+  auto count = std::max(below, static_cast<std::size_t>(share + 1e-9));  // 0.7 * 90 is 62.99...
+  return together(draft, least_sure(draft, count), [](int token) { return token == MASK; });
 }
+
+// Takes out the tokens that pass the test. Their probabilities still count.
+template <class Test>
+void drop(Hypothesis& hypothesis, const Test& test) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < hypothesis.tokens.size(); i++) {
+    if (test(hypothesis.tokens[i])) {
+      hypothesis.unwritten += std::log(hypothesis.confidence[i] + 1e-30F);
+    } else {
+      hypothesis.tokens[kept] = hypothesis.tokens[i];
+      hypothesis.confidence[kept++] = hypothesis.confidence[i];
+    }
+  }
+  hypothesis.tokens.resize(kept);
+  hypothesis.confidence.resize(kept);
+}
+
+inline bool is_word(int token) { return token >= FIRST_WORD; }
+inline bool is_padding(int token) { return token == PAD; }
 
 // One sentence on its way.
 struct Translation {
   std::vector<int> words;  // that may be predicted
   Hypothesis hypothesis;
-  std::size_t unsure = 0;  // in its draft
+  Positions unsure;  // in its draft
 };
 
 inline Positions shifted(Positions positions, int start) {
@@ -65,9 +97,11 @@ inline void renew(const RenewNAT& network, const Encoded& encoded, const Decodin
   std::vector<std::pair<Translation*, Positions>> wanted;
   for (int i = 0; i < sources.count(); i++) {
     const Hypothesis& before = translations[i].hypothesis;
-    const Positions masked =
-        least_sure(before, translations[i].unsure * (decoding.passes - done) / decoding.passes);
-    Positions positions = decoding.renew_all ? all_positions(before) : masked;
+    Positions masked = translations[i].unsure;
+    if (done > 0) {
+      masked = least_sure(before, masked.size() * (decoding.passes - done) / decoding.passes);
+    }
+    Positions positions = decoding.renew_all ? together(before, masked, is_word) : masked;
     if (positions.empty()) continue;
     wanted.emplace_back(&translations[i], std::move(positions));
     inputs.push_back(before.tokens);
@@ -89,6 +123,7 @@ inline void renew(const RenewNAT& network, const Encoded& encoded, const Decodin
       hypothesis.confidence[positions[i]] = found.confidence[i];
     }
     start += static_cast<int>(hypothesis.tokens.size());
+    drop(hypothesis, is_padding);
   }
 }
 
@@ -97,7 +132,7 @@ inline std::vector<int> words_for(const RenewNAT& network, const Shortlist* shor
   if (!shortlist) return network.predict.all_words();
   require(shortlist->vocabulary_size() == network.architecture.vocabulary_size,
           "The shortlist is another model's.");
-  return shortlist->words(source);
+  return shortlist->words(source, network.form().first_predicted);
 }
 
 inline std::vector<Translation> decode(const RenewNAT& network, std::vector<Sentence> sources,
@@ -116,11 +151,13 @@ inline std::vector<Translation> decode(const RenewNAT& network, std::vector<Sent
     each.words = words_for(network, decoding.shortlist.get(), encoded.source[i]);
     each.hypothesis =
         decoding.search->draft(network, states.copy(drafts[i]), each.words, encoded.source[i]);
-    each.unsure = count_unsure(each.hypothesis, decoding);
+    drop(each.hypothesis, is_padding);
+    if (decoding.passes > 0) each.unsure = unsure(each.hypothesis, decoding);
   }
   for (int done = 0; done < decoding.passes; done++) {
     renew(network, encoded, decoding, done, translations);
   }
+  for (Translation& each : translations) drop(each.hypothesis, std::not_fn(is_word));
   return translations;
 }
 

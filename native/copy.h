@@ -17,11 +17,13 @@ class Copy {
     const ExactLinear query(kernels_, weights.matrix("copy.query.weight", width, width),
                             Matrix::zeros(1, width));
     queries_ = query(target_positions);
-    key_positions_ = Matrix(architecture_.max_length, width);
-    for (int s = 0; s < architecture_.max_length; s++) {
-      // The authors' are the encoder's, of which [LENGTH] has the first.
-      key_positions_.set(
-          s, architecture_.authors_form ? source_positions.row(s + 1) : target_positions.row(s));
+    const Form& form = architecture_.form;
+    const int longest = architecture_.max_length + form.ends;
+    if (form.has_source_key_positions()) {
+      const int first = form.has_length_token() ? 1 : 0;
+      key_positions_ = source_positions.copy({first, first + longest});
+    } else {
+      key_positions_ = target_positions.copy({0, longest});
     }
   }
 
@@ -68,7 +70,7 @@ class Copy {
     Matrix keys = words.copy();
     kernels_.add(key_positions_.view({0, keys.rows()}), 1, keys.view());
     const View queries = queries_.view({0, inputs.rows});
-    if (architecture_.authors_form) {
+    if (architecture_.form.has_plain_copy) {
       attend(kernels_, queries, keys.view(), words.view(), 1, 1, inputs);
     } else {
       float factor = 1 / std::sqrt(static_cast<float>(keys.width()));

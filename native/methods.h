@@ -21,13 +21,13 @@ class Dslp : public RenewNAT {
         diagonal.row(0)[i] = std::exchange(of_states.row(i)[i], 0.0F);
       }
       joins_.push_back({std::move(diagonal),
-                        Linear(kernels, of_states, weights.vector(name + ".bias", width())),
+                        Linear(kernels, of_states, weights.bias_of(name, width())),
                         Linear(kernels, of_words, Matrix::zeros(1, width()))});
     }
   }
 
  private:
-  // A join starts as the identity. Under one scale, its diagonal would leave few bits for the rest.
+  // A join may start as the identity. Under one scale, its diagonal would leave few bits for the rest.
   struct Join {
     Matrix diagonal;
     Linear of_states, of_words;
@@ -107,12 +107,18 @@ inline std::unique_ptr<RenewNAT> build(Weights& weights) {
   const Architecture& sizes = weights.architecture;
   const int MOST = 1 << 21;  // so that no product of sizes, and no trigram's number, overflows
   for (int size : {sizes.vocabulary_size - FIRST_WORD, sizes.vocabulary_size, sizes.width,
-                   sizes.feed_forward, sizes.heads, sizes.max_length_offset}) {
+                   sizes.feed_forward, sizes.heads, sizes.form.length_classes}) {
     require(size > 0 && size < MOST, "The architecture has a size that is out of range.");
   }
   require(sizes.width % sizes.heads == 0 && sizes.copy_temperature > 0 && sizes.max_length > 0 &&
               sizes.max_length <= sizes.max_draft_length && sizes.max_draft_length < 1 << 15,
           "The architecture has a size that is out of range.");
+
+  const Form& form = sizes.form;
+  require(0 <= form.ends && sizes.max_length + form.ends <= sizes.max_draft_length &&
+              sizes.max_length + std::max(form.ends, 1) <= form.source_positions &&
+              0 <= form.first_predicted && form.first_predicted <= FIRST_WORD,
+          "The form does not fit the architecture.");
 
   std::unique_ptr<RenewNAT> network;
   if (sizes.kind == "RenewNAT") network = std::make_unique<RenewNAT>(weights);

@@ -17,6 +17,25 @@ Value setting(const py::dict& settings, const char* name) {
   }
 }
 
+Form form_in(const py::dict& settings) {
+  Form form{};
+  form.name = setting<std::string>(settings, "form");
+  form.ends = setting<int>(settings, "ends");
+  form.shortest_draft = setting<int>(settings, "shortest_draft");
+  form.first_predicted = setting<int>(settings, "first_predicted");
+  form.source_positions = setting<int>(settings, "source_positions");
+  form.first_length = setting<int>(settings, "first_length");
+  form.length_classes = setting<int>(settings, "length_classes");
+  form.length_is_offset = setting<bool>(settings, "length_is_offset");
+  form.has_biases = setting<bool>(settings, "has_biases");
+  form.has_plain_copy = setting<bool>(settings, "has_plain_copy");
+  form.source_scale = setting<float>(settings, "source_scale");
+  form.target_scale = setting<float>(settings, "target_scale");
+  form.position_scale = setting<float>(settings, "position_scale");
+  form.prediction_scale = setting<float>(settings, "prediction_scale");
+  return form;
+}
+
 Architecture architecture_in(const py::dict& settings) {
   auto size = [&](const char* name) { return setting<int>(settings, name); };
   auto text = [&](const char* name) { return setting<std::string>(settings, name); };
@@ -25,7 +44,6 @@ Architecture architecture_in(const py::dict& settings) {
   architecture.vocabulary_size = size("vocabulary_size");
   architecture.max_length = size("max_length");
   architecture.max_draft_length = size("max_draft_length");
-  architecture.max_length_offset = size("max_length_offset");
   architecture.encoder_layers = size("encoder_layers");
   architecture.renew_layers = size("renew_layers");
   architecture.draft_layers = size("draft_layers");
@@ -33,7 +51,7 @@ Architecture architecture_in(const py::dict& settings) {
   architecture.feed_forward = size("feed_forward");
   architecture.heads = size("heads");
   architecture.pre_norm = text("norm") == "pre";
-  architecture.authors_form = text("form") == "authors";
+  architecture.form = form_in(settings);
   architecture.positions_every_layer = setting<bool>(settings, "positions_every_layer");
   architecture.copy_function = text("copy_function");
   architecture.copy_temperature = setting<double>(settings, "copy_temperature");

@@ -20,7 +20,7 @@ inline Places places_of(const std::vector<Sentence>& sentences) {
 struct Encoded {
   std::vector<Sentence> source;  // X
   Matrix memory;                 // E_X
-  Matrix length_logits;          // of the offset T - S, from the [LENGTH] token
+  Matrix length_logits;          // a row for each source
 };
 
 class RenewNAT {
@@ -29,10 +29,8 @@ class RenewNAT {
   explicit RenewNAT(Weights& weights, bool predicts_length = true)
       : architecture(weights.architecture),
         kernels(weights.kernels),
-        root_(std::sqrt(static_cast<float>(architecture.width))),
-        scale_(architecture.authors_form ? 1 : root_),
         embedding_(weights.matrix("embedding.weight", architecture.vocabulary_size, width())),
-        source_positions_(positions(weights, "source_positions", architecture.max_length + 1)),
+        source_positions_(positions(weights, "source_positions", form().source_positions)),
         target_positions_(positions(weights, "target_positions", architecture.max_draft_length)),
         encoder_(stack<EncoderLayer>(weights, "encoder", architecture.encoder_layers)),
         encoder_norm_(weights, "encoder_norm"),
@@ -40,32 +38,23 @@ class RenewNAT {
         draft_layers_(stack<DecoderLayer>(weights, "draft_layers", architecture.draft_layers)),
         renew_layers_(stack<DecoderLayer>(weights, "renew_layers", architecture.renew_layers)),
         decoder_norm_(weights, "decoder_norm"),
-        predict(kernels, embedding_) {
+        predict(kernels, embedding_, form().first_predicted) {
     if (predicts_length) {
-      length_.emplace(weights, "length", width(), 2 * architecture.max_length_offset + 1);
+      length_.emplace(kernels, weights.matrix("length.weight", form().length_classes, width()),
+                      weights.bias_of("length", form().length_classes));
     }
   }
   virtual ~RenewNAT() = default;
 
   int width() const { return architecture.width; }
+  const Form& form() const { return architecture.form; }
 
-  // E_X (Eq. 3).
   Encoded encode(std::vector<Sentence> source) const {
-    std::vector<Sentence> tokens = source;
-    for (Sentence& sentence : tokens) sentence.insert(sentence.begin(), LENGTH);
-    const Places sentences = places_of(tokens);
-    Matrix states = embed(tokens, root_);
-    add_positions(source_positions_, sentences, states);
-    for (const EncoderLayer& layer : encoder_) layer(states, sentences);
-    states = encoder_norm_(states);
-
-    std::vector<int> firsts, others;
-    for (int i = 0; i < sentences.count(); i++) {
-      firsts.push_back(sentences[i].begin);
-      for (int row = sentences[i].begin + 1; row < sentences[i].end; row++) others.push_back(row);
-    }
-    Matrix length_logits = length_ ? (*length_)(states.rows_at(firsts)) : Matrix();
-    return {std::move(source), states.rows_at(others), std::move(length_logits)};
+    Encoded encoded{std::move(source), {}, {}};
+    const Matrix summaries =
+        form().has_length_token() ? encode_with_length_token(encoded) : encode_with_mean(encoded);
+    if (length_) encoded.length_logits = (*length_)(summaries);
+    return encoded;
   }
 
   int draft_length(const Encoded& encoded, int index) const {
@@ -73,11 +62,11 @@ class RenewNAT {
     if (length_) {
       const float* logits = encoded.length_logits.row(index);
       const float* best = std::max_element(logits, logits + encoded.length_logits.width());
-      length += static_cast<int>(best - logits) - architecture.max_length_offset;
+      length = form().length_of_first_class(length) + static_cast<int>(best - logits);
     } else {
       length = architecture.draft_lengths.at(length);
     }
-    return std::clamp(length, 1, architecture.max_draft_length);
+    return std::clamp(length, form().shortest_draft, architecture.max_draft_length);
   }
 
   // H = f(emb(X)) (Eq. 4), and from it E_Ypot (Eq. 5).
@@ -87,16 +76,18 @@ class RenewNAT {
     const int candidates = targets.count() / sources.count();
     Matrix states = Matrix::zeros(targets.rows(), width());
     for (int i = 0; i < targets.count(); i++) {
-      copy_(embed({encoded.source[i / candidates]}, root_), states, targets[i]);
+      copy_(embed({encoded.source[i / candidates]}, form().source_scale), states, targets[i]);
+      if (form().ends > 0 && targets.length(i) > 0) {
+        const Matrix symbols = embed({{BOS, EOS}}, form().target_scale);
+        states.set(targets[i].begin, symbols.row(0));
+        states.set(targets[i].end - 1, symbols.row(1));
+      }
     }
     add_positions(target_positions_, targets, states);
 
     const QuantizedRows memory(kernels, encoded.memory);
     for (int depth = 0; depth < architecture.draft_layers; depth++) {
-      if (depth > 0) between_layers(depth - 1, states);
-      if (depth > 0 && architecture.positions_every_layer) {
-        add_positions(target_positions_, targets, states);
-      }
+      if (depth > 0) next_input(depth - 1, targets, states);
       draft_layers_[depth](states, targets, memory, sources);
     }
     return decoder_norm_(states);
@@ -109,7 +100,7 @@ class RenewNAT {
   Matrix renew(const Encoded& encoded, const std::vector<Sentence>& tokens) const {
     require(!renew_layers_.empty(), "This model has no layers that renew.");
     const Places sources = places_of(encoded.source), targets = places_of(tokens);
-    Matrix states = embed(tokens, scale_);
+    Matrix states = embed(tokens, form().target_scale);
     add_positions(target_positions_, targets, states);
     const QuantizedRows memory(kernels, encoded.memory);
     for (const DecoderLayer& layer : renew_layers_) layer(states, targets, memory, sources);
@@ -125,13 +116,57 @@ class RenewNAT {
 
   // The embedding of each position's likeliest word.
   Matrix embed_prediction(const Matrix& states) const {
-    return embed({predict(decoder_norm_(states), predict.all_words()).tokens}, scale_);
+    return embed({predict(decoder_norm_(states), predict.all_words()).tokens}, form().prediction_scale);
   }
 
  private:
+  // E_X (Eq. 3).
+  Matrix encoder_states(const std::vector<Sentence>& tokens) const {
+    const Places sentences = places_of(tokens);
+    Matrix states = embed(tokens, form().source_scale);
+    add_positions(source_positions_, sentences, states);
+    for (const EncoderLayer& layer : encoder_) layer(states, sentences);
+    return encoder_norm_(states);
+  }
+
+  // Both set the memory, and return for each source the state from which its length is predicted.
+  Matrix encode_with_length_token(Encoded& encoded) const {
+    std::vector<Sentence> tokens = encoded.source;
+    for (Sentence& sentence : tokens) sentence.insert(sentence.begin(), LENGTH);
+    const Places sentences = places_of(tokens);
+    const Matrix states = encoder_states(tokens);
+    std::vector<int> firsts, others;
+    for (int i = 0; i < sentences.count(); i++) {
+      firsts.push_back(sentences[i].begin);
+      for (int row = sentences[i].begin + 1; row < sentences[i].end; row++) others.push_back(row);
+    }
+    encoded.memory = states.rows_at(others);
+    return states.rows_at(firsts);
+  }
+
+  Matrix encode_with_mean(Encoded& encoded) const {
+    encoded.memory = encoder_states(encoded.source);
+    const Places sentences = places_of(encoded.source);
+    Matrix means = Matrix::zeros(sentences.count(), width());
+    for (int i = 0; i < sentences.count(); i++) {
+      const float share = 1 / static_cast<float>(sentences.length(i));
+      for (int row = sentences[i].begin; row < sentences[i].end; row++) {
+        kernels.add(encoded.memory.view({row, row + 1}), share, means.view({i, i + 1}));
+      }
+    }
+    return means;
+  }
+
+  // From one draft layer to the next.
+  void next_input(int depth, const Places& targets, Matrix& states) const {
+    if (!form().adds_positions_first()) between_layers(depth, states);
+    if (architecture.positions_every_layer) add_positions(target_positions_, targets, states);
+    if (form().adds_positions_first()) between_layers(depth, states);
+  }
+
   Matrix positions(Weights& weights, const std::string& name, int count) const {
     Matrix table = weights.matrix(name + ".weight", count, width());
-    table.scale(scale_);
+    table.scale(form().position_scale);
     return table;
   }
 
@@ -149,8 +184,6 @@ class RenewNAT {
     }
   }
 
-  float root_;   // scales the source's words
-  float scale_;  // scales positions and target words
   Matrix embedding_, source_positions_, target_positions_;
   std::vector<EncoderLayer> encoder_;
   LastNorm encoder_norm_;

@@ -33,14 +33,16 @@ class Shortlist {
 
   int vocabulary_size() const { return size_; }
 
-  std::vector<int> words(const Sentence& source) const {
+  // The special symbols from `first` on are always among them.
+  std::vector<int> words(const Sentence& source, int first) const {
     std::vector<uint64_t> listed(size_ / 64 + 1);
     auto list = [&](int id) { listed[id >> 6] |= uint64_t{1} << (id & 63); };
+    for (int id = first; id < FIRST_WORD; id++) list(id);
     std::for_each(common_.begin(), common_.end(), list);
     const std::size_t per_word = targets_.size() / size_;
     for (int id : source) std::for_each_n(targets_.data() + id * per_word, per_word, list);
 
-    std::vector<int> found(common_.size() + source.size() * per_word);
+    std::vector<int> found(FIRST_WORD + common_.size() + source.size() * per_word);
     std::size_t count = 0;
     for (int i = 0; i <= size_ / 64; i++) {
       for (uint64_t bits = listed[i]; bits != 0; bits &= bits - 1) {
@@ -59,9 +61,9 @@ class Shortlist {
 // The words are the product's rows, so a shortlist gathers no weights.
 class Projection {
  public:
-  Projection(const Kernels& kernels, const Matrix& embedding)
-      : kernels_(kernels), weights_(kernels, embedding), all_words_(embedding.rows() - FIRST_WORD) {
-    std::iota(all_words_.begin(), all_words_.end(), FIRST_WORD);
+  Projection(const Kernels& kernels, const Matrix& embedding, int first)
+      : kernels_(kernels), weights_(kernels, embedding), all_words_(embedding.rows() - first) {
+    std::iota(all_words_.begin(), all_words_.end(), first);
   }
 
   const std::vector<int>& all_words() const { return all_words_; }

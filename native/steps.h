@@ -1,4 +1,4 @@
-// renewnat/model/steps.py: one step at a time, on padded arrays, for the searches in Python.
+// renewnat/model/torch_engine.py: one step at a time, on padded arrays, for the searches in Python.
 #pragma once
 
 #include <pybind11/stl.h>
@@ -75,14 +75,14 @@ inline Encoded gathered(const std::vector<Sentence>& sources, Padded<const float
   return encoded;
 }
 
-// E_X, the drafts' lengths, and the logits of the offset T - S.
+// E_X, the drafts' lengths, and the logits of the lengths.
 inline py::tuple encode(const RenewNAT& network, const Array<int64_t>& source,
                         const Allowance& allowance) {
   const std::vector<Sentence> sources = checked_sources(network.architecture, unpadded(source));
-  const int offsets = 2 * network.architecture.max_length_offset + 1;
+  const int classes = network.form().length_classes;
   Array<float> memory_array, logits_array;
   const auto memory = filled(memory_array, source.shape(0), source.shape(1), network.width(), 0.0F);
-  const auto logits = filled(logits_array, source.shape(0), 1, offsets, 0.0F);
+  const auto logits = filled(logits_array, source.shape(0), 1, classes, 0.0F);
   std::vector<int> lengths(sources.size());
   in_groups(network, sources, 1, allowance, [&](Range group) {
     const Encoded encoded = network.encode(slice(sources, group));
@@ -91,7 +91,7 @@ inline py::tuple encode(const RenewNAT& network, const Array<int64_t>& source,
       lengths[group.begin + i] = network.draft_length(encoded, i);
     }
     for (int i = 0; i < encoded.length_logits.rows(); i++) {
-      std::copy_n(encoded.length_logits.row(i), offsets, logits.at(group.begin + i, 0));
+      std::copy_n(encoded.length_logits.row(i), classes, logits.at(group.begin + i, 0));
     }
   });
   return py::make_tuple(memory_array, lengths, logits_array);

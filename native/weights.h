@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "error.h"
+#include "form.h"
 #include "matrix.h"
 
 namespace renewnat {
@@ -16,10 +17,11 @@ using Sentence = std::vector<int>;
 
 struct Architecture {
   std::string kind;  // the network's class: "RenewNAT", "Dslp", "Ctc" or "Dat"
-  int vocabulary_size, max_length, max_draft_length, max_length_offset;
+  int vocabulary_size, max_length, max_draft_length;
   int encoder_layers, draft_layers, renew_layers;
   int width, feed_forward, heads;
-  bool pre_norm, authors_form, positions_every_layer;
+  bool pre_norm, positions_every_layer;
+  Form form;
   std::string copy_function;
   double copy_temperature;
   std::vector<int> draft_lengths;  // by the source's length, for kinds that predict none
@@ -39,6 +41,11 @@ class Weights {
 
   Matrix matrix(const std::string& name, int rows, int width) { return take(name, {rows, width}); }
   Matrix vector(const std::string& name, int width) { return take(name, {width}); }
+
+  // Of the length classifier, or of one of DSLP's joins.
+  Matrix bias_of(const std::string& name, int width) {
+    return architecture.form.has_biases ? vector(name + ".bias", width) : Matrix::zeros(1, width);
+  }
 
   void check_all_taken() const {
     if (!tensors_.empty()) refuse(tensors_.begin()->first);

@@ -58,6 +58,8 @@ rule tune:
             search=lambda w: SWEEPS.searches.get(run_of(w).base_model, {}),
             masks=MASKS,
             mask_by=SWEEPS.mask_by,
+            length_beam=SWEEPS.length_beam,
+            length_weights=lambda w: study.length_weights(run_of(w)),
             also=REVISIONS["decoding"],
         ),
     shell:

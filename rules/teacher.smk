@@ -29,12 +29,26 @@ rule fetch_teacher:
     log:
         layout.log("fetch_teacher", "{id}"),
     wildcard_constraints:
-        id=ids_of(study.by_id, is_pretrained),
+        id=ids_of(study.by_id, lambda run: is_pretrained(run) and not is_model_folder(run)),
     localrule: True
     params:
         Arguments(run=run_of),
     shell:
         job("distill.fetching.fetch", TEACHER, local=True)
+
+
+rule copy_teacher:
+    output:
+        directory(RUN.ctranslate2),
+    log:
+        layout.log("copy_teacher", "{id}"),
+    wildcard_constraints:
+        id=ids_of(study.by_id, is_model_folder),
+    localrule: True
+    params:
+        Arguments(run=run_of),
+    shell:
+        job("distill.model_folder.copy", local=True)
 
 
 rule tune_transformer:

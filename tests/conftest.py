@@ -45,6 +45,7 @@ SLOW += [
     "recipes",
     "release1",
     "release2",
+    "release3",
     "stale",
     "ideas",
     "sanitizers",

@@ -13,7 +13,6 @@ from renewnat.config.decoding import Decoding, Sweeps
 from renewnat.config.models import Device
 from renewnat.config.pretrained import PretrainedRun
 from renewnat.config.workflow import Timing
-from renewnat.distill.pretrained import PretrainedTeacher
 from renewnat.evaluation.metrics import bleu_with
 from renewnat.evaluation.records import provenance, write_record
 from renewnat.evaluation.systems import Trained, open_translator
@@ -29,10 +28,7 @@ TURN = 10  # batches
 def _entrant(trained: Trained, decoding: Decoding, device: Device, layout: Layout) -> Entrant:
     run, segmenter = trained.run, trained.segmenter()
     if isinstance(run, PretrainedRun):
-        assert trained.converted
-        machine = layout.threads, device, layout.workers
-        teacher = PretrainedTeacher(trained.converted, run.direction.text, *machine)
-        teacher.length_penalty = trained.tuned().length_penalty
+        teacher = trained.as_teacher(layout.threads, device, layout.workers)
         return Entrant(lambda lines: teacher.translate(lines, decoding.beam, layout.batch), layout)
     if run.role == "nat" or decoding.engine != "torch":
         translator = open_translator(trained, decoding, device, layout.threads, layout.workers)

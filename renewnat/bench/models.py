@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
-from renewnat.bench.setup import RENEWED, Setup, word, zipf
+from renewnat.bench.setup import LENGTH, RENEWED, Setup, word, zipf
 from renewnat.config.runs import Run
 from renewnat.export.packaging import package
 from renewnat.fairseq_plugin import flags
@@ -41,9 +41,19 @@ def write_vocabulary(setup: Setup) -> None:
     (setup.folder / "references.txt").touch()
 
 
+def _fix_the_length(model: Any) -> None:
+    """The encoder's first output is then always 1, and makes one class of length win."""
+    last_norm = model.encoder_norm
+    if model.network.norm == "post":
+        last_norm = model.encoder[-1].around_feed_forward.norm
+    last_norm.weight.data[0], last_norm.bias.data[0] = 0, 1
+    length = LENGTH + model.form.ends
+    model.length.weight.data[length - model.form.length_of_first_class(length), 0] = 1e3
+
+
 def write_nat(setup: Setup, run: Run, shortlist: Path, folder: Path) -> None:
     model = renewnat.build(run.architecture(setup.vocabulary_size))
-    model.state_dict()["length.bias"][model.network.max_length_offset] = 1e3
+    _fix_the_length(model)
     model.embedding.weight.data /= 16  # or a shallow model would write its source again
     weights, tuning = setup.folder / run.name / "weights", setup.folder / run.name / "tuning"
     save_weights({name: each.numpy() for name, each in model.state_dict().items()}, weights)

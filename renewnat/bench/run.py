@@ -104,8 +104,12 @@ def bench(
             lines = [" ".join(map(word, sentence)) for sentence in sentences]
             entrants = [at_its_best(name, batch, lines) for name in names]
             turns = tqdm([lines] * rounds, desc=f"Batch {batch}", unit=" rounds", disable=None)
-            for entrant, timed in zip(entrants, take_turns(entrants, turns), strict=True):
-                assert training or _are_translations(timed.outputs, lines), entrant
+            results = take_turns(entrants, turns)
+            for name, entrant, timed in zip(names, entrants, results, strict=True):
+                # A random network writes words in place of its <s> and </s> too.
+                is_ours = name.startswith(("renewnat", "base"))
+                length = LENGTH + is_ours * setup.nat.architecture(words).form.ends
+                assert training or _are_translations(timed.outputs, lines, length), entrant
                 rows.append(_row(entrant, timed))
         return rows
 
@@ -147,10 +151,10 @@ def _setup(
     )
 
 
-def _are_translations(outputs: list[str], lines: list[str]) -> bool:
+def _are_translations(outputs: list[str], lines: list[str], expected: int) -> bool:
     """So the model has run, and has written as much as every other."""
     lengths = {len(output.split()) for output in outputs}
-    is_as_long = all(abs(length - LENGTH) <= LENGTH_BEAM // 2 for length in lengths)
+    is_as_long = all(abs(length - expected) <= LENGTH_BEAM // 2 for length in lengths)
     return is_as_long and outputs[: len(lines)] != lines
 
 

@@ -73,7 +73,7 @@ def start(site: Site, root: Path) -> None:
     build_environment(root / "envs/fairseq.txt", layout.ENVIRONMENTS)
     if site.device == "cuda":
         build_environment(root / "envs/cublas.txt", layout.ENVIRONMENTS)
-    if site.study.pretrained:
+    if site.study.needs_transformers:
         build_environment(root / "envs/teacher.txt", layout.ENVIRONMENTS)
     if site.study.comet:
         comet.prepare(site.study.comet, root / "envs/comet.txt")

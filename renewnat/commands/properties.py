@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from renewnat.config.loading import merged
 from renewnat.config.methods import BASE_MODELS
-from renewnat.config.models import Architecture, NatTraining
+from renewnat.config.models import AUTHORS_NETWORK, Architecture, NatTraining
 from renewnat.config.plugins import LOADED, load_all
 from renewnat.config.presets import Nat
 from renewnat.errors import RenewNATError
@@ -43,11 +43,12 @@ def _preset() -> Nat:
     return merged([], {}).presets["tiny"].nat
 
 
-def _subject(base_model: str, strategy: str) -> Subject:
+def _subject(base_model: str, strategy: str, form: str) -> Subject:
     torch.manual_seed(0)
     preset = _preset()
     sizes = {"width": 16, "feed_forward": 32, "encoder_layers": 1, "decoder_layers": 5}
     network = preset.network.but(**sizes, renew_layers=2 if BASE_MODELS[base_model].drafts else 0)
+    network = network.but(form=form, **AUTHORS_NETWORK if form == "authors" else {})
     model = build(
         Architecture(network=network, base_model=base_model, vocabulary_size=WORDS, max_length=32)
     )
@@ -69,6 +70,7 @@ def _require(holds: object, fault: str) -> None:
 
 def _states(model: RenewNAT, source: Tensor, target: Tensor) -> dict[str, Tensor]:
     """Of each step of inference, for the first sentence. A source has two candidates."""
+    source, target = model.form.with_ends(source), model.form.with_ends(target)
     encoded, target = model.encode(source), target.repeat_interleave(2, dim=0)
     valid = target != PAD
     states = {"encode": encoded.memory[0, source[0] != PAD]}
@@ -162,14 +164,20 @@ OF_STRATEGIES: list[Property] = [example, gradients, devices, seeding]
 
 
 def _fault(tried: Property, base_model: str, strategy: str) -> str | None:
+    """It must hold in every form that a preset can give the base model."""
+    form = "scaled"
     try:
-        tried(_subject(base_model, strategy))
+        tried(_subject(base_model, strategy, form))
+        if BASE_MODELS[base_model].takes_authors_form:
+            form = "authors"
+            tried(_subject(base_model, strategy, form))
     except Exception as error:
         files = {str(plugin.file) for plugin in LOADED.values()}
         frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
         places = [f"{f.filename}, line {f.lineno}: " for f in frames if f.filename in files]
         cause = str(error) if isinstance(error, RenewNATError) else repr(error)
-        return "".join(places[-1:]) + cause
+        where = " (only in the authors' form)" if form == "authors" else ""
+        return "".join(places[-1:]) + cause + where
     return None
 
 

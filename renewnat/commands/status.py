@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from filelock import Timeout
 from tabulate import tabulate
@@ -10,7 +11,14 @@ from tabulate import tabulate
 from renewnat import layout
 from renewnat.errors import last_error
 from renewnat.files import read_json
-from renewnat.training.checkpoints import PROGRESS_FILE, RUN_FILE, curve, lock, newest_update
+from renewnat.training.checkpoints import (
+    PROGRESS_FILE,
+    RUN_FILE,
+    curve,
+    lock,
+    newest_update,
+    output_curves,
+)
 
 HEADERS = ["Run", "State", "Updates", "Tokens/s", "Valid BLEU", "Time left"]
 
@@ -63,8 +71,16 @@ def row(run: layout.RunFiles, failed: bool = False) -> list[str]:
         if done < budget and not is_finished(run):
             minutes = round((budget - done) * progress["seconds_per_update"] / 60)
             left = f"{minutes // 60} h {minutes % 60:02} min"
-    bleu = f"{[*bleus.values()][-1]:.2f}" if bleus else "-"
-    return [run.id, state, f"{done:,} / {budget:,}", speed, bleu, left]
+    return [run.id, state, f"{done:,} / {budget:,}", speed, _last_bleu(run, bleus), left]
+
+
+def _last_bleu(run: layout.RunFiles, bleus: dict[Any, float]) -> str:
+    """A fixed alpha may suit a RenewNAT run badly, so its draft's score stands beside that."""
+    outputs = read_json(run.trained).get("outputs") if run.trained.exists() else None
+    if outputs := outputs or output_curves(run.checkpoints):
+        last = [*outputs.values()][-1]
+        return ", ".join(f"{output} {bleu:.2f}" for output, bleu in last.items())
+    return f"{[*bleus.values()][-1]:.2f}" if bleus else "-"
 
 
 def table(rows: list[list[str]]) -> str:

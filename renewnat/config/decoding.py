@@ -35,6 +35,7 @@ class Decoding(Settings):
     passes: Annotated[Count, Field(le=100)] = 1  # of renewal; 0 leaves the draft
     length_beam: LengthBeam = 1
     ranker: Ranker = "model"
+    length_weight: Amount = 0.0  # of log P(T | X), when the model ranks NPD's candidates
     shortlist: bool = False
     split_sentences: bool = False  # translate a line sentence by sentence
     protect: bool = False  # numbers, addresses and placeholders pass as stand-ins

@@ -12,6 +12,7 @@ from typing import Any
 from renewnat.config.base import Settings
 from renewnat.config.corpus import Corpus, Download
 from renewnat.config.source import Source, is_address
+from renewnat.config.stored import as_hashed
 from renewnat.errors import RenewNATError
 from renewnat.files import OPENERS, sha256
 
@@ -25,7 +26,7 @@ Identify = Callable[..., str]
 def identify(name: str, *determinants: Any) -> str:
     # A setting added later has the old behaviour as its default, and so leaves old ids alone.
     def plain(settings: Settings) -> Any:
-        return settings.model_dump(mode="json", exclude_defaults=True)
+        return as_hashed(settings.model_dump(mode="json", exclude_defaults=True))
 
     text = json.dumps(determinants, default=plain, sort_keys=True)
     return f"{name}-{hashlib.sha256(text.encode()).hexdigest()[:10]}"

@@ -12,6 +12,7 @@ from snakemake.utils import update_config
 
 from renewnat.config import plugins, stored
 from renewnat.config.addresses import map_texts, public_text
+from renewnat.config.models import AUTHORS_NETWORK
 from renewnat.config.workflow import Config, Plugins
 from renewnat.config.yaml_files import as_typed, check_size, read_overlay, respelled
 from renewnat.errors import RenewNATError
@@ -21,7 +22,7 @@ _PACKAGED = Path(__file__).parents[1] / "workflow"
 WORKFLOW = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[2]
 
 DEFAULTS = "defaults/corpora.yaml", "defaults/presets.yaml", "config.yaml"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SHIPPED_ORIGINS = "files", "members", "generator"  # a corpus with none of them is the user's own
 
 
@@ -39,7 +40,7 @@ def merged(files: Iterable[Path], changes: dict[str, Any]) -> Config:
 def _defaults() -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for file in DEFAULTS:  # merging copies, so an overlay changes one use of a YAML anchor
-        _merge(settings, read_overlay(WORKFLOW / file), file)
+        _merge(settings, _with_authors_networks(read_overlay(WORKFLOW / file)), file)
     return settings
 
 
@@ -53,9 +54,9 @@ def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
         if version not in range(FORMAT_VERSION + 1):
             raise RenewNATError(f"{origin} has the format version {version!r}. Upgrade RenewNAT.")
         if version:
-            is_saved, overlay = True, stored.upgraded_config(overlay)
+            is_saved, overlay = True, stored.upgraded_config(overlay, version)
             _forget(settings, overlay)  # no newer default may reach into its parts
-        _merge(settings, overlay, origin)
+        _merge(settings, _with_authors_networks(overlay), origin)
     _complete_own_corpora(settings)
     # The other settings may name what these register.
     plugins.load_all(Plugins.checked({"plugins": settings["plugins"]}, "The config").plugins)
@@ -78,6 +79,14 @@ def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
     if taken:
         raise RenewNATError(f"variants: {min(taken)!r} names a model already: choose another name")
     return config
+
+
+def _with_authors_networks(overlay: Any) -> Any:
+    """`form: authors` brings the rest of their network, unless the same mapping says otherwise."""
+    if not isinstance(overlay, dict):
+        return overlay
+    completed = {key: _with_authors_networks(value) for key, value in overlay.items()}
+    return AUTHORS_NETWORK | completed if completed.get("form") == "authors" else completed
 
 
 def _complete_own_corpora(settings: dict[str, Any]) -> None:

@@ -65,6 +65,7 @@ Ablations:
   swept: Figure 2's base models.
   length_edges: Where Figure 3's bins start, in source subwords. null takes quintiles.
   raw: Train the runs of Tables 2-4 and both figures on raw text, like Table 5's.
+  seeds: Of Tables 2, 3 and 5, which need runs of their own. null takes the study's.
   figure2_rows: More rows for that figure, by the names that a table takes.
   figure3_rows: The same for Figure 3.
 Teaching:
@@ -121,6 +122,7 @@ Decoding:
   passes: Of renewal. 0 leaves the draft. Alpha is always tuned with the model's default number.
   length_beam: How many lengths to try.
   ranker: Whether the `model` or its `teacher` picks one.
+  length_weight: How much each length's log-probability counts when the model picks one.
   shortlist: Predict among each source's likely words.
   split_sentences: Translate a line sentence by sentence. A MODEL does unless it says otherwise.
   protect: Numbers, addresses and placeholders pass as stand-ins.
@@ -238,6 +240,7 @@ Teacher:
 Nat:
   network: Their sizes.
   training: Their schedule.
+  npd_length_weights: The values of `length_weight` that the validation set chooses from, for NPD. Changing them trains nothing.
   by_base_model: By base model, changes to `network`, `training` and `settings`.
 Overrides:
   network: Changes to the network.
@@ -255,17 +258,17 @@ NatNetwork:
   copy_function: Eq. 4, as `uniform`, `soft` or `attention`.
   copy_temperature: Of the soft copy.
   positions_every_layer: Add the positions again before each draft layer.
-  max_length_offset: The length classifier covers T - S within plus or minus this.
+  max_length_offset: The length classifier covers T - S within plus or minus this. In the authors' form only DSLP predicts such an offset.
   upsampling: CTC's draft positions for each source subword.
   starting_positions: "`sinusoidal` or `random`. They are learnt from there."
-  form: "`scaled` or `authors`: what is scaled, copied and dropped out."
+  form: "`authors`, `scaled` or `source_scaled`: see [the forms](method.md#the-forms). `authors` also sets `norm`, `copy_function`, `positions_every_layer` and `starting_positions`, unless you give them beside it."
 NatTraining:
   updates: The budget.
   batch_tokens: Of the longer side, padding included.
   learning_rate: The peak, reached after the warm-up.
   warmup: In updates.
   schedule: After it the rate falls, `linear` to 0 or as `inverse_sqrt`.
-  optimizer: "`adamw`, or `muon` for the matrices."
+  optimizer: "`adamw`, `fairseq_adam` (the authors'), or `muon` for the matrices."
   adam_betas: Adam's two.
   adam_eps: Adam's epsilon.
   weight_decay: Decoupled, as in AdamW.
@@ -277,6 +280,8 @@ NatTraining:
   length_weight: Of the length loss in Eq. 11. This and the keys below are the NAT models' only.
   glancing: GLAT's lambda, at the first and the last update.
   validation_alpha: The threshold while checkpoints are compared.
+  validation_tokenized: Whether checkpoints are compared by tokenized BLEU, or else by sacreBLEU.
+  rank_by: Whether the `renewed` output ranks the checkpoints, or the `better` of that and the draft.
   strategy: How the renewing layers train. One of Table 3's, or a plug-in's.
   mixed_share: Of visible tokens, those that `mixed_tokens` takes from the draft.
   cmlmc_share: The same for `cmlmc`.

@@ -30,7 +30,12 @@ class BaseModel(NamedTuple):
     drafts: bool = True  # if not, all N layers renew, and start from masks alone
     weighs_length: bool = False  # whether P(T | X) counts when it ranks its own candidates
     in_paper: bool = False
-    predicts_between_layers: bool = False  # for estimates: each draft layer projects onto all words
+    predicts_between_layers: bool = False  # as in DSLP, whose variant of each form it then gets
+
+    @property
+    def takes_authors_form(self) -> bool:
+        """Any other gets the form `scaled`, whatever the preset's."""
+        return self.drafts and self.predicts_length
 
     @property
     def native_network(self) -> str | None:

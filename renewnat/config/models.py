@@ -6,13 +6,28 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from renewnat.config.base import Amount, Count, Positive, Rate, Settings, Share, Size, is_unset
+from renewnat.config.base import (
+    Amount,
+    Count,
+    Positive,
+    Rate,
+    Settings,
+    Share,
+    Size,
+    is_unset,
+)
 from renewnat.config.decoding import ENGINES, Decoding
 from renewnat.config.methods import BASE_MODELS, STRATEGIES, BaseModel, BaseModelName, StrategyName
 from renewnat.errors import RenewNATError
 
 Device = Literal["auto", "cpu", "cuda"]
 MaxLength = Annotated[Size, Field(ge=8, le=1000)]  # fairseq's Transformer has 1,024 positions
+AUTHORS_NETWORK = {
+    "norm": "post",
+    "copy_function": "attention",
+    "positions_every_layer": True,
+    "starting_positions": "random",
+}
 
 
 class Network(Settings):
@@ -46,7 +61,7 @@ class NatNetwork(Network):
     max_length_offset: Size
     upsampling: Annotated[Size, Field(le=8)] = 2
     starting_positions: Literal["random", "sinusoidal"] = "random"
-    form: Literal["scaled", "authors"] = "scaled"  # docs/method.md sets them side by side
+    form: Literal["scaled", "authors", "source_scaled"] = "scaled"  # see model/forms.py
 
     @model_validator(mode="after")
     def _leaves_a_draft_layer(self) -> Self:
@@ -94,6 +109,10 @@ class Architecture(Settings):
     def own(self) -> Any:
         return OwnSettings.of(self.base_model, self.settings)
 
+    @cached_property
+    def form(self) -> Any:
+        return resolve_name("renewnat.model.forms:form_of")(self)
+
     @property
     def renew_layers(self) -> int:
         """K."""
@@ -101,7 +120,7 @@ class Architecture(Settings):
 
     @property
     def max_draft_length(self) -> int:
-        return self.own.longest_draft(self.network, self.max_length)
+        return self.own.longest_draft(self.network, self.max_length) + self.form.ends
 
     def reads_trigrams(self, decoding: Decoding) -> bool:
         return resolve_name(self.method.search)(**decoding.search).reads_trigrams
@@ -171,7 +190,7 @@ class Training(Settings):
     label_smoothing: Rate
     validate_every: Size
     average_best: Size
-    optimizer: Literal["adamw", "muon"] = "adamw"
+    optimizer: Literal["adamw", "fairseq_adam", "muon"] = "adamw"
     patience: Size | None = Field(default=None, exclude_if=is_unset)
 
     def scaled(self, share: float) -> Self:
@@ -193,6 +212,8 @@ class NatTraining(Training):
     length_weight: Positive
     glancing: tuple[Share, Share]
     validation_alpha: Share
+    validation_tokenized: bool = False
+    rank_by: Literal["renewed", "better"] = "renewed"
     strategy: StrategyName = "target_tokens"
     mixed_share: Share = 0.5
     cmlmc_share: Share = 0.3

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from renewnat.config.base import Amount, Seed, Settings, Size
+from renewnat.config.base import Amount, Distinct, Seed, Settings, Size
 from renewnat.config.methods import BaseModelName
 from renewnat.config.models import NatNetwork, NatTraining, Network, Training
 
@@ -46,6 +46,7 @@ class Overrides(Settings):
 class Nat(Settings):
     network: NatNetwork
     training: NatTraining
+    npd_length_weights: Annotated[tuple[Amount, ...], Distinct] = (0,)  # to try on validation
     by_base_model: dict[BaseModelName, Overrides] = Field(default_factory=dict)
 
 

@@ -19,9 +19,9 @@ MODEL_FILE = re.compile(
     re.IGNORECASE,
 )
 OTHER_TEACHERS = (
-    "A teacher is a Hub name, or a folder in the format of transformers or CTranslate2. With any "
-    "other, such as a fairseq checkpoint, translate the sources yourself and give the result under "
-    "`distilled`."
+    "A teacher is a Hub name, a folder in the format of transformers or CTranslate2, or one of our "
+    "own Transformer model folders. With any other, such as a fairseq checkpoint, translate the "
+    "sources yourself and give the result under `distilled`."
 )
 
 
@@ -34,6 +34,11 @@ class Pretrained(Settings):
     def folder(self) -> Path | None:
         path = Path(self.model).expanduser()
         return path if path.is_dir() else None
+
+    @property
+    def is_model_folder(self) -> bool:
+        """Whether it is one of our own."""
+        return self.folder is not None and (self.folder / "vocabulary.txt").is_file()
 
     def identity(self, key: str) -> list[str]:
         """A folder counts by its content, so that it may move."""

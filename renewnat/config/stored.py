@@ -13,7 +13,28 @@ ONCE_FREE_NAMES = {"cmlm", "dat"}  # a saved config's variant keeps such a name,
 REMOVED_ENGINE = "onnx"
 
 
-def upgraded_config(saved: dict[str, Any]) -> dict[str, Any]:
+def with_renamed_form(stored: Any) -> Any:
+    """Before version 3 (of score files, 4), `source_scaled` was called `authors`."""
+    return _with_forms(stored, {"authors": "source_scaled"})
+
+
+def as_hashed(settings: Any) -> Any:
+    """So its runs keep their ids and its MODELs their seals, and the real network gets others."""
+    return _with_forms(settings, {"source_scaled": "authors", "authors": "the authors' code"})
+
+
+def _with_forms(settings: Any, names: dict[str, str]) -> Any:
+    if not isinstance(settings, dict):
+        return settings
+    renamed = {key: _with_forms(value, names) for key, value in settings.items()}
+    if isinstance(form := renamed.get("form"), str):
+        renamed["form"] = names.get(form, form)
+    return renamed
+
+
+def upgraded_config(saved: dict[str, Any], version: int) -> dict[str, Any]:
+    if version < 3:
+        saved = with_renamed_form(saved)
     with suppress(AttributeError, KeyError, TypeError):  # validation names what is wrong
         saved["decoding"] = upgraded_sweeps(saved["decoding"])
     with suppress(AttributeError, KeyError, TypeError):
@@ -60,6 +81,8 @@ def upgraded_model(content: dict[str, Any]) -> dict[str, Any]:
         if content["format_version"] == 1:
             content["decoding"] = upgraded_decoding(content, content["architecture"]["base_model"])
             del content["masking"], content["blank_penalty"]
+        if content["format_version"] < 3:
+            content = with_renamed_form(content)
         if content["decoding"].get("engine") == REMOVED_ENGINE:
             del content["decoding"]["engine"]  # it then gets the default
     return content

@@ -80,6 +80,7 @@ class Ablations(Settings):
     swept: Annotated[tuple[Drafting, ...], Distinct]
     length_edges: Annotated[tuple[Size, ...], Distinct] | None
     raw: bool = False
+    seeds: Annotated[tuple[Seed, ...], Distinct] | None = None
     figure2_rows: tuple[str, ...] = ()
     figure3_rows: tuple[str, ...] = ()
 

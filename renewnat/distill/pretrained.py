@@ -1,5 +1,6 @@
-"""A pretrained teacher at work, in int8. Opening one needs envs/teacher.txt."""
+"""A pretrained teacher at work, in int8."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -27,14 +28,38 @@ def _allowance(source: Sequence[str]) -> int:
     return min(3 * len(source) + 10, LONGEST)
 
 
-class PretrainedTeacher:
+class PretrainedTeacher(ABC):
+    """From raw text to raw text, with subwords of its own."""
+
     length_penalty = 1.0
+
+    def __init__(self, text: Text) -> None:
+        self.source, self.target = (words_for(each, text.moses) for each in text.languages)
+
+    @abstractmethod
+    def search(
+        self, lines: Sequence[str], beam: int, batch_size: int = 32
+    ) -> list[Translation]: ...
+
+    def translate(self, lines: Sequence[str], beam: int, batch_size: int = 32) -> list[str]:
+        """To be scored beside students, so without what they cannot write."""
+        return [self.target.comparable(each.text) for each in self.search(lines, beam, batch_size)]
+
+    def teach(self, lines: Sequence[str], beam: int) -> list[str | None]:
+        """From training text to training text. None is a line that it cannot finish."""
+        found = self.search([self.source.detokenize(line.split()) for line in lines], beam)
+        return [" ".join(self.target.tokenize(text)) if done else None for text, done in found]
+
+
+class HubTeacher(PretrainedTeacher):
+    """A model with a tokenizer of `transformers`. Opening one needs envs/teacher.txt."""
 
     def __init__(
         self, folder: Path, text: Text, threads: int, device: str = "cpu", workers: int = 1
     ) -> None:
         from transformers import AutoTokenizer
 
+        super().__init__(text)
         self.marks = Marks(**read_json(folder / MARKS_FILE))
         self.tokenizer = AutoTokenizer.from_pretrained(
             folder / TOKENIZER_FOLDER,
@@ -56,7 +81,6 @@ class PretrainedTeacher:
         # CTranslate2 adds the end token itself to a model that came from Marian or fairseq.
         config = folder / "config.json"
         self.adds_end = config.exists() and read_json(config).get("add_source_eos", False)
-        self.source, self.target = (words_for(each, text.moses) for each in text.languages)
 
     def _knows(self, mark: str) -> bool:
         if self.kind == "MarianTokenizer":  # its vocabulary has the target's marks too
@@ -92,12 +116,3 @@ class PretrainedTeacher:
             text = normalize(self.tokenizer.decode(ids, skip_special_tokens=True))
             found.append(Translation(text, len(tokens) < limit and len(source) <= LONGEST))
         return found
-
-    def translate(self, lines: Sequence[str], beam: int, batch_size: int = 32) -> list[str]:
-        """To be scored beside students, so without what they cannot write."""
-        return [self.target.comparable(each.text) for each in self.search(lines, beam, batch_size)]
-
-    def teach(self, lines: Sequence[str], beam: int) -> list[str | None]:
-        """From training text to training text. None is a line that it cannot finish."""
-        found = self.search([self.source.detokenize(line.split()) for line in lines], beam)
-        return [" ".join(self.target.tokenize(text)) if done else None for text, done in found]

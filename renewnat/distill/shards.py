@@ -14,6 +14,7 @@ from renewnat.config.runs import Direction
 from renewnat.data.monolingual import LINES_FILE
 from renewnat.distill.autoregressive import Autoregressive
 from renewnat.distill.checks import Lesson, write_checked
+from renewnat.distill.model_folder import open_pretrained
 from renewnat.distill.pretrained import ORIGIN_FILE, PretrainedTeacher
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.metrics import bleu_with
@@ -39,7 +40,7 @@ def open_teacher(
         segmenter = Segmenter(subwords, direction.text)
         teacher = Autoregressive(folder, segmenter, direction.max_length, threads, device, int8)
     else:
-        teacher = PretrainedTeacher(folder, direction.text, threads, device)
+        teacher = open_pretrained(folder, direction.text, threads, device)
     if tuning:
         teacher.length_penalty = read_json(tuning)["tuned"]["length_penalty"]
     return teacher

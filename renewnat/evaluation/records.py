@@ -8,7 +8,7 @@ from typing import Any
 
 from renewnat.files import write_json
 
-SCORES_FORMAT_VERSION = 3
+SCORES_FORMAT_VERSION = 4
 
 
 def write_record(file: Path, content: dict[str, Any]) -> None:

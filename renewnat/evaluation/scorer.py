@@ -25,7 +25,7 @@ def _unmarked(pieces: str) -> str:
     return " ".join(merged(pieces.split()))
 
 
-def _tokenizer(text: Text, words: Words) -> Callable[[str], str]:
+def tokenizer_of(text: Text, words: Words) -> Callable[[str], str]:
     """For tokenized BLEU and repetition. `words` are the recipe's, if it has Moses settings."""
     if not text.moses:
         if text.bleu_tokenizer != "13a":
@@ -38,7 +38,7 @@ def tokenized_bleu(
     hypotheses: list[str], references: list[str], text: Text, subwords: Path | None = None
 ) -> float:
     """Of detokenized lines on both sides. `subwords` is the folder with any truecaser."""
-    tokenize = _tokenizer(text, words_for(text.target, text.moses, subwords))
+    tokenize = tokenizer_of(text, words_for(text.target, text.moses, subwords))
     ours, theirs = ([tokenize(line) for line in lines] for lines in (hypotheses, references))
     return BLEU(tokenize="none", force=True).corpus_score(ours, [theirs]).score
 
@@ -49,7 +49,7 @@ class Scorer:
         self.given_references = references
         self.references = [segmenter.target.comparable(line) for line in references]
         self.real_references = self.references if text.comes_in_tokens else references
-        self.tokenize = _unmarked if text.segmented else cache(_tokenizer(text, segmenter.target))
+        self.tokenize = _unmarked if text.segmented else cache(tokenizer_of(text, segmenter.target))
 
     def __call__(self, lines: list[str], pieces: list[str]) -> dict[str, Any]:
         """`lines` are detokenized, and `pieces` the same as the model wrote them."""

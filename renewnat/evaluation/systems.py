@@ -14,6 +14,7 @@ from renewnat.config.models import Device
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Run
 from renewnat.distill.autoregressive import Autoregressive
+from renewnat.distill.model_folder import open_pretrained
 from renewnat.distill.pretrained import PretrainedTeacher
 from renewnat.files import read_json, write_aligned, write_json, write_lines
 from renewnat.runtime.explain import explained
@@ -51,6 +52,13 @@ class Trained(Settings):
 
         assert isinstance(self.run, Run) and self.weights
         return trained_model(self.run, self.weights, self.subwords)
+
+    def as_teacher(self, threads: int, device: Device, workers: int = 1) -> PretrainedTeacher:
+        assert self.converted
+        teacher = open_pretrained(self.converted, self.run.direction.text, threads, device, workers)
+        if self.tuning:
+            teacher.length_penalty = self.tuned().length_penalty
+        return teacher
 
     def tuned(self) -> Decoding:
         taught = self.run.taught if isinstance(self.run, Run) else Decoding()
@@ -113,9 +121,7 @@ def open_system(trained: Trained, decoding: Decoding, device: Device, threads: i
         ]
 
     if isinstance(run, PretrainedRun):
-        assert trained.converted
-        teacher = PretrainedTeacher(trained.converted, run.direction.text, threads, device)
-        teacher.length_penalty = trained.tuned().length_penalty
+        teacher = trained.as_teacher(threads, device)
         return from_text(partial(teacher.translate, beam=decoding.beam))
     if run.role != "nat" and decoding.engine == "torch":
         assert trained.converted  # CTranslate2 stands in for torch: unquantized, it gives the same

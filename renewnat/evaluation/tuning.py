@@ -1,4 +1,4 @@
-"""Choosing the draft's search, and then alpha or delta, on the validation set."""
+"""Choosing on the validation set: the draft's search, alpha or delta, and NPD's ranking."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -23,7 +23,7 @@ from renewnat.text.segmenter import Segmenter
 
 
 class Remembering(TorchEngine):
-    """Every value that is tried starts from the same drafts."""
+    """Every value that is tried starts from the same drafts, and many renew alike."""
 
     def __init__(self, model: RenewNAT) -> None:
         super().__init__(model)
@@ -35,6 +35,10 @@ class Remembering(TorchEngine):
     def draft(self, context: Context, valid: Mask, needed: Needed, count: int = 1) -> Prediction:
         key = id(context), valid.tobytes(), count
         return self._once(key, super().draft, context, valid, needed, count)
+
+    def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:
+        key = id(context), sources.tobytes(), tokens.tobytes(), wanted.tobytes()
+        return self._once(key, super().renew, context, sources, tokens, wanted)
 
     def _once(self, key: object, step: Callable[..., Any], *inputs: Any) -> Any:
         if key not in self.known:
@@ -52,6 +56,8 @@ def tune(
     search: dict[str, list[Option]],
     masks: dict[str, list[float]],
     mask_by: Literal["alpha", "delta"],
+    length_beam: int,
+    length_weights: list[float],
     weights: Path,
     subwords: Path,
     text: Path,
@@ -89,11 +95,16 @@ def tune(
 
     sweeps = {rule: {v: score(masking(rule, v)) for v in values} for rule, values in masks.items()}
     tuned = masking(mask_by, best_value(sweeps[mask_by]))
+    valid_sacrebleu = score(tuned)
+    if length_weights:
+        npd = tuned.but(length_beam=length_beam)
+        sweeps["length_weight"] = {w: score(npd.but(length_weight=w)) for w in length_weights}
+        tuned = tuned.but(length_weight=best_value(sweeps["length_weight"]))
     write_json(
         output,
         {
             "tuned": tuned.model_dump(),
-            "valid_sacrebleu": score(tuned),
+            "valid_sacrebleu": valid_sacrebleu,
             "valid_sweeps": sweeps | {"search": searches},
             "parameters": sum(parameter.numel() for parameter in model.parameters()),
         },

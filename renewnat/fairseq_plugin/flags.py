@@ -10,6 +10,8 @@ from fairseq import options
 
 from renewnat.config.runs import Run
 
+OPTIMIZERS = {"adamw": "fused_adamw", "fairseq_adam": "fused_fairseq_adam", "muon": "muon"}
+
 
 def parse(data: Path, flags: dict[str, Any]) -> Namespace:
     """True stands for a flag without a value, and False for none."""
@@ -75,7 +77,7 @@ def training_flags(run: Run, processes: int, tokens_per_device: int) -> dict[str
         "max-tokens": training.batch_tokens // (processes * accumulated),
         "update-freq": accumulated,
         "required-batch-size-multiple": 1,
-        "optimizer": {"adamw": "fused_adamw", "muon": "muon"}[training.optimizer],
+        "optimizer": OPTIMIZERS[training.optimizer],
         "fp16-no-flatten-grads": training.optimizer == "muon",  # it needs the matrices' shapes
         "adam-betas": training.adam_betas,
         "adam-eps": training.adam_eps,

@@ -37,6 +37,7 @@ from renewnat.training.progress import Hardware, Progress
 from renewnat.training.shrinking import is_transformer, shrunk
 from renewnat.training.speed import Meter
 from renewnat.training.stopping import Curve
+from renewnat.training.validation import OUTPUTS, ranking_score
 
 MAX_LOSS = 1000  # guessing at random costs about 25
 
@@ -90,7 +91,7 @@ class Loop(Trainer):
         for update, tokens in self._updates():
             validates = update % training.validate_every == 0 or update == training.updates
             if validates:
-                scores[update] = self._validate()
+                scores[update], by_output = self._validate()
             ends = self._is_asked_to_finish() or (validates and is_over(scores))
             if progress:
                 progress.tokens += tokens
@@ -98,7 +99,7 @@ class Loop(Trainer):
                     self._report(progress, update)
                 if validates:
                     self._record(update, scores[update])
-                    progress.validated(update, scores[update])
+                    progress.validated(update, scores[update], by_output)
                 stops = bool(interrupts)
                 if ends or stops or validates or time.monotonic() - saved >= 60 * save_minutes:
                     saved = time.monotonic()
@@ -155,11 +156,15 @@ class Loop(Trainer):
         self.meter.add(time.monotonic() - start, [_padded_tokens(each) for each in samples if each])
         return log is not None
 
-    def _validate(self) -> float:
+    def _validate(self) -> tuple[float, dict[str, float]]:
+        """The BLEU that ranks the checkpoint, and that of each output of a NAT model."""
         with metrics.aggregate(new_root=True) as meters:
             for sample in self.get_valid_iterator("valid").next_epoch_itr(shuffle=False):
                 self.valid_step(sample)
-        return float(meters.get_smoothed_values().get("bleu", 0))  # none if all output is empty
+        values = meters.get_smoothed_values()
+        if by_output := {output: float(values[output]) for output in OUTPUTS if output in values}:
+            return ranking_score(by_output, self.training), by_output
+        return float(values.get("bleu", 0)), {}  # there is none if all output is empty
 
     def _record(self, update: int, bleu: float) -> None:
         weights = _unwrapped(self.get_model()).state_dict()

@@ -1,6 +1,7 @@
 """The task, model and criterion through which fairseq trains a RenewNAT."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +12,21 @@ from fairseq.tasks.translation import TranslationConfig, TranslationTask
 
 from renewnat.config.models import NatTraining
 from renewnat.config.runs import Run
-from renewnat.evaluation.metrics import bleu_from, bleu_statistics, bleu_with
+from renewnat.evaluation.metrics import bleu_from
 from renewnat.files import read_lines
 from renewnat.model.renewnat import build
-from renewnat.model.torch_engine import TorchEngine
-from renewnat.runtime.algorithm import decode
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import EOS, PAD
 from renewnat.training.objectives import losses
+from renewnat.training.validation import OUTPUTS, Validation
 
 Log = dict[str, Any]
 
-BLEU_KEYS = [f"_bleu_{index}" for index in range(10)]
+BLEU_KEYS = {output: [f"_{output}_{index}" for index in range(10)] for output in OUTPUTS}
 
 
 def without_eos(batch: dict[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
-    """fairseq ends each sentence with </s>. A NAT model knows its length, and needs none."""
+    """fairseq ends each sentence with </s>. The network's form puts its own symbols."""
     source, target = batch["net_input"]["src_tokens"], batch["target"]
     source, target = (ids.masked_fill(ids == EOS, PAD)[:, :-1] for ids in (source, target))
     return source, target
@@ -52,26 +52,29 @@ class NatTask(TranslationTask):
         assert isinstance(self.run.training, NatTraining)
         self.training = self.run.training
         self.segmenter = Segmenter(Path(cfg.data), self.run.direction.text)
+        self.validation = Validation(self.run, self.segmenter)
         self.references = list(read_lines(Path(cfg.data) / "references.txt"))
 
     def valid_step(self, sample: dict[str, Any], model: Any, _: Any) -> tuple[None, int, Log]:
         """Only BLEU ranks the checkpoints, so no loss is computed."""
         sources = [row[row != PAD].tolist() for row in without_eos(sample)[0]]
-        decoding = self.run.decoding(alpha=self.training.validation_alpha).but(length_beam=1)
-        outputs = decode(TorchEngine(model.network), sources, decoding).final.sentences()
         references = [self.references[line].split() for line in sample["id"].tolist()]
-        bleu = bleu_with(self.run.direction.text.bleu_tokenizer).corpus_score(
-            [self.segmenter.decode(output) for output in outputs],
-            [[self.segmenter.join(pieces) for pieces in references]],
-        )
-        return None, 1, step_log(sample) | dict(zip(BLEU_KEYS, bleu_statistics(bleu), strict=True))
+        log = step_log(sample)
+        for output, sums in self.validation.statistics(model.network, sources, references).items():
+            log |= dict(zip(BLEU_KEYS[output], sums, strict=True))
+        return None, 1, log
 
     def reduce_metrics(self, logs: list[Log], criterion: Any) -> None:
         super().reduce_metrics(logs, criterion)
-        if any(BLEU_KEYS[0] in log for log in logs):
-            for key in BLEU_KEYS:
-                metrics.log_scalar_sum(key, sum(int(log.get(key, 0)) for log in logs))
-            metrics.log_derived("bleu", lambda sums: bleu_from([sums[k].sum for k in BLEU_KEYS]))
+        for output, keys in BLEU_KEYS.items():
+            if any(keys[0] in log for log in logs):
+                for key in keys:
+                    metrics.log_scalar_sum(key, sum(int(log.get(key, 0)) for log in logs))
+                metrics.log_derived(output, partial(_bleu, keys))
+
+
+def _bleu(keys: list[str], meters: Any) -> float:
+    return bleu_from([meters[key].sum for key in keys])
 
 
 @models.register_model("renewnat", dataclass=FairseqDataclass)

@@ -8,16 +8,18 @@ import torch
 from fairseq.optim import FairseqOptimizer, register_optimizer
 from fairseq.optim.adam import FairseqAdamConfig
 
+from renewnat.training.adam import FairseqAdam
 from renewnat.training.muon import Muon
 
 
 @register_optimizer("fused_adamw", dataclass=FairseqAdamConfig)
 class FusedAdamW(FairseqOptimizer):
     supports_flat_params = True  # mixed precision keeps its fp32 weights in one tensor
+    kind: Any = torch.optim.AdamW
 
     def __init__(self, cfg: FairseqAdamConfig, parameters: Iterable[torch.Tensor]) -> None:
         super().__init__(cfg)
-        self._optimizer = torch.optim.AdamW(parameters, fused=True, **self.optimizer_config)
+        self._optimizer = self.kind(parameters, fused=True, **self.optimizer_config)
 
     @property
     def optimizer_config(self) -> dict[str, Any]:
@@ -27,6 +29,11 @@ class FusedAdamW(FairseqOptimizer):
             "eps": self.cfg.adam_eps,
             "weight_decay": self.cfg.weight_decay,
         }
+
+
+@register_optimizer("fused_fairseq_adam", dataclass=FairseqAdamConfig)
+class FusedFairseqAdam(FusedAdamW):
+    kind = FairseqAdam
 
 
 @register_optimizer("muon", dataclass=FairseqAdamConfig)

@@ -25,7 +25,7 @@ STAGES = {  # each takes the rules that match, and no earlier stage has
         "download|generate|clean|sample|learn_(?!trigrams)|apply|segment|binarize|import"
     ),
     "Train": "train|average",
-    "Distil": "convert|approve|distill",
+    "Distil": "convert|fetch_teacher|copy_teacher|approve|distill",
     "Make the models": "shortlist|learn_trigrams|tune|package|score_model|best",
     "Translate, score and time": "",
 }

@@ -11,13 +11,13 @@ class Dslp(RenewNAT):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__(architecture)
         width = self.network.width
-        joins = [nn.Linear(2 * width, width) for _ in self.draft_layers[1:]]
-        for join in joins:  # starts by passing the state on: a random map would scramble it
-            nn.init.eye_(join.weight)
-            nn.init.zeros_(join.bias)
-        self.joins = nn.ModuleList(joins)
+        self.joins = nn.ModuleList()
+        for _ in self.draft_layers[1:]:
+            join = nn.Linear(2 * width, width, bias=self.form.has_biases)
+            self.form.initialize_join(self, join)
+            self.joins.append(join)
 
     def between_layers(self, depth: int, states: Tensor) -> tuple[Tensor, list[Tensor]]:
         predicting = self.decoder_norm(states)
-        prediction = self.embed(self.likeliest(predicting))
+        prediction = self.embedding(self.likeliest(predicting)) * self.form.prediction_scale
         return self.joins[depth](torch.cat([states, prediction], dim=-1)), [predicting]

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from renewnat.config.models import NatNetwork
+from renewnat.model.forms import Form
 
 
 class Sources(NamedTuple):
@@ -52,7 +53,7 @@ class SoftCopy(nn.Module):
 
 
 class AttentionCopy(nn.Module):
-    """The authors': positions are only in the keys, and the scores are not divided."""
+    """The authors' plain copy: positions are only in the keys, and the scores are not divided."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -73,11 +74,11 @@ class ScaledAttentionCopy(AttentionCopy):
         return _mix(queries @ keys.transpose(1, 2), keys, sources.valid)
 
 
-def copy_function(network: NatNetwork) -> nn.Module:
+def copy_function(network: NatNetwork, form: Form) -> nn.Module:
     if network.copy_function == "uniform":
         return UniformCopy()
     if network.copy_function == "soft":
         return SoftCopy(network.copy_temperature)
-    if network.form == "authors":
+    if form.has_plain_copy:
         return AttentionCopy(network.width)
     return ScaledAttentionCopy(network.width)

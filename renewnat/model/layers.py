@@ -3,7 +3,8 @@
 States are (batch, length, width). A `valid` tensor is (batch, length), and false at padding.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
@@ -28,6 +29,27 @@ class Dropout(nn.Dropout):
         return dropout(states, self.p) if self.training else states
 
 
+@contextmanager
+def seeded(seed: int | None, device: torch.device) -> Iterator[None]:
+    """Passes with the same seed draw the same dropout. Afterwards the generator is as before."""
+    if seed is None:
+        yield
+        return
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        yield
+
+
+def attend(queries: Tensor, keys: Tensor, values: Tensor, allowed: Tensor) -> Tensor:
+    """Scaled dot-product attention. On a CPU in bfloat16, torch's is several times as slow."""
+    if queries.is_cuda or queries.dtype != torch.bfloat16:
+        return functional.scaled_dot_product_attention(queries, keys, values, attn_mask=allowed)
+    scores = (queries @ keys.mT).float() / queries.size(-1) ** 0.5 + torch.where(allowed, 0, -1e9)
+    # A softmax over a short last axis cannot use vector instructions, so the keys' axis goes first.
+    weights = scores.movedim(-1, 0).softmax(0).movedim(0, -1)
+    return weights.to(values.dtype, memory_format=torch.contiguous_format) @ values
+
+
 class Attention(nn.Module):
     def __init__(self, network: Network) -> None:
         super().__init__()
@@ -39,9 +61,7 @@ class Attention(nn.Module):
     def forward(self, states: Tensor, context: Tensor, valid: Tensor) -> Tensor:
         keys, values = self.key_value(context).chunk(2, dim=-1)
         queries, keys, values = map(self._split_heads, (self.query(states), keys, values))
-        attended = functional.scaled_dot_product_attention(
-            queries, keys, values, attn_mask=valid[:, None, None, :]
-        )
+        attended = attend(queries, keys, values, valid[:, None, None, :])
         return self.output(attended.transpose(1, 2).flatten(2))
 
     def _split_heads(self, states: Tensor) -> Tensor:

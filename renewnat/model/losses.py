@@ -3,17 +3,16 @@
 All chance comes from torch's global generator, which fairseq reseeds at each update.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from renewnat.model.renewnat import Encoded, RenewNAT
-from renewnat.text.vocabulary import FIRST_WORD, PAD
+from renewnat.text.vocabulary import FIRST_WORD, PAD, UNK
 
 IMPOSSIBLE = -1e4  # a log-probability; with -inf, gradients are NaN
-IGNORED = -100  # a target that takes no loss
 
 
 class Drafted(NamedTuple):
@@ -27,43 +26,47 @@ def steps(count: int, like: Tensor) -> Tensor:
 
 
 def word_log_probabilities(model: RenewNAT, states: Tensor) -> Tensor:
-    """(batch, L, words)."""
-    return model.logits(states).float().log_softmax(-1)
+    """(batch, L, words). Column i is the id FIRST_WORD + i, and any special symbols come last."""
+    found = model.logits(states).float().log_softmax(-1)
+    specials = FIRST_WORD - model.form.first_predicted
+    return found.roll(-specials, -1) if specials else found
 
 
 def of_targets(words: Tensor, target: Tensor) -> Tensor:
     """Each position's log-probability of each target token: (batch, L, T). <unk> is no target."""
-    columns = (target - FIRST_WORD).clamp(min=0)[:, None, :].expand(-1, words.size(1), -1)
-    return words.gather(2, columns) * (target >= FIRST_WORD)[:, None, :]
+    columns = (target - FIRST_WORD) % words.size(2)
+    found = words.gather(2, columns[:, None, :].expand(-1, words.size(1), -1))
+    return found * ((target != PAD) & (target != UNK))[:, None, :]
 
 
 def length_loss(encoded: Encoded, target: Tensor) -> Tensor:
-    """L_len: the classes are the offsets T - S, from -limit to +limit."""
-    source, _, logits = encoded
-    assert logits is not None
-    limit = logits.size(1) // 2
-    offset = (target != PAD).sum(1) - (source != PAD).sum(1)
-    return functional.cross_entropy(logits.float(), offset.clamp(-limit, limit) + limit)
+    """L_len. A length beyond the classes counts as the nearest of them."""
+    logits = encoded.length_logits
+    assert logits is not None and encoded.first_length is not None
+    classes = (target != PAD).sum(1) - encoded.first_length
+    return functional.cross_entropy(logits.float(), classes.clamp(0, logits.size(1) - 1))
 
 
 def word_loss(
     model: RenewNAT, states: Tensor, target: Tensor, counted: Tensor, smoothing: float
 ) -> Tensor:
-    """The mean over the counted positions. A special symbol, such as <unk>, is no target.
+    """The mean over the counted positions. A symbol that cannot be predicted is no target.
 
     In place of true and false, `counted` may hold a factor for each position's loss.
     """
-    taken = counted.bool() & (target >= FIRST_WORD)
+    first = model.form.first_predicted
+    taken = counted.bool() & (target >= first) & (target != PAD)
     count = taken.sum().clamp(min=1)
     if states.is_cpu:  # a GPU would have to wait until the host knows how many are taken
         states, target, counted, taken = (each[taken] for each in (states, target, counted, taken))
-    logits = model.logits(states).float().flatten(0, -2)
-    columns = (target - FIRST_WORD).masked_fill(~taken, IGNORED).flatten()
-    options: dict[str, Any] = {"label_smoothing": smoothing, "ignore_index": IGNORED}
-    if counted.dtype == torch.bool:
-        return functional.cross_entropy(logits, columns, reduction="sum", **options) / count
-    each = functional.cross_entropy(logits, columns, reduction="none", **options)
-    return (counted.flatten() * each).sum() / count
+    # A CPU keeps bfloat16 logits as they are: widening them would take a tenth of an update.
+    precision = None if states.is_cpu else torch.float32
+    log_probabilities = model.logits(states).log_softmax(-1, dtype=precision)
+    columns = (target - first).clamp(min=0)
+    each = -log_probabilities.gather(-1, columns[..., None])[..., 0].float()
+    if smoothing:
+        each = (1 - smoothing) * each - smoothing * log_probabilities.mean(-1, dtype=torch.float32)
+    return (taken * counted * each).sum() / count
 
 
 def glance(guess: Tensor, target: Tensor, ratio: float) -> Tensor:

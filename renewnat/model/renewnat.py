@@ -9,99 +9,103 @@ from torch.nn import functional
 
 from renewnat.config.models import Architecture
 from renewnat.model.copy import Sources, copy_function
-from renewnat.model.layers import DecoderLayer, Dropout, EncoderLayer, last_norm, sinusoids
-from renewnat.text.vocabulary import FIRST_WORD, LENGTH, PAD
+from renewnat.model.forms import form_of
+from renewnat.model.layers import DecoderLayer, Dropout, EncoderLayer, last_norm, seeded, sinusoids
+from renewnat.text.vocabulary import PAD
 
 
 class Encoded(NamedTuple):
     source: Tensor  # X: ids (batch, S), padded on the right
     memory: Tensor  # E_X: (batch, S, width)
-    length_logits: Tensor | None = None  # of the offset T - S, from the [LENGTH] token
+    length_logits: Tensor | None = None  # (batch, classes), for one length after the other
+    first_length: Tensor | None = None  # (batch,): the length that the first class stands for
+    dropout_seed: int | None = None  # if set, every pass of the decoder starts from it
 
 
 class RenewNAT(nn.Module):
     """With K = 0 this is the base model itself.
 
     A target batch may have m rows for each source, one after the other: NPD's candidates.
+    Sources and targets come with the symbols that the form puts around their words.
     """
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        network, max_length = architecture.network, architecture.max_length
+        network, form = architecture.network, form_of(architecture)
         width, n, k = network.width, network.decoder_layers, architecture.renew_layers
-        self.architecture, self.network = architecture, network
-        # Of positions and target words. The authors scale only the source's words.
-        self.scale = 1.0 if network.form == "authors" else width**0.5
+        self.architecture, self.network, self.form = architecture, network, form
 
         self.embedding = nn.Embedding(architecture.vocabulary_size, width)  # also W and W'
-        self.source_positions = nn.Embedding(max_length + 1, width)
+        self.source_positions = nn.Embedding(form.source_positions, width)
         self.target_positions = nn.Embedding(architecture.max_draft_length, width)
         self.dropout = Dropout(network.dropout)
 
         self.encoder = nn.ModuleList(EncoderLayer(network) for _ in range(network.encoder_layers))
         self.encoder_norm = last_norm(network)
-        self.length: nn.Module = nn.Linear(width, 2 * network.max_length_offset + 1)
+        self.length: nn.Module = nn.Linear(width, form.length_classes, bias=form.has_biases)
 
-        self.copy = copy_function(network) if n > k else nn.Identity()
+        self.copy = copy_function(network, form) if n > k else nn.Identity()
         self.draft_layers = nn.ModuleList(DecoderLayer(network) for _ in range(n - k))
         self.renew_layers = nn.ModuleList(DecoderLayer(network) for _ in range(k))
         self.decoder_norm = last_norm(network)
-        self.apply(self._initialize)
+        self.apply(self.initialize)
+        self.embedding.weight.data[PAD] = 0
         if network.starting_positions == "sinusoidal":
             for table in (self.source_positions, self.target_positions):
-                table.weight.data = sinusoids(table.num_embeddings, width) / self.scale
+                table.weight.data = sinusoids(table.num_embeddings, width) / form.position_scale
 
     def embed_source(self, tokens: Tensor) -> Tensor:
-        return self.embedding(tokens) * self.network.width**0.5
+        return self.embedding(tokens) * self.form.source_scale
 
     def embed(self, tokens: Tensor) -> Tensor:
         """Of target words: glanced ones, a draft's, or Y'."""
-        return self.embedding(tokens) * self.scale
+        return self.embedding(tokens) * self.form.target_scale
 
     def positions(self, table: nn.Embedding, length: int) -> Tensor:
-        return table.weight[:length] * self.scale
+        return table.weight[:length] * self.form.position_scale
 
     def encode(self, source: Tensor) -> Encoded:
+        memory, summary = self.form.encode(self, source)
+        first_length = self.form.length_of_first_class((source != PAD).sum(1))
+        return Encoded(source, memory, self.length(summary), first_length)
+
+    def encoder_states(self, tokens: Tensor) -> Tensor:
         """E_X (Eq. 3)."""
-        tokens = torch.cat([torch.full_like(source[:, :1], LENGTH), source], dim=1)
         positions = self.positions(self.source_positions, tokens.size(1))
-        states = self.dropout(self.embed_source(tokens) + positions)
+        states, valid = self.dropout(self.embed_source(tokens) + positions), tokens != PAD
         for layer in self.encoder:
-            states = layer(states, tokens != PAD)
-        states = self.encoder_norm(states)
-        return Encoded(source, states[:, 1:], self.length(states[:, 0]))
+            states = layer(states, valid)
+        return self.encoder_norm(states)
 
     def draft_lengths(self, encoded: Encoded) -> Tensor:
-        assert encoded.length_logits is not None
-        offsets = encoded.length_logits.argmax(-1) - self.network.max_length_offset
-        return (encoded.source != PAD).sum(1) + offsets
+        assert encoded.length_logits is not None and encoded.first_length is not None
+        return encoded.first_length + encoded.length_logits.argmax(-1)
 
     def draft_input(self, source: Tensor, valid: Tensor) -> Tensor:
         """H = f(emb(X)) (Eq. 4), for targets of the lengths that `valid` marks."""
         source = source[:, None].expand(-1, valid.size(0) // source.size(0), -1).flatten(0, 1)
-        if self.network.form == "authors":  # the encoder's, of which [LENGTH] has the first
-            source_positions = self.positions(self.source_positions, source.size(1) + 1)[1:]
-        else:
-            source_positions = self.positions(self.target_positions, source.size(1))
+        source_positions = self.form.key_positions(self, source.size(1))
         positions = self.positions(self.target_positions, valid.size(1))
         sources = Sources(self.embed_source(source), source_positions, source != PAD)
-        return self.copy(sources, positions, valid)
+        return self.form.draft_input(self, self.copy(sources, positions, valid), valid)
 
     def draft(self, encoded: Encoded, inputs: Tensor, valid: Tensor) -> list[Tensor]:
         """The states of each layer that predicts. The last is E_Ypot (Eq. 5)."""
         positions = self.positions(self.target_positions, valid.size(1))
-        states = self.dropout(inputs + positions)
-        predicting = []
-        for depth, layer in enumerate(self.draft_layers):
-            if depth:
-                states, more = self.between_layers(depth - 1, states)
-                predicting += more
-            if depth and self.network.positions_every_layer:
-                states = states + positions
-            if depth and self.network.form == "authors":
-                states = self.dropout(states)
-            states = layer(states, valid, encoded.memory, encoded.source != PAD)
+        source_valid, predicting = encoded.source != PAD, []
+        with seeded(encoded.dropout_seed, inputs.device):
+            states = self.dropout(inputs + positions)
+            for depth, layer in enumerate(self.draft_layers):
+                if depth:
+                    states, more = self.form.next_input(self, depth - 1, states)
+                    predicting += more
+                states = layer(states, valid, encoded.memory, source_valid)
         return [*predicting, self.decoder_norm(states)]
+
+    def with_positions_again(self, states: Tensor) -> Tensor:
+        if not self.network.positions_every_layer:
+            return states
+        return states + self.positions(self.target_positions, states.size(1))
 
     def between_layers(self, depth: int, states: Tensor) -> tuple[Tensor, list[Tensor]]:
         """For base models to override: the next layer's input, and any states that predict."""
@@ -114,27 +118,30 @@ class RenewNAT(nn.Module):
     def renew(self, encoded: Encoded, tokens: Tensor) -> Tensor:
         """E_Y (Eq. 8) from Y', a target with [MASK]s. No state of the draft reaches it."""
         positions = self.positions(self.target_positions, tokens.size(1))
-        states = self.dropout(self.embed(tokens) + positions)
-        for layer in self.renew_layers:
-            states = layer(states, tokens != PAD, encoded.memory, encoded.source != PAD)
+        valid, source_valid = tokens != PAD, encoded.source != PAD
+        with seeded(encoded.dropout_seed, tokens.device):
+            states = self.dropout(self.embed(tokens) + positions)
+            for layer in self.renew_layers:
+                states = layer(states, valid, encoded.memory, source_valid)
         return self.decoder_norm(states)
 
     def logits(self, states: Tensor) -> Tensor:
-        """W E (Eq. 6 and 9). Column i is the id FIRST_WORD + i: special symbols have none."""
-        weight = self.embedding.weight
+        """W E (Eq. 6 and 9). Column i is the id form.first_predicted + i."""
+        weight, first = self.embedding.weight, self.form.first_predicted
         if weight.dtype == torch.float32 and not weight.is_cuda:
-            return functional.linear(states, weight[FIRST_WORD:])
+            return functional.linear(states, weight[first:])
         # A GPU's fast kernels take columns by eights. Special symbols fill up, without a copy.
-        filling = (FIRST_WORD - len(weight)) % 8
-        if filling > FIRST_WORD:
-            rows = functional.pad(weight, (0, 0, filling - FIRST_WORD, 0))
+        filling = (first - len(weight)) % 8
+        if filling > first:
+            rows = functional.pad(weight, (0, 0, filling - first, 0))
         else:
-            rows = weight[FIRST_WORD - filling :]
+            rows = weight[first - filling :]
         return functional.linear(states, rows)[..., filling:]
 
     @torch.no_grad()
     def likeliest(self, states: Tensor) -> Tensor:
-        return self.logits(states).max(-1).indices + FIRST_WORD  # argmax is slower on the CPU
+        columns = self.logits(states).max(-1).indices  # argmax is slower on the CPU
+        return columns + self.form.first_predicted
 
     @torch.no_grad()
     def predict(
@@ -148,10 +155,10 @@ class RenewNAT(nn.Module):
         best, columns = logits.topk(count) if count > 1 else logits.max(-1, keepdim=True)
         logits.sub_(best[..., :1]).exp_()  # no second tensor
         confidence = logits.gather(-1, columns) / logits.sum(-1, True, dtype=torch.float32)
-        tokens = columns + FIRST_WORD if words is None else words[columns]
+        tokens = columns + self.form.first_predicted if words is None else words[columns]
         return tokens.squeeze(-1), confidence.squeeze(-1)
 
-    def _initialize(self, module: nn.Module) -> None:
+    def initialize(self, module: nn.Module) -> None:
         """BERT's at the paper's width. Narrower models need larger weights for the same signal."""
         if isinstance(module, nn.Linear | nn.Embedding):
             nn.init.normal_(module.weight, std=0.02 * (512 / self.network.width) ** 0.5)

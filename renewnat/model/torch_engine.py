@@ -8,9 +8,8 @@ from safetensors.torch import load
 
 from renewnat.config.models import Architecture
 from renewnat.errors import RenewNATError
-from renewnat.model import steps
 from renewnat.model.devices import choose_device, for_inference
-from renewnat.model.renewnat import RenewNAT, build
+from renewnat.model.renewnat import Encoded, RenewNAT, build
 from renewnat.runtime.engine import Context, Engine, Ids, Mask, Needed, Prediction, Probabilities
 from renewnat.runtime.forking import after_fork
 from renewnat.runtime.machine import Machine
@@ -28,27 +27,40 @@ class TorchEngine:
     @torch.inference_mode()
     def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
         ids, *shortlist = self._upload(source, *([] if words is None else [words]))
-        memory, *about_length = steps.encode(self.model, ids)
-        lengths, *offsets = _download(*about_length)
-        return Context(ids, memory, next(iter(shortlist), None), *offsets), lengths.astype(np.int64)
+        encoded = self.model.encode(ids)
+        about_length = [self.model.draft_lengths(encoded)]
+        if self.architecture.method.predicts_length:
+            assert encoded.length_logits is not None
+            about_length.append(encoded.length_logits)
+        lengths, *logits = _download(*about_length)
+        context = Context(ids, encoded.memory, shortlist[0] if shortlist else None, *logits)
+        return context, lengths.astype(np.int64)
 
     @torch.inference_mode()
     def draft(self, context: Context, valid: Mask, needed: Needed, count: int = 1) -> Prediction:
         """Skipping positions would take a GPU one more trip."""
+        model, encoded = self.model, Encoded(context.source, context.memory)
         marks, places = self._upload(valid, np.flatnonzero(valid))
-        states, *extras = steps.draft(self.model, context.source, context.memory, marks > 0, places)
-        return _prediction(*self.model.predict(states, context.words, count), *extras)
+        marks = marks > 0
+        states = model.draft(encoded, model.draft_input(encoded.source, marks), marks)[-1]
+        extras = [_at(places, each) for each in model.draft_outputs(states, marks)]
+        return _prediction(*model.predict(_at(places, states), context.words, count), *extras)
 
     @torch.inference_mode()
     def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:
-        rows, *inputs = self._upload(sources, tokens, np.flatnonzero(wanted))
-        states = steps.renew(self.model, context.source[rows], context.memory[rows], *inputs)
-        return _prediction(*self.model.predict(states, context.words))
+        rows, inputs, places = self._upload(sources, tokens, np.flatnonzero(wanted))
+        states = self.model.renew(Encoded(context.source[rows], context.memory[rows]), inputs)
+        return _prediction(*self.model.predict(_at(places, states), context.words))
 
     def _upload(self, *arrays: Ids | Mask) -> list[torch.Tensor]:
         joined = torch.from_numpy(np.concatenate(arrays, axis=None, dtype=np.int64))
         parts = joined.to(self.device, non_blocking=True).split([array.size for array in arrays])
         return [part.view(array.shape) for part, array in zip(parts, arrays, strict=True)]
+
+
+def _at(places: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
+    """`places` numbers the positions through the whole batch."""
+    return values.flatten(0, 1).index_select(0, places)
 
 
 def _download(*tensors: torch.Tensor) -> list[Probabilities]:

@@ -41,8 +41,9 @@ def inherit(model: nn.Module, parent: dict[str, Tensor]) -> None:
     """Every weight of the parent's needs its place. Those that it lacks start as usual."""
     own = model.state_dict()
     for name, weight in parent.items():
-        if name not in own or (own[name].shape != weight.shape and "_positions" not in name):
+        is_by_length = "_positions" in name or name == "length.weight"
+        if name not in own or (own[name].shape != weight.shape and not is_by_length):
             raise RenewNATError(f"This model has no place for its parent's {name}.")
-        if weight.ndim:  # with another max_length, the first positions carry over
+        if weight.ndim:  # with another max_length, the first rows carry over
             rows = min(len(weight), len(own[name]))
             own[name][:rows] = weight[:rows]

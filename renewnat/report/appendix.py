@@ -44,6 +44,8 @@ def _decoding(results: Results, row: Row) -> str:
     for run in row.runs:
         used = row.decoding.over(Decoding(**results.runs[run].get("tuned", {})))
         settings = {key: value for key, value in used if value != getattr(Decoding(), key)}
+        if used.length_beam == 1:
+            settings.pop("length_weight", None)
         chosen.append(_in_words(settings.pop("search", {}) | settings) or PLAIN)
     return chosen[0] if len(set(chosen)) == 1 else "; ".join(chosen)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -187,6 +187,28 @@ def figure3(results: Results) -> Plot:
     return Plot(caption, figure, data)
 
 
+def _curve(checkpoints: dict[str, Any]) -> pd.DataFrame:
+    """By update: the BLEU that ranked the checkpoints, and that of any outputs."""
+    outputs = pd.DataFrame.from_dict(checkpoints.get("outputs", {}), "index")
+    curve = pd.DataFrame({"ranked": checkpoints["bleu"]}).join(outputs)
+    return curve.reindex(columns=["ranked", "draft", "renewed"]).rename(index=int).sort_index()
+
+
+def _plot_curves(axes: Axes, results: Results, row: Row, curves: list[pd.DataFrame]) -> None:
+    def seeds(column: str) -> pd.DataFrame:
+        return pd.concat([curve[column] for curve in curves], axis=1)
+
+    if not (row.layers and row.layers[1]):
+        _plot_seeds(axes, seeds("ranked"), row.label)
+        return
+    alpha = results.runs[row.runs[0]]["run"]["training"]["validation_alpha"]
+    drafts = seeds("draft").dropna()  # older scores have only the renewed output's
+    renewed = seeds("ranked") if drafts.empty else seeds("renewed").dropna()
+    colour = _plot_seeds(axes, renewed, f"{row.label}, renewed at alpha {alpha:g}").get_color()
+    if not drafts.empty:
+        axes.plot(drafts.mean(axis=1), "--", color=colour, label=f"{row.label}, draft")
+
+
 def learning_curves(results: Results, table: str) -> Plot:
     figure, records = Figure(layout="constrained"), []
     for rows, (axes,) in _panels(results, table, figure, ["Validation BLEU"]):
@@ -194,11 +216,11 @@ def learning_curves(results: Results, table: str) -> Plot:
         for row in rows:
             first = next(first for first in rows if first.runs == row.runs)
             if row is first and results.runs[row.runs[0]]["checkpoints"]:
-                curves = {run: results.runs[run]["checkpoints"]["bleu"] for run in row.runs}
-                _plot_seeds(axes, pd.DataFrame(curves).rename(index=int).sort_index(), row.label)
-                for seed, curve in zip(results.seeds(row), curves.values(), strict=True):
-                    for update, score in curve.items():
-                        records.append([*_labels(results, row), seed, int(update), score])
-    data = pd.DataFrame(records, columns=[*LABELS, "seed", "update", "valid_bleu"])
+                curves = [_curve(results.runs[run]["checkpoints"]) for run in row.runs]
+                _plot_curves(axes, results, row, curves)
+                for seed, curve in zip(results.seeds(row), curves, strict=True):
+                    for scores in curve.itertuples():
+                        records.append([*_labels(results, row), seed, *scores])
+    columns = [*LABELS, "seed", "update", "valid_bleu", "draft_bleu", "renewed_bleu"]
     caption = "Learning curves of these runs, before their decoding is tuned."
-    return Plot(caption + _on_seeds(results, table), figure, data)
+    return Plot(caption + _on_seeds(results, table), figure, pd.DataFrame(records, columns=columns))

@@ -136,6 +136,8 @@ def _on_training(results: Results, rows: Rows) -> Iterator[str]:
         if teacher := scores["run"].get("pretrained"):
             commit = f", at commit {scores['hub_commit']}" if scores["hub_commit"] else ""
             yield f"{name}: the teacher is {teacher['model']}, in int8{commit}."
+        if row.decoding.length_beam > 1 and "length_weight" in scores.get("valid_sweeps", ()):
+            yield "The validation set chose how much each length's probability counts in NPD."
         if row.base_model and (method := results.base_model(row.base_model)).weighs_length:
             yield f"{method.label} counts each length's probability when it ranks its candidates."
 

@@ -11,6 +11,7 @@ from renewnat.config.addresses import without_secrets
 from renewnat.config.decoding import Decoding
 from renewnat.config.methods import STRATEGIES
 from renewnat.config.runs import Direction
+from renewnat.config.stored import with_renamed_form
 from renewnat.errors import RenewNATError
 from renewnat.evaluation.records import SCORES_FORMAT_VERSION
 from renewnat.evaluation.significance import (
@@ -34,6 +35,8 @@ def _read(file: Path) -> Json:
     content = read_versioned(file, SCORES_FORMAT_VERSION)
     for key in content.keys() & {"config", "files"}:  # before version 3, these held secrets
         content[key] = without_secrets(content[key])
+    if content["format_version"] < 4:
+        content = with_renamed_form(content)
     return stored.upgraded(content) if content["format_version"] == 1 else content
 
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from renewnat.config.decoding import Decoding
+from renewnat.config.models import Architecture
 from renewnat.runtime.engine import Context, Engine, Ids, Mask, Probabilities
 from renewnat.runtime.search import Hypothesis, Sentence, first, named_search
 from renewnat.runtime.trigrams import Trigrams
-from renewnat.text.vocabulary import MASK, PAD
+from renewnat.text.vocabulary import FIRST_WORD, MASK, PAD
 
 # Scores candidates[i] as a translation of sources[i]. Higher is better.
 Ranker = Callable[[Sequence[Sentence], Sequence[Sentence]], Sequence[float]]
@@ -29,10 +30,10 @@ def decode(
     trigrams: Trigrams | None = None,
 ) -> Decoded:
     """For sentences of 1 to max_length ids. A length beam m > 1 is NPD."""
-    beam = decoding.length_beam
+    architecture, beam = engine.architecture, decoding.length_beam
     context, lengths = encode(engine, sources, words)
     if beam > 1:
-        lengths = candidate_lengths(lengths, beam, engine.architecture.max_draft_length).ravel()
+        lengths = allowed(candidate_lengths(lengths, beam), architecture).ravel()
     drafted = draft(engine, context, lengths, decoding, trigrams)
     final = renew(engine, context, drafted, decoding) if decoding.renews else drafted
     if beam == 1:
@@ -42,9 +43,9 @@ def decode(
         assert teacher
         scores = np.array(teacher([s for s in sources for _ in range(beam)], final.sentences()))
     else:
-        scores = final.mean_log_probability()
-        if engine.architecture.method.weighs_length:
-            scores += length_log_probability(context.offsets, sources, lengths) / lengths
+        scores = architecture.form.score(final)
+        if weight := decoding.length_weight or architecture.method.weighs_length:
+            scores += weight * length_log_probability(engine, context, sources, lengths) / lengths
     best = beam * np.arange(len(sources)) + scores.reshape(-1, beam).argmax(1)
     return Decoded(drafted.rows(best), final.rows(best))
 
@@ -53,26 +54,32 @@ def encode(
     engine: Engine, sources: Sequence[Sentence], words: Ids | None = None
 ) -> tuple[Context, Ids]:
     """E_X (Eq. 3) and the lengths of the drafts."""
+    sources = [*map(engine.architecture.form.sentence, sources)]
     lengths = np.array([len(sentence) for sentence in sources])
     source = np.full((len(sources), lengths.max()), PAD)
     source[first(lengths)] = np.concatenate(sources)
     context, predicted = engine.encode(source, words)
-    return context, predicted.clip(1, engine.architecture.max_draft_length)
+    return context, allowed(predicted, engine.architecture)
 
 
-def candidate_lengths(predicted: Ids, length_beam: int, max_length: int) -> Ids:
+def allowed(lengths: Ids, architecture: Architecture) -> Ids:
+    return lengths.clip(architecture.form.shortest_draft, architecture.max_draft_length)
+
+
+def candidate_lengths(predicted: Ids, length_beam: int) -> Ids:
     """With m = 5, the predicted length -2 .. +2."""
-    offsets = np.arange(length_beam) - (length_beam - 1) // 2
-    return (predicted[:, None] + offsets).clip(1, max_length)
+    return predicted[:, None] + np.arange(length_beam) - (length_beam - 1) // 2
 
 
 def length_log_probability(
-    offsets: Probabilities, sources: Sequence[Sentence], lengths: Ids
+    engine: Engine, context: Context, sources: Sequence[Sentence], lengths: Ids
 ) -> Probabilities:
     """log P(T | X) of each candidate. Without it, a sentence cut short is as likely as a whole."""
-    limit = offsets.shape[1] // 2
-    tried = lengths.reshape(len(sources), -1) - [[len(source)] for source in sources]
-    return np.take_along_axis(offsets, tried.clip(-limit, limit) + limit, 1).ravel()
+    form, logits = engine.architecture.form, context.length_logits
+    source_lengths = np.array([[len(source) + form.ends] for source in sources])
+    classes = lengths.reshape(len(sources), -1) - form.length_of_first_class(source_lengths)
+    found = np.take_along_axis(logits, classes.clip(0, form.length_classes - 1), 1)
+    return (found - np.logaddexp.reduce(logits, axis=1, keepdims=True)).ravel()
 
 
 def draft(
@@ -92,6 +99,7 @@ def draft(
 def unsure(draft: Hypothesis, decoding: Decoding) -> Mask:
     """Tokens below the threshold alpha, and each sentence's floor(delta T) least sure ones."""
     mask = draft.valid & (draft.confidence < decoding.alpha)
+    mask |= draft.tokens == MASK  # the authors' form can predict it
     if decoding.delta:
         share = decoding.delta * draft.valid.sum(1)
         mask |= least_sure(draft, np.floor(share + 1e-9))  # 0.7 * 90 is 62.99... in floating point
@@ -99,7 +107,8 @@ def unsure(draft: Hypothesis, decoding: Decoding) -> Mask:
 
 
 def least_sure(hypothesis: Hypothesis, counts: Ids) -> Mask:
-    rank = hypothesis.confidence.argsort(1, kind="stable").argsort(1)
+    confidence = np.where(hypothesis.valid, hypothesis.confidence, np.inf)
+    rank = confidence.argsort(1, kind="stable").argsort(1)
     return hypothesis.valid & (rank < counts[:, None])
 
 
@@ -113,7 +122,7 @@ def renew(engine: Engine, context: Context, draft: Hypothesis, decoding: Decodin
     for done in range(passes):
         if done:
             masked = least_sure(result, counts * (passes - done) // passes)
-        wanted = draft.valid if decoding.renew_all else masked
+        wanted = masked | (result.tokens >= FIRST_WORD) if decoding.renew_all else masked
         if wanted.any():
             result = _predict_again(engine, context, result, masked, wanted)
     return result
@@ -125,8 +134,11 @@ def _predict_again(
     # A source with nothing to renew, in any of its candidates, takes no pass.
     sources = wanted.reshape(len(context.source), -1).sum(1) > 0
     rows = sources.repeat(len(wanted) // len(sources))
-    inputs = np.where(masked, MASK, before.tokens)[rows]
-    found = engine.renew(context, np.flatnonzero(sources), inputs, wanted[rows])
+    # A position that has predicted <pad> is padding from then on, so it moves to the end.
+    order = np.argsort(~before.valid, axis=1, kind="stable")
+    inputs = np.take_along_axis(np.where(masked, MASK, before.tokens), order, 1)
+    asked = np.take_along_axis(wanted, order, 1)
+    found = engine.renew(context, np.flatnonzero(sources), inputs[rows], asked[rows])
     tokens, confidence = before.tokens.copy(), before.confidence.copy()
     tokens[wanted], confidence[wanted] = found.tokens, found.confidence
     return Hypothesis(tokens, confidence, before.unwritten)

@@ -20,7 +20,7 @@ class Context(NamedTuple):
     source: Any
     memory: Any  # E_X
     words: Any = None  # the shortlist: the only ids that may be predicted
-    offsets: Any = None  # if the base model weighs the length, log P(T - S | X), in NumPy
+    length_logits: Any = None  # in NumPy, if the base model predicts a length
 
 
 class Prediction(NamedTuple):

@@ -8,6 +8,7 @@ from renewnat.runtime.lines import Lines
 from renewnat.runtime.parts import Scored, parts_of
 from renewnat.runtime.search import Found, Sentence
 from renewnat.runtime.translator import Translator
+from renewnat.text.vocabulary import FIRST_WORD
 
 
 class Token(TypedDict):
@@ -20,9 +21,10 @@ class Token(TypedDict):
 def explain(decoded: Decoded, row: int, translator: Translator) -> list[Token]:
     """`masked` is of the first pass."""
     first, symbols = decoded.draft, translator.segmenter.vocabulary.symbols
-    masked = unsure(first, translator.decoding) & bool(translator.decoding.passes)
+    masked = unsure(first, translator.decoding) & translator.decoding.renews
     columns = first.tokens, first.confidence, masked, decoded.final.tokens
-    entries = (column[row][first.valid[row]].tolist() for column in columns)
+    shown = (first.tokens[row] >= FIRST_WORD) | (decoded.final.tokens[row] >= FIRST_WORD)
+    entries = (column[row][shown].tolist() for column in columns)
     return [
         Token(draft=symbols[old], confidence=round(p, 3), masked=masked, final=symbols[new])
         for old, p, masked, new in zip(*entries, strict=True)

@@ -18,7 +18,7 @@ from renewnat.errors import RenewNATError
 from renewnat.files import read_versioned, write_json
 from renewnat.text.segmenter import vocabulary_hash
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CONFIG_FILE = "config.json"
 WEIGHTS_FILE = "model.safetensors"
 SHORTLIST_FILE = "shortlist.safetensors"

@@ -2,6 +2,7 @@
 
 import os
 from importlib import import_module
+from inspect import getmembers
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -43,14 +44,12 @@ class NativeEngine:
 
     def translate(self, sources: Any, decoding: Any) -> list[Found]:
         """All steps in one call, by a `compiled_decoding`."""
+        sources = [*map(self.architecture.form.sentence, sources)]
         return self.network.translate(sources, decoding, self.allowance(len(sources)))
 
     def encode(self, source: Ids, words: Any) -> tuple[Context, Ids]:
         memory, lengths, logits = self.network.encode(source, self.allowance(len(source)))
-        offsets = None
-        if self.architecture.method.weighs_length:
-            offsets = logits[:, 0] - np.logaddexp.reduce(logits, axis=-1)
-        return Context(source, memory, words, offsets), np.array(lengths)
+        return Context(source, memory, words, logits[:, 0]), np.array(lengths)
 
     def draft(self, context: Context, valid: Mask, needed: Needed, count: int = 1) -> Prediction:
         allowance = self.allowance(len(context.source))
@@ -85,15 +84,21 @@ class NativeEngine:
 
 def _settings(architecture: Architecture) -> dict[str, Any]:
     network, lengths = architecture.network, range(architecture.max_length + 1)
-    return network.model_dump() | {
-        "kind": architecture.method.native_network,
-        "vocabulary_size": architecture.vocabulary_size,
-        "max_length": architecture.max_length,
-        "max_draft_length": architecture.max_draft_length,
-        "draft_layers": network.decoder_layers - architecture.renew_layers,
-        "renew_layers": architecture.renew_layers,
-        "draft_lengths": [architecture.own.longest_draft(network, length) for length in lengths],
-    }
+    return (
+        network.model_dump()
+        | dict(getmembers(architecture.form))
+        | {
+            "kind": architecture.method.native_network,
+            "vocabulary_size": architecture.vocabulary_size,
+            "max_length": architecture.max_length,
+            "max_draft_length": architecture.max_draft_length,
+            "draft_layers": network.decoder_layers - architecture.renew_layers,
+            "renew_layers": architecture.renew_layers,
+            "draft_lengths": [
+                architecture.own.longest_draft(network, length) for length in lengths
+            ],
+        }
+    )
 
 
 class Tables(NamedTuple):

@@ -12,7 +12,7 @@ from renewnat.config.base import Settings
 from renewnat.config.decoding import Option
 from renewnat.runtime.engine import Context, Engine, Ids, Mask, Prediction, Probabilities
 from renewnat.runtime.trigrams import Trigrams
-from renewnat.text.vocabulary import PAD
+from renewnat.text.vocabulary import FIRST_WORD, PAD
 
 Sentence = list[int]
 Found = tuple[Sentence, float]  # a translation, and the log-probability of the choices behind it
@@ -46,7 +46,8 @@ class Hypothesis(NamedTuple):
         return Hypothesis(self.tokens[rows], self.confidence[rows], unwritten)
 
     def sentences(self) -> list[Sentence]:
-        return [row[row != PAD].tolist() for row in self.tokens]
+        """Special symbols are dropped, wherever they stand."""
+        return [row[row >= FIRST_WORD].tolist() for row in self.tokens]
 
     def found(self) -> list[Found]:
         sums = np.log(self.confidence.clip(1e-30)).sum(1, dtype=np.float64)
@@ -56,6 +57,10 @@ class Hypothesis(NamedTuple):
 
     def mean_log_probability(self) -> Probabilities:
         return np.log(self.confidence).sum(1, dtype=np.float64) / self.valid.sum(1)
+
+    def mean_probability(self) -> Probabilities:
+        total = self.confidence.sum(1, dtype=np.float64, where=self.valid)
+        return total / self.valid.sum(1).clip(min=1)
 
 
 class Search(Settings):

@@ -53,10 +53,11 @@ class Shortlist(NamedTuple):
         with replacing(file) as partial:
             partial.write_bytes(save(self._asdict()))
 
-    def words(self, sources: Sequence[list[int]]) -> NDArray[np.int64]:
-        """One list for the whole batch."""
+    def words(self, sources: Sequence[list[int]], first: int = FIRST_WORD) -> NDArray[np.int64]:
+        """One list for the whole batch. The special symbols from `first` on are always in it."""
         listed = np.zeros(len(self.targets), bool)  # many times quicker than np.union1d
         listed[self.common] = listed[self.targets[np.concatenate(sources)]] = True
+        listed[first:FIRST_WORD] = True
         return np.flatnonzero(listed)
 
     def for_ctranslate2(self, symbols: Sequence[str]) -> list[str]:

@@ -188,7 +188,9 @@ class Translator:
 
     def decode(self, sources: Sequence[Sentence]) -> Decoded:
         listed = self.decoding.shortlist and self.shortlist
-        words = listed.words(sources) if listed else None
+        words = (
+            listed.words(sources, self.engine.architecture.form.first_predicted) if listed else None
+        )
         return decode(self.engine, sources, self.decoding, words, self.teacher, self.trigrams)
 
 

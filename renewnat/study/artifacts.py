@@ -97,26 +97,30 @@ def _renewing(grid: Grid, runs: list[Run]) -> list[Run]:
 
 
 def _ablation(
-    grid: Grid, direction: Direction, variants: dict[str, dict[str, Any]], raw: bool = False
+    grid: Grid,
+    direction: Direction,
+    variants: dict[str, dict[str, Any]],
+    raw: bool = False,
+    seeds: tuple[int, ...] | None = None,
 ) -> Iterator[Row]:
     """The base model, and RenewNAT on it in each variant."""
     name = grid.config.ablations.base_model
     base, raw = BASE_MODELS[name].label, raw or grid.config.ablations.raw
-    yield _row(grid, base, grid.nat(direction, name, k=0, raw=raw))
+    yield _row(grid, base, grid.nat(direction, name, raw, seeds, k=0))
     for suffix, variant in variants.items():
-        runs = _renewing(grid, grid.nat(direction, name, raw=raw, **variant))
+        runs = _renewing(grid, grid.nat(direction, name, raw, seeds, **variant))
         yield _row(grid, f"{base} + RenewNAT{suffix}", runs, base=base)
 
 
 def table2(grid: Grid, direction: Direction) -> Iterator[Row]:
     variants = {f" (N={n}, K={k})": {"n": n, "k": k} for n, k in grid.config.ablations.layers}
-    return _ablation(grid, direction, variants)
+    return _ablation(grid, direction, variants, seeds=grid.config.ablations.seeds)
 
 
 def table3(grid: Grid, direction: Direction) -> Iterator[Row]:
     strategies = grid.config.ablations.strategies
     variants = {f" w/ {name.replace('_', ' ')}": {"strategy": name} for name in strategies}
-    return _ablation(grid, direction, variants)
+    return _ablation(grid, direction, variants, seeds=grid.config.ablations.seeds)
 
 
 def table4(grid: Grid, direction: Direction) -> Iterator[Row]:
@@ -126,7 +130,7 @@ def table4(grid: Grid, direction: Direction) -> Iterator[Row]:
 
 
 def table5(grid: Grid, direction: Direction) -> Iterator[Row]:
-    return _ablation(grid, direction, {"": {}}, raw=True)
+    return _ablation(grid, direction, {"": {}}, raw=True, seeds=grid.config.ablations.seeds)
 
 
 def figure2(grid: Grid, direction: Direction) -> Iterator[Row]:

@@ -64,11 +64,16 @@ class Grid(Texts):
         return self.seeded(direction, self.named_row(direction, "transformer").recipe)
 
     def nat(
-        self, direction: Direction, base_model: str, raw: bool = False, **shape: Any
+        self,
+        direction: Direction,
+        base_model: str,
+        raw: bool = False,
+        seeds: tuple[int, ...] | None = None,
+        **shape: Any,
     ) -> list[Run]:
         """What is not given, of N, K and the strategy, comes from the preset."""
         recipe = Recipe.of(self.preset(direction).nat, base_model).shaped(**shape)
-        return self.seeded(direction, replace(recipe, raw=raw))
+        return self.seeded(direction, replace(recipe, raw=raw, seeds=seeds))
 
     def seeded(self, direction: Direction, recipe: Recipe) -> list[Run]:
         """A run for each seed. One teacher serves them all."""
@@ -227,6 +232,8 @@ def _teacher_as_parent(teacher: AnyRun | None, student: Recipe) -> StoredParent 
     if ours.width > theirs.width or ours.feed_forward > theirs.feed_forward:
         return None
     if ours.norm != theirs.norm:
+        return None
+    if getattr(ours, "form", None) == "authors":  # it lacks the teacher's scale on the embeddings
         return None
     return StoredParent(teacher.id, layout.RunFiles(teacher.id).average)
 

@@ -43,6 +43,8 @@ class Recipe:
         recipe = cls("nat", preset.network, preset.training, base_model)
         if not BASE_MODELS[base_model].drafts:
             recipe = recipe.shaped(k=0)
+        if preset.network.form == "authors" and not BASE_MODELS[base_model].takes_authors_form:
+            recipe = replace(recipe, network=recipe.network.but(form="scaled"))
         own = preset.by_base_model.get(base_model, Overrides())
         return recipe.overridden(own, f"nat.by_base_model.{base_model}")
 
@@ -61,6 +63,11 @@ class Recipe:
         if isinstance(network, NatNetwork) and self.base_model:
             own = OwnSettings.of(self.base_model, settings, f"{key}.settings")
             settings = own.model_dump(mode="json", exclude_defaults=True)
+            if network.form == "authors" and not BASE_MODELS[self.base_model].takes_authors_form:
+                raise RenewNATError(
+                    f"{key}.network: the authors' form is for models that draft at a predicted "
+                    f"length, which {self.base_model} does not. Use the form scaled."
+                )
             if network.renew_layers and not BASE_MODELS[self.base_model].drafts:
                 raise RenewNATError(f"{key}.network: all its layers renew: leave out renew_layers.")
         elif settings:
@@ -110,7 +117,7 @@ class Recipe:
         elif network.renew_layers:
             unused -= set(STRATEGIES[training.strategy].settings)
         else:
-            unused |= {"validation_alpha", "strategy", "strategy_options"}
+            unused |= {"validation_alpha", "rank_by", "strategy", "strategy_options"}
         if not BASE_MODELS[self.base_model].glances:
             unused.add("glancing")
         if network.copy_function != "soft":

@@ -11,6 +11,7 @@ from pydantic import Field
 from renewnat import layout
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
+from renewnat.config.external import External
 from renewnat.config.ids import REVISIONS, identify
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.models import OwnSettings
@@ -102,6 +103,11 @@ class Study(Grid):
         self.speed_figures = speed_figures(config.tables, self.artifacts)
         self.comet = config.comet if set(WITH_COMET) & set(self.artifacts) else None
 
+    @property
+    def needs_transformers(self) -> bool:
+        """The library, for a pretrained teacher from elsewhere."""
+        return not all(run.pretrained.is_model_folder for run in self.pretrained.values())
+
     def scored_for(self, artifact: str) -> list[str]:
         """The names of its score files: runs, and other systems' translations."""
         names = (run for row in self.artifacts.get(artifact, ()) for run in row.runs)
@@ -167,6 +173,11 @@ class Study(Grid):
         tried = (Decoding(search=s) for s in resolve_name(built.method.search).candidates(given))
         return any(map(built.reads_trigrams, (*tried, *self.systems_of(run).values())))
 
+    def length_weights(self, run: AnyRun | External) -> tuple[float, ...]:
+        """Those of which the validation set chooses one for NPD's ranking."""
+        tried = self.preset(run.direction).nat.npd_length_weights
+        return tried if isinstance(run, Run) and run.has_npd and any(tried) else ()
+
     def timings_of(self, table: str) -> dict[str, Systems]:
         """By `timing_name`. Speed does not depend on the seed, so the first stands for all."""
         timings: dict[str, Systems] = {}
@@ -214,7 +225,8 @@ class Study(Grid):
         code = REVISIONS["decoding"], REVISIONS["scoring"]
         for name in names:
             run = self.named.get(name) or self.externals[name]
-            settings = config.decoding, config.distillation.beam, config.examples
+            weights = self.length_weights(run)
+            settings = config.decoding, config.distillation.beam, config.examples, *weights
             hashes[name] = identify("scores", run.id, run.direction.test_corpus, settings, code)
         return hashes
 

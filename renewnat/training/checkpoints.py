@@ -23,6 +23,7 @@ from renewnat.text.segmenter import check_vocabulary, vocabulary_hash
 RUN_FILE = "run.json"
 PROGRESS_FILE = "progress.json"
 CURVE_FILE = "validation.json"
+OUTPUTS_FILE = "outputs.json"
 VOCABULARY_FILE = "vocabulary.json"
 FINISH_FILE = "finish"  # `renewnat finish` leaves it
 
@@ -58,6 +59,17 @@ def curve_until(checkpoints: Path, last: int) -> dict[int, float]:
     return {update: bleu for update, bleu in curve(checkpoints).items() if update <= last}
 
 
+def output_curves(checkpoints: Path) -> dict[int, dict[str, float]]:
+    """Of a RenewNAT run, by update: the validation BLEU of its draft, and after renewal."""
+    file = checkpoints / OUTPUTS_FILE
+    return {int(update): each for update, each in read_json(file).items()} if file.exists() else {}
+
+
+def record_outputs(checkpoints: Path, update: int, by_output: dict[str, float]) -> None:
+    earlier = {u: scores for u, scores in output_curves(checkpoints).items() if u < update}
+    write_json(checkpoints / OUTPUTS_FILE, earlier | {update: by_output})
+
+
 def ask_to_finish(checkpoints: Path) -> None:
     (checkpoints / FINISH_FILE).touch()
 
@@ -77,6 +89,8 @@ def conclude(checkpoints: Path, count: int, output: Path, hardware: str | None =
         "updates": max([newest_update(checkpoints), *scores]),
         "hardware": progress.get("hardware") or hardware or "not recorded",
     }
+    if outputs := output_curves(checkpoints):
+        record["outputs"] = outputs
     if "spent" in progress:
         record["spent"] = progress["spent"]
     write_json(output, record)
@@ -136,7 +150,7 @@ def take_over(earlier: Path, checkpoints: Path, updates: int) -> None:
             return
         print(f"Continuing from {earlier}.", flush=True)
         states = [state_file(earlier, update) for update in saved_updates(earlier)]
-        names = "weights-*", CURVE_FILE, VOCABULARY_FILE, PROGRESS_FILE
+        names = "weights-*", CURVE_FILE, OUTPUTS_FILE, VOCABULARY_FILE, PROGRESS_FILE
         others = (earlier.glob(name) for name in names)
         for file in chain(*others, states):
             with replacing(checkpoints / file.name) as partial:

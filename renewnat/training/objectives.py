@@ -11,20 +11,26 @@ from torch import Tensor
 from renewnat.config.methods import STRATEGIES
 from renewnat.config.models import NatTraining
 from renewnat.errors import RenewNATError
+from renewnat.model.forms import Form
 from renewnat.model.losses import Drafted, glance, length_loss, word_loss
 from renewnat.model.renewnat import Encoded, RenewNAT
-from renewnat.text.vocabulary import PAD
+from renewnat.text.vocabulary import MASK, PAD
 
 
 def losses(
     model: RenewNAT, source: Tensor, target: Tensor, training: NatTraining, update: int
 ) -> dict[str, Tensor]:
-    """The named terms of Eq. 11. Their sum is minimized."""
-    encoded = model.encode(source)
+    """The named terms of Eq. 11, for sentences of words alone. Their sum is minimized."""
+    form = model.form
+    encoded = model.encode(form.with_ends(source))
     ratio = glancing_ratio(training, update) if model.training else 0.0
+    if ratio and form.shares_dropout:
+        encoded = encoded._replace(dropout_seed=int(torch.randint(2**31, (), device="cpu")))
     objective = resolve_name(model.architecture.method.objective)
     wants_guess = STRATEGIES[training.strategy].reads_draft or reads_confidence(training)
-    drafted = Drafted(*objective(model, encoded, target, training, ratio, wants_guess))
+    drafted = Drafted(
+        *objective(model, encoded, form.with_ends(target), training, ratio, wants_guess)
+    )
     if not model.renew_layers:
         return drafted.terms
     return drafted.terms | {"mlm": mlm_loss(model, encoded, target, drafted, training)}
@@ -45,9 +51,10 @@ def draft_losses(
     elif ratio or wants_guess:
         guess = first_guess(model, encoded, target != PAD)
     glanced = glance(guess, target, ratio)
+    length_weight = training.length_weight * model.form.length_share(glanced, target != PAD)
     terms = {
         "pot": potential_loss(model, encoded, target, glanced, training.label_smoothing),
-        "len": training.length_weight * length_loss(encoded, target),
+        "len": length_weight * length_loss(encoded, target),
     }
     return Drafted(terms, guess, confidence)
 
@@ -67,9 +74,21 @@ def potential_loss(
 def mlm_loss(
     model: RenewNAT, encoded: Encoded, target: Tensor, drafted: Drafted, training: NatTraining
 ) -> Tensor:
-    """L_mlm (Eq. 10)."""
-    inputs, counted = mlm_example(target, drafted, training)
-    return word_loss(model, model.renew(encoded, inputs), target, counted, training.label_smoothing)
+    """L_mlm (Eq. 10). A strategy sees only the target's words, so it is the same in every form."""
+    form = model.form
+    inputs, counted = mlm_example(target, _at_the_words(drafted, target, form), training)
+    states = form.between_ends(model.renew(encoded, form.with_ends(inputs)))
+    return word_loss(model, states, target, counted, training.label_smoothing)
+
+
+def _at_the_words(drafted: Drafted, words: Tensor, form: Form) -> Drafted:
+    padding = words == PAD
+    guess = form.between_ends(drafted.guess)
+    guess = guess.masked_fill(guess == PAD, MASK)  # a guess of <pad> would cut Y' short
+    confidence = drafted.confidence
+    if confidence is not None:
+        confidence = form.between_ends(confidence).masked_fill(padding, 1)
+    return Drafted(drafted.terms, guess.masked_fill(padding, PAD), confidence)
 
 
 def mlm_example(target: Tensor, drafted: Drafted, training: NatTraining) -> tuple[Tensor, Tensor]:

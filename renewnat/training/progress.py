@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from torch.utils.tensorboard import SummaryWriter
 
 from renewnat.files import read_json, write_json
-from renewnat.training.checkpoints import PROGRESS_FILE
+from renewnat.training.checkpoints import PROGRESS_FILE, record_outputs
 
 INTERVAL = 10  # seconds
 
@@ -52,8 +52,12 @@ class Progress:
         write_json(self.file, record | speed)
         self._log("train", update, values | speed)
 
-    def validated(self, update: int, bleu: float) -> None:
-        self._log("valid", update, {"bleu": bleu})
+    def validated(self, update: int, bleu: float, by_output: dict[str, float]) -> None:
+        values = {"bleu": bleu}
+        if len(by_output) > 1:
+            record_outputs(self.file.parent, update, by_output)
+            values |= {f"{output}_bleu": score for output, score in by_output.items()}
+        self._log("valid", update, values)
 
     def _log(self, part: str, update: int, values: dict[str, float]) -> None:
         numbers = ", ".join(f"{name} {value:.5g}" for name, value in values.items())

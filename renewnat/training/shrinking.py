@@ -90,8 +90,8 @@ def _as_renewnat(teacher: Weights, student: RenewNAT) -> Weights:
     source = torch.arange(architecture.max_length + 1) - 1  # [LENGTH] comes before the first word
     upsampling = architecture.max_draft_length / architecture.max_length
     target = torch.arange(architecture.max_draft_length) / upsampling
-    weights["source_positions.weight"] = _sinusoids(source, width) / student.scale
-    weights["target_positions.weight"] = _sinusoids(target, width) / student.scale
+    weights["source_positions.weight"] = _sinusoids(source, width) / student.form.position_scale
+    weights["target_positions.weight"] = _sinusoids(target, width) / student.form.position_scale
     return weights
 
 

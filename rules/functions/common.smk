@@ -23,7 +23,7 @@ def python_path(*names):
 
 
 FAIRSEQ = python_path("fairseq")
-TEACHER_PACKAGES = ["teacher"] if study.pretrained else []
+TEACHER_PACKAGES = ["teacher"] if study.needs_transformers else []
 TEACHER = python_path(*TEACHER_PACKAGES)
 CUBLAS = (
     "LD_LIBRARY_PATH=${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}"

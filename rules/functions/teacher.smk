@@ -5,6 +5,10 @@ def distillation(wildcards):
     return study.distillations[wildcards.dataset]
 
 
+def is_model_folder(run):
+    return is_pretrained(run) and run.pretrained.is_model_folder
+
+
 def teachers_subwords(teacher):
     corpus = layout.CorpusFiles(teacher.direction.whole_corpus)
     return {} if is_pretrained(teacher) else {"subwords": corpus.subwords}

@@ -8,7 +8,7 @@ import pytest
 import torch
 from helpers import BASE_MODELS, DIRECTION, ROOT, job_arguments, nat_run
 from safetensors.torch import load_file
-from toy import PAPERS_MODELS, bleu, trained_as_the_authors
+from toy import PAPERS_MODELS, bleu, masking_every_word, trained_as_the_authors
 from trainings import BUDGET, NAT, TEACHER, with_training
 
 from renewnat import Translator
@@ -54,7 +54,8 @@ def test_a_run_goes_on_in_bfloat16_and_is_measured(job_for, tmp_path, run):
 def test_the_authors_network_learns_the_toy_task(base_model):
     engine, run = trained_as_the_authors(base_model, DEVICE)
     engine = TorchEngine(for_inference(engine.model, torch.device(DEVICE)))
-    assert min(bleu(engine, run.decoding(alpha=alpha), [1]) for alpha in (0, 1)) > 90
+    with masking_every_word():
+        assert min(bleu(engine, run.decoding(alpha=alpha), [1]) for alpha in (0, 1)) > 90
 
 
 @pytest.mark.parametrize("folder", [V1, V1 / "ctc"], ids=["glat", "ctc"])

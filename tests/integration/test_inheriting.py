@@ -67,5 +67,7 @@ def test_a_draft_twice_as_long_has_the_teachers_positions_at_every_other_step(te
     ours = shrunk(theirs, model)
     source, target = ours["source_positions.weight"], ours["target_positions.weight"]
     torch.testing.assert_close(source[1:], target[::2])
-    first_word = model.scale * source[1]  # fairseq counts from 2, and puts all sines first
+    first_word = (
+        model.form.position_scale * source[1]
+    )  # fairseq counts from 2, and puts all sines first
     torch.testing.assert_close(first_word[[0, 16]], torch.tensor([math.sin(2), math.cos(2)]))

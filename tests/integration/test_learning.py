@@ -2,7 +2,7 @@
 
 import pytest
 from helpers import BASE_MODELS, DRAFTING
-from toy import PAPERS_MODELS, bleu, trained, trained_as_the_authors
+from toy import PAPERS_MODELS, bleu, masking_every_word, trained, trained_as_the_authors
 
 
 @pytest.mark.parametrize("base_model", BASE_MODELS)
@@ -22,4 +22,5 @@ def test_renewal_beats_a_draft_that_mixes_two_valid_translations():
 @pytest.mark.parametrize("base_model", PAPERS_MODELS)
 def test_the_authors_network_learns_the_toy_task(base_model):
     engine, run = trained_as_the_authors(base_model)
-    assert min(bleu(engine, run.decoding(alpha=alpha), [1]) for alpha in (0, 1)) > 90
+    with masking_every_word():
+        assert min(bleu(engine, run.decoding(alpha=alpha), [1]) for alpha in (0, 1)) > 90

@@ -48,9 +48,16 @@ def test_each_run_has_the_papers_settings(run):
     assert training.adam_betas == (0.9, 0.999 if run.base_model == "glat" else 0.98)
     assert training.label_smoothing == 0.1
     if run.role == "nat":
-        assert (training.adam_eps, training.weight_decay) == (1e-6, 0.01)
+        assert (training.adam_eps, training.weight_decay) == (1e-8 if dslp else 1e-6, 0.01)
         assert (training.clip_norm, training.length_weight) == ((2, 0.1) if dslp else (5, 0.05))
-        assert training.glancing == ((0.5, 0.5 if corpus == "iwslt14" else 0.3) if glat else (0, 0))
+        assert training.glancing == ((0.5, 0.3 if dslp else 0.5) if glat else (0, 0))
+        assert (training.optimizer, training.validation_tokenized) == ("fairseq_adam", True)
+        if run.renews:
+            assert (training.rank_by, training.validation_alpha) == (
+                "renewed",
+                0.9 if dslp else 0.7,
+            )
+        assert PAPER.length_weights(run) == ()
         assert (network.copy_function, network.positions_every_layer) == ("attention", True)
         assert network.form == "authors"
 

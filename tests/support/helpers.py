@@ -66,6 +66,11 @@ def with_subwords(size):
     return GENERATED.but(subwords={"kind": "sentencepiece", "size": size})
 
 
+def forms_of(base_model):
+    takes_authors = methods.BASE_MODELS[base_model].takes_authors_form
+    return ["scaled", "source_scaled", *["authors"] * takes_authors]
+
+
 def segmenter_in(folder):
     return Segmenter(folder, DIRECTION.text)
 

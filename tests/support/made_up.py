@@ -49,7 +49,7 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5, sentences=
                     latencies.setdefault(file, []).append(timing)
         token = {"draft": HOSTILE, "confidence": 0.1, "masked": True, "final": "b"}
         content = {
-            "format_version": 3,
+            "format_version": 4,
             "id": run.id,
             "rests_on": study.rests_on([run.name])[run.name],
             "repetition_on": "tokens",
@@ -69,7 +69,7 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5, sentences=
         }
         write_json(folder / f"scores/runs/{run.name}.json", content)
     for direction, measured in latencies.items():
-        timing = {"format_version": 3, "run_ids": {}, "hardware": HOSTILE, "sentences": 5}
+        timing = {"format_version": 4, "run_ids": {}, "hardware": HOSTILE, "sentences": 5}
         timing["rests_on"] = study.rests_on(each["run"] for each in measured)
         timing |= study.config.model_dump(include={"decoding", "timing"})
         write_json(

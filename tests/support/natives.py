@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import numpy as np
 import torch
-from helpers import COPIES, DRAFTING, nat_run
+from helpers import COPIES, DRAFTING, forms_of, nat_run
 from hypothesis import strategies as st
 
 from renewnat.model.renewnat import build
@@ -51,7 +51,7 @@ def networks(draw, base_model):
         "feed_forward": draw(st.sampled_from([7, 64, 75])),
         "decoder_layers": 3,
         "norm": draw(st.sampled_from(["pre", "post"])),
-        "form": draw(st.sampled_from(["scaled", "authors"])),
+        "form": draw(st.sampled_from(forms_of(base_model))),
         "copy_function": draw(st.sampled_from(COPIES)),
         "copy_temperature": draw(st.sampled_from([0.01, 0.3, 5])),
         "positions_every_layer": draw(st.booleans()),

@@ -22,7 +22,7 @@ from transformers.models.nllb import tokenization_nllb
 from renewnat.config.pretrained import PretrainedRun
 from renewnat.distill.fetching import fetch
 from renewnat.distill.languages import Tongue
-from renewnat.distill.pretrained import PretrainedTeacher
+from renewnat.distill.pretrained import HubTeacher
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, write_json
 
@@ -184,7 +184,7 @@ def publish(folder):
 
 
 def opened(output, text):
-    teacher = PretrainedTeacher(output, text, threads=1)
+    teacher = HubTeacher(output, text, threads=1)
     symbols = read_json(output / "shared_vocabulary.json")
     marked = [*teacher.tokens("A dog."), *teacher.marks.target_prefix]
     assert [*map(symbols.index, marked)] == teacher.tokenizer.convert_tokens_to_ids(marked)
@@ -219,7 +219,7 @@ def stored(folder):
     write_json(output / "marks.json", {"prompt": "", "source_language": None, "target_prefix": []})
     write_json(output / "origin.json", {"hub_commit": None})
     text = DIRECTION.text.but(source="en", target="de")
-    tokenizer = PretrainedTeacher(output, text, threads=1).tokenizer
+    tokenizer = HubTeacher(output, text, threads=1).tokenizer
     return opened(output, text) | {"spaced": tokenizer.decode(tokenizer.encode("A dog ."))}
 
 

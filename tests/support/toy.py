@@ -1,6 +1,7 @@
 """A toy language pair, which a small model learns in seconds."""
 
 from random import Random
+from unittest.mock import patch
 
 import torch
 from helpers import AUTHORS, VOCABULARY_SIZE, nat_run
@@ -9,6 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from renewnat.model.renewnat import build
 from renewnat.model.torch_engine import TorchEngine
+from renewnat.runtime import algorithm
 from renewnat.runtime.algorithm import decode
 from renewnat.text.vocabulary import FIRST_WORD, PAD
 from renewnat.training.objectives import losses
@@ -51,7 +53,13 @@ def trained(base_model, dialects, updates, rate=0.01, device="cpu", **network):
 
 def trained_as_the_authors(base_model, device="cpu"):
     """With two draft layers, so that positions and DSLP's predictions come between them."""
-    return trained(base_model, [1], 300, 0.005, device, **AUTHORS, decoder_layers=3)
+    updates = 600 if base_model == "glat_dslp" else 300  # its joins start at random
+    return trained(base_model, [1], updates, 0.005, device, **AUTHORS, decoder_layers=3)
+
+
+def masking_every_word():
+    """An alpha of 1 would mask the authors' <s> and </s> too, which renewal never learns."""
+    return patch.object(algorithm, "unsure", lambda draft, _: draft.tokens >= FIRST_WORD)
 
 
 def bleu(engine, decoding, dialects):

@@ -125,7 +125,7 @@ def test_null_on_the_command_line_turns_a_setting_off():
         (b"a: &a {b: *a}", "nested too deeply"),
         (BOMB + b"*g : 1", "a key must be a word"),
         (BOMB + b"study: *g", "nested too deeply"),
-        (b"format_version: 3", "Upgrade"),
+        (b"format_version: 4", "Upgrade"),
     ],
 )
 def test_an_unreadable_overlay_is_named_with_its_cause(tmp_path, content, words):
@@ -139,6 +139,6 @@ def test_a_saved_config_takes_no_newer_default_but_later_overlays_merge_into_it(
     stored = yaml.safe_load((tmp_path / "saved.yaml").read_text())
     del stored["distillation"]["max_failed"], stored["presets"]["own"]
     config = config_with(yaml.safe_dump(stored), "distillation: {beam: 2}")
-    assert stored["format_version"] == 2 and "own" in config.presets
+    assert stored["format_version"] == 3 and "own" in config.presets
     assert config.distillation.max_failed == 1 != DEMO.config.distillation.max_failed
     assert config.distillation.beam == 2

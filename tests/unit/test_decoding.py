@@ -1,9 +1,9 @@
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
 import torch
-from helpers import BASE_MODELS, make_model, nat_run, random_sentences
+from helpers import AUTHORS, BASE_MODELS, VOCABULARY_SIZE, make_model, nat_run, random_sentences
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,10 +14,12 @@ from renewnat.runtime import algorithm
 from renewnat.runtime.algorithm import decode as decoded
 from renewnat.runtime.engine import Context, Prediction
 from renewnat.runtime.search import Hypothesis
-from renewnat.text.vocabulary import MASK, PAD, UNK
+from renewnat.runtime.shortlist import Shortlist
+from renewnat.runtime.translator import Translator
+from renewnat.text.vocabulary import BOS, EOS, MASK, PAD
 
 DRAFT = Hypothesis(
-    np.array([[10, 11, 12, 13], [14, UNK, PAD, PAD]]),
+    np.array([[10, 11, 12, 13], [14, 15, PAD, PAD]]),
     np.array([[0.9, 0.25, 0.5, 0.3], [0.1, 0.8, 1, 1]], dtype=np.float32),
 )
 CONTEXT = Context(np.array([[7], [8]]), np.zeros((2, 1, 4)))
@@ -35,8 +37,8 @@ def test_only_tokens_below_alpha_are_masked_and_replaced():
     engine = Mock()
     engine.renew.return_value = Prediction(np.array([20, 21, 22]), np.array([0.6, 0.7, 0.8]))
     result = algorithm.renew(engine, CONTEXT, DRAFT, Decoding(alpha=0.5))
-    assert engine.renew.call_args.args[2].tolist() == [[10, MASK, 12, MASK], [MASK, UNK, PAD, PAD]]
-    assert result.sentences() == [[10, 20, 12, 21], [22, UNK]]
+    assert engine.renew.call_args.args[2].tolist() == [[10, MASK, 12, MASK], [MASK, 15, PAD, PAD]]
+    assert result.sentences() == [[10, 20, 12, 21], [22, 15]]
     assert result.confidence[0].tolist() == pytest.approx([0.9, 0.6, 0.5, 0.7])
 
 
@@ -61,7 +63,7 @@ def test_only_sentences_with_a_mask_take_the_second_pass():
     engine.renew.return_value = Prediction(np.array([20]), np.ones(1))
     result = algorithm.renew(engine, CONTEXT, DRAFT, Decoding(alpha=0.2))
     assert engine.renew.call_args.args[1].tolist() == [1]
-    assert result.sentences() == [[10, 11, 12, 13], [20, UNK]]
+    assert result.sentences() == [[10, 11, 12, 13], [20, 15]]
 
 
 def test_alpha_zero_keeps_the_draft_without_a_second_pass():
@@ -122,7 +124,8 @@ def test_a_decoding_changes_only_what_it_gives_also_after_a_trip_through_json():
 
 
 def test_npd_tries_the_lengths_around_the_prediction_within_the_limits():
-    lengths = algorithm.candidate_lengths(np.array([7, 1, 10]), 5, max_length=10)
+    architecture = nat_run().architecture(VOCABULARY_SIZE).but(max_length=10)
+    lengths = algorithm.allowed(algorithm.candidate_lengths(np.array([7, 1, 10]), 5), architecture)
     assert lengths.tolist() == [[5, 6, 7, 8, 9], [1, 1, 1, 2, 3], [8, 9, 10, 10, 10]]
 
 
@@ -145,11 +148,59 @@ def test_npd_encodes_once_renews_every_candidate_and_takes_the_likeliest():
         assert [output] == best.sentences()
 
 
-def test_a_candidates_length_has_the_probability_of_its_offset_from_the_source():
-    offsets = -np.arange(10.0).reshape(2, 5)  # of T - S from -2 to 2
+@pytest.mark.parametrize(
+    ("base_model", "form", "classes"),
+    [
+        ("glat", "scaled", [1, 2, 3, 3, 4, 4]),  # T - S + 2, up to 4
+        ("glat", "authors", [2, 3, 4, 7, 8, 9]),  # T
+        ("glat_dslp", "authors", [0, 0, 1, 1, 2, 3]),  # T - S + 2, and S counts both ends
+    ],
+)
+def test_a_candidates_length_has_the_probability_of_its_class(base_model, form, classes):
+    engine = TorchEngine(make_model(base_model, form=form, max_length_offset=2))
     sources, lengths = [[7] * 3, [7] * 6], np.array([2, 3, 4, 7, 8, 9])
-    found = algorithm.length_log_probability(offsets, sources, lengths)
-    assert found.tolist() == [-1, -2, -3, -8, -9, -9]
+    context, _ = algorithm.encode(engine, sources)
+    found = algorithm.length_log_probability(engine, context, sources, lengths)
+    expected = torch.tensor(context.length_logits).log_softmax(-1)[[0, 0, 0, 1, 1, 1], classes]
+    assert found == pytest.approx(expected.numpy(), abs=1e-5)
+
+
+@pytest.mark.parametrize("form", ["scaled", "authors"])
+def test_with_much_weight_on_the_length_npd_keeps_the_predicted_one(form):
+    model = make_model(form=form, max_length_offset=3).eval()
+    model.length.weight.data *= 100
+    model.length.weight.data[:2] = 0  # no draft is so short
+    engine, sources = TorchEngine(model), random_sentences(*range(8, 20))
+    plain, npd = decode(engine, sources, Decoding()), Decoding(length_beam=5)
+    assert decode(engine, sources, npd) != plain
+    assert decode(engine, sources, npd.but(length_weight=1000)) == plain
+
+
+def test_a_predicted_mask_is_renewed_and_predicted_padding_takes_no_position():
+    draft = Hypothesis(np.array([[BOS, PAD, MASK, 10, EOS]]), np.array([[1, 0.1, 0.9, 0.2, 1]]))
+    engine = Mock()
+    engine.renew.return_value = Prediction(np.array([20, 21]), np.array([0.5, 0.5]))
+    result = algorithm.renew(engine, Context(np.array([[7]]), None), draft, Decoding(alpha=0.5))
+    assert engine.renew.call_args.args[2].tolist() == [[BOS, MASK, MASK, EOS, PAD]]
+    assert result.sentences() == [[20, 21]] and result.mean_probability() == [0.75]
+
+
+def test_renewing_every_token_leaves_a_sure_start_and_end():
+    draft, engine = Hypothesis(np.array([[BOS, 10, EOS]]), np.ones((1, 3))), Mock()
+    engine.renew.return_value = Prediction(np.array([20]), np.array([0.5]))
+    result = algorithm.renew(
+        engine, Context(np.array([[7]]), None), draft, Decoding(renew_all=True)
+    )
+    assert result.tokens.tolist() == [[BOS, 20, EOS]]
+
+
+def test_a_shortlist_always_has_the_authors_start_and_end():
+    engine = TorchEngine(make_model(**AUTHORS).eval())
+    shortlist = Shortlist(np.array([9]), np.full((VOCABULARY_SIZE, 1), 9))
+    translator = Translator(engine, None, Decoding(shortlist=True), shortlist)
+    with patch.object(engine, "encode", wraps=engine.encode) as encode:
+        translator.decode([[7, 8]])
+    assert {BOS, EOS, 9} <= set(encode.call_args.args[1])
 
 
 def test_a_ranker_overrules_the_model():

@@ -21,12 +21,14 @@ from renewnat.model.losses import word_loss
 from renewnat.model.renewnat import build
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime.algorithm import decode
+from renewnat.training.adam import FairseqAdam
 from renewnat.training.muon import Muon
 from renewnat.training.objectives import losses
 
 SOURCES = [[7, 8, 9, 10], [11, 12]]
 OPTIMIZERS = {
     "adamw": lambda parameters: torch.optim.AdamW(parameters, fused=True),
+    "fairseq_adam": lambda parameters: FairseqAdam(parameters, fused=True),
     "muon": lambda each: Muon([p for p in each if p.ndim == 2], [p for p in each if p.ndim < 2]),
 }
 

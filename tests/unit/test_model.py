@@ -11,7 +11,6 @@ from helpers import (
     random_batch,
 )
 
-from renewnat.model import steps
 from renewnat.model.copy import AttentionCopy, SoftCopy, Sources, UniformCopy
 from renewnat.model.layers import Dropout
 from renewnat.text.vocabulary import FIRST_WORD, LENGTH, MASK, PAD
@@ -24,6 +23,10 @@ def size(model):
 
 def first(*lengths):
     return torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
+
+
+def drafted(model, source, valid):
+    return model.draft(model.encode(source), model.draft_input(source, valid), valid)[-1]
 
 
 @pytest.mark.parametrize("norm", ["pre", "post"])
@@ -92,11 +95,7 @@ def test_the_length_comes_from_the_length_token():
 def test_dslp_starts_as_the_plain_decoder():
     dslp, plain, source, valid = make_model("glat_dslp"), make_model(), random_batch(5), first(4)
     plain.load_state_dict(dslp.state_dict(), strict=False)
-    one, other = (
-        steps.draft(m, source, m.encode(source).memory, valid, torch.arange(4))
-        for m in (dslp, plain)
-    )
-    torch.testing.assert_close(one, other)
+    torch.testing.assert_close(drafted(dslp, source, valid), drafted(plain, source, valid))
 
 
 def test_dslp_predicts_at_every_draft_layer():
@@ -115,12 +114,11 @@ def test_padding_changes_no_confidence(base_model, copy, every_layer):
     source = random_batch(3, 9)
 
     def confidence(source, valid):
-        memory, *_ = steps.encode(model, source)
         tokens = torch.where(valid, MASK, PAD)
-        found = [steps.renew(model, source, memory, tokens, torch.arange(4))]
+        found = [model.renew(model.encode(source), tokens)]
         if base_model in DRAFTING:
-            found.append(steps.draft(model, source, memory, valid, torch.arange(4))[0])
-        return [model.predict(states.detach())[1] for states in found]
+            found.append(drafted(model, source, valid))
+        return [model.predict(states[0, :4].detach())[1] for states in found]
 
     torch.testing.assert_close(
         confidence(source, first(4, 11)), confidence(source[:1, :3], first(4))
@@ -196,8 +194,11 @@ def inputs_of(layers):
     return seen
 
 
-def test_the_authors_scale_only_the_sources_words():
-    model, source, target = make_model(**AUTHORS).eval(), random_batch(5), random_batch(4)
+SOURCE_SCALED = AUTHORS | {"form": "source_scaled"}
+
+
+def test_the_source_scaled_form_scales_only_the_sources_words():
+    model, source, target = make_model(**SOURCE_SCALED).eval(), random_batch(5), random_batch(4)
     seen, words = inputs_of([model.encoder[0], model.renew_layers[0]]), model.embedding.weight
     model.renew(model.encode(source), target)
     expected = (
@@ -208,8 +209,8 @@ def test_the_authors_scale_only_the_sources_words():
     torch.testing.assert_close(model.embed(target), words[target])  # of glanced words, and DSLP's
 
 
-def test_the_authors_copy_mixes_words_by_undivided_scores():
-    model, source = make_model(**AUTHORS), random_batch(5)
+def test_the_plain_copy_mixes_words_by_undivided_scores():
+    model, source = make_model(**SOURCE_SCALED), random_batch(5)
     words = 4 * model.embedding(source[0])
     queries = model.target_positions.weight[:3] @ model.copy.query.weight.T
     weights = (queries @ (words + model.source_positions.weight[1:6]).T).softmax(-1)
@@ -217,9 +218,26 @@ def test_the_authors_copy_mixes_words_by_undivided_scores():
 
 
 @pytest.mark.parametrize("base_model", ["vanilla", "glat_dslp"])
-@pytest.mark.parametrize(("form", "shares"), [("authors", [0.5, 0.5]), ("scaled", [0.5, 0])])
-def test_the_authors_drop_out_the_input_of_every_draft_layer(base_model, form, shares):
+@pytest.mark.parametrize(("form", "shares"), [("source_scaled", [0.5, 0.5]), ("scaled", [0.5, 0])])
+def test_the_form_says_which_draft_layers_get_dropout_on_their_input(base_model, form, shares):
     model = make_model(base_model, **AUTHORS | {"form": form}, dropout=0.5)
     source, valid, seen = random_batch(*[9] * 8), first(*[30] * 8), inputs_of(model.draft_layers)
     model.draft(model.encode(source), model.draft_input(source, valid), valid)
     assert [(each == 0).float().mean().item() for each in seen] == pytest.approx(shares, abs=0.05)
+
+
+def test_the_authors_drop_out_the_input_of_every_draft_layer_before_dslp_reads_it():
+    model, source = make_model("glat_dslp", **AUTHORS, dropout=0.5), random_batch(*[9] * 8)
+    seen = inputs_of([model.draft_layers[0], model.joins[0]])
+    drafted(model, source, first(*[30] * 8))
+    shares = [(each[..., :16] == 0).float().mean().item() for each in seen]
+    assert shares == pytest.approx([0.5, 0.5], abs=0.05)
+
+
+def test_at_the_papers_width_the_authors_weights_start_as_theirs():
+    model = make_model("glat_dslp", **AUTHORS, width=512, feed_forward=64)
+    for name, weight in model.named_parameters():
+        if weight.ndim == 2:
+            assert weight.std().item() == pytest.approx(0.02, rel=0.05), name
+    assert not model.embedding.weight[PAD].any()
+    assert model.length.bias is None and model.joins[0].bias is None

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from helpers import DRAFTING, NATIVE, nat_run
+from helpers import DRAFTING, NATIVE, forms_of, nat_run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from natives import EVERY_KERNEL, SIZE, native, random_model, sentences
@@ -71,9 +71,13 @@ RENEWALS = [
 IN_ONE_CALL = [name for name in DRAFTING if name in NATIVE and REGISTRY[name].native_search]
 
 
-@pytest.mark.parametrize("base_model", IN_ONE_CALL)
-def test_one_call_writes_what_the_steps_write(base_model):
-    engine, outputs = native(random_model(base_model, renew_layers=1, max_length_offset=3)), set()
+@pytest.mark.parametrize(
+    ("base_model", "form"), [(name, form) for name in IN_ONE_CALL for form in forms_of(name)]
+)
+def test_one_call_writes_what_the_steps_write(base_model, form):
+    model = random_model(base_model, form=form, renew_layers=1, max_length_offset=3)
+    model.embedding.weight[PAD] = model.embedding.weight[FIRST_WORD:].sum(0) / 4  # it may win too
+    engine, outputs = native(model), set()
     fluent = {"blank_penalty": 3, "trigram_weight": 0.3, "prior_share": 0.5, "copy_bonus": 3}
     searches = [{}, fluent] if base_model == "ctc" else [{}]
     for search in searches:

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from natives import EVERY_KERNEL, SIZE, native, networks, random_model, sentences
 
-from renewnat.model import steps
+from renewnat.model.renewnat import Encoded
 from renewnat.runtime.algorithm import encode
 from renewnat.runtime.native_engine import Tables
 from renewnat.runtime.search import first
@@ -37,9 +37,8 @@ def test_each_steps_states_are_torchs_within_int8s_error(
 ):
     model = random_model(base_model, seed, **data.draw(networks(base_model)))
     random = np.random.default_rng(seed)
-    valid = first(random.integers(1, 40, candidates * len(lengths)))
+    valid = first(random.integers(model.form.shortest_draft, 40, candidates * len(lengths)))
     tokens = np.where(valid, random.integers(MASK, SIZE, valid.shape), PAD)
-    places = np.flatnonzero(valid)
     for kernels in EVERY_KERNEL:
         engine = native(model, kernels)
         context, _ = encode(engine, sentences(lengths, seed))
@@ -51,11 +50,17 @@ def test_each_steps_states_are_torchs_within_int8s_error(
             assert errors(logits, exact.length_logits).max() < INT8
             exact = exact._replace(length_logits=torch.from_numpy(logits[:, 0]))
         longest = model.architecture.max_draft_length
-        assert predicted == model.draft_lengths(exact).clamp(1, longest).tolist()
+        assert (
+            predicted
+            == model.draft_lengths(exact).clamp(model.form.shortest_draft, longest).tolist()
+        )
 
+        encoded, (marks, ids) = Encoded(*tensors(source, memory)), tensors(valid, tokens)
         if model.architecture.method.drafts:
             states, outputs = engine.network.draft(source, memory, valid, engine.allowance(1))
-            expected, *_ = steps.draft(model, *tensors(source, memory, valid, places))
+            expected = model.draft(encoded, model.draft_input(encoded.source, marks), marks)[-1][
+                marks
+            ]
             # DSLP reads its own predictions, and a close call there changes that position.
             summary = np.median if base_model == "glat_dslp" else np.max
             assert summary(errors(states[valid], expected)) < INT8
@@ -64,7 +69,7 @@ def test_each_steps_states_are_torchs_within_int8s_error(
                 np.testing.assert_allclose(ours[valid], theirs[valid], atol=0.1, rtol=0.02)
         if model.architecture.renew_layers:
             states = engine.network.renew(source, memory, tokens, engine.allowance(1))
-            expected = steps.renew(model, *tensors(source, memory, tokens, places))
+            expected = model.renew(encoded, ids)[marks]
             assert errors(states[valid], expected).max() < INT8
 
 

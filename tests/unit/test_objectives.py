@@ -2,15 +2,14 @@ from unittest.mock import patch
 
 import pytest
 import torch
-from helpers import DRAFTING, STRATEGIES, make_model, nat_run, random_batch
+from helpers import AUTHORS, DRAFTING, STRATEGIES, make_model, nat_run, random_batch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.nn import functional
 
 from renewnat.methods import strategies
 from renewnat.model import losses
-from renewnat.model.renewnat import Encoded
-from renewnat.text.vocabulary import FIRST_WORD, MASK, PAD, UNK
+from renewnat.text.vocabulary import BOS, EOS, FIRST_WORD, MASK, PAD, UNK
 from renewnat.training import objectives
 
 TRAINING = nat_run().training
@@ -96,9 +95,8 @@ def test_the_mlm_loss_covers_masked_positions_only():
 
 def test_the_length_class_is_the_clamped_offset():
     logits = torch.randn(3, 5)  # offsets -2..2
-    loss = objectives.length_loss(
-        Encoded(random_batch(4, 9, 1), None, logits), random_batch(5, 2, 9)
-    )
+    encoded = make_model(max_length_offset=2).encode(random_batch(4, 9, 1))
+    loss = objectives.length_loss(encoded._replace(length_logits=logits), random_batch(5, 2, 9))
     torch.testing.assert_close(loss, functional.cross_entropy(logits, torch.tensor([3, 0, 4])))
 
 
@@ -154,3 +152,44 @@ def test_a_strategy_gets_the_real_draft_also_without_glancing():
         objectives.losses(model, source, target, training, 0)
     draft = objectives.first_guess(model, model.encode(source), target != PAD)
     assert torch.equal(renew.call_args.args[1], draft)
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_in_the_authors_form_no_strategy_masks_or_scores_the_start_or_the_end(strategy):
+    model, target = make_model(**AUTHORS), random_batch(*range(1, 9))
+    with (
+        patch.object(model, "renew", wraps=model.renew) as renew,
+        patch.object(objectives, "word_loss", wraps=objectives.word_loss) as word_loss,
+    ):
+        objectives.losses(model, target, target, TRAINING.but(strategy=strategy), 0)
+    for length, row in enumerate(renew.call_args.args[1].tolist(), start=1):
+        assert (row[0], row[length + 1 :]) == (BOS, [EOS] + [PAD] * (8 - length))
+        assert PAD not in row[: length + 1]
+    assert torch.equal(word_loss.call_args.args[2], target)
+
+
+@pytest.mark.parametrize(
+    ("base_model", "form", "distinct"),
+    [("glat", "authors", 1), ("glat", "scaled", 3), ("vanilla", "authors", 2)],
+)
+def test_with_glancing_the_authors_passes_over_a_batch_share_their_dropout(
+    base_model, form, distinct
+):
+    model, dropped = make_model(base_model, **AUTHORS | {"form": form}, dropout=0.5), []
+    for layer in (model.draft_layers[0], model.renew_layers[0]):
+        layer.register_forward_pre_hook(lambda _, inputs: dropped.append(str(inputs[0][0] == 0)))
+    batch, training = (random_batch(9), random_batch(9)), nat_run(base_model).training
+    objectives.losses(model, *batch, training, 0)
+    assert len(set(dropped)) == distinct
+    objectives.losses(model, *batch, training, 0)
+    assert len(set(dropped)) == 2 * distinct
+
+
+@pytest.mark.parametrize("form", ["scaled", "authors"])
+def test_a_plugins_loss_from_each_targets_log_probability_equals_the_word_loss(form):
+    model = make_model(form=form)
+    target = model.form.with_ends(random_batch(5, 3))
+    states, valid = torch.randn(*target.shape, 16), target != PAD
+    found = losses.of_targets(losses.word_log_probabilities(model, states), target)
+    own = -found.diagonal(dim1=1, dim2=2).sum() / valid.sum()
+    torch.testing.assert_close(own, losses.word_loss(model, states, target, valid, 0))

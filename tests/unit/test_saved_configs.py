@@ -10,7 +10,7 @@ from renewnat.files import read_json
 FIXTURES = ROOT / "tests/fixtures"
 RUN_IDS = {
     (version, name.removeprefix("configs/").removesuffix(".yaml").replace("config", "demo")): ids
-    for version in ("v1", "v2")
+    for version in ("v1", "v2", "v3")
     for name, ids in read_json(FIXTURES / version / "run-ids.json").items()
 }
 

@@ -260,14 +260,14 @@ def test_a_cut_file_is_named(copy, name, engine):
 
 
 def test_a_format_version_in_quotes_is_shown_in_quotes(copy):
-    edit_config(copy, format_version="2")
-    with pytest.raises(RenewNATError, match="format version '2', not 2"):
+    edit_config(copy, format_version="3")
+    with pytest.raises(RenewNATError, match="format version '3', not 3"):
         Translator.load(copy)
 
 
 def test_a_newer_format_asks_for_an_upgrade(copy):
-    edit_config(copy, format_version=3, something_new=1)
-    with pytest.raises(RenewNATError, match=r"format version 3.*Upgrade"):
+    edit_config(copy, format_version=4, something_new=1)
+    with pytest.raises(RenewNATError, match=r"format version 4.*Upgrade"):
         Translator.load(copy)
 
 

@@ -1,0 +1,45 @@
+"""The scores by which a NAT model's checkpoints are compared."""
+
+import pytest
+from helpers import nat_run, segmenter_in
+
+from renewnat.evaluation.metrics import bleu_from
+from renewnat.model.renewnat import build
+from renewnat.training.validation import Validation, ranking_score
+
+TRAINING = nat_run().training
+
+
+@pytest.mark.parametrize(
+    ("rank_by", "scores", "expected"),
+    [
+        ("better", {"draft": 16.1, "renewed": 4.3}, 16.1),
+        ("better", {"draft": 16.1, "renewed": 17.0}, 17.0),
+        ("renewed", {"draft": 16.1, "renewed": 4.3}, 4.3),
+        ("renewed", {"draft": 16.1}, 16.1),
+    ],
+)
+def test_only_the_authors_ranking_can_be_spoilt_by_alpha(rank_by, scores, expected):
+    assert ranking_score(scores, TRAINING.but(rank_by=rank_by)) == expected
+
+
+def statistics(subwords, run, reference="A well-known dog runs."):
+    segmenter = segmenter_in(subwords)
+    model = build(run.architecture(len(segmenter.vocabulary))).eval()
+    sources, references = [segmenter.encode("Ein Hund rennt.")], [segmenter.split(reference)]
+    return Validation(run, segmenter).statistics(model, sources, references)
+
+
+@pytest.mark.parametrize(
+    ("base_model", "k", "outputs"),
+    [("glat", 2, ["draft", "renewed"]), ("glat", 0, ["draft"]), ("cmlm", 0, ["renewed"])],
+)
+def test_each_output_that_a_model_has_is_scored(subwords, base_model, k, outputs):
+    found = statistics(subwords, nat_run(base_model, renew_layers=k))
+    assert list(found) == outputs and all(bleu_from(each) < 50 for each in found.values())
+
+
+@pytest.mark.parametrize(("tokenized", "tokens"), [(False, 5), (True, 7)])
+def test_tokenized_bleu_splits_hyphens_as_the_tables_do(subwords, tokenized, tokens):
+    run = nat_run().but(training=TRAINING.but(validation_tokenized=tokenized))
+    assert statistics(subwords, run)["draft"][-1] == tokens
