@@ -6,8 +6,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from renewnat.cluster.site import Site
-from renewnat.cluster.start import link_scratch, look_around, start
+from renewnat.study.cluster.site import Site
+from renewnat.study.start import link_scratch, look_around, start
 from renewnat.config.addresses import without_secrets
 from renewnat.config.corpus import SPLITS, addressed
 from renewnat.config.ids import REVISIONS
@@ -15,20 +15,21 @@ from renewnat.config.loading import imported_config, load_config
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.pretrained import PretrainedRun
 from renewnat.errors import RenewNATError
-from renewnat.environments import CUBLAS_LIBRARIES, environment_folder
-from renewnat.export.card import with_teacher
-from renewnat import layout
-from renewnat.patches.ancient import look_past_ancient_inputs
-from renewnat.patches.dry_run import remember_the_real_executor
-from renewnat.patches.importing import on_start, rerun_by_times_alone
-from renewnat.patches.timers import keep_one_timer
-from renewnat.patches.until import go_on_after_until_jobs
+from renewnat.runtime.machine import CUBLAS_LIBRARIES
+from renewnat.study.environments import environment_folder
+from renewnat.stages.package.card import with_teacher
+from renewnat.study import layout
+from renewnat.study.patches.ancient import look_past_ancient_inputs
+from renewnat.study.patches.dry_run import remember_the_real_executor
+from renewnat.study.patches.importing import on_start, rerun_by_times_alone
+from renewnat.study.patches.timers import keep_one_timer
+from renewnat.study.patches.until import go_on_after_until_jobs
 from renewnat.study.artifacts import WITH_COMET
-from renewnat.calls import Arguments, Tracked, after_making, again_if, is_ours
+from renewnat.study.jobs.calls import Arguments, Tracked, after_making, again_if, is_ours
 from renewnat.study.results_folder import was_disturbed
 from renewnat.study.study import Study
 from renewnat.study.systems import deployed_systems, ranking_teacher
-from renewnat.training.memory import KEEP_MEMORY
+from renewnat.stages.train.memory import KEEP_MEMORY
 
 ROOT = Path(str(workflow.current_basedir))
 IS_IMPORTED = len(workflow.included_stack) > 1
@@ -65,7 +66,7 @@ on_start(workflow, lambda: start(site, ROOT))
 
 onsuccess:
     if settings.rehearsal:
-        from renewnat.report.account import rehearsal_summary  # slow to import
+        from renewnat.stages.report.costs import rehearsal_summary  # slow to import
 
         print(rehearsal_summary(RESULTS.folder), file=sys.stderr)
 

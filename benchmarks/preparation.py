@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import psutil
 
-from renewnat.calls import command
 from renewnat.config.loading import load_config
 from renewnat.files import write_lines
+from renewnat.study.jobs.calls import command
 
 SYLLABLES = [first + second for first in "bdfghklmnprstw" for second in ("a", "e", "i", "o", "ün")]
 WORDS_A_SENTENCE = 25
@@ -57,10 +57,15 @@ def main(pairs: int, threads: int) -> None:
         for number, file in enumerate(files):
             write_text(file, pairs if number < 2 else 100, number)
         text, subwords, pieces = folder / "text", folder / "subwords", folder / "pieces"
-        measure("data.clean.clean", text, threads, corpus=corpus, files=files)
-        measure("data.subwords.learn", subwords, threads, corpus=corpus, text=text)
+        measure("stages.data.clean.clean", text, threads, corpus=corpus, files=files)
+        measure("stages.data.subwords.learn", subwords, threads, corpus=corpus, text=text)
         measure(
-            "data.segment.segment", pieces, threads, corpus=corpus, text=text, subwords=subwords
+            "stages.data.segment.segment",
+            pieces,
+            threads,
+            corpus=corpus,
+            text=text,
+            subwords=subwords,
         )
         words = {word for file in text.glob("train.*") for word in file.read_text().split()}
         print(f"{pairs:,} pairs, {len(words):,} distinct words")

@@ -1,4 +1,4 @@
-// CTC's searches, as in renewnat/methods/ctc/search.py and beam.py. Tests hold them equal.
+// CTC's searches, as in renewnat/model/ctc/collapse.py and beam.py. Tests hold them equal.
 #pragma once
 
 #include <limits>

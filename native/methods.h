@@ -1,4 +1,4 @@
-// The networks of renewnat/methods/.
+// The networks of renewnat/model/.
 #pragma once
 
 #include <memory>

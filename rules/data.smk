@@ -18,7 +18,7 @@ rule download:
             mirror=[settings.mirror] if settings.mirror else [],
         ),
     shell:
-        job("data.download.fetch", local=True)
+        job("stages.data.download.fetch", local=True)
 
 
 rule generate:
@@ -33,7 +33,7 @@ rule generate:
             output=lambda w: layout.CorpusFiles(w.corpus).generated,
         ),
     shell:
-        job("data.generate.generate", local=True)
+        job("stages.data.generate.generate", local=True)
 
 
 rule clean:
@@ -51,7 +51,7 @@ rule clean:
     params:
         Arguments(corpus=corpus_of),
     shell:
-        job("data.clean.clean")
+        job("stages.data.clean.clean")
 
 
 rule clean_test:
@@ -68,7 +68,7 @@ rule clean_test:
             languages=lambda w: settings.corpora[study.more_tests[w.name].corpus].languages,
         ),
     shell:
-        job("data.own.clean_test", local=True)
+        job("stages.data.own.clean_test", local=True)
 
 
 rule clean_monolingual:
@@ -90,7 +90,7 @@ rule clean_monolingual:
     params:
         Arguments(direction=lambda w: study.monolingual[w.name], given=monolingual_files),
     shell:
-        job("data.monolingual.clean_monolingual")
+        job("stages.data.monolingual.clean_monolingual")
 
 
 rule sample:
@@ -111,7 +111,7 @@ rule sample:
             sample=lambda w: study.samples[w.corpus],
         ),
     shell:
-        job("data.sample.sample_corpus")
+        job("stages.data.sample.sample_corpus")
 
 
 rule sample_monolingual:
@@ -129,7 +129,7 @@ rule sample_monolingual:
     params:
         Arguments(size=settings.sample),
     shell:
-        job("data.sample.sample_monolingual")
+        job("stages.data.sample.sample_monolingual")
 
 
 rule learn_bpe:
@@ -145,7 +145,7 @@ rule learn_bpe:
     params:
         Arguments(corpus=corpus_of),
     shell:
-        job("data.subwords.learn")
+        job("stages.data.subwords.learn")
 
 
 rule learn_vocabulary:
@@ -163,7 +163,7 @@ rule learn_vocabulary:
     params:
         Arguments(corpus=with_own_subwords),
     shell:
-        job("data.subwords.learn")
+        job("stages.data.subwords.learn")
 
 
 rule import_vocabulary:
@@ -177,7 +177,7 @@ rule import_vocabulary:
     params:
         Arguments(path=lambda w: study.vocabularies[w.name].origin),
     shell:
-        job("data.vocabularies.import_vocabulary", local=True)
+        job("stages.data.vocabularies.import_vocabulary", local=True)
 
 
 rule apply_bpe:
@@ -194,7 +194,7 @@ rule apply_bpe:
     params:
         Arguments(corpus=corpus_of),
     shell:
-        job("data.segment.segment")
+        job("stages.data.segment.segment")
 
 
 rule segment_dataset:
@@ -219,7 +219,7 @@ rule segment_dataset:
             noise=lambda w: settings.distillation.noise if dataset_of(w).parts else None,
         ),
     shell:
-        job("data.datasets.segment_dataset")
+        job("stages.data.datasets.segment_dataset")
 
 
 rule binarize:
@@ -237,4 +237,4 @@ rule binarize:
     params:
         Arguments(direction=lambda w: dataset_of(w).direction),
     shell:
-        job("data.binarize.binarize")
+        job("stages.data.binarize.binarize")

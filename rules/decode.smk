@@ -18,7 +18,7 @@ rule shortlist:
     params:
         Arguments(text=lambda w: dataset_of(w).direction.text),
     shell:
-        job("training.shortlist.learn")
+        job("stages.package.shortlist.learn")
 
 
 rule learn_trigrams:
@@ -35,7 +35,7 @@ rule learn_trigrams:
     params:
         Arguments(text=lambda w: dataset_of(w).direction.text),
     shell:
-        job("training.trigrams.learn")
+        job("stages.package.trigrams.learn")
 
 
 rule tune:
@@ -63,7 +63,7 @@ rule tune:
             also=REVISIONS["decoding"],
         ),
     shell:
-        job("evaluation.tuning.tune")
+        job("stages.evaluate.tuning.tune")
 
 
 rule package:
@@ -83,7 +83,7 @@ rule package:
     params:
         Tracked(run=run_of, also=trigrams),
     shell:
-        job("export.packaging.package", local=True)
+        job("stages.package.packaging.package", local=True)
 
 
 rule package_transformer:
@@ -103,7 +103,7 @@ rule package_transformer:
     params:
         Tracked(run=run_of, beam=SWEEPS.beam, also=SWEEPS.length_penalties),
     shell:
-        job("export.packaging.package_transformer", local=True)
+        job("stages.package.packaging.package_transformer", local=True)
 
 
 rule score_model:
@@ -124,7 +124,7 @@ rule score_model:
     params:
         Tracked(trained=deployed, credit=credit, also=noise_scores),
     shell:
-        job("evaluation.deployed.score_model")
+        job("stages.evaluate.deployed.score_model")
 
 
 rule best:
@@ -141,7 +141,7 @@ rule best:
     params:
         Tracked(also=study.one_pass_runs()),
     shell:
-        job("export.packaging.choose_best", local=True)
+        job("stages.package.packaging.choose_best", local=True)
 
 
 for name, roles in {"decode_nat": ["nat"], "decode_transformer": ["teacher", "baseline"]}.items():
@@ -171,4 +171,4 @@ for name, roles in {"decode_nat": ["nat"], "decode_transformer": ["teacher", "ba
                 also=REVISIONS["decoding"],
             ),
         shell:
-            job("evaluation.systems.translate_test_set", CUBLAS, TEACHER)
+            job("stages.evaluate.systems.translate_test_set", CUBLAS, TEACHER)

@@ -20,7 +20,7 @@ for artifact in {**dict(settings.artifacts), "speed": 0, **study.artifacts, **st
         params:
             Arguments(study=RESULTS.folder, artifact=artifact),
         shell:
-            job("report.build.write", local=True)
+            job("stages.report.build.write", local=True)
 
 
 rule account:
@@ -59,4 +59,4 @@ rule report:
     params:
         Arguments(study=RESULTS.folder, artifact="report"),
     shell:
-        job("report.build.write", local=True)
+        job("stages.report.build.write", local=True)

@@ -36,7 +36,7 @@ rule describe_corpus:
     params:
         Tracked(direction=direction_of, also=lambda w: more_tests_of(direction_of(w))),
     shell:
-        job("evaluation.scores.record_corpus", local=True)
+        job("stages.evaluate.scores.record_corpus", local=True)
 
 
 rule count_unalignable:
@@ -50,7 +50,7 @@ rule count_unalignable:
     params:
         Arguments(run=run_of),
     shell:
-        job("evaluation.scores.count_unalignable", local=True)
+        job("stages.evaluate.scores.count_unalignable", local=True)
 
 
 rule score:
@@ -78,7 +78,7 @@ rule score:
             examples=settings.examples,
         ),
     shell:
-        job("evaluation.scores.score_run", local=True)
+        job("stages.evaluate.scores.score_run", local=True)
 
 
 rule score_external:
@@ -99,7 +99,7 @@ rule score_external:
             examples=settings.examples,
         ),
     shell:
-        job("evaluation.external.score_external", local=True)
+        job("stages.evaluate.external.score_external", local=True)
 
 
 rule sweep:
@@ -120,7 +120,7 @@ rule sweep:
             rests_on=lambda w: study.rests_on([w.run]),
         ),
     shell:
-        job("evaluation.sweeps.sweep", CUBLAS, TEACHER)
+        job("stages.evaluate.sweeps.sweep", CUBLAS, TEACHER)
 
 
 rule score_noise:
@@ -140,7 +140,7 @@ rule score_noise:
             rests_on=lambda w: study.rests_on([w.run]),
         ),
     shell:
-        job("evaluation.robustness.score_noise", CUBLAS, TEACHER)
+        job("stages.evaluate.under_noise.score_noise", CUBLAS, TEACHER)
 
 
 rule time:
@@ -165,7 +165,11 @@ rule time:
             also=settings.device,
         ),
     shell:
-        job("bench.latency.time_systems", CUBLAS, python_path("fairseq", *TEACHER_PACKAGES))
+        job(
+            "stages.evaluate.timing.time_systems",
+            CUBLAS,
+            python_path("fairseq", *TEACHER_PACKAGES),
+        )
 
 
 rule comet:
@@ -187,4 +191,4 @@ rule comet:
             sweeps=SWEEPS,
         ),
     shell:
-        job("evaluation.comet.score_systems", "HF_HUB_OFFLINE=1", python_path("comet"))
+        job("stages.evaluate.comet.score_systems", "HF_HUB_OFFLINE=1", python_path("comet"))

@@ -20,7 +20,7 @@ rule convert:
     params:
         Arguments(run=run_of),
     shell:
-        job("fairseq_plugin.transformer.convert", FAIRSEQ)
+        job("stages.train.in_fairseq.transformer.convert", FAIRSEQ)
 
 
 rule fetch_teacher:
@@ -34,7 +34,7 @@ rule fetch_teacher:
     params:
         Arguments(run=run_of),
     shell:
-        job("distill.fetching.fetch", TEACHER, local=True)
+        job("stages.distill.fetching.fetch", TEACHER, local=True)
 
 
 rule copy_teacher:
@@ -48,7 +48,7 @@ rule copy_teacher:
     params:
         Arguments(run=run_of),
     shell:
-        job("distill.model_folder.copy", local=True)
+        job("stages.distill.model_folder.copy", local=True)
 
 
 rule tune_transformer:
@@ -70,7 +70,7 @@ rule tune_transformer:
             penalties=settings.decoding.length_penalties,
         ),
     shell:
-        job("distill.length_penalty.tune", CUBLAS, TEACHER)
+        job("stages.distill.length_penalty.tune", CUBLAS, TEACHER)
 
 
 rule approve_teacher:
@@ -94,7 +94,7 @@ rule approve_teacher:
             preset=lambda w: settings.corpora[run_of(w).direction.corpus].preset,
         ),
     shell:
-        job("distill.shards.approve_teacher", CUBLAS, TEACHER)
+        job("stages.distill.shards.approve_teacher", CUBLAS, TEACHER)
 
 
 rule distill_shard:
@@ -118,7 +118,7 @@ rule distill_shard:
             shards=lambda w: w.shards,
         ),
     shell:
-        job("distill.shards.translate_shard", CUBLAS, TEACHER)
+        job("stages.distill.shards.translate_shard", CUBLAS, TEACHER)
 
 
 rule distill:
@@ -139,7 +139,7 @@ rule distill:
             max_failed=settings.distillation.max_failed,
         ),
     shell:
-        job("distill.shards.merge_shards", local=True)
+        job("stages.distill.shards.merge_shards", local=True)
 
 
 rule import_distilled:
@@ -164,4 +164,4 @@ rule import_distilled:
             max_failed=settings.distillation.max_failed,
         ),
     shell:
-        job("distill.given.import_distilled")
+        job("stages.distill.given.import_distilled")

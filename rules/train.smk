@@ -28,7 +28,7 @@ rule train:
             save_minutes=lambda w: site.save_minutes,
         ),
     shell:
-        job("fairseq_plugin.train.train", FAIRSEQ, *map("=".join, KEEP_MEMORY.items()))
+        job("stages.train.in_fairseq.main.train", FAIRSEQ, *map("=".join, KEEP_MEMORY.items()))
 
 
 rule average:
@@ -47,4 +47,4 @@ rule average:
             count=lambda w: run_of(w).training.average_best,
         ),
     shell:
-        job("training.checkpoints.average")
+        job("stages.train.checkpoints.average")

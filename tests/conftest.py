@@ -24,12 +24,12 @@ from trainings import NAT, Job
 
 from renewnat.config import plugins
 from renewnat.config.corpus import SPLITS, Generator
-from renewnat.data.binarize import binarize
-from renewnat.data.clean import clean
-from renewnat.data.generate import generate
-from renewnat.data.segment import segment
-from renewnat.data.subwords import learn
-from renewnat.environments import build_environment
+from renewnat.stages.data.binarize import binarize
+from renewnat.stages.data.clean import clean
+from renewnat.stages.data.generate import generate
+from renewnat.stages.data.segment import segment
+from renewnat.stages.data.subwords import learn
+from renewnat.study.environments import build_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

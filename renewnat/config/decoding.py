@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, WithJsonSchema, model_serializer, mo
 
 from renewnat.config.base import Amount, Count, Distinct, Settings, Share, Size, one_of
 from renewnat.config.methods import BASE_MODELS, BaseModelName
-from renewnat.config.stored import REMOVED_ENGINE
+from renewnat.config.old_formats import REMOVED_ENGINE
 from renewnat.errors import RenewNATError
 
 LengthBeam = Annotated[Size, Field(le=64)]
@@ -73,7 +73,7 @@ class Decoding(Settings):
         return bool(self.passes and (self.alpha or self.delta or self.renew_all))
 
 
-class Sweeps(Settings):
+class DecodingSettings(Settings):
     """The config's `decoding`: what the validation set chooses from, and how tables decode."""
 
     mask_by: Literal["alpha", "delta"]

@@ -11,8 +11,8 @@ from typing import Any
 
 from renewnat.config.base import Settings
 from renewnat.config.corpus import Corpus, Download
+from renewnat.config.old_formats import as_hashed
 from renewnat.config.source import Source, is_address
-from renewnat.config.stored import as_hashed
 from renewnat.errors import RenewNATError
 from renewnat.files import OPENERS, sha256
 

@@ -10,7 +10,8 @@ import yaml
 from snakemake.cli import parse_config
 from snakemake.utils import update_config
 
-from renewnat.config import plugins, stored
+from renewnat.config import old_formats as stored
+from renewnat.config import plugins
 from renewnat.config.addresses import map_texts, public_text
 from renewnat.config.models import AUTHORS_NETWORK
 from renewnat.config.workflow import Config, Plugins

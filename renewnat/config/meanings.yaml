@@ -83,7 +83,7 @@ Noise:
   no_last_stop: The chance that both sides lose their last stop.
   lower_case: The chance that it is in lower case.
   title_case: The chance that each word has a capital.
-Sweeps:
+DecodingSettings:
   mask_by: "`alpha` masks by a threshold of confidence, and `delta` a fixed share of each sentence."
   alphas: The validation set chooses one.
   deltas: The same for delta.

@@ -12,17 +12,17 @@ from renewnat.config.base import one_of
 # The classes that native/ has too, under the same names. A subclass may do anything, so is not one.
 NATIVE_NETWORKS = (
     "renewnat.model.renewnat:RenewNAT",
-    "renewnat.methods.dslp:Dslp",
-    "renewnat.methods.ctc.model:Ctc",
-    "renewnat.methods.dat.model:Dat",
+    "renewnat.model.dslp:Dslp",
+    "renewnat.model.ctc.model:Ctc",
+    "renewnat.model.dat.model:Dat",
 )
-NATIVE_SEARCHES = ("renewnat.runtime.search:Search", "renewnat.methods.ctc.search:Collapse")
+NATIVE_SEARCHES = ("renewnat.runtime.search:Search", "renewnat.model.ctc.collapse:Collapse")
 
 
 class BaseModel(NamedTuple):
     label: str
     model: str = "renewnat.model.renewnat:RenewNAT"
-    objective: str = "renewnat.training.objectives:draft_losses"
+    objective: str = "renewnat.model.objectives:draft_losses"
     settings: str = "renewnat.config.models:OwnSettings"  # this and the search import no torch
     search: str = "renewnat.runtime.search:Search"
     glances: bool = True  # whether training.glancing applies
@@ -62,12 +62,12 @@ BASE_MODELS = {
     "vanilla": BaseModel("Vanilla NAT", glances=False, in_paper=True),
     "glat": BaseModel("GLAT", in_paper=True),
     "glat_dslp": BaseModel(
-        "GLAT + DSLP", "renewnat.methods.dslp:Dslp", in_paper=True, predicts_between_layers=True
+        "GLAT + DSLP", "renewnat.model.dslp:Dslp", in_paper=True, predicts_between_layers=True
     ),
     "cmlm": BaseModel(
         "Mask-Predict",
-        objective="renewnat.methods.cmlm.model:draft_losses",
-        settings="renewnat.methods.cmlm.settings:CmlmSettings",
+        objective="renewnat.model.cmlm.model:draft_losses",
+        settings="renewnat.model.cmlm.settings:CmlmSettings",
         glances=False,
         drafts=False,
         weighs_length=True,
@@ -75,23 +75,23 @@ BASE_MODELS = {
     ),
     "ctc": BaseModel(
         "CTC",
-        "renewnat.methods.ctc.model:Ctc",
-        "renewnat.methods.ctc.model:draft_losses",
-        "renewnat.methods.ctc.settings:CtcSettings",
-        "renewnat.methods.ctc.search:Collapse",
+        "renewnat.model.ctc.model:Ctc",
+        "renewnat.model.ctc.model:draft_losses",
+        "renewnat.model.ctc.settings:CtcSettings",
+        "renewnat.model.ctc.collapse:Collapse",
         predicts_length=False,
     ),
     "dat": BaseModel(
         "DA-Transformer",
-        "renewnat.methods.dat.model:Dat",
-        "renewnat.methods.dat.model:draft_losses",
-        "renewnat.methods.dat.settings:DatSettings",
-        "renewnat.methods.dat.search:PathSearch",
+        "renewnat.model.dat.model:Dat",
+        "renewnat.model.dat.model:draft_losses",
+        "renewnat.model.dat.settings:DatSettings",
+        "renewnat.model.dat.paths:PathSearch",
         predicts_length=False,
     ),
 }
 
-_TABLE3 = "renewnat.methods.strategies"
+_TABLE3 = "renewnat.model.strategies"
 STRATEGIES = {
     "target_tokens": Strategy(f"{_TABLE3}:target_tokens", reads_draft=False, in_paper=True),
     "output_tokens": Strategy(f"{_TABLE3}:output_tokens", in_paper=True),

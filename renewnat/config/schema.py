@@ -28,7 +28,7 @@ PLACES = {
     "Ablations": "ablations",
     "Teaching": "distillation",
     "Noise": "distillation.noise",
-    "Sweeps": "decoding",
+    "DecodingSettings": "decoding",
     "Timing": "timing",
     "Variant": "variants.NAME",
     "Decoding": "variants.NAME.decoding",

@@ -20,7 +20,7 @@ from renewnat.config.base import (
 )
 from renewnat.config.comparisons import Comparison, Directions, Variant
 from renewnat.config.corpus import Corpus, Distilled, Download
-from renewnat.config.decoding import Sweeps
+from renewnat.config.decoding import DecodingSettings
 from renewnat.config.methods import BASE_MODELS, BaseModelName, StrategyName
 from renewnat.config.models import Device
 from renewnat.config.noise import Noise
@@ -136,7 +136,7 @@ class Config(Plugins):
     distilled: dict[str, Distilled]
     pretrained: dict[str, Pretrained] = Field(default_factory=dict)
     distillation: Teaching
-    decoding: Sweeps
+    decoding: DecodingSettings
     timing: Timing
     credits: dict[Name, str] = Field(default_factory=dict)
     own_corpus: dict[str, Any]

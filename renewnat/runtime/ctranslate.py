@@ -7,8 +7,8 @@ from pathlib import Path
 
 import ctranslate2
 
-from renewnat.environments import CUBLAS_LIBRARIES
 from renewnat.errors import RenewNATError
+from renewnat.runtime.machine import CUBLAS_LIBRARIES
 
 CUBLAS = "libcublas.so.12"
 

@@ -13,6 +13,7 @@ from renewnat.config.models import Device
 
 PARAMETERS_A_THREAD = 8_000_000  # with fewer, threads spend more on meeting than they save
 SENTENCES_A_WORKER = 8  # with fewer, starting it takes longer than it saves
+CUBLAS_LIBRARIES = "nvidia/cublas/lib"  # where pip puts them, for CTranslate2 on a GPU
 
 Result = TypeVar("Result")
 Cores = Annotated[Size, Field(le=1024)]

@@ -12,8 +12,8 @@ from renewnat.config.corpus import Text
 from renewnat.config.decoding import Decoding
 from renewnat.config.ids import identify
 from renewnat.config.models import Architecture, TransformerArchitecture
+from renewnat.config.old_formats import upgraded_model
 from renewnat.config.plugins import Origin, base_model_origin
-from renewnat.config.stored import upgraded_model
 from renewnat.errors import RenewNATError
 from renewnat.files import read_versioned, write_json
 from renewnat.text.segmenter import vocabulary_hash

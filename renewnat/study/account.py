@@ -4,23 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from renewnat import layout
-from renewnat.account import JobAccount
-from renewnat.config.base import Settings
-from renewnat.evaluation.records import write_record
 from renewnat.files import read_json
-from renewnat.training.rehearsed import Rehearsed
-
-
-class Kind(Settings):
-    """The jobs of one rule."""
-
-    jobs: int
-    hours: float
-    gpu_hours: float
-    core_hours: float
-    longest_seconds: float
-    peak_bytes: int
+from renewnat.stages.evaluate.records import Kind, write_record
+from renewnat.stages.train.rehearsed import Rehearsed
+from renewnat.study import layout
+from renewnat.study.jobs.usage import JobAccount
 
 
 def _accounts(study: layout.StudyFiles, names: set[str]) -> Iterator[JobAccount]:

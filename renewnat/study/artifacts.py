@@ -5,45 +5,18 @@ from itertools import combinations
 from typing import Any
 
 from renewnat.config import external
-from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
+from renewnat.config.manifest import BASELINE, Row
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.models import NatNetwork
 from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Direction, Run
 from renewnat.errors import RenewNATError
 from renewnat.study import systems
-from renewnat.study.grid import BASELINE, Grid
+from renewnat.study.grid import Grid
 from renewnat.study.recipes import Recipe
 
 PAPERS_DECODING = {"alpha", "delta", "length_beam", "ranker", "beam", "engine"}
-
-
-class Row(Settings):
-    label: str
-    direction: str
-    runs: tuple[str, ...]  # by name, one for each seed
-    decoding: Decoding  # over each MODEL's own
-    system: str  # the name of that in translations/ and scores/
-    base: str | None = None  # the label of the row that it is tested against
-    # What claims ask of the runs, which may have no scores. A Transformer has none of these.
-    base_model: str | None = None
-    layers: tuple[int, int] | None = None  # N and K
-    strategy: str | None = None
-    key: str | None = None  # its name in the config, if that has put it here
-    is_own: bool = False  # whether the config has made it more than one of the paper's systems
-    latex_label: str | None = None
-
-    @property
-    def is_external(self) -> bool:
-        return self.system == external.SYSTEM
-
-
-def on_engine(row: Row, engine: str) -> Row:
-    """Of a row that has one of the usual names."""
-    return row.but(
-        system=row.system.replace("torch", engine), decoding=row.decoding.but(engine=engine)
-    )
 
 
 def _row(

@@ -8,14 +8,14 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from renewnat import layout
 from renewnat.config.addresses import map_texts, public
 from renewnat.config.corpus import Corpus, Distilled, addressed
 from renewnat.config.ids import Hash, corpus_id, download_id, identify
 from renewnat.config.runs import Direction
 from renewnat.config.workflow import Config
-from renewnat.data.overlap import HeldOut, Pair, pairs_in, serves
 from renewnat.files import read_json, write_json, write_lines
+from renewnat.stages.data.overlap import HeldOut, Pair, pairs_in, serves
+from renewnat.study import layout
 
 
 class Earlier:
@@ -72,7 +72,7 @@ class Earlier:
     def _loses_the_same_pairs(
         self, direction: Direction, given: Distilled, earlier: str | None
     ) -> bool:
-        from renewnat.distill.given import given_pairs  # slow to import, and seldom needed
+        from renewnat.stages.distill.given import given_pairs  # slow to import, and seldom needed
 
         if not all(map(_is_cleaned, (direction.corpus_id, earlier or direction.corpus_id))):
             return False
@@ -135,8 +135,11 @@ class Earlier:
 
     def _test(self, name: str, corpus: Corpus) -> Iterable[Pair]:
         """Only its sentences tell whether the runs can stay, so a download is made at once."""
-        from renewnat.data.download import ADDRESSES, fetch  # slow to import, and seldom needed
-        from renewnat.data.own import read_split
+        from renewnat.stages.data.download import (  # slow to import, and seldom needed
+            ADDRESSES,
+            fetch,
+        )
+        from renewnat.stages.data.own import read_split
 
         fetched = {}
         for file in addressed(corpus.test):

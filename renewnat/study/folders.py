@@ -11,11 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from renewnat import layout
 from renewnat.config.base import Settings
 from renewnat.config.ids import identify
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, write_json, write_lines
+from renewnat.study import layout
 
 
 class Needs(Settings):

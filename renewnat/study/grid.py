@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from renewnat import layout
 from renewnat.config.decoding import Decoding
 from renewnat.config.external import External
 from renewnat.config.ids import identify
+from renewnat.config.manifest import BASELINE, PRETRAINED, TEACHER
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.presets import Floor, Preset
 from renewnat.config.pretrained import AnyRun, PretrainedRun
@@ -15,11 +15,9 @@ from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
+from renewnat.study import layout
 from renewnat.study.recipes import UNUSED, UNUSED_TOO, Recipe, StoredParent
 from renewnat.study.texts import Texts
-
-TEACHER, BASELINE = "Transformer teacher (raw text)", "Transformer w/ KD"
-PRETRAINED = "Pretrained teacher"
 
 
 class Named(NamedTuple):

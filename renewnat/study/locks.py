@@ -5,8 +5,8 @@ from contextlib import ExitStack, contextmanager
 
 from filelock import FileLock, Timeout
 
-from renewnat import layout
 from renewnat.errors import RenewNATError
+from renewnat.study import layout
 
 _held: list[FileLock] = []
 

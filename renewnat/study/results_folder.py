@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from renewnat import layout
 from renewnat.config.loading import saved
+from renewnat.config.manifest import Manifest, speed_figures
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, write_json, write_lines
+from renewnat.study import layout
 from renewnat.study.folders import register
-from renewnat.study.study import Manifest, speed_figures
 
 # No table or figure depends on these.
 MACHINES = {"mirror", "tokens_per_device", "save_minutes", "check", "gpus", "cluster"}

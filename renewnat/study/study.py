@@ -1,83 +1,28 @@
 """A config's artifacts and runs, as the workflow and the reports ask about them."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, Self
 
-from pydantic import Field
-
-from renewnat import layout
-from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
 from renewnat.config.external import External
 from renewnat.config.ids import REVISIONS, identify
+from renewnat.config.manifest import BaseModelFacts, Manifest, Row, speed_figures, timing_name
 from renewnat.config.methods import BASE_MODELS
-from renewnat.config.models import OwnSettings
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
-from renewnat.evaluation.records import SCORES_FORMAT_VERSION
-from renewnat.study.artifacts import ARTIFACTS, WITH_COMET, Row, own_table
+from renewnat.stages.evaluate.records import SCORES_FORMAT_VERSION
+from renewnat.study import layout
+from renewnat.study.artifacts import ARTIFACTS, WITH_COMET, own_table
 from renewnat.study.grid import Grid
 from renewnat.study.systems import transformer_systems, usual_systems
 
 PRETRAINED_SIZE = 10**8  # a guess at its parameters, from which a cluster's requests follow
 
 Systems = dict[str, dict[str, Decoding]]  # by the run's name, and then by their own
-
-
-class BaseModelFacts(Settings):
-    """All that a report says of a base model, so that it needs none of a plug-in's code."""
-
-    label: str
-    in_paper: bool = False
-    drafts: bool = True
-    weighs_length: bool = False
-    passes: int = 1
-    draft_name: str = OwnSettings.draft_name
-
-    @classmethod
-    def of(cls, name: str) -> Self:
-        if name not in BASE_MODELS:
-            return cls(label=name)
-        method = BASE_MODELS[name]
-        own = resolve_name(method.settings)
-        return cls(
-            label=method.label,
-            in_paper=method.in_paper,
-            drafts=method.drafts,
-            weighs_length=method.weighs_length,
-            passes=own.decoding.passes,
-            draft_name=own.draft_name,
-        )
-
-
-class Manifest(Settings):
-    """scores/study.json: what a report should find in scores/."""
-
-    format_version: int
-    config: dict[str, Any]
-    artifacts: dict[str, tuple[Row, ...]]
-    directions: dict[str, Direction]
-    run_ids: dict[str, str]  # by name, to tell a score from one that an older config left
-    # By run, a hash of all that its scores rest on. Version 2 has none.
-    rests_on: dict[str, str] = Field(default_factory=dict)
-    # Their ids, by direction and name.
-    more_tests: dict[str, dict[str, str]] = Field(default_factory=dict)
-    base_models: dict[str, BaseModelFacts] = Field(default_factory=dict)  # from version 3
-
-
-def timing_name(table: str, direction: str) -> str:
-    return direction if table == "table1" else f"{table}.{direction}"
-
-
-def speed_figures(tables: Mapping[str, Any], artifacts: Collection[str]) -> dict[str, str]:
-    """Each timed table, by the name of its figure. `tables` are the config's own."""
-    own = {f"speed-{name}": f"table-{name}" for name, t in tables.items() if dict(t).get("timed")}
-    return ({"speed": "table1"} if "table1" in artifacts else {}) | own
 
 
 class Study(Grid):

@@ -1,6 +1,6 @@
 """A system is a run and a way of decoding it. These are the ways that every run gets, by name."""
 
-from renewnat.config.decoding import Decoding, Sweeps
+from renewnat.config.decoding import Decoding, DecodingSettings
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Run
@@ -14,7 +14,7 @@ def ranking_teacher(grid: Grid, run: Run) -> Run | None:
     return dataset.teacher if isinstance(dataset.teacher, Run) and not dataset.vocabulary else None
 
 
-def transformer_systems(sweeps: Sweeps) -> dict[str, Decoding]:
+def transformer_systems(sweeps: DecodingSettings) -> dict[str, Decoding]:
     """Only the first is scored. Table 1's timing has all."""
     return {
         "beam": Decoding(beam=sweeps.beam),

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from renewnat import layout
 from renewnat.config.corpus import Corpus, Distilled, Download, Subwords
 from renewnat.config.ids import content_of, download_id, file_hash, identify
 from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Direction, Sample
 from renewnat.config.source import Source, is_address
 from renewnat.config.workflow import Config
-from renewnat.data.vocabularies import given_hash
 from renewnat.errors import RenewNATError
+from renewnat.stages.data.vocabularies import given_hash
+from renewnat.study import layout
 from renewnat.study.earlier import Earlier
 
 

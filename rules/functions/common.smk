@@ -39,7 +39,7 @@ def job(function, *environment, local=False):
         machine += f" --jobs-each {settings.gpus.jobs_each}"
         if settings.gpus.total:
             machine += f" --total-gpus {settings.gpus.total}"
-    python = f"{quoted(sys.executable)} -m renewnat.job"
+    python = f"{quoted(sys.executable)} -m renewnat.study.jobs.main"
     return " ".join([*environment, python, function, "{params[0]:q} --log {log:q}", machine])
 
 

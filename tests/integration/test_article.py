@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from helpers import ROOT
 
-from renewnat.report.render import latex
+from renewnat.stages.report.render import latex
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("pdflatex") and shutil.which("pdffonts")),

@@ -3,7 +3,7 @@
 import pytest
 from helpers import ROOT
 
-from renewnat.bench import run
+from renewnat.cli.bench import run
 
 
 @pytest.mark.parametrize(("training", "batches"), [(False, [1, 32]), (True, [32])])

@@ -5,11 +5,11 @@ import random
 import pytest
 from helpers import DIRECTION
 
-from renewnat.data.binarize import binarize
 from renewnat.files import write_lines
+from renewnat.stages.data.binarize import binarize
 from renewnat.text.vocabulary import FIRST_WORD, Vocabulary
 
-PREPROCESS = "import renewnat.fairseq_plugin, fairseq_cli.preprocess as p; p.cli_main()"
+PREPROCESS = "import renewnat.stages.train.in_fairseq, fairseq_cli.preprocess as p; p.cli_main()"
 
 
 @pytest.mark.parametrize("size", [65_499, 65_500], ids=["16 bits", "32 bits"])

@@ -4,8 +4,8 @@ from unittest.mock import patch
 import pytest
 from helpers import ROOT
 
-from renewnat import environments
 from renewnat.errors import RenewNATError
+from renewnat.study import environments
 
 
 def test_an_environment_is_built_once_for_each_set_of_pins(tmp_path):

@@ -79,6 +79,7 @@ def test_a_released_example_method_still_works_in_the_package_and_inherits_the_t
     for name in ("config.yaml", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path)
     method, entries = example
+    (tmp_path / method.split()[1]).parent.mkdir(exist_ok=True)
     (tmp_path / method.split()[1]).write_text(method)
     with (tmp_path / "renewnat/config/methods.py").open("a") as registry:
         registry.write(entries)

@@ -9,8 +9,8 @@ import pytest
 from ctranslate2.specs import TransformerSpec
 from helpers import DEMO
 
-from renewnat.export.packaging import package_transformer
 from renewnat.runtime.shortlist import Shortlist
+from renewnat.stages.package.packaging import package_transformer
 from renewnat.text.vocabulary import Vocabulary
 
 SERVER = """

@@ -12,11 +12,12 @@ from toy import PAPERS_MODELS, bleu, masking_every_word, trained_as_the_authors
 from trainings import BUDGET, NAT, TEACHER, with_training
 
 from renewnat import Translator
-from renewnat.bench import run as benchmark
-from renewnat.environments import CUBLAS_LIBRARIES, build_environment
+from renewnat.cli.bench import run as benchmark
 from renewnat.files import read_json, read_lines
 from renewnat.model.devices import for_inference
 from renewnat.model.torch_engine import TorchEngine
+from renewnat.runtime.machine import CUBLAS_LIBRARIES
+from renewnat.study.environments import build_environment
 
 DEVICE = os.environ.get("TEST_DEVICE", "cuda")
 ON_GPU = DEVICE == "cuda"
@@ -68,7 +69,7 @@ def test_translations_agree_with_the_cpus(folder):
 def test_ctranslate2_distills(job_for, fairseq_python, data, tmp_path):
     job = job_for(with_training(TEACHER, updates=100, validate_every=100))
     weights = job.finish(*FLAGS).checkpoints / "weights-100.safetensors"
-    call = "fairseq_plugin.transformer.convert", job.log, tmp_path / "teacher"
+    call = "stages.train.in_fairseq.transformer.convert", job.log, tmp_path / "teacher"
     assert (
         fairseq_python(*job_arguments(*call, run=job.run, data=data, weights=weights)).wait() == 0
     )
@@ -78,7 +79,7 @@ def test_ctranslate2_distills(job_for, fairseq_python, data, tmp_path):
         cublas = build_environment(ROOT / "envs/cublas.txt", ROOT / "work/envs") / CUBLAS_LIBRARIES
         environment["LD_LIBRARY_PATH"] = f"{os.environ.get('LD_LIBRARY_PATH', '')}:{cublas}"
     files = {"teacher": tmp_path / "teacher", "subwords": data, "lines": data.parent}
-    call = "distill.shards.translate_shard", job.log, tmp_path / "shard"
+    call = "stages.distill.shards.translate_shard", job.log, tmp_path / "shard"
     command = job_arguments(*call, direction=DIRECTION, beam=2, shard=1, shards=10, **files)
     subprocess.run([sys.executable, *command, *map(str, FLAGS)], env=environment, check=True)
     translations = [line.partition("\t")[2] for line in read_lines(tmp_path / "shard")]

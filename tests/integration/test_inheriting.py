@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 from trainings import NAT, TEACHER, Job, with_training
 
 from renewnat.model.renewnat import build
-from renewnat.training.shrinking import shrunk
+from renewnat.stages.train.shrinking import shrunk
 
 WIDE = TEACHER.network.but(width=32, feed_forward=64, encoder_layers=2, decoder_layers=2)
 NARROW = {"width": 16, "feed_forward": 32, "encoder_layers": 1}

@@ -7,22 +7,18 @@ from helpers import ROOT
 
 PACKAGE = ROOT / "renewnat"
 LAYERS = [
-    ["__init__", "cli", "launch", "job"],
-    ["bench", "report", "cluster", "commands", "patches"],
-    ["study"],
-    ["layout", "calls"],
-    ["fairseq_plugin"],
-    ["training", "distill", "evaluation"],
-    ["export", "data"],
-    ["model", "methods"],
-    ["runtime"],
-    ["text"],
-    ["account"],
-    ["config"],
-    ["files", "environments", "disk"],
-    ["errors", "importing"],
+    "__init__",
+    "cli",
+    "study",
+    "stages",
+    "model",
+    "runtime",
+    "text",
+    "config",
+    "files",
+    "errors",
 ]
-DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}
+DEPTH = {name: depth for depth, name in enumerate(LAYERS)}
 SOURCES = {
     file.relative_to(PACKAGE).with_suffix(""): ast.parse(file.read_text())
     for file in PACKAGE.rglob("*.py")
@@ -47,13 +43,13 @@ def test_no_module_imports_from_a_layer_above_it():
     assert upwards == []
 
 
-def test_only_the_plugin_imports_fairseq():
+def test_only_one_folder_imports_fairseq():
     users = {
-        module.parts[0]
+        str(module.parent)
         for module, tree in SOURCES.items()
         if any(name[0].startswith("fairseq") for name in imports(tree))
     }
-    assert users == {"fairseq_plugin"}
+    assert users == {"stages/train/in_fairseq"}
 
 
 def test_only_a_base_models_files_the_registry_and_the_readers_of_old_formats_name_it():
@@ -62,9 +58,9 @@ def test_only_a_base_models_files_the_registry_and_the_readers_of_old_formats_na
     naming = {
         str(file.relative_to(ROOT))
         for file in files
-        if pattern.search(file.read_text()) and "methods" not in file.parts
+        if pattern.search(file.read_text()) and file.parent.name not in ("ctc", "dat", "cmlm")
     }
-    allowed = "config/methods.py", "config/stored.py", "report/stored.py"
+    allowed = "config/methods.py", "config/old_formats.py", "stages/report/stored.py"
     assert naming == {f"renewnat/{name}" for name in allowed}
 
 

@@ -13,14 +13,14 @@ from helpers import study_with as study_of
 from made_up import write_scores
 
 from renewnat import Translator
-from renewnat.commands.properties import check, of_base_model, of_strategy
 from renewnat.config import plugins
 from renewnat.config.methods import BASE_MODELS, STRATEGIES
 from renewnat.errors import RenewNATError
+from renewnat.model import objectives
+from renewnat.model.checks import check, of_base_model, of_strategy
 from renewnat.model.losses import word_loss
-from renewnat.report.build import write_all
+from renewnat.stages.report.build import write_all
 from renewnat.text.vocabulary import PAD
-from renewnat.training import objectives
 
 STRATEGY, BASE_MODEL = example("py"), example("py", 1).replace('"neighbours:', '"idea:')
 BOTH = STRATEGY + BASE_MODEL

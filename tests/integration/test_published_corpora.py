@@ -4,7 +4,7 @@ import pytest
 from helpers import DATA, needs_data
 
 from renewnat.config.source import Source
-from renewnat.data.reading import read_sources
+from renewnat.stages.data.reading import read_sources
 
 TED = "iwslt14/de-en/IWSLT14.{}.de-en.{{}}.xml".format
 

@@ -8,7 +8,7 @@ import pytest
 from helpers import ROOT, renewnat, study_with
 
 from renewnat.files import read_json
-from renewnat.report.results import Results
+from renewnat.stages.report.results import Results
 
 REFERENCE = ROOT / "results/reference"
 CONFIGS = {"multi30k": ["multi30k"], "student": ["student"], "methods": ["student", "methods"]}

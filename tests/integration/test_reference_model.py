@@ -6,8 +6,8 @@ import pytest
 from helpers import DATA, ROOT, needs_data
 
 from renewnat import Translator
-from renewnat.evaluation.metrics import score
 from renewnat.files import read_json, read_lines
+from renewnat.stages.evaluate.metrics import score
 
 STUDY = ROOT / "results/reference/student"
 MODEL = STUDY / "model"

@@ -11,11 +11,11 @@ from matplotlib import colormaps
 from reports import ONLY_GLAT, REAL, SEEDS, table, verdicts
 
 from renewnat.files import read_json, write_json
-from renewnat.report import build, paper
-from renewnat.report.render import write_csv
-from renewnat.report.results import Results
-from renewnat.report.speed import _colours
-from renewnat.report.tables import measured_table
+from renewnat.stages.report import build, paper
+from renewnat.stages.report.render import write_csv
+from renewnat.stages.report.results import Results
+from renewnat.stages.report.speed import _colours
+from renewnat.stages.report.tables import measured_table
 
 
 def test_table_1_has_the_papers_own_rows_and_npd_for_the_base_models(tmp_path):

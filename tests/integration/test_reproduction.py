@@ -7,10 +7,10 @@ from helpers import ROOT, study_with
 from made_up import noisy_sentences, write_scores
 
 from renewnat.files import read_json, write_json
-from renewnat.report import build
-from renewnat.report.paper import published_bleu
-from renewnat.report.reproduction import reproduction
-from renewnat.report.results import Results
+from renewnat.stages.report import build
+from renewnat.stages.report.paper import published_bleu
+from renewnat.stages.report.reproduction import reproduction
+from renewnat.stages.report.results import Results
 
 PAPER, PART = ROOT / "configs/paper.yaml", ROOT / "configs/wmt16.yaml"
 SIZES = {"wmt14": 3003, "wmt16": 1999, "iwslt14": 6750}

@@ -9,15 +9,15 @@ import pytest
 from helpers import CHECK, ROOT, Workflow, nat_run, random_batch, study_with
 from torch.utils.flop_counter import FlopCounterMode
 
-from renewnat.cluster.arithmetic import operations_a_token
-from renewnat.cluster.gpus import granted
-from renewnat.cluster.needs import NEEDS
-from renewnat.cluster.site import Site
-from renewnat.cluster.start import link_scratch
 from renewnat.errors import RenewNATError
+from renewnat.model.objectives import losses
 from renewnat.model.renewnat import build
-from renewnat.patches.slurm import gpu_options
-from renewnat.training.objectives import losses
+from renewnat.study.cluster.arithmetic import operations_a_token
+from renewnat.study.cluster.executor import gpu_options
+from renewnat.study.cluster.gpus import granted
+from renewnat.study.cluster.needs import NEEDS
+from renewnat.study.cluster.site import Site
+from renewnat.study.start import link_scratch
 
 
 def site_with(overlay="seeds: [1]", cluster=True, cores=2, base="configs/paper.yaml"):
@@ -106,7 +106,7 @@ def test_on_a_cpu_the_trainings_that_run_side_by_side_share_the_cores():
 
 HOLD = """
 import os, pathlib, sys
-from renewnat.cluster.gpus import granted
+from renewnat.study.cluster.gpus import granted
 with granted(int(sys.argv[1]), pathlib.Path(sys.argv[2]), *map(int, sys.argv[3:])):
     sys.stdin.read()
 """

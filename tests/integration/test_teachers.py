@@ -5,8 +5,8 @@ import pytest
 from helpers import ROOT
 from mock_hub import NEW, OLD
 
-from renewnat.environments import build_environment
 from renewnat.files import read_json, write_json
+from renewnat.study.environments import build_environment
 
 CODES = {  # a model, a corpus's language and its side, with the model's code for it
     "nllb ko target": "kor_Hang",

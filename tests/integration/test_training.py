@@ -16,7 +16,7 @@ from trainings import NAT, TEACHER, Job, namesakes, with_training
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines, write_lines
 from renewnat.model.weights import trained_model
-from renewnat.training.checkpoints import average, curve, predecessor, saved_updates
+from renewnat.stages.train.checkpoints import average, curve, predecessor, saved_updates
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +110,7 @@ def test_another_setting_or_a_schedule_over_the_budget_never_continues(
 
 
 WITH_SPARES = """
-from renewnat.fairseq_plugin import transformer
+from renewnat.stages.train.in_fairseq import transformer
 transformer.TransformerEncoderLayerBase.__init__ = transformer._build_layer
 """
 
@@ -165,7 +165,7 @@ LATER_PYTHON = """
 from importlib.machinery import FileFinder
 if hasattr(FileFinder, "find_module"):
     del FileFinder.find_module
-import renewnat.fairseq_plugin
+import renewnat.stages.train.in_fairseq
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from argparse import Namespace
 assert convert_namespace_to_omegaconf(Namespace(seed=7)).common.seed == 7

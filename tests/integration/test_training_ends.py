@@ -7,7 +7,7 @@ from helpers import (
 from trainings import NAT, TEACHER, with_training
 
 from renewnat.files import read_json
-from renewnat.training.checkpoints import curve
+from renewnat.stages.train.checkpoints import curve
 
 
 def test_a_stopped_run_is_finished_with_no_job_and_a_later_job_takes_no_update(
@@ -66,7 +66,9 @@ def test_patience_ends_a_run_whose_score_stands_still(job_for):
 
 def test_a_collapsed_run_fails_at_once_when_tried_again_unless_told_to_go_on(job_for):
     job = job_for(with_training(NAT, updates=24, warmup=2, validate_every=2))
-    prelude = SAY_NOTHING + "from renewnat.training import stopping; stopping.FEWEST_UPDATES = 1"
+    prelude = (
+        SAY_NOTHING + "from renewnat.stages.train import stopping; stopping.FEWEST_UPDATES = 1"
+    )
     for _ in range(2):
         assert "has been under 0.5 for 20 updates" in job.fail(prelude=prelude)
     assert not job.output.exists() and not job.resumed_at()

@@ -35,7 +35,7 @@ def train_step(self, *arguments, **options):
 loop.Loop.train_step = train_step
 """
 WITH_BFLOAT16 = """
-from renewnat.fairseq_plugin import train
+from renewnat.stages.train.in_fairseq import main as train
 train.computes_bfloat16 = lambda device: True
 """
 

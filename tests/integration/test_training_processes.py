@@ -13,7 +13,7 @@ from trainings import NAT, TEACHER, with_training
 from renewnat import Translator
 from renewnat.files import read_json
 from renewnat.model.torch_engine import TorchEngine, load_model
-from renewnat.training.checkpoints import curve
+from renewnat.stages.train.checkpoints import curve
 
 KEEP_WEIGHTS = """
 run = loop.Loop.run
@@ -49,7 +49,7 @@ def test_two_processes_resume_ones_run_keep_equal_weights_and_validate_it_all(jo
 
 
 FINISH_AT_15 = """
-from renewnat.training.checkpoints import ask_to_finish
+from renewnat.stages.train.checkpoints import ask_to_finish
 step = loop.Loop.train_step
 def train_step(self, *arguments, **options):
     if self.get_num_updates() == 14 and self.is_data_parallel_master:
@@ -74,7 +74,7 @@ def test_two_processes_train_a_teacher(job_for):
 def test_an_update_has_the_configured_tokens_on_any_number_of_gpus(fairseq_python):
     run = with_training(NAT, batch_tokens=64_000)
     script = f"""
-from renewnat.fairseq_plugin.flags import Run, training_flags
+from renewnat.stages.train.in_fairseq.flags import Run, training_flags
 for gpus in (1, 4, 8):
     for limit in (3000, 8192):
         flags = training_flags(Run.model_validate_json({run.model_dump_json()!r}), gpus, limit)

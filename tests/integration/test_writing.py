@@ -8,10 +8,10 @@ from helpers import ROOT, example, study_with
 from made_up import HOSTILE, write_scores
 
 from renewnat.errors import RenewNATError
-from renewnat.report import build
-from renewnat.report.claims import claims
-from renewnat.report.reproduction import reproduction
-from renewnat.report.results import Results
+from renewnat.stages.report import build
+from renewnat.stages.report.claims import claims
+from renewnat.stages.report.reproduction import reproduction
+from renewnat.stages.report.results import Results
 
 STUDY = r"""
 directions: [multi30k.de-en]

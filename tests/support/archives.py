@@ -10,7 +10,7 @@ from itertools import islice
 from helpers import DEMO
 
 from renewnat.config.corpus import SPLITS
-from renewnat.data.generate import distinct_pairs
+from renewnat.stages.data.generate import distinct_pairs
 
 TRAIN, HELD_OUT = 60, 4  # sentences in a member
 QUIRKS = {

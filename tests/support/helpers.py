@@ -15,18 +15,18 @@ import pytest
 import torch
 import warm
 
-from renewnat.calls import command
 from renewnat.config import methods
 from renewnat.config.loading import merged
-from renewnat.export.packaging import package
 from renewnat.files import write_json
 from renewnat.model.renewnat import build
 from renewnat.runtime.shortlist import Shortlist
+from renewnat.stages.package.packaging import package
+from renewnat.stages.train.checkpoints import curve, save_weights
 from renewnat.study.grid import Grid
+from renewnat.study.jobs.calls import command
 from renewnat.study.study import Study
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import FIRST_WORD, PAD, Vocabulary
-from renewnat.training.checkpoints import curve, save_weights
 
 ROOT = Path(__file__).parents[2]
 MINIATURE = ROOT / "tests/support/miniature.yaml"

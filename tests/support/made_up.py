@@ -3,8 +3,8 @@
 import numpy as np
 from helpers import study_with
 
-from renewnat.evaluation.metrics import bleu_from
 from renewnat.files import write_json
+from renewnat.stages.evaluate.metrics import bleu_from
 from renewnat.study.results_folder import describe as write_manifest
 
 HOSTILE = r"R&D_1 100% <b> \x"

@@ -1,8 +1,8 @@
 """Overlays for made-up scores, and reading the reports on them."""
 
-from renewnat.report import build
-from renewnat.report.claims import claims
-from renewnat.report.results import Results
+from renewnat.stages.report import build
+from renewnat.stages.report.claims import claims
+from renewnat.stages.report.results import Results
 
 REAL = "directions: [multi30k.de-en]"
 ONLY_GLAT = """

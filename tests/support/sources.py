@@ -13,8 +13,8 @@ import pyarrow.parquet
 import pytest
 
 from renewnat.config.source import Source
-from renewnat.data.sources import read_pairs
 from renewnat.errors import RenewNATError
+from renewnat.stages.data.sources import read_pairs
 
 PAIRS = [
     ("Schöne Grüße, Welt!", "Greetings; world!"),

@@ -20,11 +20,11 @@ from transformers.models.m2m_100 import tokenization_m2m_100
 from transformers.models.nllb import tokenization_nllb
 
 from renewnat.config.pretrained import PretrainedRun
-from renewnat.distill.fetching import fetch
-from renewnat.distill.languages import Tongue
-from renewnat.distill.pretrained import HubTeacher
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, write_json
+from renewnat.stages.distill.fetching import fetch
+from renewnat.stages.distill.languages import Tongue
+from renewnat.stages.distill.pretrained import HubTeacher
 
 CASES = {  # a model, its languages, and any other settings
     "marian": ("marian", "en", "de", {}),

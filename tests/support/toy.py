@@ -8,12 +8,12 @@ from helpers import AUTHORS, VOCABULARY_SIZE, nat_run
 from sacrebleu import BLEU
 from torch.nn.utils.rnn import pad_sequence
 
+from renewnat.model.objectives import losses
 from renewnat.model.renewnat import build
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime import algorithm
 from renewnat.runtime.algorithm import decode
 from renewnat.text.vocabulary import FIRST_WORD, PAD
-from renewnat.training.objectives import losses
 
 WORDS = 10
 PAPERS_MODELS = ["vanilla", "glat", "glat_dslp"]

@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 
 from renewnat.errors import last_error
 from renewnat.files import read_json
-from renewnat.training.checkpoints import lock, saved_updates
+from renewnat.stages.train.checkpoints import lock, saved_updates
 
 
 def with_training(run, **changes):
@@ -29,8 +29,8 @@ TEACHER = with_training(DEMO.named["generated.de-en.teacher"], **BUDGET | {"upda
 # Each process of a job runs this file again, so what a test changes in it holds for all of them.
 SCRIPT = """
 import os, torch
-from renewnat.fairseq_plugin import flags, loop, nat
-from renewnat.job import main
+from renewnat.stages.train.in_fairseq import flags, loop, nat
+from renewnat.study.jobs.main import main
 {}
 if __name__ == "__main__":
     main()
@@ -56,7 +56,9 @@ class Job:
             "tokens_per_device": tokens,
             "namesakes": namesakes(self.folder / "work/runs"),
         }
-        call = job_arguments("fairseq_plugin.train.train", self.log, self.output, **arguments)
+        call = job_arguments(
+            "stages.train.in_fairseq.main.train", self.log, self.output, **arguments
+        )
         return self.python(self.folder / "job.py", *call[2:], *flags)
 
     def finish(self, *flags, **options):

@@ -24,12 +24,18 @@ from threading import Thread
 
 import warm_client
 
-from renewnat.environments import build_environment
+from renewnat.study.environments import build_environment
 
 ROOT = Path(__file__).parents[2]
-WITHOUT_FAIRSEQ = ["snakemake.cli", "snakemake.workflow", "renewnat.cli", "renewnat.report.build"]
-WITHOUT_FAIRSEQ += ["renewnat.evaluation.tuning", "ctranslate2"]
-WITH_FAIRSEQ = ["renewnat.fairseq_plugin.train", "torch._dynamo"]
+WITHOUT_FAIRSEQ = [
+    "snakemake.cli",
+    "snakemake.workflow",
+    "renewnat.cli",
+    "renewnat.study.launch.main",
+    "renewnat.stages.report.build",
+]
+WITHOUT_FAIRSEQ += ["renewnat.stages.evaluate.tuning", "ctranslate2"]
+WITH_FAIRSEQ = ["renewnat.stages.train.in_fairseq.main", "torch._dynamo"]
 
 
 @cache

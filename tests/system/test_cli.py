@@ -11,9 +11,9 @@ from helpers import MINIATURE, ROOT, renewnat
 from sacrebleu import BLEU
 
 from renewnat import Translator
-from renewnat.evaluation.metrics import repetition
 from renewnat.files import read_lines, write_lines
-from renewnat.launch.arguments import snakemake_arguments
+from renewnat.stages.evaluate.metrics import repetition
+from renewnat.study.launch.arguments import snakemake_arguments
 
 LINES = ["Ein Hund rennt.", "", "Die Katze schläft."]
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from helpers import ROOT, Workflow
 
-from renewnat.environments import NEWEST_PYTHON, build_environment
+from renewnat.study.environments import NEWEST_PYTHON, build_environment
 
 pytestmark = pytest.mark.skipif(
     sys.version_info[:2] > NEWEST_PYTHON["comet"], reason="COMET's numpy lacks this Python"
@@ -48,7 +48,7 @@ GATED = """
 import huggingface_hub, pathlib, pytest
 from sentencepiece import sentencepiece_model_pb2  # which an encoder without tokenizer.json needs
 from renewnat.errors import RenewNATError
-from renewnat.evaluation.comet import check
+from renewnat.stages.evaluate.comet import check
 
 def refuse(*_, **__):
     raise huggingface_hub.errors.GatedRepoError("401")

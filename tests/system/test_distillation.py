@@ -2,13 +2,13 @@ import pytest
 from helpers import DEMO, DIRECTION, segmenter_in
 
 from renewnat.config.corpus import Distilled, Monolingual
-from renewnat.data.datasets import segment_dataset
-from renewnat.data.monolingual import clean_monolingual
-from renewnat.distill.autoregressive import Autoregressive
-from renewnat.distill.given import import_distilled
-from renewnat.distill.shards import merge_shards, translate_shard
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, read_json, read_lines, write_lines
+from renewnat.stages.data.datasets import segment_dataset
+from renewnat.stages.data.monolingual import clean_monolingual
+from renewnat.stages.distill.autoregressive import Autoregressive
+from renewnat.stages.distill.given import import_distilled
+from renewnat.stages.distill.shards import merge_shards, translate_shard
 
 SOURCES = ["Ein Hund rennt.", "Die Katze schläft.", "Das Kind lacht."]
 TARGETS = ["A dog runs.", "The cat sleeps.", "The child laughs."]

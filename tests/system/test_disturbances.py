@@ -14,7 +14,7 @@ import slurm
 import smallest
 from helpers import Workflow, wait_for
 
-from renewnat.training.checkpoints import newest_update
+from renewnat.stages.train.checkpoints import newest_update
 
 pytestmark = pytest.mark.skipif(bool(slurm.unavailable()), reason=str(slurm.unavailable()))
 

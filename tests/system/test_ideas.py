@@ -13,8 +13,8 @@ from helpers import Workflow, example, renewnat, study_with
 from safetensors import safe_open
 from smallest import STUDENT, TEACHER
 
-from renewnat.commands.retrain import targets
 from renewnat.files import read_json
+from renewnat.study.retrain import targets
 
 CONFIG = "--configfile", smallest.STUDY
 

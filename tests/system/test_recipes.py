@@ -10,13 +10,13 @@ from archives import pack, serve
 from helpers import DATA, DEMO, Workflow, config_with, needs_data
 
 from renewnat import Translator
-from renewnat.data.archives import member_pairs, sgml_segments
-from renewnat.data.clean import clean
-from renewnat.data.download import fetch
-from renewnat.data.segment import segment
-from renewnat.data.subwords import learn
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines, write_lines
+from renewnat.stages.data.archives import member_pairs, sgml_segments
+from renewnat.stages.data.clean import clean
+from renewnat.stages.data.download import fetch
+from renewnat.stages.data.segment import segment
+from renewnat.stages.data.subwords import learn
 from renewnat.text.pieces import SubwordNmt
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.words import usual_forms, words_for

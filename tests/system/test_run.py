@@ -16,7 +16,7 @@ from helpers import MINIATURE, Workflow, renewnat, wait_for
 
 from renewnat import RenewNATError, Translator
 from renewnat.files import read_json, read_lines, write_lines
-from renewnat.training.checkpoints import newest_update
+from renewnat.stages.train.checkpoints import newest_update
 
 RUN = "run", "--configfile", MINIATURE
 TEACHER, STUDENT = "generated.de-en.teacher", "generated.de-en.glat-renewnat.N3-K1.seed1"
@@ -164,7 +164,7 @@ def test_every_model_has_a_card_with_its_scores_and_terms(miniature):
 
 
 def test_two_models_are_timed_against_each_other(miniature, tmp_path, monkeypatch):
-    from renewnat.bench import against
+    from renewnat.cli.bench import against
 
     monkeypatch.setattr(against, "USES", {"one at a time": ((1,), 2), "bulk": ((4,), 8)})
     models = [miniature.results / "models" / name for name in (STUDENT, TEACHER)]

@@ -11,9 +11,9 @@ from subword_nmt.apply_bpe import BPE
 from subword_nmt.learn_bpe import learn_bpe
 
 from renewnat.config.corpus import SPLITS, Segmented
-from renewnat.data.segmented import check_known, import_subwords
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines, write_lines
+from renewnat.stages.data.segmented import check_known, import_subwords
 from renewnat.text.pieces import SubwordNmt
 from renewnat.text.vocabulary import Vocabulary
 

@@ -15,8 +15,8 @@ import stand_ins
 from helpers import CHECK, ROOT, Workflow, example, needs_data, renewnat, wait_for
 from slurm import PROFILE, SITE
 
-from renewnat.environments import environment_folder
-from renewnat.training.checkpoints import newest_update
+from renewnat.stages.train.checkpoints import newest_update
+from renewnat.study.environments import environment_folder
 
 pytestmark = pytest.mark.skipif(bool(slurm.unavailable()), reason=str(slurm.unavailable()))
 

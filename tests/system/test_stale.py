@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT, Workflow, renewnat
 
 from renewnat.files import read_lines, write_lines
-from renewnat.report.build import write
+from renewnat.stages.report.build import write
 
 TEACHER, STUDENT = "own.de-en.teacher", "own.de-en.glat.N3.seed1"
 OVERLAY = """

@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 from helpers import ROOT, example
 
-from renewnat.data.generate import distinct_pairs
 from renewnat.files import read_json, read_lines, write_lines
+from renewnat.stages.data.generate import distinct_pairs
 
 OVERLAY = """
 directions: [own.de-zh]

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from renewnat.training.adam import FairseqAdam
+from renewnat.stages.train.adam import FairseqAdam
 
 SETTINGS = {"lr": 0.1, "betas": (0.9, 0.98), "eps": 1e-6, "weight_decay": 0.01}
 

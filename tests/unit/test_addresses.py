@@ -8,9 +8,9 @@ import pytest
 from helpers import config_with, study_with
 
 from renewnat.config.addresses import public
-from renewnat.data.download import ADDRESSES, fetch
-from renewnat.data.preview import preview
 from renewnat.errors import RenewNATError
+from renewnat.stages.data.download import ADDRESSES, fetch
+from renewnat.stages.data.preview import preview
 
 SECRET = "open" + "sesame"  # a traceback quotes the lines of this file
 OWN = "{directions: [own.de-en], corpora: {own: {languages: [de, en], %s}}}"

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from renewnat.training.checkpoints import BestCheckpoints
+from renewnat.stages.train.checkpoints import BestCheckpoints
 
 
 def record(folder, update, bleu):

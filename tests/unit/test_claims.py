@@ -6,9 +6,9 @@ from made_up import as_in_the_paper, write_scores
 from reports import ONLY_GLAT, REAL, SEEDS, table, verdicts
 
 from renewnat.files import read_json, write_json
-from renewnat.report import build
-from renewnat.report.claims import claims
-from renewnat.report.results import Results
+from renewnat.stages.report import build
+from renewnat.stages.report.claims import claims
+from renewnat.stages.report.results import Results
 
 
 def test_scores_like_the_papers_support_every_claim(tmp_path):

@@ -10,13 +10,13 @@ import pytest
 from filelock import FileLock
 from helpers import ROOT, study_with
 
-from renewnat import layout
-from renewnat.cluster.start import link_scratch, look_around
-from renewnat.commands.clean import clean
-from renewnat.commands.plan import state
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json
+from renewnat.study import layout
+from renewnat.study.clean import clean
+from renewnat.study.plan import state
 from renewnat.study.results_folder import take_over
+from renewnat.study.start import link_scratch, look_around
 
 ONE_TABLE = """
 artifacts: {table1: null, table2: null, table3: null, table4: null, table5: null}

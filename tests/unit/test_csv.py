@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from renewnat.report.render import write_csv
+from renewnat.stages.report.render import write_csv
 
 
 def test_a_processors_last_digits_do_not_show_and_counts_stay_whole(tmp_path):

@@ -8,13 +8,13 @@ from helpers import make_model, nat_run, random_batch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from renewnat.evaluation.scores import count_unalignable
 from renewnat.files import read_json, write_lines
-from renewnat.methods.ctc import bigrams
-from renewnat.methods.ctc import model as ctc
-from renewnat.methods.ctc.search import Collapse
+from renewnat.model.ctc import bigrams
+from renewnat.model.ctc import model as ctc
+from renewnat.model.ctc.collapse import Collapse
 from renewnat.model.losses import of_targets
 from renewnat.runtime.engine import Prediction
+from renewnat.stages.evaluate.scores import count_unalignable
 from renewnat.text.vocabulary import FIRST_WORD, PAD
 
 TRAINING = nat_run("ctc").training

@@ -10,8 +10,8 @@ from helpers import make_model, nat_run, random_batch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from renewnat.methods.dat import model as dat
-from renewnat.methods.dat.search import PathSearch
+from renewnat.model.dat import model as dat
+from renewnat.model.dat.paths import PathSearch
 from renewnat.runtime.engine import Prediction
 from renewnat.runtime.search import first
 from renewnat.text.vocabulary import FIRST_WORD, PAD

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat.config.corpus import SPLITS
-from renewnat.data.clean import clean
-from renewnat.data.generate import Grammar, distinct_pairs, generate
-from renewnat.data.segment import segment
-from renewnat.data.subwords import learn
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines, write_lines
+from renewnat.stages.data.clean import clean
+from renewnat.stages.data.generate import Grammar, distinct_pairs, generate
+from renewnat.stages.data.segment import segment
+from renewnat.stages.data.subwords import learn
 from renewnat.text.vocabulary import FIRST_WORD, SPECIALS, UNK, Vocabulary
 from renewnat.text.words import normalize
 

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat.config.decoding import Decoding
-from renewnat.evaluation.tuning import best_value
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime import algorithm
 from renewnat.runtime.algorithm import decode as decoded
@@ -16,6 +15,7 @@ from renewnat.runtime.engine import Context, Prediction
 from renewnat.runtime.search import Hypothesis
 from renewnat.runtime.shortlist import Shortlist
 from renewnat.runtime.translator import Translator
+from renewnat.stages.evaluate.tuning import best_value
 from renewnat.text.vocabulary import BOS, EOS, MASK, PAD
 
 DRAFT = Hypothesis(

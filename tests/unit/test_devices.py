@@ -18,12 +18,12 @@ from renewnat.config.models import Training
 from renewnat.model.copy import ScaledAttentionCopy, Sources
 from renewnat.model.devices import in_bfloat16
 from renewnat.model.losses import word_loss
+from renewnat.model.objectives import losses
 from renewnat.model.renewnat import build
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime.algorithm import decode
-from renewnat.training.adam import FairseqAdam
-from renewnat.training.muon import Muon
-from renewnat.training.objectives import losses
+from renewnat.stages.train.adam import FairseqAdam
+from renewnat.stages.train.muon import Muon
 
 SOURCES = [[7, 8, 9, 10], [11, 12]]
 OPTIMIZERS = {

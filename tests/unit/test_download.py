@@ -7,9 +7,9 @@ import pytest
 from helpers import config_with
 
 from renewnat.config.corpus import Download
-from renewnat.data import download
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json
+from renewnat.stages.data import download
 
 CONTENT = download.GZIP + Random(0).randbytes(2**20 - 2)
 SHA256 = hashlib.sha256(CONTENT).hexdigest()

@@ -8,10 +8,10 @@ from helpers import DIRECTION, ROOT, segmenter_in, study_with
 from renewnat.config.corpus import Text
 from renewnat.config.external import External
 from renewnat.errors import RenewNATError
-from renewnat.evaluation.external import _both_forms, score_external
-from renewnat.evaluation.score_files import score_files
-from renewnat.evaluation.scorer import Scorer
 from renewnat.files import read_json, read_lines, sha256, write_lines
+from renewnat.stages.evaluate.external import _both_forms, score_external
+from renewnat.stages.evaluate.score_files import score_files
+from renewnat.stages.evaluate.scorer import Scorer
 from renewnat.text.moses import CASED_MOSES
 from renewnat.text.words import words_for
 

@@ -7,7 +7,6 @@ from threading import Thread
 import pytest
 
 from renewnat.config.source import Source
-from renewnat.data.sources import read_pairs
 from renewnat.errors import RenewNATError
 from renewnat.files import (
     read_aligned,
@@ -19,6 +18,7 @@ from renewnat.files import (
     replacing_folder,
     write_lines,
 )
+from renewnat.stages.data.sources import read_pairs
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from helpers import (
 
 from renewnat.model.copy import AttentionCopy, SoftCopy, Sources, UniformCopy
 from renewnat.model.layers import Dropout
+from renewnat.model.objectives import losses
 from renewnat.text.vocabulary import FIRST_WORD, LENGTH, MASK, PAD
-from renewnat.training.objectives import losses
 
 
 def size(model):

@@ -11,7 +11,7 @@ from natives import EVERY_KERNEL, SIZE, native, random_model, sentences
 
 from renewnat.config.decoding import Decoding
 from renewnat.config.methods import BASE_MODELS as REGISTRY
-from renewnat.methods.ctc.search import WORDS, Collapse
+from renewnat.model.ctc.collapse import WORDS, Collapse
 from renewnat.runtime.algorithm import decode
 from renewnat.runtime.engine import Context, Prediction
 from renewnat.runtime.native_engine import Tables, compiled, compiled_decoding

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat.config.noise import Noise
-from renewnat.data.names import Names
-from renewnat.data.noise import KINDS, typo
-from renewnat.data.robustness import with_noise
+from renewnat.stages.data.names import Names
+from renewnat.stages.data.noise import KINDS, typo
+from renewnat.stages.data.noisy_tests import with_noise
 
 PAIR = "Toms Bär frißt Käse.", "Tom's bear eats cheese."
 CORPUS = [PAIR, ("In Boston ist Tom.", "In Boston, Tom is in."), ("Was denn?", "Was it? It was.")]

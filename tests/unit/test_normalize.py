@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat import Translator
-from renewnat.data.clean import clean
 from renewnat.files import read_lines, write_lines
+from renewnat.stages.data.clean import clean
 from renewnat.text.words import normalize
 
 CLEAN = "Ein Hund läuft."

@@ -7,10 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch.nn import functional
 
-from renewnat.methods import strategies
-from renewnat.model import losses
+from renewnat.model import losses, objectives, strategies
 from renewnat.text.vocabulary import BOS, EOS, FIRST_WORD, MASK, PAD, UNK
-from renewnat.training import objectives
 
 TRAINING = nat_run().training
 

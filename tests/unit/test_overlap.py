@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 from helpers import DATA, needs_data, study_with
 
-from renewnat import layout
 from renewnat.config.corpus import Distilled
-from renewnat.data.clean import clean
-from renewnat.distill.given import import_distilled
 from renewnat.errors import RenewNATError
-from renewnat.evaluation.scores import record_corpus
 from renewnat.files import read_aligned, read_json, write_aligned, write_lines
+from renewnat.stages.data.clean import clean
+from renewnat.stages.distill.given import import_distilled
+from renewnat.stages.evaluate.scores import record_corpus
+from renewnat.study import layout
 
 OWN = "{directions: [own.de-en], corpora: {own: {languages: [de, en], train: train.tsv, %s}}}"
 MISMATCHED = "corpora: {own: {train: {files: train.tsv, trusted: true}}}"  # as made-up pairs are

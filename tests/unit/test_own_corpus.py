@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from renewnat.config.corpus import Split
 from renewnat.config.ids import download_id
-from renewnat.data.clean import clean
-from renewnat.data.download import fetch
-from renewnat.data.own import hold_out
 from renewnat.errors import RenewNATError
-from renewnat.evaluation.metrics import bleu_with, score
 from renewnat.files import read_aligned, read_json, write_lines
+from renewnat.stages.data.clean import clean
+from renewnat.stages.data.download import fetch
+from renewnat.stages.data.own import hold_out
+from renewnat.stages.evaluate.metrics import bleu_with, score
 
 PAIRS = [(f"Das ist Satz {n // 2}.", f"This is sentence {n}.") for n in range(200)]
 EXAMPLE = ROOT / "configs/own-corpus.yaml"

@@ -3,10 +3,10 @@
 import pytest
 from helpers import DIRECTION, study_with
 
-from renewnat.distill.checks import Lesson, write_checked
-from renewnat.distill.punctuation import Punctuation
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines, write_lines
+from renewnat.stages.distill.checks import Lesson, write_checked
+from renewnat.stages.distill.punctuation import Punctuation
 
 T5 = "pretrained: {generated.de-en: {model: google-t5/t5-small}}"
 

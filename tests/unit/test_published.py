@@ -8,14 +8,13 @@ from published import FILES, Published
 from torch.nn.utils.rnn import pad_sequence
 
 from renewnat.config.decoding import Decoding
-from renewnat.methods import strategies
+from renewnat.model import objectives, strategies
 from renewnat.model.losses import length_loss, word_loss
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime import algorithm
 from renewnat.runtime.native_engine import Tables, compiled_decoding
 from renewnat.runtime.search import first
 from renewnat.text.vocabulary import FIRST_WORD, MASK, PAD
-from renewnat.training import objectives
 
 TOLERANCE = 2e-5
 

@@ -11,10 +11,10 @@ from sources import contents, encoded
 from renewnat.config.corpus import Monolingual
 from renewnat.config.ids import content_of
 from renewnat.config.source import Source
-from renewnat.data.generate import distinct_pairs
-from renewnat.data.reading import BLOCK, read_monolingual, read_sources
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned
+from renewnat.stages.data.generate import distinct_pairs
+from renewnat.stages.data.reading import BLOCK, read_monolingual, read_sources
 
 PAIRS = list(islice(distinct_pairs(1), 3 * BLOCK))
 GERMAN, ENGLISH = map(list, zip(*PAIRS, strict=True))

@@ -13,13 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from snakemake.scheduling.job_scheduler import JobScheduler
 
-from renewnat.bench import quiet
-from renewnat.data.sample import drawn
 from renewnat.errors import RenewNATError
-from renewnat.patches.timers import keep_one_timer
-from renewnat.report import account
 from renewnat.runtime import ctranslate
-from renewnat.training.rehearsed import Memory, Rehearsed
+from renewnat.stages.data.sample import drawn
+from renewnat.stages.evaluate import quiet
+from renewnat.stages.report import costs as account
+from renewnat.stages.train.rehearsed import Memory, Rehearsed
+from renewnat.study.patches.timers import keep_one_timer
 
 PAPER, REHEARSAL = ROOT / "configs/paper.yaml", ROOT / "configs/rehearsal.yaml"
 

@@ -4,8 +4,8 @@ import pytest
 from sacrebleu import BLEU
 
 from renewnat.errors import RenewNATError
-from renewnat.evaluation.score_files import score_files
 from renewnat.files import write_lines
+from renewnat.stages.evaluate.score_files import score_files
 
 SHORT = ["The cat sat on the mat", "A dog runs across the"]
 WHOLE = ["The cat sat on the mat all day long and then slept.", "A dog runs across the big meadow."]

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from helpers import DEMO, DIRECTION, nat_run, segmenter_in
 
-from renewnat.data.subwords import learn
-from renewnat.evaluation.metrics import score
-from renewnat.evaluation.scorer import Scorer
-from renewnat.evaluation.significance import paired_bootstrap
 from renewnat.files import read_lines
+from renewnat.stages.data.subwords import learn
+from renewnat.stages.evaluate.metrics import score
+from renewnat.stages.evaluate.scorer import Scorer
+from renewnat.stages.evaluate.significance import paired_bootstrap
 from renewnat.text.segmenter import Segmenter
 
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from made_up import noisy_sentences
 
-from renewnat.evaluation.metrics import bleu_from
-from renewnat.evaluation.significance import LEVEL, bleu, paired_bootstrap
+from renewnat.stages.evaluate.metrics import bleu_from
+from renewnat.stages.evaluate.significance import LEVEL, bleu, paired_bootstrap
 
 TRIALS = 1000
 

@@ -13,9 +13,9 @@ import pyarrow
 import pytest
 from sources import PAIRS, contents, encoded, parquet, read, refusal, workbook
 
-from renewnat.data.sources import spreadsheet
 from renewnat.errors import RenewNATError
 from renewnat.files import ANY_RATIO_BELOW, MAX_CHARACTERS, read_lines
+from renewnat.stages.data.sources import spreadsheet
 
 GERMAN, ENGLISH = contents("text")
 ROWS = [("de", "en"), *PAIRS]

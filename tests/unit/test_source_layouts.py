@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sources import PAIRS, contents, parquet, read, refusal, table, tmx
 
-from renewnat.data.sources.quotes import BLOCK
 from renewnat.errors import RenewNATError
+from renewnat.stages.data.sources.quotes import BLOCK
 from renewnat.text.words import normalize
 
 ONE = [("Ja, gut.", "Yes.")]

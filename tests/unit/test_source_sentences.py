@@ -3,8 +3,8 @@
 import pytest
 from sources import contents, read, refusal
 
-from renewnat.data.sources.sentences import BLOCK, check_sentences
 from renewnat.errors import RenewNATError
+from renewnat.stages.data.sources.sentences import BLOCK, check_sentences
 
 GERMAN = ["Guten Tag.", "Der Hund rennt schnell.", "Wir gehen heute nach Hause."]
 ENGLISH = ["Good day.", "The dog runs fast.", "We are going home today."]

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from sources import PAIRS, contents, encoded, parquet, read, refusal, tmx
 
 from renewnat.config.source import Source
-from renewnat.data.sources import read_pairs
 from renewnat.errors import RenewNATError
+from renewnat.stages.data.sources import read_pairs
 from renewnat.text.words import normalize
 
 SHARED = Path(__file__).parents[3] / "shared/data/formats"
@@ -210,7 +210,7 @@ def test_tmx_reads_no_other_file(tmp_path):
 
 @pytest.mark.parametrize("library", ["pyarrow", "openpyxl", "py3langid", "backports.zstd"])
 def test_a_library_is_imported_only_for_its_format(library):
-    code = f"import sys, renewnat.data.own; sys.exit({library!r} in sys.modules)"
+    code = f"import sys, renewnat.stages.data.own; sys.exit({library!r} in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

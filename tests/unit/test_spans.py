@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from renewnat import RenewNATError
-from renewnat.data.copying import glossary, with_stand_ins
 from renewnat.files import read_aligned
+from renewnat.stages.data.copying import glossary, with_stand_ins
 from renewnat.text import spans
 from renewnat.text.spans import KINDS, STAND_INS, find_spans
 from renewnat.text.stand_ins import hide, restore

@@ -10,8 +10,8 @@ import pytest
 import snakemake_executor_plugin_slurm as plugin
 from helpers import ROOT
 
-from renewnat.cluster.squeue import Queue, Submission, failure
-from renewnat.patches.slurm import Executor
+from renewnat.study.cluster.executor import Executor
+from renewnat.study.cluster.squeue import Queue, Submission, failure
 
 TIMED_OUT = "echo 'Socket timed out on send/recv operation' >&2; false"
 FULL = "echo QOSMaxSubmitJobPerUserLimit >&2; false"

@@ -4,7 +4,7 @@ import pytest
 from helpers import DEMO, ROOT, study_with
 
 from renewnat import RenewNATError
-from renewnat.training.stopping import Stopping
+from renewnat.stages.train.stopping import Stopping
 
 PAPER = study_with(ROOT / "configs/paper.yaml")
 TRAINING = PAPER.named["wmt14.en-de.teacher"].training

@@ -119,7 +119,9 @@ def test_a_variant_may_have_seeds_of_its_own():
 
 @pytest.mark.parametrize("direction", ["wmt14.en-de", "wmt14.de-en", "wmt16.en-ro", "wmt16.ro-en"])
 def test_a_teachers_floor_is_a_few_points_under_a_published_transformer(direction):
-    table = pd.read_csv(ROOT / "renewnat/report/published/table1.csv", index_col="published_by")
+    table = pd.read_csv(
+        ROOT / "renewnat/stages/report/published/table1.csv", index_col="published_by"
+    )
     floor = DEMO.floor(study_with(f"directions: [{direction}]").direction(direction))
     assert floor.tokenized and 3 < table.loc["Qian et al. 2021", direction] - floor.bleu < 5
 

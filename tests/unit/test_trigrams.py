@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 
 from renewnat import RenewNATError, Translator
 from renewnat.files import read_json, read_lines, write_lines
-from renewnat.methods.ctc import beam
-from renewnat.methods.ctc.search import WORDS, Collapse
+from renewnat.model.ctc import beam
+from renewnat.model.ctc.collapse import WORDS, Collapse
 from renewnat.runtime import algorithm, trigrams
 from renewnat.runtime.engine import Context, Prediction
 from renewnat.runtime.trigrams import Trigrams
+from renewnat.stages.package import trigrams as learning
 from renewnat.text.vocabulary import EOS, PAD
-from renewnat.training import trigrams as learning
 
 SIZE = 10
 A, DOG, RUNS, SITS = range(6, SIZE)

@@ -3,9 +3,9 @@
 import pytest
 from helpers import nat_run, segmenter_in
 
-from renewnat.evaluation.metrics import bleu_from
 from renewnat.model.renewnat import build
-from renewnat.training.validation import Validation, ranking_score
+from renewnat.stages.evaluate.metrics import bleu_from
+from renewnat.stages.train.validation import Validation, ranking_score
 
 TRAINING = nat_run().training
 

@@ -1,1 +1,0 @@
-"""Base models and MLM strategies, a file each. config/methods.py registers them."""

@@ -1,0 +1,139 @@
+"""What a paper's appendix needs of a table: its rows' settings, and their output side by side."""
+
+from typing import Any
+
+import pandas as pd
+
+from renewnat.config.decoding import Decoding
+from renewnat.config.manifest import Row
+from renewnat.stages.report.render import Table, latex
+from renewnat.stages.report.results import Results, direction_label
+
+Record = dict[str, Any]
+
+HEADINGS = {
+    "encoder_layers": "Enc.",
+    "decoder_layers": "N",
+    "renew_layers": "K",
+    "width": "Width",
+    "feed_forward": "FF",
+    "heads": "Heads",
+    "dropout": "Dropout",
+    "parameters": "Params (M)",
+    "updates": "Updates",
+    "batch_tokens": "Batch",
+    "learning_rate": "LR",
+    "text": "Text",
+    "seeds": "Seeds",
+}
+PLAIN = "plain"
+UNSAID = "model", "direction", "base_model", "decoding", "validation_alpha"  # among the differences
+
+
+def _number(table: str) -> str:
+    return table.removeprefix("table").removeprefix("-")
+
+
+def _in_words(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in settings.items())
+
+
+def _decoding(results: Results, row: Row) -> str:
+    """With what the validation set chose, for each seed where they differ."""
+    chosen = []
+    for run in row.runs:
+        used = row.decoding.over(Decoding(**results.runs[run].get("tuned", {})))
+        settings = {key: value for key, value in used if value != getattr(Decoding(), key)}
+        if used.length_beam == 1:
+            settings.pop("length_weight", None)
+        chosen.append(_in_words(settings.pop("search", {}) | settings) or PLAIN)
+    return chosen[0] if len(set(chosen)) == 1 else "; ".join(chosen)
+
+
+def _settings(results: Results, row: Row) -> Record:
+    record: Record = {"model": row.label, "direction": row.direction}
+    scores = results.runs[row.runs[0]] if results.complete(row) else {"run": {}}
+    run = scores["run"]
+    if "network" not in run:  # it is missing, or was not trained here
+        return record
+    training = dict(run["training"])
+    training.pop("strategy_options", None)  # among those below, with their defaults
+    record |= {"base_model": run["base_model"], "parameters": scores.get("parameters")}
+    record |= run["network"] | training | {"updates": results.mean_updates(row)}
+    stored = {f"{run['base_model']}.{key}": value for key, value in run.get("settings", {}).items()}
+    record |= scores.get("more_settings", stored)
+    record |= {"text": "distilled" if run["distilled"] else "raw", "seeds": len(row.runs)}
+    return record | {"parent": run.get("parent"), "decoding": _decoding(results, row)}
+
+
+def _cell(key: str, value: Any) -> str:
+    if value is None:
+        return "-"
+    if key == "parameters":
+        return f"{value / 1e6:.2f}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def _differences(record: Record, first: Record) -> str:
+    others = {}
+    for key, value in record.items():
+        if key not in (*HEADINGS, *UNSAID) and value != first.get(key):
+            others[key] = value
+    return _in_words(others)
+
+
+def settings(results: Results, table: str) -> Table:
+    rows = results.artifacts[table]
+    records = [_settings(results, row) for row in rows]
+    has_directions = len({row.direction for row in rows}) > 1
+    lines, notes = [], ["The batch is in tokens, and LR is the highest learning rate."]
+    latex_names = {}
+    first: dict[bool, Record] = {}  # of the Transformers, and of the NAT models
+    for row, record in zip(rows, records, strict=True):
+        suffix = f", {direction_label(row.direction)}" if has_directions else ""
+        name = row.label + suffix
+        if row.latex_label:
+            latex_names[name] = row.latex_label + latex(suffix)
+        cells = {heading: _cell(key, record.get(key)) for key, heading in HEADINGS.items()}
+        lines.append({"Model": name} | cells)
+        if "decoding" not in record:
+            continue
+        like = first.setdefault(bool(row.base_model), record)
+        said = [] if record["decoding"] == PLAIN else [f"is decoded with {record['decoding']}"]
+        if differences := _differences(record, like):
+            said.append(f"has {differences}, unlike {like['model']}")
+        if said:
+            notes.append(f"{name} {', and '.join(said)}.")
+    notes.append("The CSV file has every setting.")
+    return Table(
+        f"Table {_number(table)}, settings: sizes and settings of each row.",
+        pd.DataFrame(lines),
+        notes,
+        pd.DataFrame(records, dtype=object),
+        latex_names=latex_names,
+    )
+
+
+def examples(results: Results, table: str) -> Table | None:
+    """The same test sentences from each row's first seed. None if the scores quote no text."""
+    lines, sections = [], []
+    rows = [row for row in results.artifacts[table] if results.quoted(row)]
+    for direction in dict.fromkeys(row.direction for row in rows):
+        own = [row for row in rows if row.direction == direction]
+        test = results.runs[own[0].runs[0]]["quoted"]
+        for index, pair in enumerate(zip(test["sources"], test["references"], strict=True)):
+            example = [("Source", pair[0]), ("Reference", pair[1])]
+            example += [(row.label, results.quoted(row)[index]) for row in own]
+            lines += example
+            sections += [f"{direction} {index}"] * len(example)
+    if not lines:
+        return None
+    return Table(
+        f"Table {_number(table)}, examples: the same sentences from each system.",
+        pd.DataFrame(lines, columns=["System", "Sentence"]),
+        ["The sentences are spread evenly over the test set, and not chosen."],
+        None,
+        sections=sections,
+        latex_names={row.label: row.latex_label for row in rows if row.latex_label},
+        is_prose=True,
+    )

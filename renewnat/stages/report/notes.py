@@ -1,0 +1,235 @@
+"""The notes under a measured table: how its numbers came about, and what they cannot show."""
+
+from collections.abc import Iterator
+
+from renewnat.config.comparisons import TIMED_COLUMNS
+from renewnat.config.manifest import PRETRAINED, Row
+from renewnat.stages.evaluate.significance import LEVEL, RESAMPLES
+from renewnat.stages.report.results import Results, direction_label
+
+Rows = tuple[Row, ...]
+
+REHEARSAL = "This is a rehearsal: a few updates and sentences, whose scores mean nothing."
+# Table 1's further columns, by the engine. Only stored timings have onnx.
+INT8_SPEEDUPS = {"onnx_speedup": "onnx", "native_speedup": "native"}
+CAVEATS = {
+    "table2": "All rows share one base model, so a deeper row's gain includes that of depth.",
+    "table3": "Only the strategies that replace just masked tokens can fall back to their draft.",
+}
+
+
+def notes(results: Results, artifact: str, metrics: list[str]) -> list[str]:
+    """`metrics` are the table's columns."""
+    rows = results.artifacts[artifact]
+    found = [REHEARSAL] if results.is_rehearsal else []
+    found += [
+        *_on_metrics(results, rows, metrics),
+        *_on_test_sets(results, rows),
+        *_on_training(results, rows),
+    ]
+    if artifact in CAVEATS:
+        found.append(CAVEATS[artifact])
+    if {"tokenized_bleu", "gain"} & set(metrics):
+        found += _on_significance(results, artifact)
+        found += _on_the_best_model(results, rows)
+    if not all(map(results.in_paper, rows)):
+        found.append("§ is not in the paper.")
+    if {*INT8_SPEEDUPS, *TIMED_COLUMNS} & set(metrics):
+        found += _on_speed(results, artifact, metrics)
+    return list(dict.fromkeys(found))
+
+
+def base_of(results: Results, artifact: str) -> str:
+    if artifact.startswith("table-"):
+        return next((row.base for row in results.artifacts[artifact] if row.base), "-")
+    return "its base model"
+
+
+def _directions(rows: Rows) -> list[str]:
+    return list(dict.fromkeys(row.direction for row in rows))
+
+
+def _on_metrics(results: Results, rows: Rows, metrics: list[str]) -> Iterator[str]:
+    if any(results.generated(row.direction) for row in rows):
+        yield "Scores on a generated corpus check the pipeline, not the method."
+    if "gain" in metrics:
+        base = next((row.base for row in rows if row.base), "-")
+        yield f"The gain is in BLEU over {base}, with its 95% interval."
+    if {"tokenized_bleu", "gain"} & set(metrics):
+        yield (
+            "BLEU is on Moses tokens: the corpus recipe's, or else cased with hyphens split. "
+            "Repeated words are not removed."
+        )
+    for direction in _directions(rows):
+        text, name = results.manifest.directions[direction].text, direction_label(direction)
+        if text.comes_in_tokens:
+            yield f"{name}: the corpus comes in tokens, and BLEU is on those."
+        elif text.bleu_tokenizer != "13a" and not text.moses:
+            yield f"{name}: BLEU is on the tokens of sacreBLEU's {text.bleu_tokenizer}."
+        if lack := results.references_lack(direction):
+            but = (
+                "" if text.comes_in_tokens else ", for every metric but sacreBLEU (real reference)"
+            )
+            yield f"{name}: the references have their {lack} removed, like the training text{but}."
+    if {"sacrebleu", "chrf"} & set(metrics):
+        signatures = {str(each) for row in rows for each in results.values(row, "signature")}
+        yield f"sacreBLEU and chrF are on detokenized text. {' '.join(sorted(signatures))}"
+    if "repetition" in metrics:
+        if results.repetition_is_on_tokens:
+            yield "Rep. is the share of BLEU's tokens that equal their left neighbour."
+        else:
+            yield (
+                "Rep. was counted between spaces, which misses repeats beside punctuation. The "
+                "paper counts tokens, and so does this study if it is run again."
+            )
+    if "comet" in metrics:
+        yield f"COMET model: {results.config['comet'] or 'none (see the setting comet)'}."
+
+
+def _on_test_sets(results: Results, rows: Rows) -> Iterator[str]:
+    for direction in _directions(rows):
+        text = results.manifest.directions[direction].text
+        corpus = results.corpora.get(results.manifest.directions[direction].corpus_id, {})
+        if "left_out" in corpus:
+            yield (
+                f"{direction_label(direction)}: {corpus['left_out']:,} training pairs were left "
+                "out, as they share a sentence with the validation or the test set."
+            )
+        for test, overlap in results.overlaps(direction).items():
+            sources, references = overlap[text.source], overlap[text.target]
+            if sources or references:
+                yield (
+                    f"{direction_label(direction)}: of {overlap['pairs']:,} pairs in {test}, "
+                    f"{sources:,} sources and {references:,} references are in the training text."
+                )
+
+
+def _on_training(results: Results, rows: Rows) -> Iterator[str]:
+    if (scale := results.config.get("scale", 1)) != 1:
+        yield f"Every training had {scale:g} times its budget."
+    if sample := results.config.get("sample"):
+        yield f"Training had a sample of at most {sample:,} pairs, and as many monolingual lines."
+    if heirs := dict.fromkeys(row.label for row in rows if results.starts_from_its_teacher(row)):
+        yield f"These start from the teacher's weights, whatever their seed: {'; '.join(heirs)}."
+    for row in rows:
+        scores, name = results.runs.get(row.runs[0]), direction_label(row.direction)
+        if not scores:
+            continue
+        for run in row.runs:
+            if results.updates(run) != results.budget(run):
+                seed = f", seed {results.runs[run]['run']['seed']}" if row.runs[1:] else ""
+                yield (
+                    f"{name}: {row.label}{seed} was finished after {results.updates(run):,} of "
+                    f"{results.budget(run):,} updates."
+                )
+        if row.is_external:
+            yield f"{row.label} was trained elsewhere, and only its translations are scored here."
+        if "unalignable" in scores:
+            draft = results.base_model(str(row.base_model)).draft_name
+            yield (
+                f"{name}: {scores['unalignable']:,} of {scores['training_pairs']:,} training "
+                f"pairs are too long for {draft}, and take no draft loss."
+            )
+        if scores.get("distillation"):
+            yield f"{name}: {_on_distillation(scores['distillation'])}"
+        if teacher := scores["run"].get("pretrained"):
+            commit = f", at commit {scores['hub_commit']}" if scores["hub_commit"] else ""
+            yield f"{name}: the teacher is {teacher['model']}, in int8{commit}."
+        if row.decoding.length_beam > 1 and "length_weight" in scores.get("valid_sweeps", ()):
+            yield "The validation set chose how much each length's probability counts in NPD."
+        if row.base_model and (method := results.base_model(row.base_model)).weighs_length:
+            yield f"{method.label} counts each length's probability when it ranks its candidates."
+
+
+def _on_distillation(counts: dict[str, int]) -> str:
+    copied = counts.get("copied", 0)
+    failed = counts["empty"] + counts["unfinished"] + copied
+    fates = "empty, copied or unfinished" if copied else "empty or unfinished"
+    raw = counts.get("kept_raw", failed) / (failed + counts["distilled"])
+    note = f"{failed:,} distilled lines were {fates}, and {raw:.1%} of all kept their raw target."
+    if tests := counts.get("test_sources"):
+        note += f" The distilled text holds {tests} test sources."
+    return note
+
+
+def _on_significance(results: Results, artifact: str) -> Iterator[str]:
+    rows, base = results.artifacts[artifact], base_of(results, artifact)
+    seeds = max(len(row.runs) for row in rows)
+    if seeds == 1:
+        yield f"† differs from {base} at p < {LEVEL} (paired bootstrap, {RESAMPLES} samples)."
+        yield "Each model is trained once, and p ignores how much another seed would change."
+    else:
+        yield f"± is the standard deviation over {seeds} seeds."
+        yield f"† differs from {base} at p < {LEVEL}, over seeds and test sentences together."
+        if any(len(row.runs) == 1 for row in rows):
+            yield "A row without ± is trained once, and its p ignores the choice of seed."
+        if any(results.runs.get(row.runs[0], {}).get("run", {}).get("distilled") for row in rows):
+            yield "The seeds share one teacher's text, so p ignores the choice of teacher."
+
+    idle = {row: results.seeds_that_renew_nothing(row) for row in rows}
+    if any(idle.values()):
+        yield "‡ is the draft alone: on the validation set, renewing nothing scored best."
+    for row, some in idle.items():
+        if some and len(row.runs) > 1:
+            yield f"‡ {row.label}, {direction_label(row.direction)}: {seeds_in_words(some)}."
+
+
+def seeds_in_words(seeds: list[int]) -> str:
+    return f"{'seeds' if len(seeds) > 1 else 'seed'} {', '.join(map(str, seeds))}"
+
+
+def _on_the_best_model(results: Results, rows: Rows) -> Iterator[str]:
+    names: dict[str, str] = {}  # of each run, by the first row that decodes it as its MODEL does
+    for row in rows:
+        if row.decoding.given().keys() <= {"engine"}:
+            for run, seed in zip(row.runs, results.seeds(row), strict=False):
+                names.setdefault(run, f"{row.label}, seed {seed}" if row.runs[1:] else row.label)
+    ranking = results.one_pass_ranking({run for row in rows for run in row.runs})
+    if not ranking or (best := next(iter(ranking))) not in names:
+        return
+    note = (
+        f"models/best is {names[best]}: of the one-pass models it has the best validation "
+        f"sacreBLEU, {ranking.pop(best):.2f}"
+    )
+    if ranking:
+        second, score = next(iter(ranking.items()))
+        note += f", before {names.get(second, second)} with {score:.2f}"
+    yield f"{note}."
+
+
+def _on_speed(results: Results, artifact: str, metrics: list[str]) -> Iterator[str]:
+    rows = results.artifacts[artifact]
+    if artifact == "table1":
+        reference = results.reference(rows[0].direction)
+        search = "its" if reference == PRETRAINED else "fairseq's"
+        yield (
+            f"Speed-up is at batch size 1, from raw text to raw text, over {reference} in "
+            f"{search} beam search, as the mean over the directions."
+        )
+        if "speedup" in metrics:
+            yield (
+                "Both sides run eager torch (fp32 on a CPU, fp16 on a GPU). The NAT models' "
+                "attention is fused, and that of fairseq's decoder is not, which favours them."
+            )
+        else:
+            yield "The int8 engines are for CPUs only, and the Transformer runs eager torch."
+        if any(row.label == PRETRAINED for row in rows):
+            yield "Only a pretrained teacher runs on CTranslate2 instead."
+        if results.config["decoding"]["ranker"] == "teacher":
+            yield "NPD's time includes the teacher, on CTranslate2."
+    else:
+        yield (
+            "Times are from raw text to raw text. Speed-up is at batch size 1, over "
+            f"{base_of(results, artifact)}, and batches have {results.batch_sizes} sentences."
+        )
+    for direction in _directions(rows):
+        timing = results.timing(artifact, direction)
+        if "disturbed" in timing:
+            yield (
+                f"{direction_label(direction)} is not timed: {timing['disturbed']}. Start the "
+                "study again on an idle machine."
+            )
+        elif timing:
+            yield f"Timed on {timing['sentences']} test sentences. Hardware: {timing['hardware']}."
+    if not results.config["timing"].get("idle_only", True):
+        yield "Other work may have disturbed the timing, as timing.idle_only is false."
