@@ -1,44 +1,46 @@
 # RenewNAT, from raw text to the paper's tables and figures. The settings stand in config.yaml.
 # No rule has a conda environment: docs/workflow.md says why, under Environments.
 
+import atexit
 import re
 import shlex
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
-from renewnat.study.cluster.site import Site
-from renewnat.study.start import link_scratch, look_around, start
 from renewnat.config.addresses import without_secrets
 from renewnat.config.corpus import SPLITS, addressed
-from renewnat.config.ids import REVISIONS
 from renewnat.config.loading import imported_config, load_config
-from renewnat.config.methods import BASE_MODELS
 from renewnat.config.pretrained import PretrainedRun
 from renewnat.errors import RenewNATError
 from renewnat.runtime.machine import CUBLAS_LIBRARIES
+from renewnat.stages.train.memory import KEEP_MEMORY
+from renewnat.study import layout, retrain
+from renewnat.study.cluster import executor
+from renewnat.study.cluster.site import Site
+from renewnat.study.earlier import stored_shard
+from renewnat.study.edition import Edition
 from renewnat.study.environments import environment_folder
-from renewnat.stages.package.card import with_teacher
-from renewnat.study import layout
-from renewnat.study.patches.ancient import look_past_ancient_inputs
+from renewnat.study.jobs.calls import Arguments
 from renewnat.study.patches.dry_run import remember_the_real_executor
+from renewnat.study.patches.forcing import force
 from renewnat.study.patches.importing import on_start, rerun_by_times_alone
 from renewnat.study.patches.timers import keep_one_timer
 from renewnat.study.patches.until import go_on_after_until_jobs
-from renewnat.study.artifacts import WITH_COMET
-from renewnat.study.jobs.calls import Arguments, Tracked, after_making, again_if, is_ours
-from renewnat.study.results_folder import was_disturbed
+from renewnat.study.publishing import has_other_results
+from renewnat.study.results import Results
+from renewnat.study.scratch import scratch_linked
+from renewnat.study.start import start
 from renewnat.study.study import Study
-from renewnat.study.systems import deployed_systems, ranking_teacher
-from renewnat.stages.train.memory import KEEP_MEMORY
 
 ROOT = Path(str(workflow.current_basedir))
 IS_IMPORTED = len(workflow.included_stack) > 1
 HAS_DEFAULT_TARGET = workflow.default_target is not None  # an importer's first rule
-look_past_ancient_inputs()
 go_on_after_until_jobs()
 rerun_by_times_alone()
 remember_the_real_executor()
 keep_one_timer()
+executor.register()
 
 try:
     if IS_IMPORTED and config:
@@ -50,25 +52,29 @@ try:
         settings = load_config(map(Path, given.configfiles), given.config_args or ())
     if str(workflow.modifier.modify_path(str(layout.WORK), "output")) != str(layout.WORK):
         raise RenewNATError("The module takes no prefix. Give the study another folder by workdir.")
-    if settings.cluster.scratch:
-        link_scratch(settings.cluster.scratch)
-    study = Study(settings)
+    until_exit = ExitStack()
+    until_exit.enter_context(scratch_linked(settings.cluster.scratch))
+    atexit.register(until_exit.close)
+
+    study = Study(settings, retrain.REQUESTED)
+    is_real = workflow.is_main_process and not workflow.output_settings.dryrun
+    if is_real and study.texts.earlier.settle_downloads(study.texts.downloads):
+        study = Study(settings, retrain.REQUESTED)
+    results = Results(study)
+    edition = Edition(results)
     site = Site(study, workflow)
-    if workflow.is_main_process:
-        look_around(study)
 except RenewNATError as error:
     sys.exit(str(error))
 config.update(without_secrets(config))  # `snakemake --report` shows it
 
-
-on_start(workflow, lambda: start(site, ROOT))
+on_start(workflow, lambda: start(site, edition, ROOT))
 
 
 onsuccess:
     if settings.rehearsal:
         from renewnat.stages.report.costs import rehearsal_summary  # slow to import
 
-        print(rehearsal_summary(RESULTS.folder), file=sys.stderr)
+        print(rehearsal_summary(edition.files.folder), file=sys.stderr)
 
 
 include: "rules/functions/common.smk"
@@ -78,23 +84,10 @@ include: "rules/teacher.smk"
 include: "rules/decode.smk"
 include: "rules/score.smk"
 include: "rules/report.smk"
-
-
-# What all our rules share. A module that is imported twice meets the first copy's rules again.
-for each in filter(is_ours, workflow.rules):
-    if not each.params[0].is_attached:
-        each.params[0].attach(each)
-        each.set_params(device=lambda wildcards: site.device)
-        # Whatever result is asked for, the manifest says which config it is of.
-        first = Path(each.output[0])
-        if first.is_relative_to(layout.RESULTS) and first != RESULTS.config:
-            each.set_input(ancient(RESULTS.manifest))
+include: "rules/targets.smk"
 
 
 rule all:
     default_target: not HAS_DEFAULT_TARGET
     input:
-        rules.report.output,
-        rules.report.input,  # or a deleted table would stay deleted
-        [RESULTS.scores("models", run.name) for run in study.runs.values()],
-        rules.best.output if study.one_pass_runs() else [],
+        lambda w: published("all"),

@@ -13,7 +13,7 @@ sample: null # train on at most so many pairs, and monolingual lines, of each co
 rehearsal: null # {updates, sentences}: the most of each training, and of each held-out set
 train_baseline: true # Table 1's Transformer w/ KD. Without it, speed-ups are over the teacher.
 comet: null # a COMET model's Hub name, or the path of its .ckpt file
-examples: 5 # test sentences of each model that the scores and the report quote
+examples: null # test sentences that the report quotes. null: 5 of a public corpus, 0 of your own
 
 # The machines. None of these settings retrains anything.
 device: auto # cpu, cuda or auto, which is cuda on a cluster, and elsewhere if there is a GPU

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from renewnat.errors import RenewNATError
 
 if TYPE_CHECKING:
-    from renewnat.config.loading import WORKFLOW
+    from renewnat.config.shipped import WORKFLOW
     from renewnat.runtime.translator import Translator
 
 __all__ = ["WORKFLOW", "RenewNATError", "Translator"]
@@ -18,7 +18,7 @@ def __getattr__(name: str) -> Any:
 
         return Translator
     if name == "WORKFLOW":  # the folder with the Snakefile and configs/
-        from renewnat.config.loading import WORKFLOW
+        from renewnat.config.shipped import WORKFLOW
 
         return WORKFLOW
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -13,8 +13,8 @@ rule download:
     localrule: True
     params:
         Arguments(
-            file=lambda w: study.downloads[w.file],
-            places=lambda w: settings.mirror_places(study.downloads[w.file]),
+            file=lambda w: study.texts.downloads[w.file],
+            places=lambda w: settings.mirror_places(study.texts.downloads[w.file]),
             mirror=[settings.mirror] if settings.mirror else [],
         ),
     shell:
@@ -38,25 +38,25 @@ rule generate:
 
 rule clean:
     input:
-        files=raw_files,
+        until_made(CORPUS.text, raw_files),
     output:
         directory(CORPUS.text),
     log:
         layout.log("clean", "{corpus}"),
     wildcard_constraints:
-        corpus=one_of(study.corpora.keys() - study.samples.keys()),
+        corpus=one_of(study.texts.corpora.keys() - study.texts.samples.keys()),
     threads: cores("clean")
     resources:
         **needs("clean"),
     params:
-        Arguments(corpus=corpus_of),
+        Arguments(corpus=corpus_of, files=raw_files),
     shell:
-        job("stages.data.clean.clean")
+        job("stages.data.clean.clean", folder=True)
 
 
 rule clean_test:
     input:
-        files=lambda w: [*map(downloaded, addressed(study.more_tests[w.name].sources))],
+        until_made(layout.test_set("{name}"), test_files),
     output:
         directory(layout.test_set("{name}")),
     log:
@@ -64,33 +64,35 @@ rule clean_test:
     localrule: True
     params:
         Arguments(
-            sources=lambda w: study.more_tests[w.name].sources,
-            languages=lambda w: settings.corpora[study.more_tests[w.name].corpus].languages,
+            files=test_files,
+            sources=lambda w: study.texts.more_tests[w.name].sources,
+            languages=lambda w: settings.corpora[study.texts.more_tests[w.name].corpus].languages,
         ),
     shell:
-        job("stages.data.own.clean_test", local=True)
+        job("stages.data.own.clean_test", local=True, folder=True)
 
 
 rule clean_monolingual:
     input:
-        files=lambda w: [
-            downloaded(each.download) if each.download else ancient(Path(each.file).expanduser())
-            for each in monolingual_files(w)
-        ],
+        until_made(layout.monolingual("{name}"), monolingual_paths),
         texts=held_out,
     output:
         directory(layout.monolingual("{name}")),
     log:
         layout.log("clean_monolingual", "{name}"),
     wildcard_constraints:
-        name=one_of(study.monolingual),
+        name=one_of(study.texts.monolingual),
     threads: cores("clean_monolingual")
     resources:
         **needs("clean_monolingual"),
     params:
-        Arguments(direction=lambda w: study.monolingual[w.name], given=monolingual_files),
+        Arguments(
+            direction=lambda w: study.texts.monolingual[w.name],
+            given=monolingual_files,
+            files=monolingual_paths,
+        ),
     shell:
-        job("stages.data.monolingual.clean_monolingual")
+        job("stages.data.monolingual.clean_monolingual", folder=True)
 
 
 rule sample:
@@ -101,35 +103,35 @@ rule sample:
     log:
         layout.log("sample", "{corpus}"),
     wildcard_constraints:
-        corpus=one_of(study.samples),
+        corpus=one_of(study.texts.samples),
     threads: cores("sample")
     resources:
         **needs("sample"),
     params:
         Arguments(
             languages=lambda w: corpus_of(w).languages,
-            sample=lambda w: study.samples[w.corpus],
+            sample=lambda w: study.texts.samples[w.corpus],
         ),
     shell:
-        job("stages.data.sample.sample_corpus")
+        job("stages.data.sample.sample_corpus", folder=True)
 
 
 rule sample_monolingual:
     input:
-        text=lambda w: layout.monolingual(study.samples[w.name].of),
+        text=lambda w: layout.monolingual(study.texts.samples[w.name].of),
     output:
         directory(layout.monolingual("{name}")),
     log:
         layout.log("sample_monolingual", "{name}"),
     wildcard_constraints:
-        name=one_of(study.samples),
+        name=one_of(study.texts.samples),
     threads: cores("sample")
     resources:
         **needs("sample"),
     params:
         Arguments(size=settings.sample),
     shell:
-        job("stages.data.sample.sample_monolingual")
+        job("stages.data.sample.sample_monolingual", folder=True)
 
 
 rule learn_bpe:
@@ -145,25 +147,25 @@ rule learn_bpe:
     params:
         Arguments(corpus=corpus_of),
     shell:
-        job("stages.data.subwords.learn")
+        job("stages.data.subwords.learn", folder=True)
 
 
 rule learn_vocabulary:
     input:
-        text=lambda w: study.vocabularies[w.name].text,
+        text=lambda w: study.texts.vocabularies[w.name].text,
     output:
         directory(layout.vocabulary("{name}")),
     log:
         layout.log("learn_vocabulary", "{name}"),
     wildcard_constraints:
-        name=ids_of(study.vocabularies, lambda own: not isinstance(own.origin, Path)),
+        name=ids_of(study.texts.vocabularies, lambda own: not isinstance(own.origin, Path)),
     threads: cores("learn_bpe")
     resources:
         **needs("learn_bpe"),
     params:
         Arguments(corpus=with_own_subwords),
     shell:
-        job("stages.data.subwords.learn")
+        job("stages.data.subwords.learn", folder=True)
 
 
 rule import_vocabulary:
@@ -172,12 +174,12 @@ rule import_vocabulary:
     log:
         layout.log("import_vocabulary", "{name}"),
     wildcard_constraints:
-        name=ids_of(study.vocabularies, lambda own: isinstance(own.origin, Path)),
+        name=ids_of(study.texts.vocabularies, lambda own: isinstance(own.origin, Path)),
     localrule: True
     params:
-        Arguments(path=lambda w: study.vocabularies[w.name].origin),
+        Arguments(path=lambda w: study.texts.vocabularies[w.name].origin),
     shell:
-        job("stages.data.vocabularies.import_vocabulary", local=True)
+        job("stages.data.vocabularies.import_vocabulary", local=True, folder=True)
 
 
 rule apply_bpe:
@@ -194,13 +196,12 @@ rule apply_bpe:
     params:
         Arguments(corpus=corpus_of),
     shell:
-        job("stages.data.segment.segment")
+        job("stages.data.segment.segment", folder=True)
 
 
 rule segment_dataset:
     input:
-        # Ancient, as the first release kept no such text: writing it now must retrain nothing.
-        parts=lambda w: [ancient(layout.DatasetFiles(part.id).text) for part in dataset_of(w).parts],
+        until_made(DATASET.pieces, distilled_parts),
         text=lambda w: cleaned(dataset_of(w).direction),
         subwords=subwords,
     output:
@@ -212,14 +213,15 @@ rule segment_dataset:
         **needs("apply_bpe"),
     params:
         Arguments(
+            parts=distilled_parts,
             direction=lambda w: dataset_of(w).direction,
-            max_ratio=lambda w: study.corpora[dataset_of(w).direction.corpus_id].max_ratio,
+            max_ratio=lambda w: study.texts.corpora[dataset_of(w).direction.corpus_id].max_ratio,
             monolingual_share=settings.distillation.monolingual_share,
             stand_in_share=lambda w: settings.stand_in_share(dataset_of(w).direction.corpus),
             noise=lambda w: settings.distillation.noise if dataset_of(w).parts else None,
         ),
     shell:
-        job("stages.data.datasets.segment_dataset")
+        job("stages.data.datasets.segment_dataset", folder=True)
 
 
 rule binarize:
@@ -237,4 +239,4 @@ rule binarize:
     params:
         Arguments(direction=lambda w: dataset_of(w).direction),
     shell:
-        job("stages.data.binarize.binarize")
+        job("stages.data.binarize.binarize", folder=True)

@@ -1,62 +1,54 @@
-# The targets table1..table5, figure2, figure3, speed, table-<name>, speed-<name> and report.
-# Each needs only its own runs.
+# The tables, figures and page of this config's edition.
 
 
 include: "functions/report.smk"
 
 
-for artifact in {**dict(settings.artifacts), "speed": 0, **study.artifacts, **study.speed_figures}:
+for artifact in edition.shown:
 
     rule:
         name:
-            artifact
+            f"write_{artifact}"
         input:
-            lambda w, artifact=artifact: scores_of(artifact),
+            edition.scores_for(artifact),
         output:
             outputs_of(artifact),
         log:
-            RESULTS.log(artifact),
+            layout.log(artifact, edition.id),
         localrule: True
         params:
-            Arguments(study=RESULTS.folder, artifact=artifact),
+            Arguments(study=edition.files.folder, artifact=artifact),
         shell:
             job("stages.report.build.write", local=True)
 
 
 rule account:
     input:
-        [outputs_of(artifact) for artifact in (*study.artifacts, *study.speed_figures)],
-        [RESULTS.scores("runs", name) for name in study.named],
+        [edition.files_of(artifact) for artifact in edition.shown],
+        [results.scores(name).path for name in study.named],
     output:
-        RESULTS.account,
+        edition.files.account,
     log:
-        RESULTS.log("account"),
+        layout.log("account", edition.id),
     localrule: True
     params:
-        Tracked(
-            study=settings.study,
-            names=study.ids_and_names(),
-            rehearsed=rehearsed(),
-            rests_on=study.rests_on(study.named),
-        ),
+        Arguments(ids=study.ids(), results=lambda w: accounted_results(), rehearsed=rehearsed()),
     shell:
         job("study.account.record_account", local=True)
 
 
-rule report:
+rule write_report:
     input:
-        RESULTS.account,
-        [outputs_of(artifact) for artifact in (*study.artifacts, *study.speed_figures)],
-        [RESULTS.scores("runs", name) for name in study.named],
+        edition.files.account,
+        [edition.files_of(artifact) for artifact in edition.shown],
+        [results.scores(name).path for name in study.named],
     output:
-        report(RESULTS.page, category="Report"),
-        RESULTS.summary,
-        RESULTS.account_tables,
-        [RESULTS.appendix(table) for table in study.artifacts if table.startswith("table")],
+        report(edition.files.page, category="Report"),
+        edition.files_of("report")[1:],
     log:
-        RESULTS.log("report"),
+        layout.log("report", edition.id),
     localrule: True
     params:
-        Arguments(study=RESULTS.folder, artifact="report"),
+        Arguments(study=edition.files.folder, artifact="report"),
     shell:
         job("stages.report.build.write", local=True)

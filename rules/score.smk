@@ -1,40 +1,26 @@
-# Quality and speed. All that a report shows lies in results/<study>/scores/.
+# Quality and speed: all that a report shows.
 
 
 include: "functions/score.smk"
-
-
-rule describe:
-    output:
-        config_file=RESULTS.config,
-        manifest_file=RESULTS.manifest,
-    log:
-        RESULTS.log("describe"),
-    priority: 1  # first, so that a study with failed runs can still be reported
-    localrule: True
-    params:
-        Tracked(manifest=study.manifest()),
-    shell:
-        job("study.results_folder.describe", local=True)
 
 
 rule describe_corpus:
     input:
         pieces=counted,
         cleaned=CORPUS.text,
-        tested=lambda w: tested(direction_of(w)),
-        more_tests=lambda w: [*more_tests_of(direction_of(w)).values()],
+        tested=lambda w: tested(study.direction_of(w.corpus)),
+        more_tests=lambda w: more_tests(study.direction_of(w.corpus)),
         downloads=lambda w: [
-            layout.DownloadFiles(study.download_id(file)).record
+            layout.DownloadFiles(study.texts.download_id(file)).record
             for file in corpus_of(w).downloads()
         ],
     output:
-        RESULTS.scores("corpora", "{corpus}"),
+        layout.shared_scores("corpora", "{corpus}"),
     log:
-        RESULTS.log("describe_corpus", "{corpus}"),
+        layout.log("describe_corpus", "{corpus}.{hash}"),
     localrule: True
     params:
-        Tracked(direction=direction_of, also=lambda w: more_tests_of(direction_of(w))),
+        Arguments(lambda w: results.corpus(w.corpus)),
     shell:
         job("stages.evaluate.scores.record_corpus", local=True)
 
@@ -56,114 +42,83 @@ rule count_unalignable:
 rule score:
     input:
         unpack(training),
-        translations=RESULTS.translations("{run}"),
+        translations=lambda w: results.translations(name_of(w)).path,
         subwords=subwords,
         text=lambda w: tested(run_of(w).direction),
-        facts=facts,
+        facts=lambda w: results.facts(run_of(w)),
     output:
-        RESULTS.scores("runs", "{run}"),
+        RUN.scores,
     log:
-        RESULTS.log("score", "{run}"),
-    wildcard_constraints:
-        run=one_of(study.named),
+        layout.log("score", "{id}.{hash}"),
     localrule: True
     params:
-        Tracked(
-            run=run_of,
-            rests_on=lambda w: study.rests_on([w.run])[w.run],
-            sweeps=SWEEPS,
-            systems=systems_of,
-            more_tests=more_tests,
-            teacher=lambda w: dataset_of(w).teacher and dataset_of(w).teacher.id,
-            examples=settings.examples,
-        ),
+        Arguments(of_its_run(results.scores)),
     shell:
         job("stages.evaluate.scores.score_run", local=True)
 
 
 rule score_external:
     input:
-        subwords=lambda w: study.subwords_of(study.externals[w.run].direction),
-        text=lambda w: tested(study.externals[w.run].direction),
+        subwords=lambda w: study.subwords_of(study.externals[w.name].direction),
+        text=lambda w: tested(study.externals[w.name].direction),
     output:
-        RESULTS.scores("runs", "{run}"),
+        layout.shared_scores("external", "{name}"),
     log:
-        RESULTS.log("score", "{run}"),
-    wildcard_constraints:
-        run=one_of(study.externals),
+        layout.log("score", "{name}.{hash}"),
     localrule: True
     params:
-        Tracked(
-            system=lambda w: study.externals[w.run],
-            rests_on=lambda w: study.rests_on([w.run])[w.run],
-            examples=settings.examples,
-        ),
+        Arguments(lambda w: results.scores(w.name)),
     shell:
         job("stages.evaluate.external.score_external", local=True)
 
 
 rule sweep:
     input:
-        lambda w: [*model_files(run_of(w), study.swept()[w.run]).values()],
+        model_files(results.sweeps),
         text=lambda w: cleaned(run_of(w).direction),
     output:
-        RESULTS.scores("sweeps", "{run}"),
+        RUN.sweeps,
     log:
-        RESULTS.log("sweep", "{run}"),
+        layout.log("sweep", "{id}.{hash}"),
     threads: cores("decode_transformer")
     resources:
         **needs("decode_transformer"),
     params:
-        Tracked(
-            trained=lambda w: trained(run_of(w), study.swept()[w.run]),
-            masks=MASKS,
-            rests_on=lambda w: study.rests_on([w.run]),
-        ),
+        Arguments(of_its_run(results.sweeps)),
     shell:
         job("stages.evaluate.sweeps.sweep", CUBLAS, TEACHER)
 
 
 rule score_noise:
     input:
-        lambda w: [*model_files(run_of(w), study.under_noise()[w.run]).values()],
+        model_files(results.noise),
         text=lambda w: tested(run_of(w).direction),
     output:
-        RESULTS.scores("noise", "{run}"),
+        RUN.noise,
     log:
-        RESULTS.log("score_noise", "{run}"),
+        layout.log("score_noise", "{id}.{hash}"),
     threads: cores("decode_transformer")
     resources:
         **needs("decode_transformer"),
     params:
-        Tracked(
-            trained=lambda w: trained(run_of(w), study.under_noise()[w.run]),
-            rests_on=lambda w: study.rests_on([w.run]),
-        ),
+        Arguments(of_its_run(results.noise)),
     shell:
         job("stages.evaluate.under_noise.score_noise", CUBLAS, TEACHER)
 
 
 rule time:
     input:
-        lambda w: [file for each in timed(w) for file in model_files(*each, timed=True).values()],
-        time_again,
-        text=lambda w: tested(timed(w)[0][0].direction),
+        lambda w: [file for trained in timed(w) for file in files_in(trained)],
+        text=lambda w: tested(timed(w)[0]["run"].direction),
     output:
-        RESULTS.scores("timing", "{name}"),
+        layout.shared_scores("timing", "{name}"),
     log:
-        RESULTS.log("time", "{name}"),
+        layout.log("time", "{name}.{hash}"),
     threads: cores("time")
     resources:
-        **needs("time", on_cpu=lambda w: TIMED_ON_CPU[w.name]),
+        **needs("time", on_cpu=lambda w: results.timing(w.name).settings["on_cpu"]),
     params:
-        Tracked(
-            runs=lambda w: [trained(*each, timed=True) for each in timed(w)],
-            rests_on=lambda w: study.rests_on(TIMINGS[w.name]),
-            timing=settings.timing,
-            on_cpu=lambda w: TIMED_ON_CPU[w.name],
-            sweeps=SWEEPS,
-            also=settings.device,
-        ),
+        Arguments(lambda w: results.timing(w.name)),
     shell:
         job(
             "stages.evaluate.timing.time_systems",
@@ -172,23 +127,22 @@ rule time:
         )
 
 
+force(workflow, files=results.disturbed_timings())
+
+
 rule comet:
     input:
-        lambda w: [each["translations"] for each in comet_outputs(w)],
+        lambda w: [each["translations"] for each in results.comet(w.name).settings["outputs"]],
     output:
-        RESULTS.scores("comet", "{artifact}"),
+        layout.shared_scores("comet", "{name}"),
     log:
-        RESULTS.log("comet", "{artifact}"),
+        layout.log("comet", "{name}.{hash}"),
     threads: cores("comet")
     resources:
         **needs("comet"),
     params:
-        Tracked(
-            model=settings.comet,
-            record=lambda w: layout.comet_record(settings.comet),
-            outputs=comet_outputs,
-            rests_on=lambda w: study.rests_on(study.runs_of(w.artifact)),
-            sweeps=SWEEPS,
+        Arguments(
+            lambda w: results.comet(w.name), record=lambda w: layout.comet_record(settings.comet)
         ),
     shell:
         job("stages.evaluate.comet.score_systems", "HF_HUB_OFFLINE=1", python_path("comet"))

@@ -20,7 +20,7 @@ rule convert:
     params:
         Arguments(run=run_of),
     shell:
-        job("stages.train.in_fairseq.transformer.convert", FAIRSEQ)
+        job("stages.train.in_fairseq.transformer.convert", FAIRSEQ, folder=True)
 
 
 rule fetch_teacher:
@@ -34,7 +34,7 @@ rule fetch_teacher:
     params:
         Arguments(run=run_of),
     shell:
-        job("stages.distill.fetching.fetch", TEACHER, local=True)
+        job("stages.distill.fetching.fetch", TEACHER, local=True, folder=True)
 
 
 rule copy_teacher:
@@ -48,7 +48,7 @@ rule copy_teacher:
     params:
         Arguments(run=run_of),
     shell:
-        job("stages.distill.model_folder.copy", local=True)
+        job("stages.distill.model_folder.copy", local=True, folder=True)
 
 
 rule tune_transformer:
@@ -75,33 +75,32 @@ rule tune_transformer:
 
 rule approve_teacher:
     input:
-        unpack(lambda w: length_penalty(run_of(w), settings.distillation.beam)),
+        unpack(lambda w: results.length_penalty(run_of(w), settings.distillation.beam)),
         unpack(lambda w: teachers_subwords(run_of(w))),
         teacher=RUN.ctranslate2,
         text=lambda w: cleaned(run_of(w).direction),
     output:
-        RUN.approved,
+        RUN.approval,
     log:
-        layout.log("approve_teacher", "{id}"),
+        layout.log("approve_teacher", "{id}.{hash}"),
     threads: cores("approve_teacher")
     resources:
         **needs("approve_teacher"),
     params:
-        Tracked(
-            direction=lambda w: run_of(w).direction,
-            beam=settings.distillation.beam,
-            floor=lambda w: study.floor(run_of(w).direction),
-            preset=lambda w: settings.corpora[run_of(w).direction.corpus].preset,
-        ),
+        Arguments(lambda w: results.approval(run_of(w))),
     shell:
         job("stages.distill.shards.approve_teacher", CUBLAS, TEACHER)
 
 
 rule distill_shard:
     input:
-        lambda w: approval(distillation(w).teacher),
+        until_made(
+            DATASET.shard("{shard}", "{shards}"), lambda w: approval(distillation(w).teacher)
+        ),
         unpack(originals),
-        unpack(lambda w: length_penalty(distillation(w).teacher, settings.distillation.beam)),
+        unpack(
+            lambda w: results.length_penalty(distillation(w).teacher, settings.distillation.beam)
+        ),
         teacher=lambda w: files_of(distillation(w).teacher).ctranslate2,
     output:
         DATASET.shard("{shard}", "{shards}"),
@@ -123,39 +122,41 @@ rule distill_shard:
 
 rule distill:
     input:
+        until_made(DATASET.text, lambda w: [test_sources(w)]),
         unpack(originals),
         shards=shard_files,
-        text=test_sources,
     output:
         directory(DATASET.text),
     log:
         layout.log("distill", "{dataset}"),
     wildcard_constraints:
-        dataset=ids_of(study.distillations, lambda each: each.teacher),
+        dataset=ids_of(study.texts.distillations, lambda each: each.teacher),
     localrule: True
     params:
         Arguments(
+            text=test_sources,
             direction=lambda w: distillation(w).direction,
             max_failed=settings.distillation.max_failed,
         ),
     shell:
-        job("stages.distill.shards.merge_shards", local=True)
+        job("stages.distill.shards.merge_shards", local=True, folder=True)
 
 
 rule import_distilled:
     input:
-        text=test_sources,
+        until_made(DATASET.text, lambda w: [test_sources(w)]),
     output:
         directory(DATASET.text),
     log:
         layout.log("import_distilled", "{dataset}"),
     wildcard_constraints:
-        dataset=ids_of(study.distillations, lambda each: each.given),
+        dataset=ids_of(study.texts.distillations, lambda each: each.given),
     threads: cores("import_distilled")
     resources:
         **needs("import_distilled"),
     params:
         Arguments(
+            text=test_sources,
             direction=lambda w: distillation(w).direction,
             given=lambda w: distillation(w).given,
             drop_overlap=lambda w: settings.corpora[
@@ -164,4 +165,4 @@ rule import_distilled:
             max_failed=settings.distillation.max_failed,
         ),
     shell:
-        job("stages.distill.given.import_distilled")
+        job("stages.distill.given.import_distilled", folder=True)

@@ -6,7 +6,7 @@ include: "functions/train.smk"
 
 rule train:
     input:
-        before_training,
+        until_made(RUN.trained, before_training),
     output:
         RUN.trained,
     log:

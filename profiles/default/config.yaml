@@ -1,5 +1,5 @@
 # Snakemake reads this by itself, and it overrides --profile: keep resources out of it.
 keep-going: true # a failed run stops no other
-rerun-incomplete: true
-rerun-triggers: [mtime] # changed settings are found by renewnat/study/jobs/calls.py
+ignore-incomplete: true # every output appears whole, or not at all
+rerun-triggers: [mtime] # a changed setting changes the output's path
 nolock: true # the workflow has a lock of its own, which a kill releases

@@ -4,12 +4,22 @@ from typing import Annotated
 
 import typer
 
+from renewnat.errors import RenewNATError
+
 
 def command(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would go.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Delete without asking.")] = False,
 ) -> None:
-    """Delete the finished runs in ./work that no study in ./results needs, and their text."""
+    """List the finished runs in ./work that no study needs, and delete them if you say yes."""
     from renewnat.study.clean import clean
 
-    for line in clean(dry_run):
-        print(line, flush=True)
+    def agrees() -> bool:
+        if dry_run:
+            return False
+        try:
+            return yes or typer.confirm("Delete them?")
+        except typer.Abort:
+            raise RenewNATError("Nothing was deleted. To delete them, give --yes.") from None
+
+    clean(agrees)

@@ -4,7 +4,7 @@ import typer
 
 
 def command(context: typer.Context) -> None:
-    """Train a row again, and put its old runs aside until `clean`.
+    """Train rows again, and put their old runs aside until `clean`.
 
     ROW is a name as `tables` takes it, a label, or a run's name. The options are those of `run`.
     """

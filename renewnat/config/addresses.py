@@ -1,10 +1,17 @@
-"""Web addresses without their secrets. Only the job that downloads a file ever gets those."""
+"""Web addresses. Any part of a user's own may be secret, so only its host and file name are shown.
+
+Only the job that downloads the file gets the whole address.
+"""
 
 import hashlib
 import re
 from collections.abc import Callable
+from functools import cache
+from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
+
+from renewnat.config.shipped import WORKFLOW
 
 SCHEME = r"[A-Za-z][A-Za-z0-9+.-]*://"
 # A name and a password, as the standard has them: before the last @ that is before the path.
@@ -23,10 +30,45 @@ ACCESS = re.compile(
 DOUBTFUL_NAME = re.compile(r"key$|^(code|session)$", re.IGNORECASE)
 DOUBTFUL_VALUE = re.compile(r"(?=.*\d)[\w%+=~-]{16,}|[A-Za-z]{20,}")
 HIDDEN = "***"
+PARTS = re.compile(
+    rf"(?P<scheme>{SCHEME})(?:[^/?#]*:(?!\d+/[^@]*$).*@(?=[\w.:-]+/)|[^/?#]*@)?"
+    r"(?P<host>[\w.-]+|\[[\w:.]+\])(?::\d+)?(?=[/?#]|$)(?P<path>[^?#]*)"
+)
+FILE_NAME = re.compile(r"[^;=&]+\.\w{1,8}")
+SHOWN = re.compile(rf"{SCHEME}([\w.-]+|\[[\w:.]+\])/\*\*\*[0-9a-f]{{8}}/[^/?#]+")
 
 
-def public(address: str) -> str:
-    """What may be shown and stored. It tells files apart as the whole address does."""
+@cache
+def _shipped() -> frozenset[str]:
+    files = [*WORKFLOW.glob("defaults/*.yaml"), *WORKFLOW.glob("configs/*.yaml")]
+    return frozenset(found for file in files for found in IN_TEXT.findall(file.read_text("utf-8")))
+
+
+def is_shipped(address: str) -> bool:
+    return address in _shipped()
+
+
+def shown(address: str) -> str:
+    """What may be shown and stored. A hash in place of the rest tells files apart."""
+    parts = PARTS.match(address)
+    if is_shipped(address) or SHOWN.fullmatch(address):
+        return address
+    if not parts:
+        return f"{address.partition('://')[0]}://{HIDDEN}"
+    name = PurePosixPath(parts["path"]).name
+    if not FILE_NAME.fullmatch(name):  # a share link may end in its token
+        name = "file"
+    place, file = f"{parts['scheme']}{parts['host']}", identity(address)
+    if file in (place, f"{place}/", f"{place}/{name}"):
+        return file
+    return f"{place}/{HIDDEN}{hashlib.sha256(file.encode()).hexdigest()[:8]}/{name}"
+
+
+def identity(address: str) -> str:
+    """Without what usually only grants access, so that a new token names the same file.
+
+    It is only ever hashed. If a secret stays in it, a new one makes a new corpus, and none leaks.
+    """
     credentials = CREDENTIALS if CREDENTIALS.match(address) else UNESCAPED
     rest, _, fragment = credentials.sub(r"\1", address).partition("#")
     place, _, query = rest.partition("?")
@@ -65,9 +107,17 @@ def map_texts(content: Any, change: Callable[[str], str]) -> Any:
 def public_text(text: str) -> str:
     """A text that is an address, or that mentions some."""
     if re.match(SCHEME, text) and "\n" not in text:
-        return public(text)
-    return IN_TEXT.sub(lambda found: public(found[0]), text)
+        return shown(text)
+    return IN_TEXT.sub(lambda found: shown(found[0]), text)
 
 
-def without_secrets(content: Any) -> Any:
-    return map_texts(content, public_text)
+def without_secrets(content: Any, hide: Callable[[str], str] = public_text) -> Any:
+    """A config's `credits` are written to be shown, and keep their links."""
+    hidden = map_texts(content, hide)
+    if isinstance(content, dict) and "credits" in content:
+        hidden["credits"] = map_texts(content["credits"], _without_passwords)
+    return hidden
+
+
+def _without_passwords(text: str) -> str:
+    return IN_TEXT.sub(lambda found: identity(found[0]), text)

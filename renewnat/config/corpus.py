@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal, Self
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -241,8 +241,7 @@ class Corpus(Settings):
         for count in range(1, len(file.parts)):
             if all(parts[-count:] != file.parts[-count:] for parts in others):
                 return Path(*file.parts[-count:])
-        query = urlsplit(file.url).query
-        return Path(*file.parts[:-1], quote(query, safe=""), file.file_name)
+        return Path(*file.parts)
 
     def parts(self, split: str) -> tuple[Member, ...]:
         return getattr(self.members, split, ())

@@ -24,12 +24,16 @@ Identify = Callable[..., str]
 
 
 def identify(name: str, *determinants: Any) -> str:
+    return f"{name}-{digest(determinants)}"
+
+
+def digest(determinants: Any) -> str:
     # A setting added later has the old behaviour as its default, and so leaves old ids alone.
     def plain(settings: Settings) -> Any:
         return as_hashed(settings.model_dump(mode="json", exclude_defaults=True))
 
     text = json.dumps(determinants, default=plain, sort_keys=True)
-    return f"{name}-{hashlib.sha256(text.encode()).hexdigest()[:10]}"
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
 
 
 def download_id(file: Download, identify: Identify = identify) -> str:

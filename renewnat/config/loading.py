@@ -12,24 +12,16 @@ from snakemake.utils import update_config
 
 from renewnat.config import old_formats as stored
 from renewnat.config import plugins
-from renewnat.config.addresses import map_texts, public_text
+from renewnat.config.addresses import public_text, without_secrets
 from renewnat.config.models import AUTHORS_NETWORK
+from renewnat.config.shipped import WORKFLOW
 from renewnat.config.workflow import Config, Plugins
 from renewnat.config.yaml_files import as_typed, check_size, read_overlay, respelled
 from renewnat.errors import RenewNATError
 
-# A wheel carries the workflow inside the package. In a checkout it is the package's parent.
-_PACKAGED = Path(__file__).parents[1] / "workflow"
-WORKFLOW = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[2]
-
 DEFAULTS = "defaults/corpora.yaml", "defaults/presets.yaml", "config.yaml"
 FORMAT_VERSION = 3
 SHIPPED_ORIGINS = "files", "members", "generator"  # a corpus with none of them is the user's own
-
-
-def shipped(path: Path) -> Path:
-    """Outside a checkout, configs/paper.yaml and the like stand for the package's own."""
-    return WORKFLOW / path if not path.exists() and (WORKFLOW / path).exists() else path
 
 
 def merged(files: Iterable[Path], changes: dict[str, Any]) -> Config:
@@ -72,7 +64,7 @@ def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
             )
         return shown
 
-    config = Config.checked(map_texts(settings, hide_secrets), "The config")
+    config = Config.checked(without_secrets(settings, hide_secrets), "The config")
     config.addresses.update(addresses)
     taken = set(config.models()) & set(config.variants)
     if is_saved:

@@ -79,11 +79,10 @@ class Manifest(Settings):
     artifacts: dict[str, tuple[Row, ...]]
     directions: dict[str, Direction]
     run_ids: dict[str, str]  # by name, to tell a score from one that an older config left
-    # By run, a hash of all that its scores rest on. Version 2 has none.
-    rests_on: dict[str, str] = Field(default_factory=dict)
+    edition: str | None = None  # the folder in work/ that this one is a copy of
     # Their ids, by direction and name.
     more_tests: dict[str, dict[str, str]] = Field(default_factory=dict)
-    base_models: dict[str, BaseModelFacts] = Field(default_factory=dict)  # from version 3
+    base_models: dict[str, BaseModelFacts] = Field(default_factory=dict)
 
 
 def timing_name(table: str, direction: str) -> str:

@@ -18,7 +18,7 @@ Config:
   gpus: How many GPUs the study takes.
   cluster: What jobs ask SLURM for. null leaves a choice to SLURM.
   comet: A COMET model's Hub name, or the path of its `.ckpt` file.
-  examples: Test sentences of each model that the scores and the report quote.
+  examples: Test sentences of each model that the scores and the report quote. With null, that is 5 of a shipped corpus and none of your own.
   artifacts: The directions that feed each of the paper's tables and figures.
   ablations: What Tables 2-5 and the figures compare.
   plugins: Python files of your own, which add base models or MLM strategies.

@@ -1,9 +1,14 @@
-"""What earlier releases stored in saved configs, MODELs and score files, in today's keys."""
+"""What earlier releases stored in saved configs, MODELs and score files, in today's keys.
 
+What they left in work/ under other names is found by study/earlier.py.
+"""
+
+import re
 from contextlib import suppress
 from typing import Any
 
-from renewnat.config.methods import BASE_MODELS
+from renewnat.config.addresses import without_secrets
+from renewnat.config.methods import BASE_MODELS, STRATEGIES
 
 # A config that a study saved had no version, but all of these, which no overlay needs.
 SAVED_KEYS = {"study", "directions", "examples", "gpus", "cluster", "own_corpus", "presets"}
@@ -11,6 +16,25 @@ SAVED_KEYS |= {"corpora", "timing", "decoding", "distillation", "variants", "tab
 
 ONCE_FREE_NAMES = {"cmlm", "dat"}  # a saved config's variant keeps such a name, which its runs have
 REMOVED_ENGINE = "onnx"
+# summary.csv has always had these, whatever a study's base models.
+SEARCH_COLUMNS = {"blank_penalty": 0.0}
+RUN_NAME = re.compile(r"[^.]+\.[^.]+\.(\w+)(?:-renewnat)?\.N(\d+)(?:-K(\d+))?\.(\w+)")
+# Modules that a plug-in may name, and the names that its fingerprint has for them.
+MOVED_MODULES = {
+    "renewnat.model.objectives": "renewnat.training.objectives",
+    "renewnat.model.ctc.collapse": "renewnat.methods.ctc.search",
+    "renewnat.model.dat.paths": "renewnat.methods.dat.search",
+    **{f"renewnat.model.{name}": f"renewnat.methods.{name}" for name in ("ctc", "dat", "cmlm")},
+    "renewnat.model.dslp": "renewnat.methods.dslp",
+    "renewnat.model.strategies": "renewnat.methods.strategies",
+}
+
+
+def with_old_module_names(text: str) -> str:
+    """So a plug-in that follows a moved module keeps its runs."""
+    for new, old in MOVED_MODULES.items():
+        text = text.replace(new, old)
+    return text
 
 
 def with_renamed_form(stored: Any) -> Any:
@@ -35,6 +59,8 @@ def _with_forms(settings: Any, names: dict[str, str]) -> Any:
 def upgraded_config(saved: dict[str, Any], version: int) -> dict[str, Any]:
     if version < 3:
         saved = with_renamed_form(saved)
+        if saved.get("examples") == 5:  # the default, and so no request to quote a user's corpus
+            saved["examples"] = None
     with suppress(AttributeError, KeyError, TypeError):  # validation names what is wrong
         saved["decoding"] = upgraded_sweeps(saved["decoding"])
     with suppress(AttributeError, KeyError, TypeError):
@@ -86,3 +112,54 @@ def upgraded_model(content: dict[str, Any]) -> dict[str, Any]:
         if content["decoding"].get("engine") == REMOVED_ENGINE:
             del content["decoding"]["engine"]  # it then gets the default
     return content
+
+
+def upgraded_scores(content: dict[str, Any]) -> dict[str, Any]:
+    """Any file in scores/."""
+    version = content["format_version"]
+    if version < 4:
+        content = with_renamed_form(content)
+        for key in content.keys() & {"config", "files"}:
+            content[key] = without_secrets(content[key])
+    if version < 3 and "checkpoints" in content:
+        content.setdefault("repetition_on", "spaces")
+    if version < 2:
+        _upgrade_first_scores(content)
+    return content
+
+
+def _upgrade_first_scores(content: dict[str, Any]) -> None:
+    if "decoding" in content:
+        content["decoding"] = upgraded_sweeps(content["decoding"])
+    if "masking" in content:
+        content["tuned"] = upgraded_decoding(content, content["run"]["base_model"])
+    if "artifacts" in content:
+        sweeps = content["config"]["decoding"] = upgraded_sweeps(content["config"]["decoding"])
+        for rows in content["artifacts"].values():
+            for row in rows:
+                row |= _described(row["runs"][0], row["system"], sweeps)
+
+
+def _described(run: str, system: str, sweeps: dict[str, Any]) -> dict[str, Any]:
+    """A row had only the names of its runs and of their decoding."""
+    if not (found := RUN_NAME.match(run)):
+        return {"decoding": {"beam": sweeps["beam"]}}
+    base_model, n, k, word = found.groups("0")
+    npd = {"length_beam": sweeps["length_beam"], "ranker": sweeps["ranker"]}
+    return {
+        "decoding": {"torch-npd": npd, "torch-draft": {"passes": 0}}.get(system, {}),
+        "base_model": base_model,
+        "layers": (n, k),
+        "strategy": word if word in STRATEGIES else "target_tokens",
+    }
+
+
+def is_left_over(scores: dict[str, Any], manifest: dict[str, Any], name: str) -> bool:
+    """A folder of version 3 could hold an earlier config's scores, which a hash told apart."""
+    expected = manifest.get("rests_on")
+    if not expected or "pairs" in scores:  # a corpus's record had no hash
+        return False
+    found = scores.get("rests_on")
+    if isinstance(found, dict):
+        return any(expected.get(run, hash_) != hash_ for run, hash_ in found.items())
+    return not found or found != expected.get(name)

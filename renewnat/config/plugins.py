@@ -16,10 +16,12 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import NamedTuple, TypeVar
 
+from renewnat.config.addresses import map_texts
 from renewnat.config.base import Settings
 from renewnat.config.fingerprints import Outline, Reference, imported_modules, reached
 from renewnat.config.ids import identify
 from renewnat.config.methods import BASE_MODELS, STRATEGIES, BaseModel, Strategy
+from renewnat.config.old_formats import with_old_module_names
 from renewnat.errors import RenewNATError
 
 COPIES = "RENEWNAT_PLUGINS"  # for a workflow's jobs: each file's copy from when it started
@@ -231,7 +233,8 @@ def _code(name: str, entry: Entry, outlines: dict[str, Outline]) -> str:
             if reference.module in outlines:  # a renamed file is the same code
                 value = reference.name
         values[field] = value
-    return identify("code", values, reached(outlines, roots))
+    code = map_texts([values, reached(outlines, roots)], with_old_module_names)
+    return identify("code", *code)
 
 
 def _check_settings(name: str, kind: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from renewnat.config.loading import WORKFLOW
+from renewnat.config.shipped import WORKFLOW
 from renewnat.config.workflow import Config
 from renewnat.files import write_lines
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
+from renewnat.config.addresses import is_shipped
 from renewnat.config.base import (
     Count,
     Distinct,
@@ -29,6 +30,7 @@ from renewnat.config.pretrained import Pretrained
 from renewnat.config.site import Cluster, Gpus
 
 STAND_IN_SHARE = 0.04
+EXAMPLES = 5
 
 
 class Teaching(Settings):
@@ -128,7 +130,7 @@ class Config(Plugins):
     gpus: Gpus
     cluster: Cluster
     comet: Annotated[str, Field(min_length=1)] | None
-    examples: Count
+    examples: Count | None
     artifacts: Artifacts
     ablations: Ablations
     variants: dict[Name, Variant]
@@ -174,6 +176,14 @@ class Config(Plugins):
         if share is not None:
             return share
         return STAND_IN_SHARE if corpus.is_own and not corpus.moses else 0
+
+    def examples_of(self, name: str) -> int:
+        """How many test sentences are quoted. Of a user's own corpus, none unless asked."""
+        if self.examples is not None:
+            return self.examples
+        corpus = self.corpora[name]
+        is_public = not corpus.is_own and all(is_shipped(each.url) for each in corpus.downloads())
+        return EXAMPLES if is_public else 0
 
     def directions_of(self, artifact: str) -> list[str]:
         corpus, languages = self.directions[0].split(".")

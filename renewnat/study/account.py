@@ -11,13 +11,13 @@ from renewnat.study import layout
 from renewnat.study.jobs.usage import JobAccount
 
 
-def _accounts(study: layout.StudyFiles, names: set[str]) -> Iterator[JobAccount]:
-    """Of the jobs whose output has one of these ids or names in its path."""
-    for folder in (layout.ACCOUNTS, study.accounts):
-        for file in sorted(folder.rglob("*.json")):
-            output = file.relative_to(folder).with_suffix("")
-            if names & {*output.parts, output.stem}:
-                yield JobAccount(**read_json(file))
+def _accounts(ids: set[str], results: set[Path]) -> Iterator[JobAccount]:
+    """Of the jobs that made these results, and of the other jobs in the folders of these ids."""
+    for file in sorted(layout.ACCOUNTS.rglob("*.json")):
+        output = layout.WORK / file.relative_to(layout.ACCOUNTS).with_suffix("")
+        is_a_result = layout.RunFiles("").results.name in output.parts
+        if output in results or (not is_a_result and ids & {*output.parts, output.stem}):
+            yield JobAccount(**read_json(file))
 
 
 def _summed(jobs: list[JobAccount]) -> Kind:
@@ -32,19 +32,15 @@ def _summed(jobs: list[JobAccount]) -> Kind:
 
 
 def record_account(
-    study: str,
-    names: set[str],
-    rehearsed: dict[str, Path],
-    rests_on: dict[str, str],
-    output: Path,
+    ids: set[str], results: set[Path], rehearsed: dict[str, Path], output: Path
 ) -> None:
     """`rehearsed` has a rehearsal's measures, by the run's name."""
     by_rule = defaultdict(list)
-    for account in _accounts(layout.StudyFiles(study), names):
+    for account in _accounts(ids, results):
         by_rule[account.rule].append(account)
     measures = {}
     for name, file in rehearsed.items():
         if file.exists():
             measures[name] = Rehearsed(**read_json(file)).model_dump()
     kinds = {rule: _summed(jobs).model_dump() for rule, jobs in by_rule.items()}
-    write_record(output, {"rests_on": rests_on, "kinds": kinds, "rehearsed": measures})
+    write_record(output, {"kinds": kinds, "rehearsed": measures})

@@ -1,18 +1,22 @@
 """`renewnat clean`: what in work/ no longer serves any study."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
+from tabulate import tabulate
 from tqdm import tqdm
 
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json
 from renewnat.stages.train.checkpoints import RUN_FILE
 from renewnat.study import layout
-from renewnat.study.folders import Needs, all_needs, corpora_of, is_rehearsed
+from renewnat.study.folders import Needs, all_needs, corpora_of, is_rehearsed, needs_of, starts
 from renewnat.study.locks import without_workflows
+
+UNKNOWN = "not recorded"
 
 
 class Stored(NamedTuple):
@@ -65,7 +69,7 @@ def _kept(needs: Needs, runs: dict[str, Stored]) -> set[str]:
 
 
 def _unused(needs: Needs) -> list[Path]:
-    """Finished runs that nothing needs, and the text of a corpus that then serves no run."""
+    """Finished runs that nothing needs, their editions, and a corpus that then serves no run."""
     runs = {files.id: _stored(files) for files in layout.runs()}
     kept = _kept(needs, runs)
     corpora = set(needs.corpora)
@@ -78,35 +82,53 @@ def _unused(needs: Needs) -> list[Path]:
         if run.corpus and run.dataset and run.corpus not in corpora:
             folders.append(layout.DatasetFiles(run.dataset).folder)
             folders.append(layout.CorpusFiles(run.corpus).folder)
+    for edition in sorted(layout.EDITIONS.glob("*")):
+        if needs_of(edition).runs & {run.id for run in spent}:
+            folders.append(edition)
     return [folder for folder in dict.fromkeys(folders) if folder.exists()]
 
 
-def clean(dry_run: bool) -> Iterator[str]:
-    """Yields all that it will delete before it deletes any."""
+def clean(agrees: Callable[[], bool]) -> None:
+    """Lists what no study needs, and deletes it if the user `agrees`."""
     if not layout.RESULTS.is_dir():
         raise RenewNATError(f"There is no {layout.RESULTS}/ here, to tell which runs are needed.")
     with without_workflows("Clean after it."):
-        needs, doubts = all_needs()
-        unnamed = set(_unused(needs))
-        for doubt in doubts:
-            if spared := unnamed - set(_unused(needs | doubt.needs)):
-                yield (
-                    f"Keeping {_shown(sum(map(_bytes, spared)))} of runs: {doubt.reason}. "
-                    f"If no study elsewhere needs them, delete {doubt.record} and clean again."
-                )
-        for doubt in doubts:
-            needs |= doubt.needs
-
-        sizes = {folder: _bytes(folder) for folder in _unused(needs)}
+        sizes = {folder: _bytes(folder) for folder in _unused(all_needs())}
         if not sizes:
-            yield "Nothing to free."
+            print("Nothing to free.")
             return
+        runs = {run.folder: run for run in layout.runs()}
+        rows = []
         for folder, size in sizes.items():
-            yield f"{_shown(size):>8}  {folder}"
-        yield f"{'Would free' if dry_run else 'Freeing'} {_shown(sum(sizes.values()))}."
-        if not dry_run:
+            run = runs.get(folder)
+            rows.append([_shown(size), folder, *([_hours(run), _last_user(run)] if run else [])])
+        headers = ["Size", "Folder", "Training hours", "Last used by"]
+        print(tabulate(rows, headers, disable_numparse=True))
+        total = _shown(sum(sizes.values()))
+        print(f"Deleting these would free {total}.", flush=True)
+        if agrees():
             for folder in sizes:
-                shutil.rmtree(folder)
+                _delete(folder)
+            print(f"Freed {total}.")
+
+
+def _delete(folder: Path) -> None:
+    """It vanishes at once, so that a kill leaves no half of a run."""
+    doomed = folder.rename(folder.with_name(f".{folder.name}.partial"))
+    shutil.rmtree(doomed)
+
+
+def _hours(run: layout.RunFiles) -> str:
+    record = read_json(run.trained) if run.trained.exists() else {}
+    return f"{record['spent']['hours']:,.2f}" if "spent" in record else UNKNOWN
+
+
+def _last_user(run: layout.RunFiles) -> str:
+    for start in reversed(starts()):
+        if run.id in start.needs.runs:
+            where = "" if start.study.exists() else ", now moved or deleted"
+            return f"{start.study} ({date.fromtimestamp(start.time)}{where})"
+    return UNKNOWN
 
 
 def _bytes(folder: Path) -> int:

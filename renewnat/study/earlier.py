@@ -3,15 +3,14 @@
 A decision is written down when a workflow starts, so that all its jobs, and later ones, agree.
 """
 
-import json
-import os
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
-from renewnat.config.addresses import map_texts, public
-from renewnat.config.corpus import Corpus, Distilled, addressed
+from renewnat.config.addresses import identity, map_texts, shown
+from renewnat.config.corpus import Corpus, Distilled, Download, addressed
 from renewnat.config.ids import Hash, corpus_id, download_id, identify
-from renewnat.config.runs import Direction
+from renewnat.config.runs import Direction, Run
 from renewnat.config.workflow import Config
 from renewnat.files import read_json, write_json, write_lines
 from renewnat.stages.data.overlap import HeldOut, Pair, pairs_in, serves
@@ -23,7 +22,8 @@ class Earlier:
         self.config, self.hash_of = config, hash_of
         self._first_corpora: dict[str, str] = {}
         self._ids = read_json(layout.EARLIER_IDS) if layout.EARLIER_IDS.exists() else {}
-        self._addresses = _addresses_with_secrets(config)
+        self._addresses = _addresses_in_ids(config)
+        self._missing_tests: dict[Path, Download] = {}
 
     def remember(self) -> None:
         for key, id_ in self._first_corpora.items():
@@ -33,7 +33,7 @@ class Earlier:
             write_json(layout.EARLIER_IDS, self._ids | stored)
 
     def identify(self, name: str, *determinants: Any) -> str:
-        """Up to version 2 of work/, an address entered ids with its secrets."""
+        """Ids hold more of an address than a config shows. A saved config finds them here."""
         id_ = identify(name, *determinants)
         whole = map_texts(determinants, lambda text: self._addresses.get(text, text))
         if (earlier := identify(name, *whole)) != id_:
@@ -134,22 +134,41 @@ class Earlier:
         return None
 
     def _test(self, name: str, corpus: Corpus) -> Iterable[Pair]:
-        """Only its sentences tell whether the runs can stay, so a download is made at once."""
-        from renewnat.stages.data.download import (  # slow to import, and seldom needed
-            ADDRESSES,
-            fetch,
-        )
-        from renewnat.stages.data.own import read_split
+        """Its sentences tell whether the runs can stay. Until it is downloaded, it has none."""
+        from renewnat.stages.data.own import read_split  # slow to import, and seldom needed
 
         fetched = {}
         for file in addressed(corpus.test):
-            stored = layout.DownloadFiles(download_id(file, self.identify))
-            if not stored.file.exists():
-                os.environ[ADDRESSES] = json.dumps(self.config.addresses)
-                mirror = [self.config.mirror] if self.config.mirror else []
-                fetch(file, self.config.mirror_places(file), mirror, stored.file, stored.record)
-            fetched[file.url] = stored.file
-        return read_split(corpus, "test", fetched)
+            fetched[file.url] = layout.DownloadFiles(download_id(file, self.identify)).file
+            if not fetched[file.url].exists():
+                self._missing_tests[fetched[file.url]] = file
+        return [] if self._missing_tests else read_split(corpus, "test", fetched)
+
+    def settle_downloads(self, ids: Iterable[str]) -> bool:
+        """Before a real run. Returns whether it fetched a test set, which may change the ids."""
+        from renewnat.stages.data.download import fetch, is_page, offer_addresses
+
+        for id_ in ids:  # earlier releases kept a sign-in page as if it were the file
+            stored = layout.DownloadFiles(id_).file
+            if stored.exists() and is_page(stored):
+                stored.unlink()
+        mirror = [self.config.mirror] if self.config.mirror else []
+        for path, file in self._missing_tests.items():
+            offer_addresses(self.config.addresses)
+            record = layout.DownloadFiles(path.name).record
+            fetch(file, self.config.mirror_places(file), mirror, path, record)
+        return bool(self._missing_tests)
+
+
+def is_stored(run: Run) -> bool:
+    files = layout.RunFiles(run.id)
+    return files.folder.exists() or files.is_put_aside
+
+
+def stored_shard(shard: Path) -> Path:
+    """The first release's shards held subwords, and are not translated again."""
+    earlier = shard.with_suffix(".tsv")
+    return earlier if earlier.exists() else shard
 
 
 def _is_cleaned(corpus: str) -> bool:
@@ -162,9 +181,10 @@ def _first_corpus(key: str) -> str | None:
     return id_ if id_ and _is_cleaned(id_) else None
 
 
-def _addresses_with_secrets(config: Config) -> dict[str, str]:
-    """Those of earlier downloads, by their public forms. The config's own wins, or the newest."""
+def _addresses_in_ids(config: Config) -> dict[str, str]:
+    """By the forms that are shown. Earlier releases' ids hold the address that they recorded."""
+    found = {hidden: identity(address) for hidden, address in config.addresses.items()}
     records = sorted(layout.download_records(), key=lambda file: file.stat().st_mtime)
-    addresses = [read_json(record)["url"] for record in records]
-    addresses.sort(key=lambda address: address in config.addresses.values())
-    return {public(address): address for address in addresses if public(address) != address}
+    recorded = [read_json(record)["url"] for record in records]
+    recorded.sort(key=lambda address: address in config.addresses.values())  # the last one wins
+    return found | {shown(address): address for address in recorded if shown(address) != address}

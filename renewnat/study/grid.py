@@ -1,5 +1,6 @@
 """The runs that a study asks for, each once."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
 from renewnat.study import layout
+from renewnat.study.earlier import is_stored
 from renewnat.study.recipes import UNUSED, UNUSED_TOO, Recipe, StoredParent
 from renewnat.study.texts import Texts
 
@@ -28,9 +30,10 @@ class Named(NamedTuple):
     decoding: Decoding = Decoding()
 
 
-class Grid(Texts):
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
+class Grid:
+    def __init__(self, config: Config, put_aside: Collection[str] = ()) -> None:
+        """`put_aside` has the ids of runs that `renewnat retrain` is about to mark."""
+        self.config, self.texts, self._put_aside = config, Texts(config), put_aside
         self.runs: dict[str, Run] = {}  # by id
         self.pretrained: dict[str, PretrainedRun] = {}  # by the direction's name
         self.parent_weights: dict[str, Path] = {}
@@ -54,7 +57,7 @@ class Grid(Texts):
         if name not in self.pretrained:
             identity = tuple(given.identity(f"pretrained.{name}.model"))
             teacher = PretrainedRun(direction=direction, pretrained=given, identity=identity)
-            dataset = self.dataset(direction, self.distilled_by(teacher), None)
+            dataset = self.texts.dataset(direction, self.texts.distilled_by(teacher), None)
             self.pretrained[name] = teacher.but(dataset_id=dataset.id)
         return self.pretrained[name]
 
@@ -96,7 +99,7 @@ class Grid(Texts):
                 direction=direction,
                 variant=name,
                 seed=seed,
-                sha256=self._file_hash(file, key),
+                sha256=self.texts.file_hash(file, key),
                 tokenized=variant.tokenized,
                 file=file,
             )
@@ -152,7 +155,9 @@ class Grid(Texts):
             recipe = replace(recipe, parent=parent)
         if variant.vocabulary:
             try:
-                recipe = replace(recipe, vocabulary=self.vocabulary(direction, variant.vocabulary))
+                recipe = replace(
+                    recipe, vocabulary=self.texts.vocabulary(direction, variant.vocabulary)
+                )
             except RenewNATError as error:
                 raise RenewNATError(f"{key}.vocabulary: {error}") from None
         changed = start.role == "teacher" and recipe != start
@@ -181,13 +186,13 @@ class Grid(Texts):
         recipe = Recipe.of(self.preset(direction).nat, built.base_model)
         recipe = replace(recipe, network=built.network, settings=built.settings)
         parent = StoredParent(identify("model", model.sha256[WEIGHTS_FILE]), folder / WEIGHTS_FILE)
-        return replace(recipe, vocabulary=self.vocabulary(direction, folder)), parent
+        return replace(recipe, vocabulary=self.texts.vocabulary(direction, folder)), parent
 
     def _run(self, direction: Direction, recipe: Recipe, seed: int) -> Run:
         parts = (
             ()
             if recipe.raw
-            else self.given(direction) or self.distilled_by(self.teacher(direction))
+            else self.texts.given(direction) or self.texts.distilled_by(self.teacher(direction))
         )
         parent = recipe.parent
         if isinstance(parent, Recipe):
@@ -199,7 +204,7 @@ class Grid(Texts):
             self.parent_weights[parent.id] = parent.weights
         fields: dict[str, Any] = {
             "direction": direction,
-            "dataset_id": self.dataset(direction, parts, recipe.vocabulary).id,
+            "dataset_id": self.texts.dataset(direction, parts, recipe.vocabulary).id,
             "distilled": bool(parts),
             "protects": bool(parts and self.config.stand_in_share(direction.corpus)),
             "tidies": bool(parts and self.config.distillation.noise),
@@ -214,10 +219,9 @@ class Grid(Texts):
             training = training.cut_to(self.config.rehearsal.updates)
         recipe = replace(recipe, training=training)
         run = Run(**fields, **recipe.used(UNUSED))
-        files = layout.RunFiles(run.id)
-        if not (files.folder.exists() or files.is_put_aside):  # the first release's keeps its id
+        if not is_stored(run):  # under the id that the first release gave it
             run = Run(**fields, **recipe.used(UNUSED | UNUSED_TOO))
-        while layout.RunFiles(run.id).is_put_aside:
+        while run.id in self._put_aside or layout.RunFiles(run.id).is_put_aside:
             run = run.but(attempt=run.attempt + 1)
         return self.runs.setdefault(run.id, run)
 

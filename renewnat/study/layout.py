@@ -1,5 +1,6 @@
 """Where everything lies in work/ and results/. An id or a name may be a wildcard, such as "{id}".
 
+A path in work/ holds a hash of all that determines its file. results/ has copies of those files.
 Users keep these folders from one release to the next, so no path here may change.
 """
 
@@ -18,11 +19,10 @@ ACCOUNTS = WORK / "accounts"
 CHECKS = WORK / "check"
 COMET = WORK / "comet"
 SLURM = WORK / "slurm"
-EARLIER_STUDIES = WORK / "studies"
+EDITIONS = WORK / "editions"
 FOLDERS = WORK / "folders"  # a record of each folder whose studies use this work/
-UNCLAIMED = FOLDERS / "earlier-runs.json"
 EARLIER_IDS = WORK / "earlier-ids.json"
-CHANGED = WORK / "stamps/settings-changed"
+HASH = "{hash}"  # of a result's settings and inputs: see results.py
 
 
 class DownloadFiles:
@@ -54,11 +54,6 @@ class DatasetFiles:
     def shard(self, number: object, count: object) -> Path:
         return self.folder / f"shards/{number}-of-{count}.txt"
 
-    def stored_shard(self, number: int, count: int) -> Path:
-        """The first release's shards held subwords, and are not translated again."""
-        earlier = self.shard(number, count).with_suffix(".tsv")
-        return earlier if earlier.exists() else self.shard(number, count)
-
     def finished_shards(self) -> list[Path]:
         return sorted(self.folder.glob("shards/[0-9]*-of-*"))
 
@@ -71,9 +66,17 @@ class RunFiles:
         self.trained = folder / "trained.json"
         self.average = folder / "average.safetensors"
         self.ctranslate2 = folder / "ctranslate2"
-        self.approved = folder / "approved.json"
         self.unalignable = folder / "unalignable.json"
         self.put_aside = WORK / "put-aside" / id_  # it outlasts the folder
+        self.results = results = folder / "results"
+        self.approval = results / f"approval-{HASH}.json"
+        self.tuning = results / f"tuning-{HASH}.json"
+        self.translations = results / f"translations-{HASH}"
+        self.scores = results / f"scores-{HASH}.json"
+        self.sweeps = results / f"sweeps-{HASH}.json"
+        self.noise = results / f"noise-{HASH}.json"
+        self.deployed = results / f"deployed-{HASH}"  # its model folder's translations and scores
+        self.model = results / f"model-{HASH}"
 
     def length_penalty(self, beam: object, tried: Iterable[float]) -> Path:
         return self.folder / f"{identify('length-penalty', sorted(tried))}.beam{beam}.json"
@@ -89,16 +92,16 @@ class RunFiles:
 
 
 class StudyFiles:
+    """A study's results folder, or the edition in work/ that it is a copy of."""
+
     def __init__(self, name: str, results: Path = RESULTS) -> None:
         self.name = name
         self.folder = folder = results / name
         self.config = folder / "config.yaml"
         self.manifest = folder / "scores/study.json"
         self.summary = folder / "tables/summary.csv"
-        self.reproduction = folder / "tables/reproduction.csv"
-        self.token = folder / "stamps/study.txt"
         self.page = folder / "report.html"
-        self.accounts = folder / "accounts"  # of each job
+        self.replaced = folder / "replaced"
         self.account = folder / "scores/account.json"
         self.account_tables = [
             folder / f"appendix/account-{name}.{kind}"
@@ -127,10 +130,6 @@ class StudyFiles:
         stem = f"noise-{table.removeprefix('table-')}"
         return [self.folder / f"tables/{stem}.{kind}" for kind in ("md", "tex", "csv")]
 
-    def examples(self, table: str) -> list[Path]:
-        """Only if the scores quote any."""
-        return [self.folder / "appendix" / f"{table}-examples.{kind}" for kind in ("md", "tex")]
-
     def tuning(self, run: str) -> Path:
         return self.folder / "tuning" / f"{run}.json"
 
@@ -143,8 +142,14 @@ class StudyFiles:
     def scores(self, kind: str, name: str) -> Path:
         return self.folder / "scores" / kind / f"{name}.json"
 
-    def log(self, *names: str) -> Path:
-        return log("studies", self.name, *names)
+    def published(self, target: str) -> Path:
+        """An edition's mark that the results folder got a copy after this target was made."""
+        return self.folder / ".published" / target
+
+
+def shared_scores(kind: str, name: str) -> Path:
+    """Those that belong to no single run of ours."""
+    return WORK / "results" / kind / f"{name}-{HASH}.json"
 
 
 def vocabulary(id_: str) -> Path:
@@ -176,21 +181,8 @@ def log(*names: str) -> Path:
     return LOGS / f"{'/'.join(names)}.log"
 
 
-def stamp(output: Path) -> Path:
-    """A result's lies in its study's folder, as other folders may share this work/."""
-    if output.is_relative_to(RESULTS):
-        _, study, *rest = output.parts
-        return RESULTS / study / "stamps" / f"{Path(*rest)}.txt"
-    return WORK / "stamps" / f"{output}.txt"
-
-
 def account(output: Path) -> Path:
     """Of the job that makes this output."""
-    if output.is_relative_to(RESULTS):
-        _, study, *rest = output.parts
-        if rest[0] == "scores":  # `renewnat clean` takes any folder of that name for a study's
-            rest[0] = "scoring"
-        return StudyFiles(study).accounts / f"{Path(*rest)}.json"
     return ACCOUNTS / f"{output.relative_to(WORK)}.json"
 
 

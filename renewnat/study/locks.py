@@ -21,6 +21,11 @@ def hold(names: list[str]) -> None:
             raise RenewNATError(f"Another workflow in this folder is at work on {name}.") from None
 
 
+def has_started() -> bool:
+    """Whether this process has started a workflow."""
+    return bool(_held)
+
+
 @contextmanager
 def without_workflows(advice: str) -> Iterator[None]:
     with ExitStack() as held:

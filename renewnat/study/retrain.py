@@ -14,8 +14,15 @@ from renewnat.study import layout
 from renewnat.study.artifacts import named_row
 from renewnat.study.folders import studies_that_name
 from renewnat.study.grid import Grid
-from renewnat.study.locks import without_workflows
 from renewnat.study.study import Study
+
+# The ids of the runs to put aside. They are marked only when the workflow has started.
+REQUESTED: set[str] = set()
+
+
+def is_a_row(study: Study, word: str) -> bool:
+    labels = (row.label for rows in study.artifacts.values() for row in rows)
+    return word in (*study.config.models(), *study.config.variants, *study.named, *labels)
 
 
 def runs_of(study: Study, row: str) -> list[Run]:
@@ -25,7 +32,7 @@ def runs_of(study: Study, row: str) -> list[Run]:
     if row in (*config.models(), *config.variants):
         grid = Grid(config)
         for direction in dict.fromkeys(run.direction.name for run in study.runs.values()):
-            names += named_row(grid, grid.direction(direction), row).runs
+            names += named_row(grid, grid.texts.direction(direction), row).runs
     elif row in study.named:
         names = [row]
     else:
@@ -53,19 +60,23 @@ def resting_on(study: Study, runs: list[Run]) -> list[Run]:
     return found
 
 
-def put_aside(study: Study, runs: list[Run], dry_run: bool) -> Iterator[str]:
+def request(study: Study, runs: list[Run]) -> Iterator[str]:
+    """Yields what will happen."""
     started = [run for run in runs if layout.RunFiles(run.id).folder.exists()]
-    with without_workflows("Retrain after it."):
-        for run in started:
-            yield f"{'Would put' if dry_run else 'Putting'} {run.id} aside, until `renewnat clean`."
-            if not dry_run:
-                write_lines(layout.RunFiles(run.id).put_aside, [run.id])
+    REQUESTED.update(run.id for run in started)
+    for run in started:
+        yield f"{run.id} is put aside when the workflow starts, and stays until `renewnat clean`."
     for run in resting_on(study, started):
-        yield f"{run.name} rests on that, and trains again too."
+        yield f"{run.name} depends on that, and trains again too."
     own = layout.StudyFiles(study.config.study).folder.resolve()
-    for other in studies_that_name({run.id for run in started}):
+    for other in studies_that_name(REQUESTED):
         if other != own:
             yield f"{other} keeps its results, and takes the new runs when it is next started."
+
+
+def put_aside() -> None:
+    for id_ in sorted(REQUESTED):
+        write_lines(layout.RunFiles(id_).put_aside, [id_])
 
 
 def targets(study: Study, runs: list[Run]) -> list[str]:

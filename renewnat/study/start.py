@@ -4,7 +4,6 @@ import fcntl
 import json
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -13,54 +12,28 @@ from renewnat.config import plugins
 from renewnat.errors import NO_GPU, RenewNATError
 from renewnat.files import remove_partials, replacing
 from renewnat.runtime.loading import native_is_missing
-from renewnat.stages.data.download import ADDRESSES, is_page
+from renewnat.stages.data.download import offer_addresses
 from renewnat.stages.evaluate.metrics import bleu_with
-from renewnat.study import layout
+from renewnat.study import layout, retrain
 from renewnat.study.cluster import comet
 from renewnat.study.cluster.check import check
 from renewnat.study.cluster.site import Site
+from renewnat.study.edition import Edition
 from renewnat.study.environments import build_environment
 from renewnat.study.folders import register
 from renewnat.study.jobs.calls import trains
 from renewnat.study.layout import WORK
 from renewnat.study.locks import hold
-from renewnat.study.results_folder import take_over
-from renewnat.study.study import Study
 
 
-def link_scratch(scratch: Path) -> None:
-    scratch = scratch.expanduser().resolve()
-    scratch.mkdir(parents=True, exist_ok=True)
-    if not (WORK.exists() or WORK.is_symlink()):
-        WORK.symlink_to(scratch)
-    elif WORK.resolve() != scratch:
-        raise RenewNATError(
-            f"cluster.scratch: {WORK}/ is there already. Move its content to {scratch}, "
-            "and remove it."
-        )
-
-
-def look_around(study: Study) -> None:
-    """What must happen even if no job turns out to be needed."""
-    results = layout.StudyFiles(study.config.study)
-    if results.manifest.exists() and WORK.exists():  # it may be a copy of another folder's
-        with suppress(PermissionError):  # someone who may only read can still ask for a dry run
-            register(results)
-    for id_ in study.downloads:  # earlier releases kept a sign-in page as if it were the file
-        file = layout.DownloadFiles(id_).file
-        if file.exists() and is_page(file):
-            file.unlink()
-
-
-def start(site: Site, root: Path) -> None:
-    """All that needs the internet happens here, or in `download`, which runs here too."""
+def start(site: Site, edition: Edition, root: Path) -> None:
+    """Nothing on disk changes before this. Only this and the rule `download` need the internet."""
     _require_flock(layout.LOCKS)
-    hold([site.config.study, *site.study.corpora])
-    _refuse_forced_trainings(site.workflow.dag)
+    hold([site.config.study, *site.study.texts.corpora])
+    _refuse_forced_trainings(site.workflow)
     _copy_plugins(site.config.plugins)
-    site.study.earlier.remember()
-    take_over(layout.StudyFiles(site.config.study), site.study.manifest())
-    os.environ[ADDRESSES] = json.dumps(site.config.addresses)
+    site.study.texts.earlier.remember()
+    offer_addresses(site.config.addresses)
     for folder in (WORK, layout.StudyFiles(site.config.study).folder):
         remove_partials(folder)
     for run in site.study.runs.values():
@@ -77,17 +50,17 @@ def start(site: Site, root: Path) -> None:
         build_environment(root / "envs/teacher.txt", layout.ENVIRONMENTS)
     if site.study.comet:
         comet.prepare(site.study.comet, root / "envs/comet.txt")
-    executor = None
-    if site.workflow.executor_plugin.name == "slurm":
-        from renewnat.study.cluster.executor import Executor
-
-        executor = Executor.replace(site.workflow.scheduler._executor)
+    is_slurm = site.workflow.executor_plugin.name == "slurm"
+    executor = site.workflow.scheduler._executor if is_slurm else None
     elsewhere = executor or (site.device == "cuda" and not site.is_cluster)
     if site.config.check and elsewhere and site.study.runs:
         check(site, root, executor)
     if site.gpus and site.workflow.global_resources.get("gpu").value is None:
         scheduler = site.workflow.scheduler  # as --resources gpu=N would
         scheduler.resources["gpu"] = scheduler.global_resources["gpu"] = site.gpu_seats
+    edition.create()
+    register(edition.manifest)
+    retrain.put_aside()
 
 
 def _require_flock(folder: Path) -> None:
@@ -104,10 +77,16 @@ def _require_flock(folder: Path) -> None:
             ) from None
 
 
-def _refuse_forced_trainings(dag: Any) -> None:
+def _refuse_forced_trainings(workflow: Any) -> None:
     """Their jobs would find the checkpoints, and end at once with the old weights."""
+    dag, asked = workflow.dag, workflow.dag_settings
+    named = {
+        Path(each) for each in (*asked.forcerun, *(asked.targets if asked.forcetargets else ()))
+    }
     for job in dag.needrun_jobs():
-        if trains(job.rule) and dag.reason(job).forced and Path(job.output[0]).exists():
+        if not (trains(job.rule) and Path(job.output[0]).exists()):
+            continue
+        if job.rule in dag.forcerules or Path(job.output[0]) in named:
             name = job.wildcards.id.rpartition("-")[0]
             raise RenewNATError(
                 f"{name} is trained already, and forcing its job would change nothing. To train "

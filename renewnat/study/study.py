@@ -1,13 +1,12 @@
 """A config's artifacts and runs, as the workflow and the reports ask about them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 
 from renewnat.config.decoding import Decoding
 from renewnat.config.external import External
-from renewnat.config.ids import REVISIONS, identify
 from renewnat.config.manifest import BaseModelFacts, Manifest, Row, speed_figures, timing_name
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.pretrained import AnyRun, PretrainedRun
@@ -25,13 +24,16 @@ PRETRAINED_SIZE = 10**8  # a guess at its parameters, from which a cluster's req
 Systems = dict[str, dict[str, Decoding]]  # by the run's name, and then by their own
 
 
-class Study(Grid):
-    def __init__(self, config: Config) -> None:
-        super().__init__(config)
+class Study:
+    def __init__(self, config: Config, put_aside: Collection[str] = ()) -> None:
+        self.config, self.grid = config, Grid(config, put_aside)
+        self.texts, self.runs, self.externals = self.grid.texts, self.grid.runs, self.grid.externals
         own = {f"table-{name}": partial(own_table, name=name) for name in config.tables}
         makers: dict[str, Callable[..., Iterator[Row]]] = {**ARTIFACTS, **own}
         self.artifacts = {
-            name: [row for each in directions for row in rows(self, self.direction(each))]
+            name: [
+                row for each in directions for row in rows(self.grid, self.texts.direction(each))
+            ]
             for name, rows in makers.items()
             if (directions := config.directions_of(name))
         }
@@ -42,16 +44,21 @@ class Study(Grid):
                 raise RenewNATError(
                     f"variants.{variant}: rename it. {run.name} is another run's name."
                 )
-        self.named: dict[str, AnyRun] = {run.name: run for run in self.pretrained.values()}
+        self.named: dict[str, AnyRun] = {run.name: run for run in self.grid.pretrained.values()}
         self.named |= trainings
         self.by_id = {run.id: run for run in self.named.values()}
         self.speed_figures = speed_figures(config.tables, self.artifacts)
+        self.timings = {  # each with its table
+            name: (table, systems)
+            for table in self.speed_figures.values()
+            for name, systems in self.timings_of(table).items()
+        }
         self.comet = config.comet if set(WITH_COMET) & set(self.artifacts) else None
 
     @property
     def needs_transformers(self) -> bool:
         """The library, for a pretrained teacher from elsewhere."""
-        return not all(run.pretrained.is_model_folder for run in self.pretrained.values())
+        return not all(run.pretrained.is_model_folder for run in self.grid.pretrained.values())
 
     def scored_for(self, artifact: str) -> list[str]:
         """The names of its score files: runs, and other systems' translations."""
@@ -65,7 +72,7 @@ class Study(Grid):
         """Its teacher and its parent, as far as it has them."""
         if not isinstance(run, Run):
             return []
-        earlier = self.datasets[run.dataset_id].teacher, self.runs.get(run.parent or "")
+        earlier = self.texts.datasets[run.dataset_id].teacher, self.runs.get(run.parent or "")
         return [each for each in earlier if each]
 
     def lineage(self, runs: Iterable[AnyRun]) -> list[Run]:
@@ -77,11 +84,18 @@ class Study(Grid):
             waiting += self.earlier_runs(run)
         return [run for run in self.runs.values() if run.id in found]
 
+    def direction_of(self, corpus_id: str) -> Direction:
+        """Any of that corpus's."""
+        directions = (run.direction for run in self.named.values())
+        return next(each for each in directions if each.corpus_id == corpus_id)
+
     def subwords_of(self, direction: Direction) -> Path:
         """Its corpus's own. Without pairs there are none, and the students' stand in."""
-        if self.corpora[direction.corpus_id].has_pairs:
+        if self.texts.corpora[direction.corpus_id].has_pairs:
             return layout.CorpusFiles(direction.whole_corpus).subwords
-        return next(each.subwords for each in self.datasets.values() if each.direction == direction)
+        return next(
+            each.subwords for each in self.texts.datasets.values() if each.direction == direction
+        )
 
     def swept(self) -> Systems:
         """Figure 2's systems whose curves do not come from a run's tuning."""
@@ -109,7 +123,7 @@ class Study(Grid):
     def systems_of(self, run: AnyRun) -> dict[str, Decoding]:
         """All that translate the test set."""
         rows = (row for rows in self.artifacts.values() for row in rows if run.name in row.runs)
-        return usual_systems(self, run) | {row.system: row.decoding for row in rows}
+        return usual_systems(self.grid, run) | {row.system: row.decoding for row in rows}
 
     def needs_trigrams(self, run: Run) -> bool:
         """Whether a search that is tried for it, or that a row asks of it, reads them."""
@@ -120,7 +134,7 @@ class Study(Grid):
 
     def length_weights(self, run: AnyRun | External) -> tuple[float, ...]:
         """Those of which the validation set chooses one for NPD's ranking."""
-        tried = self.preset(run.direction).nat.npd_length_weights
+        tried = self.grid.preset(run.direction).nat.npd_length_weights
         return tried if isinstance(run, Run) and run.has_npd and any(tried) else ()
 
     def timings_of(self, table: str) -> dict[str, Systems]:
@@ -148,7 +162,7 @@ class Study(Grid):
         if not row.base_model:
             return transformer_systems(self.config.decoding)
         timed = {}
-        for name, decoding in usual_systems(self, run).items():
+        for name, decoding in usual_systems(self.grid, run).items():
             if decoding.passes:
                 timed[name] = decoding
                 if BASE_MODELS[row.base_model].native_network:
@@ -162,27 +176,14 @@ class Study(Grid):
 
     def vocabulary_size(self, run: Run) -> int:
         """Before it is learnt, and so roughly."""
-        return self.corpora[run.direction.corpus_id].subwords.size
+        return self.texts.corpora[run.direction.corpus_id].subwords.size
 
-    def rests_on(self, names: Iterable[str]) -> dict[str, str]:
-        """For each of these runs, a hash of all that its scores rest on."""
-        config, hashes = self.config, {}
-        code = REVISIONS["decoding"], REVISIONS["scoring"]
-        for name in names:
-            run = self.named.get(name) or self.externals[name]
-            weights = self.length_weights(run)
-            settings = config.decoding, config.distillation.beam, config.examples, *weights
-            hashes[name] = identify("scores", run.id, run.direction.test_corpus, settings, code)
-        return hashes
-
-    def ids_and_names(self) -> list[str]:
-        """Of all that its jobs make."""
-        found = {*self.downloads, *self.corpora, *self.samples, *self.monolingual, *self.more_tests}
-        found |= {*self.vocabularies, *self.distillations, *self.datasets, *self.by_id}
-        found |= {*self.named, *self.externals, *self.artifacts, *self.speed_figures}
-        for table in self.artifacts:
-            found |= self.timings_of(table).keys()
-        return sorted(found)
+    def ids(self) -> list[str]:
+        """Of all its downloads, texts and runs."""
+        texts = self.texts
+        found = {*texts.downloads, *texts.corpora, *texts.samples, *texts.monolingual}
+        found |= {*texts.more_tests, *texts.vocabularies, *texts.distillations, *texts.datasets}
+        return sorted(found | self.by_id.keys())
 
     def manifest(self) -> Manifest:
         directions = {run.direction.name: run.direction for run in self.named.values()}
@@ -194,7 +195,6 @@ class Study(Grid):
             artifacts={name: tuple(rows) for name, rows in self.artifacts.items()},
             directions=directions,
             run_ids={name: run.id for name, run in scored.items()},
-            rests_on=self.rests_on(scored),
             base_models={name: BaseModelFacts.of(name) for name in base_models},
-            more_tests={name: self.more_tests_of(each) for name, each in directions.items()},
+            more_tests={name: self.texts.more_tests_of(each) for name, each in directions.items()},
         )

@@ -10,7 +10,7 @@ from renewnat.study.grid import Grid
 
 def ranking_teacher(grid: Grid, run: Run) -> Run | None:
     """It can rank a student's candidates if they share a vocabulary."""
-    dataset = grid.datasets[run.dataset_id]
+    dataset = grid.texts.datasets[run.dataset_id]
     return dataset.teacher if isinstance(dataset.teacher, Run) and not dataset.vocabulary else None
 
 

@@ -92,8 +92,8 @@ class Texts:
         self.vocabularies: dict[str, OwnVocabulary] = {}
         self.distillations: dict[str, Distillation] = {}
         self.datasets: dict[str, Dataset] = {}
-        self._file_hash = cache(file_hash)
-        self.earlier = Earlier(config, self._file_hash)
+        self.file_hash = cache(file_hash)
+        self.earlier = Earlier(config, self.file_hash)
         self._corpus_ids = cache(self.earlier.corpus_ids)
 
     def download_id(self, file: Download) -> str:
@@ -106,7 +106,7 @@ class Texts:
         self.downloads |= {self.download_id(file): file for file in corpus.all_downloads()}
         for test, sources in corpus.more_tests.items():
             key = f"corpora.{name}.more_tests.{test}"
-            content = [content_of(source, key, self._file_hash) for source in sources]
+            content = [content_of(source, key, self.file_hash) for source in sources]
             more_id = self.earlier.identify(f"{name}.{test}", corpus.languages, content)
             self.more_tests[more_id] = MoreTest(name, test, sources)
         whole = Direction(
@@ -178,7 +178,7 @@ class Texts:
             return of_pairs
         key = f"corpora.{direction.corpus}.monolingual"
         origin = [
-            (f.download.identity if f.download else self._file_hash(Path(f.file), key), f.encoding)
+            (f.download.identity if f.download else self.file_hash(Path(f.file), key), f.encoding)
             for f in files
         ]
         corpora = direction.whole_corpus, direction.test_corpus  # their held-out sets leave it
@@ -195,7 +195,7 @@ class Texts:
             return ()
         if direction.text.source in self.config.corpora[direction.corpus].monolingual:
             raise RenewNATError("distilled: monolingual text needs a teacher. Leave one out.")
-        content = [*map(self._file_hash, given.files), given.tokenized]
+        content = [*map(self.file_hash, given.files), given.tokenized]
         name = f"{direction.name}.distilled"
 
         def id_without(held_out: str | None) -> str:
@@ -213,12 +213,12 @@ class Texts:
         if corpus.raw_text is not None:
             return corpus.raw_text
         distilled = {
-            self._file_hash(given.target.expanduser())
+            self.file_hash(given.target.expanduser())
             for direction, given in self.config.distilled.items()
             if direction.startswith(f"{name}.")
         }
         files = (Path(file) for each in corpus.train for file in each.files if not is_address(file))
-        return not any(self._file_hash(file, f"corpora.{name}") in distilled for file in files)
+        return not any(self.file_hash(file, f"corpora.{name}") in distilled for file in files)
 
     def dataset(
         self, direction: Direction, parts: tuple[Distillation, ...], own: OwnVocabulary | None

@@ -1,6 +1,5 @@
 # How jobs start, and the way from a job's wildcards to its run and that run's files.
 
-RESULTS = layout.StudyFiles(settings.study)
 # The files of a rule's wildcard.
 RUN, CORPUS, DATASET = (
     layout.RunFiles("{id}"),
@@ -31,30 +30,41 @@ CUBLAS = (
 )
 
 
-def job(function, *environment, local=False):
-    """The command that hands a rule's `Arguments` to a function of the package."""
-    machine = ""
-    if not local:
-        machine = "--threads {threads} --gpus {resources.gpu} --device {params.device}"
-        machine += f" --jobs-each {settings.gpus.jobs_each}"
-        if settings.gpus.total:
-            machine += f" --total-gpus {settings.gpus.total}"
+def call(function):
     python = f"{quoted(sys.executable)} -m renewnat.study.jobs.main"
-    return " ".join([*environment, python, function, "{params[0]:q} --log {log:q}", machine])
+    return f"{python} {function} {{params[0]:q}} --log {{log:q}}"
+
+
+def job(function, *environment, local=False, folder=False):
+    """The command that hands a rule's `Arguments` to a function of the package.
+
+    If its output is a `folder`, the function fills a scratch one, which then takes its place.
+    """
+    options = "--rule {rule} --folder" if folder else "--rule {rule}"
+    if not local:
+        options += " --threads {threads} --gpus {resources.gpu} --device {site.device}"
+        options += f" --jobs-each {settings.gpus.jobs_each}"
+        if settings.gpus.total:
+            options += f" --total-gpus {settings.gpus.total}"
+    return " ".join([*environment, call(function), options])
 
 
 wildcard_constraints:
-    **dict.fromkeys(["artifact", "corpus", "dataset", "file", "id", "name", "run"], "[^/]+"),
+    **dict.fromkeys(["corpus", "dataset", "file", "id", "name"], "[^/]+"),
+    hash="[0-9a-f]{10}",
 
 
 def run_of(wildcards):
-    """Work goes by a run's id, and results by its name."""
-    return study.by_id[wildcards.id] if "id" in wildcards.keys() else study.named[wildcards.run]
+    return study.by_id[wildcards.id]
+
+
+def name_of(wildcards):
+    return run_of(wildcards).name
 
 
 def dataset_of(wildcards):
     named = "dataset" in wildcards.keys()
-    return study.datasets[wildcards.dataset if named else run_of(wildcards).dataset_id]
+    return study.texts.datasets[wildcards.dataset if named else run_of(wildcards).dataset_id]
 
 
 def corpora_of(direction):
@@ -63,14 +73,14 @@ def corpora_of(direction):
 
 def size_of(wildcards):
     """The run that sets a job's needs. For a job that serves several, the largest."""
-    if {"id", "run"} & set(wildcards.keys()):
+    if "id" in wildcards.keys():
         return run_of(wildcards)
     served = [
         run
         for run in study.runs.values()
         if {run.dataset_id, run.direction.name, *corpora_of(run.direction)} & set(wildcards)
     ]
-    teachers = [d.teacher for id_, d in study.distillations.items() if id_ in set(wildcards)]
+    teachers = [d.teacher for id_, d in study.texts.distillations.items() if id_ in set(wildcards)]
     return max([*filter(None, teachers)] or served or study.by_id.values(), key=study.parameters)
 
 
@@ -110,32 +120,23 @@ def tested(direction):
     return layout.CorpusFiles(direction.test_corpus).text
 
 
-def more_tests_of(direction):
-    """Their cleaned text, by name."""
-    return {name: layout.test_set(id_) for name, id_ in study.more_tests_of(direction).items()}
-
-
-def more_tests(wildcards):
-    return more_tests_of(run_of(wildcards).direction)
-
-
-def length_penalty(run, beam):
-    """A Transformer's tuning, if the study asks for any."""
-    if not settings.decoding.tunes_transformers:
-        return {}
-    return {"tuning": files_of(run).length_penalty(beam, settings.decoding.length_penalties)}
+def more_tests(direction):
+    return [*results.more_tests(direction).values()]
 
 
 def approval(*teachers):
-    # Ancient, so that a changed floor checks the teacher again and retrains nothing.
-    return [ancient(files_of(teacher).approved) for teacher in teachers if teacher]
+    return [results.approval(teacher).path for teacher in teachers if teacher]
 
 
-def untrained(wildcards):
-    """A deleted run is trained again, even if its results are still there. `plan` says the same."""
-    files = [files_of(run).trained for run in study.lineage([run_of(wildcards)])]
-    missing = [file for file in files if not file.exists()]
-    return after_making(missing) if workflow.is_main_process and RESULTS.folder.exists() else []
+def until_made(output, *inputs):
+    """Inputs that a job needs, but whose renewal is no reason to make its output again."""
+
+    def files(wildcards):
+        if Path(str(output).format(**wildcards)).exists():
+            return []
+        return [file for each in inputs for file in each(wildcards)]
+
+    return files
 
 
 def one_of(names):
@@ -143,8 +144,8 @@ def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def names_of(*roles):
-    return one_of(run.name for run in study.named.values() if run.role in roles)
+def with_role(*roles):
+    return one_of(run.id for run in study.named.values() if run.role in roles)
 
 
 def ids_of(found, condition):

@@ -2,7 +2,7 @@
 
 
 def distillation(wildcards):
-    return study.distillations[wildcards.dataset]
+    return study.texts.distillations[wildcards.dataset]
 
 
 def is_model_folder(run):
@@ -23,10 +23,11 @@ def originals(wildcards):
 
 
 def shard_files(wildcards):
-    count = study.preset(distillation(wildcards).direction).teacher.shards
-    return [layout.DatasetFiles(wildcards.dataset).stored_shard(n + 1, count) for n in range(count)]
+    count = study.grid.preset(distillation(wildcards).direction).teacher.shards
+    files = layout.DatasetFiles(wildcards.dataset)
+    return [stored_shard(files.shard(number, count)) for number in range(1, count + 1)]
 
 
 def test_sources(wildcards):
-    """Ancient, as they are only counted."""
-    return ancient(tested(distillation(wildcards).direction))
+    """They are only counted."""
+    return tested(distillation(wildcards).direction)

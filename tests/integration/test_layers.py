@@ -60,7 +60,7 @@ def test_only_a_base_models_files_the_registry_and_the_readers_of_old_formats_na
         for file in files
         if pattern.search(file.read_text()) and file.parent.name not in ("ctc", "dat", "cmlm")
     }
-    allowed = "config/methods.py", "config/old_formats.py", "stages/report/stored.py"
+    allowed = "config/methods.py", "config/old_formats.py"
     assert naming == {f"renewnat/{name}" for name in allowed}
 
 

@@ -93,7 +93,9 @@ def test_monolingual_text_trains_the_students_again_and_its_share_distills_nothi
         study_with(overlay, f"distillation: {{monolingual_share: {s}}}") for s in ("null", 0.5)
     )
     assert {run.distilled for id_, run in plain.runs.items() if id_ not in DEMO.runs} == {True}
-    assert DEMO.distillations.keys() < plain.distillations.keys() == shared.distillations.keys()
+    assert (
+        DEMO.texts.distillations.keys() < plain.distillations.keys() == shared.distillations.keys()
+    )
     assert not any(plain.runs[id_].distilled for id_ in plain.runs.keys() & shared.runs.keys())
 
 

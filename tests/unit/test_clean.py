@@ -9,13 +9,13 @@ from random import Random
 import pytest
 from filelock import FileLock
 from helpers import ROOT, study_with
+from renewnat.study.results_folder import take_over
 
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json
 from renewnat.study import layout
 from renewnat.study.clean import clean
 from renewnat.study.plan import state
-from renewnat.study.results_folder import take_over
 from renewnat.study.start import link_scratch, look_around
 
 ONE_TABLE = """
@@ -120,7 +120,9 @@ def test_the_runs_of_earlier_scores_stay_with_their_teacher_also_without_checkpo
     for folder in Path("work/runs").glob("*/checkpoints"):
         shutil.rmtree(folder)
     cleaned()
-    assert left() == {teacher.id, scored.id, *study.runs} and left("corpora") == {*study.corpora}
+    assert left() == {teacher.id, scored.id, *study.runs} and left("corpora") == {
+        *study.texts.corpora
+    }
 
 
 def test_the_run_that_a_higher_budget_would_continue_stays():

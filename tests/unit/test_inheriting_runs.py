@@ -10,7 +10,7 @@ TEACHER = DEMO.named["generated.de-en.teacher"]
 
 def test_every_distilled_student_does_and_nothing_else_trains_again():
     study = study_with(INHERIT)
-    assert study.datasets.keys() == DEMO.datasets.keys()
+    assert study.texts.datasets.keys() == DEMO.texts.datasets.keys()
     for run in study.runs.values():
         assert (run.parent == TEACHER.id) == run.distilled == (run.id not in DEMO.runs)
 

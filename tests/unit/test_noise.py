@@ -66,12 +66,12 @@ def test_every_copy_has_noise_of_its_own_and_the_text_is_the_same_each_time():
 
 def test_noise_trains_every_student_again_and_no_teacher():
     study = study_with("distillation: {noise: {typo: 0.2}}")
-    assert study.distillations.keys() == DEMO.distillations.keys()
+    assert study.texts.distillations.keys() == DEMO.texts.distillations.keys()
     for run in study.runs.values():
         assert run.tidies == run.taught.tidy == run.distilled == (run.id not in DEMO.runs)
 
 
 def test_length_penalties_distil_again_from_the_same_teacher():
     study = study_with("decoding: {length_penalties: [1, 2]}")
-    assert study.distillations.keys().isdisjoint(DEMO.distillations)
+    assert study.texts.distillations.keys().isdisjoint(DEMO.texts.distillations)
     assert all(run.distilled == (run.id not in DEMO.runs) for run in study.runs.values())

@@ -41,11 +41,11 @@ def pairs(tmp_path, monkeypatch, text):
 def prepared(settings=GIVEN, *overlays):
     """As the workflow would leave it, with a stand-in for the subwords."""
     study = study_with(OWN % settings, *overlays)
-    study.earlier.remember()
-    direction = study.direction("own.de-en")
+    study.texts.earlier.remember()
+    direction = study.texts.direction("own.de-en")
     for id_ in (direction.corpus_id, direction.test_corpus):
         if not layout.CorpusFiles(id_).text.exists():
-            clean(study.corpora[id_], [], 1, layout.CorpusFiles(id_).text)
+            clean(study.texts.corpora[id_], [], 1, layout.CorpusFiles(id_).text)
     layout.CorpusFiles(direction.corpus_id).pieces.mkdir(exist_ok=True)
     return direction
 
@@ -98,7 +98,7 @@ def test_a_test_file_at_an_address_is_looked_at_too(pairs, server):
     first = prepared().corpus_id
     server.files["test.tsv"] = "\t".join(pairs[115]).encode()
     study = study_with(OWN % f"valid: valid.tsv, test: '{server.url}/test.tsv'")
-    assert study.direction("own.de-en").corpus_id == first
+    assert study.texts.direction("own.de-en").corpus_id == first
 
 
 @pytest.mark.parametrize("settings", [GIVEN, "split: {seed: 1}"])
@@ -163,8 +163,8 @@ def test_given_distilled_text_keeps_its_students_unless_a_new_test_set_takes_a_p
     def distilled(settings=GIVEN):
         prepared(settings)
         study = study_with(OWN % settings, overlay)
-        study.earlier.remember()
-        (id_,) = study.distillations
+        study.texts.earlier.remember()
+        (id_,) = study.texts.distillations
         layout.DatasetFiles(id_).folder.mkdir(parents=True, exist_ok=True)
         return id_
 

@@ -29,7 +29,7 @@ def pairs_file(tmp_path, monkeypatch):
 
 def own(*overlays, **settings):
     study = study_with(EXAMPLE, json.dumps({"corpora": {"own": settings}}), *overlays)
-    return next(iter(study.corpora.items()))
+    return next(iter(study.texts.corpora.items()))
 
 
 def cleaned(folder, corpus, downloads=()):

@@ -89,7 +89,7 @@ def test_what_cannot_work_is_refused_before_any_job(overlay, message):
 
 def teacher_id(settings):
     study = study_with(f"pretrained: {{generated.de-en: {settings}}}")
-    return study.pretrained["generated.de-en"].id
+    return study.grid.pretrained["generated.de-en"].id
 
 
 @pytest.mark.parametrize(

@@ -42,8 +42,11 @@ def test_a_sample_has_runs_of_its_own_and_shares_cleaning_subwords_and_the_test_
         whole = DEMO.named[name]
         assert run.training == whole.training
         assert run.direction.whole_corpus == run.direction.test_corpus == whole.direction.corpus_id
-        assert study.datasets[run.dataset_id].subwords == DEMO.datasets[whole.dataset_id].subwords
-        assert study.floor(run.direction).bleu == 0 < DEMO.floor(whole.direction).bleu
+        assert (
+            study.texts.datasets[run.dataset_id].subwords
+            == DEMO.texts.datasets[whole.dataset_id].subwords
+        )
+        assert study.grid.floor(run.direction).bleu == 0 < DEMO.grid.floor(whole.direction).bleu
 
 
 def test_a_rehearsal_has_every_run_at_its_real_size_and_its_speeds_serve_the_real_ones():

@@ -200,7 +200,7 @@ def test_stand_ins_take_the_places_of_words_that_translate_each_other(text):
 
 def test_teaching_stand_ins_trains_the_students_again_and_their_models_protect():
     study = study_with("distillation: {stand_in_share: 0.1}")
-    assert study.distillations.keys() == DEMO.distillations.keys()
+    assert study.texts.distillations.keys() == DEMO.texts.distillations.keys()
     for run in study.runs.values():
         assert run.protects == run.distilled == (run.id not in DEMO.runs)
         assert run.role != "nat" or run.decoding().protect == run.distilled

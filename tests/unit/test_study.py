@@ -122,14 +122,14 @@ def test_a_teachers_floor_is_a_few_points_under_a_published_transformer(directio
     table = pd.read_csv(
         ROOT / "renewnat/stages/report/published/table1.csv", index_col="published_by"
     )
-    floor = DEMO.floor(study_with(f"directions: [{direction}]").direction(direction))
+    floor = DEMO.grid.floor(study_with(f"directions: [{direction}]").direction(direction))
     assert floor.tokenized and 3 < table.loc["Qian et al. 2021", direction] - floor.bleu < 5
 
 
 def test_one_number_sets_every_floor_and_a_share_of_the_budget_waives_it():
     def floor(overlay):
         study = study_with("directions: [wmt14.en-de]", overlay)
-        return study.floor(study.direction("wmt14.en-de")).bleu
+        return study.grid.floor(study.texts.direction("wmt14.en-de")).bleu
 
     assert [floor("presets: {wmt14: {teacher: {min_bleu: 7}}}"), floor("scale: 0.1")] == [7, 0]
 

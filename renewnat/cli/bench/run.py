@@ -18,7 +18,8 @@ from tqdm import tqdm
 
 from renewnat.cli.bench.setup import LENGTH, LENGTH_BEAM, Setup, word, zipf
 from renewnat.config.base import choices
-from renewnat.config.loading import WORKFLOW, load_config
+from renewnat.config.loading import load_config
+from renewnat.config.shipped import WORKFLOW
 from renewnat.errors import RenewNATError
 from renewnat.runtime.machine import CUBLAS_LIBRARIES
 from renewnat.stages.evaluate.race import (
@@ -148,7 +149,7 @@ def _setup(
     name: str, words: int, threads: int, device: Literal["cpu", "cuda"], folder: Path
 ) -> Setup:
     grid = Grid(load_config([], []))
-    direction = grid.direction(name)
+    direction = grid.texts.direction(name)
     direction = direction.but(text=direction.text.but(subwords="sentencepiece", moses=None))
     return Setup(
         nat=grid.nat(direction, "vanilla")[0],

@@ -14,13 +14,12 @@ import requests
 import urllib3
 from tqdm import tqdm
 
-from renewnat.config.addresses import HIDDEN
+from renewnat.config.addresses import HIDDEN, identity
 from renewnat.config.corpus import Download
 from renewnat.errors import RenewNATError
-from renewnat.files import replacing, sha256, write_json
+from renewnat.files import read_json, replacing, sha256, write_json
 
-# The variable that maps addresses to those with their secrets. A command line would be logged.
-ADDRESSES = "RENEWNAT_ADDRESSES"
+ADDRESSES = "RENEWNAT_ADDRESSES"  # a variable with the path of `offer_addresses`
 PAUSES = (1, 5, 20, 60)  # seconds between tries that brought no new byte
 PASSING = HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_EARLY, HTTPStatus.TOO_MANY_REQUESTS
 GZIP, ZIP = b"\x1f\x8b", b"PK"
@@ -40,19 +39,37 @@ class Failure(Exception):
         self.may_pass = may_pass
 
 
+def offer_addresses(addresses: dict[str, str]) -> None:
+    """Hands the whole addresses to this process's downloads, in a file that is only in memory.
+
+    A command line would be logged, and the environment reaches every job.
+    """
+    descriptor = os.memfd_create("addresses")
+    os.write(descriptor, json.dumps(addresses).encode())
+    os.environ[ADDRESSES] = f"/proc/{os.getpid()}/fd/{descriptor}"
+
+
 def fetch(
     file: Download, places: list[Path], mirror: list[Path], output: Path, record: Path
 ) -> None:
     """Take the file from the first mirror that has it at one of `places`, else from its address."""
+    offered = read_json(Path(os.environ[ADDRESSES])) if ADDRESSES in os.environ else {}
+    address = offered.get(file.url, file.url)
     copies = [root.expanduser() / place for root in mirror for place in places]
-    local = next((copy for copy in copies if copy.exists()), None)
+    spelled_out = [
+        root.expanduser() / each
+        for root in mirror
+        for place in places
+        for each in _spelled_out(place, address)
+    ]
+    local = next((copy for copy in (*copies, *spelled_out) if copy.exists()), None)
     partial = output.with_name(f"{output.name}.partial")  # no output, so it outlives a failed job
     partial.parent.mkdir(parents=True, exist_ok=True)
     if local:
         shutil.copyfile(local, partial)
     else:
         try:
-            _download(file, partial)
+            _download(file, address, partial)
         except Failure as failure:
             fix = "Run again"
             if places:
@@ -63,12 +80,23 @@ def fetch(
     found = sha256(partial)
     if file.sha256 and found != file.sha256.lower():
         partial.unlink()
+        origin = local if local in copies else file.url
         raise RenewNATError(
-            f"{local or file.url} has the sha256 {found}, but the config expects "
+            f"{origin} has the sha256 {found}, but the config expects "
             f"{file.sha256}. Get the file again, or correct corpora.{places[0].parts[0]}."
         )
     write_json(record, {"url": file.url, "sha256": found, "verified": bool(file.sha256)})
     partial.replace(output)
+
+
+def _spelled_out(place: Path, address: str) -> list[Path]:
+    """A place in a mirror, with the folders or the name that the config hides of this address."""
+    corpus, *folders, name = place.parts
+    parts = Download.model_construct(url=identity(address), sha256=None).parts
+    found = [] if name == parts[-1] else [Path(corpus, parts[-1])]
+    if any(folder.startswith(HIDDEN) for folder in folders):
+        found += [Path(corpus, *parts[first:]) for first in range(len(parts) - 1)]
+    return found
 
 
 def is_page(path: Path) -> bool:
@@ -86,10 +114,11 @@ def _version_file(partial: Path) -> Path:
     return partial.with_suffix(".version")
 
 
-def _download(file: Download, partial: Path) -> None:
-    address = json.loads(os.environ.get(ADDRESSES, "{}")).get(file.url, file.url)
+def _download(file: Download, address: str, partial: Path) -> None:
     if HIDDEN in address:
-        raise Failure(f"a saved config has {HIDDEN} for a secret: give the whole address again")
+        raise Failure(
+            "a saved config has only its host and file name: give the whole address again"
+        )
     partial.touch()
     pauses, furthest = iter(PAUSES), partial.stat().st_size
     while True:

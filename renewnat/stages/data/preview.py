@@ -1,7 +1,5 @@
 """`renewnat corpus`: a source's pairs as the workflow reads them."""
 
-import json
-import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -13,7 +11,7 @@ from renewnat.config.ids import download_id
 from renewnat.config.source import IF_RIGHT, Source, is_address
 from renewnat.errors import RenewNATError
 from renewnat.stages.data.clean import PARAGRAPHS, verdict
-from renewnat.stages.data.download import ADDRESSES, fetch
+from renewnat.stages.data.download import fetch, offer_addresses
 from renewnat.stages.data.reading import Form, read_sources
 from renewnat.stages.data.subwords import MAX_BYTES
 
@@ -71,6 +69,6 @@ def _local(name: str, address: str, scratch: Path) -> Path:
     if not is_address(name):
         return Path(name).expanduser()
     file = Download.checked({"url": name, "sha256": None}, name)
-    os.environ[ADDRESSES] = json.dumps({name: address})
+    offer_addresses({name: address})
     fetch(file, [], [], scratch / download_id(file), scratch / "record.json")
     return scratch / download_id(file)

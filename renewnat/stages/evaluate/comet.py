@@ -65,7 +65,6 @@ def score_systems(
     model: str,
     record: Path,
     outputs: list[Output],
-    rests_on: dict[str, str],
     sweeps: DecodingSettings,
     device: Device,
     threads: int,
@@ -94,5 +93,5 @@ def score_systems(
         ]
         found = comet.predict(samples, gpus=gpus, progress_bar=False, num_workers=0)
         scores.setdefault(each.run.id, {})[each.system] = found.system_score
-    settings = {"comet": model, "rests_on": rests_on, "decoding": sweeps.model_dump(mode="json")}
+    settings = {"comet": model, "decoding": sweeps.model_dump(mode="json")}
     write_record(output, settings | {"scores": scores})

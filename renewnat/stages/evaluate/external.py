@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from renewnat.config.corpus import Text
+from renewnat.config.decoding import DecodingSettings
 from renewnat.config.external import SYSTEM, External
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, sha256
@@ -54,7 +55,12 @@ def _both_forms(
 
 
 def score_external(
-    system: External, rests_on: str, subwords: Path, text: Path, examples: int, output: Path
+    system: External,
+    sweeps: DecodingSettings,
+    subwords: Path,
+    text: Path,
+    examples: int,
+    output: Path,
 ) -> None:
     file, form = system.file.expanduser(), system.direction.text
     sources, references = system.direction.read(text, "test")
@@ -73,7 +79,7 @@ def score_external(
         scores["bleu_real_reference"] = real.score
     record = {
         "id": system.id,
-        "rests_on": rests_on,
+        "decoding": sweeps.model_dump(mode="json"),
         "run": system.model_dump(mode="json", exclude={"file"}),
         "checkpoints": {},
         "examples": [],

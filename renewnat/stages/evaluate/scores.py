@@ -36,7 +36,6 @@ def about_the_test_set(
 
 def score_run(
     run: AnyRun,
-    rests_on: str,
     sweeps: DecodingSettings,
     systems: dict[str, Decoding],
     translations: Path,
@@ -70,12 +69,10 @@ def score_run(
         tokenizer = run.direction.text.bleu_tokenizer
         return {name: score([*lines], truths, tokenizer) for name, lines in found.items()}
 
-    # The first release counted no given text.
     counts = pieces / "counts.json" if pieces and run.distilled else None
     record = {
         "id": run.id,
         "teacher": teacher,
-        "rests_on": rests_on,
         "run": run.model_dump(mode="json"),
         "decoding": sweeps.model_dump(mode="json"),
         "distillation": read_json(counts) if counts and counts.exists() else {},

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from renewnat.config.decoding import Decoding
+from renewnat.config.decoding import Decoding, DecodingSettings
 from renewnat.config.models import Device
 from renewnat.config.runs import Run
 from renewnat.stages.evaluate.metrics import bleu_with
@@ -13,7 +13,7 @@ from renewnat.stages.evaluate.systems import Trained, open_system
 def sweep(
     trained: Trained,
     masks: dict[str, list[float]],
-    rests_on: dict[str, str],
+    sweeps: DecodingSettings,
     text: Path,
     device: Device,
     threads: int,
@@ -41,4 +41,5 @@ def sweep(
         for rule, values in masks.items():
             curves[rule] = {value: score(decoding, rule, value) for value in values}
         systems[name] = {"decoding": decoding.model_dump(), "valid_sweeps": curves}
-    write_record(output, {"rests_on": rests_on, "systems": systems})
+    record = {"id": run.id, "decoding": sweeps.model_dump(mode="json"), "systems": systems}
+    write_record(output, record)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
@@ -17,7 +17,8 @@ from renewnat.files import read_json, write_aligned, write_json, write_lines
 from renewnat.runtime.explain import explained
 from renewnat.runtime.machine import Machine
 from renewnat.runtime.search import Sentence
-from renewnat.runtime.transformer import CONVERTED_FILES, TransformerTranslator
+from renewnat.runtime.shortlist import Shortlist
+from renewnat.runtime.transformer import CONVERTED_FILES, SHORTLIST_FILE, TransformerTranslator
 from renewnat.runtime.translator import NATIVE, Translator
 from renewnat.runtime.trigrams import Trigrams
 from renewnat.stages.distill.autoregressive import Autoregressive
@@ -40,7 +41,7 @@ class Trained(Settings):
     converted: Path | None = None  # a Transformer, for CTranslate2
     teacher: Path | None = None  # ranks NPD's candidates
     data: Path | None = None  # to time a Transformer in fairseq
-    model: Path | None = None  # its MODEL folder, only for the shortlist in it
+    shortlist: Path | None = None
 
     def segmenter(self) -> Segmenter:
         return Segmenter(self.subwords, self.run.direction.text)
@@ -65,15 +66,16 @@ class Trained(Settings):
         return taught.but(**read_json(self.tuning)["tuned"]) if self.tuning else taught
 
 
-_load = lru_cache(2)(Translator.load)
-
-
 def _from_its_weights(trained: Trained, engine: str, machine: Machine) -> Translator:
     run, segmenter, decoding = trained.run, trained.segmenter(), trained.tuned()
     assert isinstance(run, Run)
     size = len(segmenter.vocabulary)
+    shortlist = Shortlist.load(trained.shortlist.read_bytes()) if trained.shortlist else None
     if trained.converted:
         files = {name: (trained.converted / name).read_bytes() for name in CONVERTED_FILES}
+        if shortlist:
+            lines = shortlist.for_ctranslate2(segmenter.vocabulary.symbols)
+            files[SHORTLIST_FILE] = "".join(f"{line}\n" for line in lines).encode()
         return TransformerTranslator.of(run.transformer(size), files, segmenter, decoding, machine)
 
     assert trained.weights
@@ -81,9 +83,9 @@ def _from_its_weights(trained: Trained, engine: str, machine: Machine) -> Transl
     if engine == "native":
         check_weights(trained.weights, trained.subwords)
         parts = run.architecture(size), trained.weights.read_bytes(), segmenter, decoding
-        return resolve_name(NATIVE).of(*parts, machine, trigrams)
+        return resolve_name(NATIVE).of(*parts, machine, trigrams, shortlist)
     live = resolve_name("renewnat.model.torch_engine:on_machine")(trained.in_torch, machine)
-    return Translator(live, segmenter, decoding, trigrams=trigrams)
+    return Translator(live, segmenter, decoding, shortlist, trigrams=trigrams)
 
 
 def open_translator(
@@ -91,11 +93,7 @@ def open_translator(
 ) -> Translator:
     device = "cpu" if decoding.needs_cpu else device
     machine = Machine(device=device, threads=threads, workers=workers)
-    if trained.model:
-        engine = decoding.engine if trained.run.role == "nat" else None
-        opened = _load(trained.model, engine, shortlist=True, **dict(machine))
-    else:
-        opened = _from_its_weights(trained, decoding.engine, machine)
+    opened = _from_its_weights(trained, decoding.engine, machine)
     stored = opened.decoding.but(shortlist=False, split_sentences=False)
     translator = replace(opened, decoding=decoding.over(stored), segmenter=trained.segmenter())
     if decoding.ranker == "model":

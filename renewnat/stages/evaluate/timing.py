@@ -49,7 +49,6 @@ def _runs_on(place: torch.device, decoding: Decoding) -> bool:
 
 def time_systems(
     runs: list[Trained],
-    rests_on: dict[str, str],
     text: Path,
     timing: Timing,
     sweeps: DecodingSettings,
@@ -123,7 +122,6 @@ def time_systems(
         {
             "direction": direction.name,
             "run_ids": {each.run.name: each.run.id for each in runs},
-            "rests_on": rests_on,
             "decoding": sweeps.model_dump(mode="json"),
             "timing": timing.model_dump(mode="json"),
             "hardware": describe_hardware(place, threads),

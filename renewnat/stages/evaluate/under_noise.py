@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from random import Random
 
+from renewnat.config.decoding import DecodingSettings
 from renewnat.config.models import Device
 from renewnat.stages.data.names import WORD, Names
 from renewnat.stages.data.noise import KINDS
@@ -37,7 +38,7 @@ def _share_of_names_kept(system: System, pairs: list[tuple[str, str]]) -> float 
 
 def score_noise(
     trained: Trained,
-    rests_on: dict[str, str],
+    sweeps: DecodingSettings,
     text: Path,
     device: Device,
     threads: int,
@@ -65,4 +66,5 @@ def score_noise(
         if (kept := _share_of_names_kept(system, pairs)) is not None:
             scores["names"] = kept
         systems[name] = {"decoding": decoding.model_dump(), "scores": scores}
-    write_record(output, {"rests_on": rests_on, "systems": systems})
+    record = {"id": trained.run.id, "decoding": sweeps.model_dump(mode="json"), "systems": systems}
+    write_record(output, record)

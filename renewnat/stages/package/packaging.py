@@ -10,8 +10,44 @@ from renewnat.config.runs import Run
 from renewnat.files import read_json, sha256, write_lines
 from renewnat.runtime import model_folder
 from renewnat.runtime.shortlist import Shortlist
+from renewnat.stages.evaluate.records import DEPLOYED_SCORES
+from renewnat.stages.evaluate.systems import Trained
+from renewnat.stages.package.card import write_card
 from renewnat.text.segmenter import check_weights, subword_files, vocabulary_hash
 from renewnat.text.vocabulary import Vocabulary
+
+
+def package_with_card(
+    trained: Trained,
+    shortlist: Path,
+    beam: int,
+    credit: str | None,
+    scores: Path,
+    deployed: Path,
+    output: Path,
+    noise: Path | None = None,
+    teachers_noise: Path | None = None,
+) -> None:
+    run, subwords, tuning = trained.run, trained.subwords, trained.tuning
+    assert isinstance(run, Run)
+    if trained.converted:
+        package_transformer(run, trained.converted, shortlist, subwords, beam, output, tuning)
+    else:
+        assert trained.weights and tuning
+        package(run, trained.weights, shortlist, subwords, tuning, output, trained.trigrams)
+
+    record = read_json(scores)
+    record["systems"] |= read_json(deployed / DEPLOYED_SCORES)["systems"]
+    under_noise = {}
+    for heading, file in (("This model", noise), ("Its teacher", teachers_noise)):
+        if file:
+            under_noise[heading] = _as_stored(read_json(file)["systems"])
+    write_card(output, run, record, credit, under_noise)
+
+
+def _as_stored(systems: dict[str, Any]) -> dict[str, float]:
+    """The scores of the system that changes least of its model folder's decoding."""
+    return min(systems.values(), key=lambda system: len(system["decoding"]))["scores"]
 
 
 def package(

@@ -65,14 +65,20 @@ def _examples(results: Results) -> dict[str, list[Any]]:
 
 
 def _software(results: Results) -> list[str]:
-    records = [run["provenance"] for run in results.runs.values()]
-    return sorted(
-        {
-            ", ".join(f"{name} {version}" for name, version in record["versions"].items())
-            + f", commit {record['commit'] or 'unknown'}"
-            for record in records
-        }
-    )
+    lines = set()
+    for run in results.runs.values():
+        lines.add(f"Scored with: {_versions(run['provenance'])}")
+        if run["checkpoints"]:
+            for software in run["checkpoints"].get("software", [None]):
+                lines.add(f"Trained with: {_versions(software)}")
+    return sorted(lines, reverse=True)
+
+
+def _versions(software: dict[str, Any] | None) -> str:
+    if not software:
+        return "a version that was not recorded"
+    versions = ", ".join(f"{name} {version}" for name, version in software["versions"].items())
+    return f"{versions}, commit {software['commit'] or 'unknown'}"
 
 
 def _image(figure: Plot) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from renewnat.config.addresses import without_secrets
+from renewnat.config import old_formats
 from renewnat.config.decoding import Decoding
 from renewnat.config.manifest import (
     BASELINE,
@@ -20,7 +20,6 @@ from renewnat.config.manifest import (
     timing_name,
 )
 from renewnat.config.methods import STRATEGIES
-from renewnat.config.old_formats import with_renamed_form
 from renewnat.config.runs import Direction
 from renewnat.errors import RenewNATError
 from renewnat.files import read_versioned
@@ -33,18 +32,12 @@ from renewnat.stages.evaluate.significance import (
     paired_bootstrap,
     score_estimate,
 )
-from renewnat.stages.report import stored
 
 Json = dict[str, Any]
 
 
 def _read(file: Path) -> Json:
-    content = read_versioned(file, SCORES_FORMAT_VERSION)
-    for key in content.keys() & {"config", "files"}:  # before version 3, these held secrets
-        content[key] = without_secrets(content[key])
-    if content["format_version"] < 4:
-        content = with_renamed_form(content)
-    return stored.upgraded(content) if content["format_version"] == 1 else content
+    return old_formats.upgraded_scores(read_versioned(file, SCORES_FORMAT_VERSION))
 
 
 def _decoded_as(entry: Json, decoding: Decoding) -> bool:
@@ -58,64 +51,59 @@ def _entries(files: dict[str, Json], row: Row) -> list[Json]:
 
 
 class Results:
-    """Files that an older config left behind count as missing."""
+    """People join the scores of several folders. Those of another config count as missing."""
 
     def __init__(self, study: Path) -> None:
         folder = study / "scores"
         if not (folder / "study.json").is_file():
             raise RenewNATError(f"{study} is not a study's results: it has no scores/study.json.")
-        self.manifest = Manifest.checked(_read(folder / "study.json"), folder / "study.json")
+        manifest = _read(folder / "study.json")
+        known = {key: manifest[key] for key in manifest.keys() & Manifest.model_fields}
+        self.manifest = Manifest.checked(known, folder / "study.json")
         self.config, self.artifacts = self.manifest.config, self.manifest.artifacts
 
-        def current(kind: str, is_current: Callable[[str, Json], bool]) -> dict[str, Json]:
-            found = {file.stem: _read(file) for file in sorted(folder.glob(f"{kind}/*.json"))}
-            return {name: each for name, each in found.items() if is_current(name, each)}
+        def current(pattern: str, fits: Callable[[str, Json], bool]) -> dict[str, Json]:
+            found = {}
+            for file in filter(Path.exists, sorted(folder.glob(pattern))):
+                content = _read(file)
+                if old_formats.is_left_over(content, manifest, file.stem):
+                    continue
+                if self._has_this_decoding(content) and fits(file.stem, content):
+                    found[file.stem] = content
+            return found
 
-        self.runs = current("runs", self._is_current_run)
-        self.corpora = current("corpora", self._is_current_corpus)
-        self.timings = current("timing", self._is_current_timing)
-        self._sweeps = current("sweeps", lambda _, content: self._rests(content))
-        self._noise = current("noise", lambda _, content: self._rests(content))
-        self._comet = current("comet", self._is_current_comet)
-        account = _read(folder / "account.json") if (folder / "account.json").exists() else {}
-        self.account = account if account and self._rests(account) else {}
+        self.runs = current("runs/*.json", self._has_this_test_set)
+        self.corpora = current("corpora/*.json", self._is_this_corpus)
+        self.timings = current("timing/*.json", self._is_this_timing)
+        self._sweeps = current("sweeps/*.json", self._is_of_this_run)
+        self._noise = current("noise/*.json", self._is_of_this_run)
+        self._comet = current("comet/*.json", lambda _, each: each["comet"] == self.config["comet"])
+        self.account = current("account.json", lambda _, each: True).get("account", {})
         self.difference = cache(self._difference)
 
-    def _is_current_run(self, name: str, scores: Json) -> bool:
-        if self.manifest.rests_on:
-            return name in self.manifest.rests_on and (
-                scores.get("rests_on") == self.manifest.rests_on[name]
-            )
-        # Before version 3, a score named only its run, its test set and its decoding.
-        if scores["id"] != self.manifest.run_ids.get(name):
+    def _has_this_decoding(self, scores: Json) -> bool:
+        return scores.get("decoding", self.config["decoding"]) == self.config["decoding"]
+
+    def _is_of_this_run(self, name: str, scores: Json) -> bool:
+        id_ = self.manifest.run_ids.get(name)
+        return bool(id_) and scores.get("id", id_) == id_
+
+    def _has_this_test_set(self, name: str, scores: Json) -> bool:
+        if not self._is_of_this_run(name, scores):
             return False
         scored = Direction(**scores["run"]["direction"])
-        same_test = scored.test_corpus == self.manifest.directions[scored.name].test_corpus
-        return same_test and scores["decoding"] == self.config["decoding"]
+        return scored.test_corpus == self.manifest.directions[scored.name].test_corpus
 
-    def _is_current_corpus(self, _: str, record: Json) -> bool:
+    def _is_this_corpus(self, _: str, record: Json) -> bool:
         for direction in self.manifest.directions.values():
             if direction.corpus_id == record["id"]:
-                untold = None if self.manifest.rests_on else direction.test_corpus
-                return record.get("test_id", untold) == direction.test_corpus
+                return record.get("test_id", direction.test_corpus) == direction.test_corpus
         return False
 
-    def _is_current_timing(self, _: str, timing: Json) -> bool:
-        if not self.manifest.rests_on and timing["run_ids"].items() - self.manifest.run_ids.items():
-            return False
-        return timing["timing"] == self.config["timing"] and self._rests(timing)
-
-    def _is_current_comet(self, _: str, scores: Json) -> bool:
-        return scores["comet"] == self.config["comet"] and self._rests(scores)
-
-    def _rests(self, content: Json) -> bool:
-        """Whether a file about several runs rests on what their scores now must."""
-        if not self.manifest.rests_on:
-            return content["decoding"] == self.config["decoding"]
-        if "rests_on" not in content:
-            return False
-        shared = content["rests_on"].keys() & self.manifest.rests_on.keys()
-        return all(content["rests_on"][run] == self.manifest.rests_on[run] for run in shared)
+    def _is_this_timing(self, _: str, timing: Json) -> bool:
+        ids = self.manifest.run_ids
+        same_runs = all(ids.get(run, id_) == id_ for run, id_ in timing["run_ids"].items())
+        return same_runs and timing["timing"] == self.config["timing"]
 
     @property
     def missing(self) -> list[str]:
@@ -210,8 +198,7 @@ class Results:
 
     @property
     def repetition_is_on_tokens(self) -> bool:
-        """Before version 3 it was counted between spaces."""
-        return all(run.get("repetition_on") == "tokens" for run in self.runs.values())
+        return all(run["repetition_on"] == "tokens" for run in self.runs.values())
 
     def references_lack(self, direction: str) -> str:
         for name, run in self.runs.items():

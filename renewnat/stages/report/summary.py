@@ -8,9 +8,9 @@ import pandas as pd
 from renewnat.config import external
 from renewnat.config.decoding import Decoding
 from renewnat.config.manifest import BASELINE, PRETRAINED, TEACHER, Row
+from renewnat.config.old_formats import SEARCH_COLUMNS
 from renewnat.config.runs import Direction
 from renewnat.stages.report.results import Results
-from renewnat.stages.report.stored import SEARCH_COLUMNS
 
 COLUMNS = ["system", "direction", "generated_corpus", "family", "sacrebleu"]
 FAMILIES = {"teacher": "at", "baseline": "at", "nat": "nat", "external": "external"}
@@ -87,7 +87,7 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
                 "run": name,
                 "decoding": system,
                 "signature": measured["signature"],
-                "repetition_on": scores.get("repetition_on", "spaces"),
+                "repetition_on": scores["repetition_on"],
                 **({"status": "rehearsal"} if results.is_rehearsal else {}),
             }
 

@@ -18,6 +18,7 @@ from safetensors.numpy import load_file, save
 from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, replacing, write_json
+from renewnat.stages.evaluate.records import provenance
 from renewnat.text.segmenter import check_vocabulary, vocabulary_hash
 
 RUN_FILE = "run.json"
@@ -25,6 +26,7 @@ PROGRESS_FILE = "progress.json"
 CURVE_FILE = "validation.json"
 OUTPUTS_FILE = "outputs.json"
 VOCABULARY_FILE = "vocabulary.json"
+SOFTWARE_FILE = "software.json"
 FINISH_FILE = "finish"  # `renewnat finish` leaves it
 
 Weights = dict[str, NDArray[Any]]
@@ -70,6 +72,16 @@ def record_outputs(checkpoints: Path, update: int, by_output: dict[str, float]) 
     write_json(checkpoints / OUTPUTS_FILE, earlier | {update: by_output})
 
 
+def record_software(checkpoints: Path) -> None:
+    """A run may resume after an update of the package, so it keeps all that have trained it."""
+    file = checkpoints / SOFTWARE_FILE
+    used = read_json(file) if file.exists() else []
+    if not used and newest_update(checkpoints):
+        used.append(None)  # it began before this was recorded
+    if provenance() not in used:
+        write_json(file, [*used, provenance()])
+
+
 def ask_to_finish(checkpoints: Path) -> None:
     (checkpoints / FINISH_FILE).touch()
 
@@ -91,6 +103,8 @@ def conclude(checkpoints: Path, count: int, output: Path, hardware: str | None =
     }
     if outputs := output_curves(checkpoints):
         record["outputs"] = outputs
+    if (checkpoints / SOFTWARE_FILE).exists():
+        record["software"] = read_json(checkpoints / SOFTWARE_FILE)
     if "spent" in progress:
         record["spent"] = progress["spent"]
     write_json(output, record)
@@ -143,14 +157,14 @@ def discard_damaged(checkpoints: Path) -> None:
         file.replace(checkpoints / "damaged.pt")
 
 
-def take_over(earlier: Path, checkpoints: Path, updates: int) -> None:
+def continue_from(earlier: Path, checkpoints: Path, updates: int) -> None:
     """Copy another run's progress. Its state comes last, as that marks the copy as done."""
     with lock(earlier):
         if newest_update(earlier) >= updates:  # it was still running, and went past this budget
             return
         print(f"Continuing from {earlier}.", flush=True)
         states = [state_file(earlier, update) for update in saved_updates(earlier)]
-        names = "weights-*", CURVE_FILE, OUTPUTS_FILE, VOCABULARY_FILE, PROGRESS_FILE
+        names = "weights-*", CURVE_FILE, OUTPUTS_FILE, VOCABULARY_FILE, PROGRESS_FILE, SOFTWARE_FILE
         others = (earlier.glob(name) for name in names)
         for file in chain(*others, states):
             with replacing(checkpoints / file.name) as partial:

@@ -1,4 +1,4 @@
-"""What days of training need of Snakemake's SLURM plug-in, and none of its settings gives.
+"""An executor plug-in: Snakemake's for SLURM, with the recovery that days of training need.
 
 The plug-in writes each job's sbatch command, by its own settings and resources. `Queue` submits
 and follows the job, because the plug-in loses all jobs at one failed poll, and spends a retry on
@@ -6,35 +6,39 @@ each refusal. Not all that is used here is public, so pyproject.toml pins the pl
 """
 
 import shlex
+import sys
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Any
 
 import snakemake_executor_plugin_slurm as plugin
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
+from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
 from renewnat.config.ids import identify
 from renewnat.errors import last_error
 from renewnat.stages.train.checkpoints import newest_update
 from renewnat.study import layout
 from renewnat.study.cluster.squeue import COMPLETED, Queue, Submission, failure
-from renewnat.study.jobs.calls import trains
+from renewnat.study.jobs.calls import is_ours, trains
+
+# With `Executor`, these make this module an executor plug-in.
+ExecutorSettings, common_settings = plugin.ExecutorSettings, plugin.common_settings
+
+
+def register() -> None:
+    """In the plug-in's own place, so that any profile with `executor: slurm` gets this one."""
+    ExecutorPluginRegistry().register_plugin(plugin.__name__, sys.modules[__name__])
 
 
 class Executor(plugin.Executor):
-    queue: Queue
-
-    @classmethod
-    def replace(cls, executor: Any) -> "Executor":
-        """Snakemake offers no hook for this, so its executor changes class before the first job."""
-        executor.__class__ = cls
-        executor.run_uuid = identify("renewnat", str(layout.WORK.resolve()))  # names all its jobs
-        executor.queue = Queue(executor.run_uuid, executor.logger.warning)  # always shown
-        executor.next_seconds_between_status_checks = (
-            executor.executor_settings.init_seconds_before_status_checks
-        )
-        executor._fallback_partition = ""  # SLURM knows its default, and sinfo may not answer
-        return executor
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.run_uuid = identify("renewnat", str(layout.WORK.resolve()))  # names all its jobs
+        self.queue = Queue(self.run_uuid, self.logger.warning)  # always shown
+        first_pause = self.executor_settings.init_seconds_before_status_checks
+        self.next_seconds_between_status_checks = first_pause
+        self._fallback_partition = ""  # SLURM knows its default, and sinfo may not answer
 
     def submission(self, job: Any, tag: str, script: str, log: Path) -> Submission:
         """Of `job`, only the name, the threads and the resources count."""
@@ -142,9 +146,9 @@ def gpu_options(resources: Any) -> list[str]:
 
 
 def _tag(job: Any) -> str:
-    """A job whose paths hold no hash is the same only with the same inputs and settings."""
+    """Our paths hold a hash of what makes them. An importer's may not."""
     files = [*map(str, job.output)]
-    if not any(key in ("id", "dataset", "corpus") for key in job.wildcards_dict):
+    if not is_ours(job.rule):
         files += map(str, (*job.input, *job.params))
     return identify(f"rule_{job.name}_wildcards_{plugin.get_job_wildcards(job)}", files)
 

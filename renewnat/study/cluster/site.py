@@ -119,6 +119,6 @@ class Site:
         if rule == "train":
             return sum(other.distilled == run.distilled for other in self.study.runs.values())
         if rule == "distill_shard":
-            return self.study.preset(run.direction).teacher.shards
+            return self.study.grid.preset(run.direction).teacher.shards
         single = NEEDS[rule].cores[0] == 1 or rule in ONE_FOR_EACH_RUN
         return self.workflow.cores if single else 1

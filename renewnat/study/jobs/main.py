@@ -28,14 +28,11 @@ from renewnat.runtime.garbage import collector_paused
 from renewnat.study import layout
 from renewnat.study.cluster.gpus import granted
 from renewnat.study.disk import NO_ROOM, full_disk, no_room
-from renewnat.study.jobs.calls import Call
+from renewnat.study.jobs.calls import Call, is_a_training
 from renewnat.study.jobs.usage import accounted
 
-WITHOUT_METHODS = (
-    "stages.data.",
-    "stages.report.",
-    "study.",
-)  # these are spared the plug-ins' import of torch
+# These are spared the plug-ins' import of torch.
+WITHOUT_METHODS = "stages.data.", "stages.report.", "study."
 
 
 def _imported(name: str) -> Callable[..., Any]:
@@ -47,22 +44,23 @@ def _imported(name: str) -> Callable[..., Any]:
     return function
 
 
-def execute(name: str, call: Call, machine: dict[str, Any]) -> None:
+def execute(job: argparse.Namespace) -> None:
     """The function gets its output, and what it runs on, only if it asks for them."""
+    call: Call = job.call
+    machine = {"threads": job.threads, "gpus": job.gpus, "device": job.device}
     account: AbstractContextManager[None] = nullcontext()
-    if call.rule and call.output:
-        account = accounted(
-            layout.account(call.output), call.rule, machine["threads"], machine["gpus"]
-        )
+    if job.rule and call.output:
+        rule = "train" if is_a_training(call.output) else job.rule  # an importer may rename it
+        account = accounted(layout.account(call.output), rule, job.threads, job.gpus)
 
     def write(output: Path | None) -> None:
-        function = _imported(name)
+        function = _imported(job.function)
         asked = inspect.signature(function).parameters
         offered = machine | {"output": output}
         validate_call(function)(**{k: v for k, v in offered.items() if k in asked} | call.arguments)
 
-    with call.stamping(), account:
-        if call.output and call.is_folder:  # it appears whole, or not at all
+    with account:
+        if call.output and job.folder:  # it appears whole, or not at all
             with replacing_folder(call.output) as partial:
                 write(partial)
         else:
@@ -84,6 +82,8 @@ def main() -> None:
     parser.add_argument("function")
     parser.add_argument("call", type=Call.model_validate_json)
     parser.add_argument("--log", type=Path, required=True)
+    parser.add_argument("--rule", help="under which the job enters the study's account")
+    parser.add_argument("--folder", action="store_true")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--gpus", type=int, default=0)
     parser.add_argument("--jobs-each", type=int, default=1)
@@ -92,7 +92,6 @@ def main() -> None:
     job = parser.parse_args()
     # OpenMP's threads would spin for milliseconds, on the very core that their partner needs.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
-    machine = {"threads": job.threads, "gpus": job.gpus, "device": job.device}
 
     terminal = os.fdopen(os.dup(sys.stderr.fileno()), "w", buffering=1)
     sys.__stderr__ = terminal  # type: ignore[misc]
@@ -103,7 +102,7 @@ def main() -> None:
         # After a kill, a job can be started while its earlier copy still runs.
         alone = FileLock(job.log.with_suffix(".lock"))
         with alone, granted(job.gpus, layout.LOCKS, job.jobs_each, job.total_gpus):
-            execute(job.function, job.call, machine)
+            execute(job)
     except Exception as error:
         cause = _cause(error, job.call.output or job.log)
         print(f"Error: {cause} (log: {job.log})", file=terminal)

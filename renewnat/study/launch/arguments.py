@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from renewnat.config.loading import WORKFLOW, shipped
+from renewnat.config.shipped import WORKFLOW, shipped
 from renewnat.errors import RenewNATError
 
 

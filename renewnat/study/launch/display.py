@@ -19,13 +19,13 @@ from renewnat.study import layout, status
 from renewnat.study.disk import full_disk
 
 STAGES = {  # each takes the rules that match, and no earlier stage has
-    "Report": "table|figure|speed|report|all|describe|account",
+    "Report": "write_|publish|table|figure|speed|report|all|best|describe|account",
     "Prepare the text": (
         "download|generate|clean|sample|learn_(?!trigrams)|apply|segment|binarize|import"
     ),
     "Train": "train|average",
     "Distil": "convert|fetch_teacher|copy_teacher|approve|distill",
-    "Make the models": "shortlist|learn_trigrams|tune|package|score_model|best",
+    "Make the models": "shortlist|learn_trigrams|tune|package|score_model|choose_best",
     "Translate, score and time": "",
 }
 ORDER = [*STAGES][1:] + [*STAGES][:1]
@@ -33,8 +33,7 @@ NOISE = (
     # Snakemake's account of a job that has told its own cause.
     *("RuleException", "Exiting because", "At least one job", "WorkflowError:\nAt least one"),
     # Every table updates summary.csv, so that is there before the report.
-    "Warning: the following output files of rule report ",
-    "Warning: the following output files of rule describe ",  # the start has written them
+    "Warning: the following output files of rule write_report ",
 )
 
 
@@ -138,4 +137,5 @@ class LogHandler(LogHandlerBase):
 
 
 def _named(job: Any) -> str:
-    return " ".join([job.rule_name, *job.wildcards.values()])
+    wildcards = (value for name, value in job.wildcards.items() if name != "hash")
+    return " ".join([job.rule_name, *wildcards])

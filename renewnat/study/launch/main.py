@@ -5,8 +5,11 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, redirect_stderr
+from functools import partial
 from io import StringIO
+from itertools import takewhile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from snakemake.cli import args_to_api, parse_args
 from snakemake.exceptions import print_exception
@@ -20,10 +23,13 @@ from renewnat.errors import RenewNATError
 from renewnat.study import layout
 from renewnat.study import retrain as retraining
 from renewnat.study.disk import full_disk
+from renewnat.study.edition import Edition
 from renewnat.study.launch import display
 from renewnat.study.launch.arguments import snakemake_arguments, split_config, split_folder
-from renewnat.study.results_folder import main_table
-from renewnat.study.start import link_scratch
+from renewnat.study.locks import without_workflows
+from renewnat.study.publishing import edition_of, has_other_results
+from renewnat.study.results import Results
+from renewnat.study.scratch import scratch_linked
 from renewnat.study.study import Study
 
 FULL_OUTPUT = "--full-output"
@@ -32,17 +38,15 @@ OWN_OUTPUT = FULL_OUTPUT, "--logger", "--quiet", "-q", "--verbose"  # these leav
 
 @contextmanager
 def _in_its_folder(arguments: list[str]) -> Iterator[Config]:
-    """Where the workflow will work, and paths in its config start."""
+    """Where the workflow will work, and paths in its config start. It makes no folder."""
     folder, _ = split_folder(arguments)
     _, files, pairs = split_config(arguments)
     if folder != Path():
         files = [file.absolute() for file in files]
-        folder.mkdir(parents=True, exist_ok=True)
-    with chdir(folder):
+    with TemporaryDirectory() as empty, chdir(folder if folder.exists() else empty):
         config = load_config(files, pairs)
-        if config.cluster.scratch:
-            link_scratch(config.cluster.scratch)
-        yield config
+        with scratch_linked(config.cluster.scratch):
+            yield config
 
 
 def plan(arguments: list[str]) -> str:
@@ -62,21 +66,23 @@ def plan(arguments: list[str]) -> str:
 def retrain(arguments: list[str]) -> int:
     if not arguments or arguments[0].startswith("-"):
         raise RenewNATError("Name the row first, as in: renewnat retrain glat --configfile ...")
-    row, *options = arguments
-    _, parsed = parse_args(snakemake_arguments([o for o in options if o != FULL_OUTPUT]))
-    with _in_its_folder(options) as config:
+    with _in_its_folder(arguments) as config:
         study = Study(config)
-        runs = retraining.runs_of(study, row)
-        for line in retraining.put_aside(study, runs, parsed.dryrun):
-            print(line, file=sys.stderr)
-        targets = [] if parsed.targets else retraining.targets(study, runs)
-    return 0 if parsed.dryrun else run([*targets, *options], goes_on="`renewnat run`")
+        rows = [arguments[0], *takewhile(partial(retraining.is_a_row, study), arguments[1:])]
+        options = arguments[len(rows) :]
+        _, parsed = parse_args(snakemake_arguments([o for o in options if o != FULL_OUTPUT]))
+        runs = {run.id: run for row in rows for run in retraining.runs_of(study, row)}
+        with without_workflows("Retrain after it."):
+            for line in retraining.request(study, [*runs.values()]):
+                print(line, file=sys.stderr)
+        targets = [] if parsed.targets else retraining.targets(study, [*runs.values()])
+    return run([*targets, *options], goes_on="`renewnat run`")
 
 
 def run(arguments: list[str], goes_on: str = "The same command") -> int:
     """Returns the exit code. `goes_on` is how to go on after Ctrl-C."""
-    with _in_its_folder(arguments) as config:
-        name = config.study
+    with _in_its_folder(arguments):  # a bad config gets our message, not Snakemake's
+        pass
     sys.argv = without_secrets(sys.argv)  # Snakemake logs it
     logging.raiseExceptions = False  # on a full disk, each line of its log would give a traceback
     LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_renewnat", display)
@@ -92,30 +98,44 @@ def run(arguments: list[str], goes_on: str = "The same command") -> int:
         print_exception(error)
         succeeded = False
     if not options.dryrun:
-        folder = Path(options.directory or "")
-        for line in _results(folder, name) if succeeded else _causes(goes_on):
+        for line in _results(arguments) if succeeded else _causes(arguments, goes_on):
             print(line, file=sys.stderr)
     return 130 if display.LogHandler.interrupted else int(not succeeded)
 
 
-def _results(folder: Path, name: str) -> Iterator[str]:
-    """Only current ones: the start of a workflow takes away what another config left."""
-    study = layout.StudyFiles(name, folder / layout.RESULTS)
-    if table := main_table(study):
-        yield f"The main table: {table}"
+def _results(arguments: list[str]) -> Iterator[str]:
+    with _in_its_folder(arguments) as config:
+        edition = Edition(Results(Study(config)))
+        if edition_of(layout.StudyFiles(config.study)) != edition.id:  # the target was in work/
+            return
+    study = layout.StudyFiles(config.study, split_folder(arguments)[0] / layout.RESULTS)
+    for table in edition.study.artifacts:
+        file = study.folder / f"tables/{table}.md"
+        if (table == "table1" or table.startswith("table-")) and file.exists():
+            yield f"The main table: {file}"
+            break
     if study.page.exists():
         yield f"The report:     {study.page}"
-    best = layout.StudyFiles(name).model("best")
-    if (folder / best).exists() and (folder / layout.stamp(best)).exists():
-        model = shlex.quote(str(folder / best))
-        yield f"To translate:   renewnat translate {model} < sentences.txt"
+    if (best := study.model("best")).exists():
+        yield f"To translate:   renewnat translate {shlex.quote(str(best))} < sentences.txt"
 
 
-def _causes(goes_on: str) -> Iterator[str]:
+def _whose_results(arguments: list[str]) -> Iterator[str]:
+    with _in_its_folder(arguments) as config:
+        study, edition = layout.StudyFiles(config.study), Edition(Results(Study(config))).files
+        if has_other_results(study, edition):
+            yield (
+                f"{study.folder} still has the results of an earlier config. For this one's "
+                f"scores so far: renewnat report {edition.folder}"
+            )
+
+
+def _causes(arguments: list[str], goes_on: str) -> Iterator[str]:
     if display.LogHandler.interrupted:
         yield f"Stopped. {goes_on} goes on from where each training was saved."
     elif display.LogHandler.failures:
         yield from (f"Failed: {cause}" for cause in display.LogHandler.failures.values())
+        yield from _whose_results(arguments)
     elif full := full_disk(layout.WORK, Path()):
         yield f"Failed: {full}"
     else:

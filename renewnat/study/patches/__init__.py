@@ -1,4 +1,4 @@
-"""All that changes Snakemake or its SLURM plug-in, each with its reason.
+"""All that changes Snakemake, each with its reason.
 
-They use private parts, so pyproject.toml pins both exactly.
+They use private parts, so pyproject.toml pins it exactly.
 """

@@ -46,7 +46,7 @@ def on_start(workflow: Any, start: Callable[[], None]) -> None:
 
 
 def rerun_by_times_alone() -> None:
-    """Our rules find changed settings themselves. Another param must not distil for days again."""
+    """Our paths hold their settings. A param that is written another way must rerun nothing."""
     for name, has_changed in _TRIGGERS.items():
         setattr(PersistenceBase, name, _only_for_others(has_changed))
 

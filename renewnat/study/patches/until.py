@@ -5,7 +5,6 @@ holds only the jobs that lead to that rule, so all of them may go on.
 """
 
 from typing import Any
-from unittest.mock import patch
 
 from snakemake.dag import DAG
 
@@ -14,7 +13,11 @@ _finish = DAG.finish
 
 def go_on_after_until_jobs() -> None:
     async def finish(dag: Any, *arguments: Any, **options: Any) -> Any:
-        with patch.object(dag, "in_until", lambda job: False):
+        until = dag.untilrules, dag.untilfiles
+        dag.untilrules, dag.untilfiles = set(), set()
+        try:
             return await _finish(dag, *arguments, **options)
+        finally:
+            dag.untilrules, dag.untilfiles = until
 
     DAG.finish = finish

@@ -27,6 +27,7 @@ from renewnat.model.weights import parent_weights
 from renewnat.stages.train.checkpoints import (
     RUN_FILE,
     conclude,
+    continue_from,
     curve,
     curve_until,
     discard_damaged,
@@ -34,7 +35,7 @@ from renewnat.stages.train.checkpoints import (
     lock,
     newest_update,
     predecessor,
-    take_over,
+    record_software,
     tie_to_vocabulary,
 )
 from renewnat.stages.train.divergence import Attempt, DivergedError
@@ -110,11 +111,12 @@ def train(
     with lock(checkpoints):
         write_json(checkpoints / RUN_FILE, run.model_dump(mode="json"))
         if not newest_update(checkpoints) and (earlier := predecessor(run, namesakes)):
-            take_over(earlier, checkpoints, run.training.updates)
+            continue_from(earlier, checkpoints, run.training.updates)
         tie_to_vocabulary(checkpoints, data)
         if not _has_ended(checkpoints, job.stopping):
             discard_damaged(checkpoints)
             job.attempt.refuse_if_diverged()
+            record_software(checkpoints)
             if processes == 1:
                 _work(0, job)
             else:
