@@ -4,13 +4,16 @@ INSTALLED := .venv/installed
 CPP := $(wildcard native/*.h native/*.cpp tests/support/emulated/*.h)
 TIDY = clang-tidy --quiet native/$(1) -- -std=c++17 -Wall -Wextra
 
-.PHONY: run test test-quick test-gpu lint schema install
+.PHONY: run test test-slow test-quick test-gpu lint schema install
 
 run: install
 	$(BIN)/renewnat run $(ARGS)
 
 test: install
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -m "not slow" $(ARGS)
+
+test-slow: install
+	$(BIN)/python -m pytest -m slow $(ARGS)
 
 test-quick: install
 	$(BIN)/python -m pytest tests/unit $(ARGS)

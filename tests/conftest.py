@@ -6,6 +6,7 @@ from functools import partial
 from http.server import ThreadingHTTPServer
 
 import pytest
+import quick
 import smallest
 import torch
 import warm
@@ -36,25 +37,22 @@ settings.load_profile("seeded")
 torch.set_num_threads(1)
 os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share the cores, and spinning threads waste them
 
-# These go first, so that the workers end together.
-SLOW = ["slurm", "disturbances", "variants", "workflow", "wheel", "kills", "own_studies"]
-SLOW += [
-    "own_student",
-    "pretrained",
-    "segmented",
-    "recipes",
-    "release1",
-    "release2",
-    "release3",
-    "stale",
-    "ideas",
-    "sanitizers",
-    "run",
-]
+# `make test` leaves these files to `make test-slow`.
+SLOW = ["slurm", "sequences", "disturbances", "wheel", "kills", "sanitizers", "small_install"]
+SLOW += ["variants", "own_studies", "own_student", "pretrained", "segmented", "recipes", "comet"]
+# The longest files go first, so that the workers end together.
+FIRST = [*SLOW, "workflow", "results_folder", "release1", "release2", "release3", "ideas", "run"]
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
-    items.sort(key=lambda item: [*SLOW, item.path.stem[5:]].index(item.path.stem[5:]))
+    def name(item):
+        return item.path.stem.removeprefix("test_")
+
+    for item in items:
+        if name(item) in SLOW:
+            item.add_marker("slow")
+    items.sort(key=lambda item: [*FIRST, name(item)].index(name(item)))
 
 
 @pytest.fixture(autouse=True)
@@ -194,3 +192,9 @@ def data(tmp_path_factory, text, subwords):
     segment(GENERATED, folder / "text", subwords, 1, folder)
     binarize(DIRECTION, folder, folder, subwords, folder / "binarized")
     return folder / "binarized"
+
+
+@pytest.fixture(scope="session")
+def quick_study(run_once):
+    """The finished one, which tests copy."""
+    return quick.Quick(run_once("quick", *quick.FILES, arguments=quick.ONE_THREAD).folder)

@@ -4,10 +4,13 @@ A decision is written down when a workflow starts, so that all its jobs, and lat
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from renewnat.config.addresses import identity, map_texts, shown
+import yaml
+
+from renewnat.config.addresses import identity, map_texts, shown, without_secrets
 from renewnat.config.corpus import Corpus, Distilled, Download, addressed
 from renewnat.config.ids import Hash, corpus_id, download_id, identify
 from renewnat.config.runs import Direction, Run
@@ -158,6 +161,21 @@ class Earlier:
             record = layout.DownloadFiles(path.name).record
             fetch(file, self.config.mirror_places(file), mirror, path, record)
         return bool(self._missing_tests)
+
+
+def hide_secrets_in(study: layout.StudyFiles) -> None:
+    """Earlier releases wrote a user's addresses into the saved config, the scores and the page."""
+    with suppress(OSError, ValueError, yaml.YAMLError):  # a file that is not ours stays as it is
+        config = yaml.safe_load(study.config.read_bytes())
+        if without_secrets(config) == config:
+            return
+        study.page.unlink(missing_ok=True)  # `renewnat report` writes it again
+        for file in study.folder.glob("scores/corpora/*.json"):
+            write_json(file, without_secrets(read_json(file)))
+        manifest = read_json(study.manifest)
+        write_json(study.manifest, manifest | {"config": without_secrets(manifest["config"])})
+        hidden = yaml.safe_dump(without_secrets(config), sort_keys=False)
+        write_lines(study.config, hidden.splitlines())
 
 
 def is_stored(run: Run) -> bool:

@@ -13,6 +13,7 @@ from tempfile import mkdtemp
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, replacing
 from renewnat.study import layout
+from renewnat.study.earlier import hide_secrets_in
 
 # All that any release puts into a results folder. Other files there are left alone.
 COMPUTED = "scores", "tuning", "translations", "models"
@@ -90,6 +91,8 @@ def _remove_outdated(copy: layout.StudyFiles, original: layout.StudyFiles) -> No
 def _remove_other_edition(copy: layout.StudyFiles) -> None:
     earlier = layout.StudyFiles(edition_of(copy) or "unknown", layout.EDITIONS)
     manifest = copy.manifest.relative_to(copy.folder)
+    if not edition_of(copy):
+        hide_secrets_in(copy)
     only_here = []
     for name in sorted(files_in(copy), key=lambda name: name == manifest):  # the manifest is last
         file = copy.folder / name

@@ -119,7 +119,7 @@ def test_a_missing_or_outdated_run_is_marked_and_tests_nothing(tmp_path, stale):
     write_scores(tmp_path, REAL, SEEDS)
     file = tmp_path / "scores/runs/multi30k.de-en.glat.N6.seed1.json"
     if stale:
-        write_json(file, read_json(file) | {"rests_on": "another config"})
+        write_json(file, read_json(file) | {"id": "another run"})
     else:
         file.unlink()
     rows, found = table(tmp_path, "table1"), verdicts(tmp_path)

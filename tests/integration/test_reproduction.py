@@ -67,7 +67,7 @@ def test_wide_intervals_or_a_missing_run_decide_nothing(tmp_path):
     assert simulate(tmp_path, PART, NO_FIGURES, "seeds: [1, 2]", spread=1).answer == "undecided"
     simulate(tmp_path, PART, NO_FIGURES, "seeds: [1]")
     file = tmp_path / "scores/runs/wmt16.en-ro.glat.N6.seed1.json"
-    write_json(file, read_json(file) | {"rests_on": "another config"})
+    write_json(file, read_json(file) | {"id": "another run"})
     assert reproduction(Results(tmp_path)).answer == "undecided"
 
 

@@ -17,7 +17,7 @@ from renewnat.study.cluster.executor import gpu_options
 from renewnat.study.cluster.gpus import granted
 from renewnat.study.cluster.needs import NEEDS
 from renewnat.study.cluster.site import Site
-from renewnat.study.start import link_scratch
+from renewnat.study.scratch import scratch_linked
 
 
 def site_with(overlay="seeds: [1]", cluster=True, cores=2, base="configs/paper.yaml"):
@@ -159,11 +159,12 @@ def test_a_job_without_its_gpus_fails(tmp_path, monkeypatch):
 
 def test_work_links_to_the_scratch_folder_and_never_hides_earlier_work(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for _ in range(2):
-        link_scratch(tmp_path / "a b")
-    assert (tmp_path / "work").resolve() == tmp_path / "a b"
-    with pytest.raises(RenewNATError, match="work/ is there already"):
-        link_scratch(tmp_path / "other")
+    with scratch_linked(tmp_path / "a b"), scratch_linked(tmp_path / "a b"):
+        assert (tmp_path / "work").resolve() == tmp_path / "a b"
+        refused = pytest.raises(RenewNATError, match="work/ is there already")
+        with refused, scratch_linked(tmp_path / "other"):
+            pass
+    assert not any(tmp_path.iterdir())  # no workflow has started
 
 
 NO_FLOCK = """

@@ -5,7 +5,6 @@ from helpers import study_with
 
 from renewnat.files import write_json
 from renewnat.stages.evaluate.metrics import bleu_from
-from renewnat.study.results_folder import describe as write_manifest
 
 HOSTILE = r"R&D_1 100% <b> \x"
 
@@ -19,7 +18,7 @@ def as_in_the_paper(run, system):
 
 
 def describe(study, folder):
-    write_manifest(study.manifest(), folder / "config.yaml", folder / "scores/study.json")
+    write_json(folder / "scores/study.json", study.manifest().model_dump(mode="json"))
 
 
 def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5, sentences=None):
@@ -51,7 +50,6 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5, sentences=
         content = {
             "format_version": 4,
             "id": run.id,
-            "rests_on": study.rests_on([run.name])[run.name],
             "repetition_on": "tokens",
             "run": run.model_dump(),
             "decoding": study.config.decoding.model_dump(),
@@ -70,7 +68,6 @@ def write_scores(folder, *overlays, right=as_in_the_paper, alpha=0.5, sentences=
         write_json(folder / f"scores/runs/{run.name}.json", content)
     for direction, measured in latencies.items():
         timing = {"format_version": 4, "run_ids": {}, "hardware": HOSTILE, "sentences": 5}
-        timing["rests_on"] = study.rests_on(each["run"] for each in measured)
         timing |= study.config.model_dump(include={"decoding", "timing"})
         write_json(
             folder / f"scores/timing/{direction}.json",

@@ -14,6 +14,7 @@ from safetensors import safe_open
 from smallest import STUDENT, TEACHER
 
 from renewnat.files import read_json
+from renewnat.study.results import Results
 from renewnat.study.retrain import targets
 
 CONFIG = "--configfile", smallest.STUDY
@@ -42,7 +43,7 @@ def test_a_retrained_row_is_a_new_run_and_the_old_one_stays_until_clean(copy):
     refused = copy.run("--forcerun", "train")
     assert refused.returncode == 1 and "use `renewnat retrain ROW`" in refused.stdout
     tried = renewnat("retrain", "teacher", *CONFIG, "--dry-run").stderr.decode()
-    assert f"{STUDENT} rests on that" in tried and not (copy.folder / "work/put-aside").exists()
+    assert f"{STUDENT} depends on that" in tried and not (copy.folder / "work/put-aside").exists()
 
     result = renewnat("retrain", "GLAT + RenewNAT", *CONFIG)
     assert result.returncode == 0, result.stderr.decode()
@@ -51,7 +52,7 @@ def test_a_retrained_row_is_a_new_run_and_the_old_one_stays_until_clean(copy):
     assert read_json(copy.results / f"scores/runs/{STUDENT}.json")["id"] == new
     assert "missing" not in (copy.results / "tables/table-both.md").read_text()
 
-    assert renewnat("clean").returncode == 0
+    assert renewnat("clean", "--yes").returncode == 0
     assert not old.exists() and to_train(copy) == []
 
 
@@ -64,15 +65,17 @@ def test_a_deleted_run_trains_again_as_plan_says(copy, run):
 def test_a_table_with_missing_cells_is_not_done_and_retrain_asks_for_no_other_run(copy):
     study = study_with(smallest.STUDY, "tables: {more: {rows: [glat, teacher], baseline: glat}}")
     assert targets(study, [study.named[STUDENT]])[1:] == ["table-both"]
-    (copy.results / f"scores/runs/{STUDENT}.json").unlink()
+    Results(copy.study).scores(STUDENT).path.unlink()
+    assert "rule score:" in copy.run("results/smallest/tables/table-both.md", "--dry-run").stdout
     assert "rule score:" in copy.run("table-both", "--dry-run").stdout
 
 
 def test_plan_and_retrain_look_into_the_scratch_folder_of_a_new_place(copy):
     options = *CONFIG, "--directory=new", "--config", f"cluster={{scratch: {copy.folder}/work}}"
     assert b"0 of 2 runs to train" in renewnat("plan", *options).stdout
-    (copy.folder / "new/work").unlink()
-    assert b"Would put" in renewnat("retrain", "teacher", "--dry-run", *options).stderr
+    assert not (copy.folder / "new").exists()
+    assert b"is put aside when" in renewnat("retrain", "teacher", "--dry-run", *options).stderr
+    assert not (copy.folder / "new/work").exists() and not (copy.folder / "work/put-aside").exists()
 
 
 def test_other_rows_are_scored_tested_and_drawn_with_no_training(copy):
@@ -123,8 +126,8 @@ def test_a_snakefile_of_ten_lines_imports_the_workflow_and_reads_a_table(copy):
     result = snakemake("bleu", "--config", "tokens_per_device=4000")
     assert result.returncode == 0 and "Mine too." in result.stdout, result.stdout
     assert set(re.findall(r"^(?:local)?rule (\S+):", result.stdout, re.M)) == {
-        "describe",
-        "table-both",
+        "write_table-both",
+        "publish_file",
         "bleu",
     }
     assert "GLAT + RenewNAT" in (copy.folder / "bleu.csv").read_text()

@@ -14,12 +14,12 @@ from helpers import ROOT, Workflow
 # A moment is a drawn delay, of up to so many seconds, after a file appears. A log appears as its
 # job starts, and *name* as an output is being written, since it matches .name.partial too.
 MOMENTS = {
-    "logs/studies/*/describe.log": 0.5,
+    "editions/*/scores": 0.05,
     "logs/generate/*.log": 0.5,
     "logs/clean/*.log": 0.5,
     "logs/learn_bpe/*.log": 0.5,
     "logs/apply_bpe/*.log": 0.5,
-    "logs/studies/*/describe_corpus/*.log": 0.5,
+    "logs/describe_corpus/*.log": 0.5,
     "logs/binarize/*raw*.log": 0.5,
     "datasets/*raw*/*binarized*": 0.1,
     "logs/train/*teacher*.log": 5,
@@ -37,16 +37,19 @@ MOMENTS = {
     "runs/*renewnat*/checkpoints/weights-40.*": 1,
     "runs/*renewnat*/checkpoints/state-100.pt": 0.01,  # trained, but not yet marked so
     "logs/average/*renewnat*.log": 0.5,
-    "logs/studies/*/tune/*.log": 2,
-    "logs/studies/*/package/*.log": 0.5,
-    "logs/studies/*/decode/*renewnat*.log": 2,
+    "logs/tune/*.log": 2,
+    "logs/decode/*renewnat*.log": 2,
     "../results/*/translations/*renewnat*": 0.1,
-    "logs/studies/*/score/*renewnat*.log": 0.5,
-    "logs/studies/*/score_model/*renewnat*.log": 1,
-    "logs/studies/*/best.log": 0.5,
-    "logs/studies/*/time/*.log": 3,
-    "logs/studies/*/table-both.log": 1.5,
-    "logs/studies/*/report.log": 2,
+    "logs/score/*renewnat*.log": 0.5,
+    "logs/score_model/*renewnat*.log": 1,
+    "logs/package/*renewnat*.log": 0.5,
+    "logs/choose_best/*.log": 0.5,
+    "logs/time/*.log": 3,
+    "logs/table-both/*.log": 1.5,
+    "logs/speed-both/*.log": 2,
+    "logs/account/*.log": 0.5,
+    "logs/report/*.log": 2,
+    "logs/publish/*/all.log": 0.5,
 }
 
 

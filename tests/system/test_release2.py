@@ -1,5 +1,6 @@
 """What users stored with the second release."""
 
+import re
 import shutil
 import tarfile
 
@@ -48,7 +49,7 @@ def test_a_model_keeps_its_own_network_and_translates_as_it_did(stored, engine):
 def test_its_report_is_rebuilt_without_the_password_and_says_how_it_counted(stored):
     assert_rebuilt_with_the_same_numbers(stored.results)
     page = (stored.results / "report.html").read_text()
-    assert SECRET not in page and "127.0.0.1:8765/pairs.tsv" in page
+    assert SECRET not in page and re.search(r"127\.0\.0\.1/\*{3}\w+/pairs\.tsv", page)
     assert OVERLAP in page and "Rep. was counted between spaces" in page
 
 
@@ -69,7 +70,7 @@ def test_its_runs_keep_their_ids_also_once_the_password_is_taken_out(stored):
 
     shutil.rmtree("work/checksums")  # the last place that had it
     assert set(study_with(stored.results / "config.yaml").runs) == ids
-    assert b"Nothing to free" in renewnat("clean").stdout
+    assert b"Nothing to free" in renewnat("clean", "--yes").stdout
 
 
 def test_its_overlay_trains_anew_without_the_test_sentences(stored):

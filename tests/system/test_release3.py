@@ -66,3 +66,11 @@ def test_its_overlay_is_told_to_use_native_and_then_trains_the_real_network(stor
 
 def test_a_stopped_run_resumes(stored):
     assert_resumes(stored, STOPPED, 150, 300)
+
+
+def test_its_results_are_kept_whole_when_new_ones_replace_them(stored):
+    files = {f.relative_to(stored.results): f.read_bytes() for f in stored.results.rglob("*.json")}
+    assert stored.run("table4").returncode == 0
+    (kept,) = stored.results.glob("replaced/*")
+    assert {name: (kept / name).read_bytes() for name in files} == files
+    assert (kept / "config.yaml").read_bytes() == stored.base.read_bytes()

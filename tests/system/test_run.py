@@ -29,16 +29,20 @@ def copy(miniature, tmp_path, monkeypatch):
 
 
 def test_a_log_has_a_line_a_job_and_ends_with_where_things_are(copy):
-    (copy.results / "tables/table1.md").unlink()
-    (copy.results / "tables/summary.csv").unlink()  # as in a new study
+    (edition,) = copy.folder.glob("work/editions/*")
+    (edition / "tables/table1.md").unlink()
+    (edition / "tables/summary.csv").unlink()  # as in a new study
     *lines, table, report, command = renewnat(*RUN).stderr.decode().splitlines()
-    jobs = [re.sub(r" \(\d+ s\)", "", line) for line in lines[-4:]]
-    assert jobs == ["[1/4] table1", "[2/4] account", "[3/4] report", "[4/4] all"]
+    jobs = [re.fullmatch(r"\[\d/6\] (.*) \(\d+ s\)", line)[1] for line in lines[-6:]]
+    assert jobs[0] == "write_table1" and jobs[-3:] in (
+        ["write_report", "publish all", "all"],
+        ["publish table1", "publish all", "all"],
+    )
     assert Path(table.split()[-1]).name == "table1.md" and Path(report.split()[-1]).exists()
     assert renewnat(*command.split()[3:5], stdin=b"Ein Hund rennt.").stdout.strip()
     assert b"Nothing to be done" in renewnat(*RUN).stderr
     (copy.results / "report.html").unlink()
-    assert b"localrule report:" in renewnat(*RUN, "--full-output").stderr
+    assert b"localrule publish:" in renewnat(*RUN, "--full-output").stderr
 
 
 def test_a_failure_ends_with_its_cause(copy):

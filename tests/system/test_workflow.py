@@ -10,6 +10,7 @@ from helpers import MINIATURE, Workflow, config_with, renewnat
 
 from renewnat import Translator
 from renewnat.files import read_json, read_lines
+from renewnat.study.results import Results
 
 RENEWNAT = "generated.de-en.glat-renewnat.N3-K1.seed1"
 PRESET = json.dumps(config_with(MINIATURE).presets["tiny"].model_dump())
@@ -91,7 +92,7 @@ def test_settings_that_do_not_shape_weights_retrain_nothing(miniature, overlay):
 @pytest.mark.parametrize(
     ("overlay", "expected"),
     [
-        ("decoding: {beam: 2}", {"decode_transformer", "time"}),
+        ("decoding: {beam: 2}", {"decode_transformer", "time", "package"}),
         ("decoding: {alphas: [0.2]}", {"tune", "package", "decode_nat", "time"}),
         ("timing: {sentences: 3}", {"time"}),
         ("seeds: [1]", set()),
@@ -140,17 +141,16 @@ def test_a_deleted_run_trains_again_when_it_is_named(copy):
     assert plan.count("rule train:") == 1 and "rule table1:" in plan
 
 
-def test_a_teacher_that_is_checked_again_hides_no_other_work(copy):
-    shutil.rmtree(copy.results / "models" / RENEWNAT)
+def test_a_changed_floor_reruns_no_student_and_hides_no_other_work(copy):
+    shutil.rmtree(copy.folder / Results(copy.study).model(RENEWNAT).path)
     target, floor = (
         f"results/miniature/models/{RENEWNAT}",
         "presets: {tiny: {teacher: {min_bleu: 9}}}",
     )
     plan = copy.run(target, "--dry-run", overlay=floor).stdout
     assert {*re.findall(r"^(?:local)?rule (\w+):", plan, re.M)} == {
-        "approve_teacher",
-        "describe",
         "package",
+        "publish_folder",
     }
 
 
@@ -172,15 +172,18 @@ def test_a_weak_teacher_stops_its_students_and_no_other_run(copy):
     artifacts: {table5: [first]}
     presets: {tiny: {teacher: {min_bleu: 99}, nat: {training: {updates: 2}}}}
     """
+    editions = set(copy.folder.glob("work/editions/*"))
     result = copy.run(overlay=overlay)
     assert result.returncode != 0
     assert "below its floor of 99" in result.stdout
     trained = [folder.parent.name for folder in copy.folder.glob("work/runs/*seed2*/checkpoints")]
     assert len(trained) == 2 and all(".raw." in name for name in trained)
 
-    assert b"has no scores" in renewnat("report", copy.results).stderr
-    assert set(pd.read_csv(copy.results / "tables/table4.csv")["status"]) == {"missing"}
-    assert set(pd.read_csv(copy.results / "tables/table5.csv")["status"]) == {"measured"}
+    assert (copy.results / "report.html").exists()  # the finished study stays
+    (edition,) = set(copy.folder.glob("work/editions/*")) - editions
+    assert b"has no scores" in renewnat("report", edition).stderr
+    assert set(pd.read_csv(edition / "tables/table4.csv")["status"]) == {"missing"}
+    assert set(pd.read_csv(edition / "tables/table5.csv")["status"]) == {"measured"}
 
 
 def test_a_target_trains_just_what_it_lacks(miniature):

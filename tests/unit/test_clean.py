@@ -1,22 +1,27 @@
 """`renewnat clean`, on made-up runs."""
 
 import os
+import re
 import shutil
+from contextlib import redirect_stdout
 from functools import cache
+from io import StringIO
 from pathlib import Path
 from random import Random
 
 import pytest
 from filelock import FileLock
-from helpers import ROOT, study_with
-from renewnat.study.results_folder import take_over
+from helpers import ROOT, renewnat, study_with
 
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json
 from renewnat.study import layout
 from renewnat.study.clean import clean
+from renewnat.study.edition import Edition
+from renewnat.study.folders import register
 from renewnat.study.plan import state
-from renewnat.study.start import link_scratch, look_around
+from renewnat.study.publishing import publish
+from renewnat.study.results import Results
 
 ONE_TABLE = """
 artifacts: {table1: null, table2: null, table3: null, table4: null, table5: null}
@@ -38,7 +43,10 @@ def study_of(*overlays):
 
 def started(*overlays):
     study = study_of(*overlays)
-    take_over(layout.StudyFiles(study.config.study), study.manifest())
+    edition = Edition(Results(study))
+    edition.create()
+    register(edition.manifest)
+    publish(study.config.study, edition.id)
     return study
 
 
@@ -48,14 +56,16 @@ def trained(*overlays, named=True):
         files = layout.RunFiles(run.id)
         if not files.trained.exists():
             write_json(files.checkpoints / "run.json", run.model_dump(mode="json"))
-            write_json(files.trained, {})
+            write_json(files.trained, {"spent": {"hours": 12.5}})
             write_json(layout.DatasetFiles(run.dataset_id).binarized / "data", {})
             write_json(layout.CorpusFiles(run.direction.corpus_id).text / "data", {})
     return study
 
 
-def cleaned(dry_run=False):
-    return list(clean(dry_run))
+def cleaned(yes=True):
+    with redirect_stdout(StringIO()) as said:
+        clean(lambda: yes)
+    return said.getvalue().splitlines()
 
 
 def left(kind="runs"):
@@ -65,11 +75,11 @@ def left(kind="runs"):
 def test_it_says_what_it_frees_and_frees_only_what_no_study_names():
     old, other, new = trained("seeds: [2]"), trained("{study: other, seeds: [3]}"), trained()
     spent, before = old.runs.keys() - new.runs.keys(), left()
-    *listed, total = cleaned(dry_run=True)
-    assert {line.split("/")[-1] for line in listed} == spent != set() and left() == before
-    assert total.startswith("Would free") and total.endswith("kB.")
+    said = "\n".join(cleaned(yes=False))
+    assert {*re.findall(r"work/runs/(\S+)", said)} == spent != set() and left() == before
+    assert re.search(r"would free [\d.]+kB\.$", said)
     cleaned()
-    assert left() == {*new.runs, *other.runs} and left("datasets") == {*new.datasets}
+    assert left() == {*new.runs, *other.runs} and left("datasets") == {*new.texts.datasets}
     assert cleaned() == ["Nothing to free."]
 
 
@@ -79,8 +89,8 @@ def test_a_corpus_goes_with_its_last_run():
     cleaned()
     assert (left(), left("datasets"), left("corpora")) == (
         {*new.runs},
-        {*new.datasets},
-        {*new.corpora},
+        {*new.texts.datasets},
+        {*new.texts.corpora},
     )
 
 
@@ -115,8 +125,8 @@ def test_the_runs_of_earlier_scores_stay_with_their_teacher_also_without_checkpo
     earlier = trained("presets: {tiny: {teacher: {seed: 2}}}")
     teacher, scored = (earlier.named[f"generated.de-en.{n}"] for n in ("teacher", "glat.N6.seed1"))
     record = {"id": scored.id, "teacher": teacher.id, "run": scored.model_dump(mode="json")}
-    write_json(layout.StudyFiles("demo").scores("runs", scored.name), record)
     study = trained()
+    write_json(layout.StudyFiles("demo").scores("runs", scored.name), record)
     for folder in Path("work/runs").glob("*/checkpoints"):
         shutil.rmtree(folder)
     cleaned()
@@ -142,45 +152,52 @@ def test_a_stray_file_is_named_and_nothing_is_deleted(name, content):
     assert left() == {*study.runs}
 
 
-def test_the_runs_of_an_earlier_release_stay_until_the_user_says_otherwise():
-    earlier = trained("seeds: [2]", named=False)
-    Path("work/studies/demo").mkdir(parents=True)
+@pytest.mark.parametrize("answer", [b"", b"\n", b"n\n"])
+def test_an_archived_studys_runs_are_listed_with_hours_and_user_and_stay_without_a_yes(answer):
     study = trained()
-    keeping, total = cleaned()
-    assert left() == {*earlier.runs, *study.runs} and total == "Nothing to free."
-    Path(keeping.partition("delete ")[2].split()[0]).unlink()
-    cleaned()
+    shutil.copytree("results/demo", "archive")
+    shutil.rmtree("results/demo")
+    said = renewnat("clean", stdin=answer).stdout.decode()
+    for id_ in study.runs:
+        assert re.search(rf"{id_} +12\.50 +{Path.cwd()}/results/demo .*moved or deleted", said)
     assert left() == {*study.runs}
+
+
+@pytest.mark.parametrize(("options", "answer"), [(["--yes"], b""), ([], b"y\n")])
+def test_a_yes_deletes_and_a_dry_run_never_does(options, answer):
+    study = trained(named=False)
+    listed = renewnat("clean", "--dry-run", *options, stdin=answer).stdout.decode()
+    assert listed.count("not recorded") == len(study.runs) and left() == {*study.runs}
+    assert renewnat("clean", *options, stdin=answer).returncode == 0 and not left()
 
 
 def enter(folder, scratch):
     (folder / "results").mkdir(parents=True, exist_ok=True)
     os.chdir(folder)
-    link_scratch(scratch)
+    scratch.mkdir(exist_ok=True)
+    if not Path("work").exists():
+        Path("work").symlink_to(scratch)
 
 
 @pytest.mark.parametrize("moved", ["", "first/results/demo", "first/results", "first"])
-def test_another_folders_runs_stay_and_so_do_those_of_one_that_was_moved(tmp_path, moved):
+def test_another_folders_runs_are_offered_only_once_it_has_vanished(tmp_path, moved):
     enter(tmp_path / "first", tmp_path / "scratch")
     first = trained("seeds: [2]")
     enter(tmp_path / "second", tmp_path / "scratch")
     second = trained()
     if moved:
         (tmp_path / moved).rename(tmp_path / "elsewhere")
-    said = cleaned()
+    said = "\n".join(cleaned(yes=False))
     assert left() == {*first.runs, *second.runs}
-    assert ("first/results/demo may have been moved" in said[0]) == bool(moved)
+    assert ("first/results/demo" in said) == bool(moved)
 
 
-def test_a_copy_of_a_folder_counts_though_it_had_nothing_to_run(tmp_path):
+def test_a_copy_of_a_folder_is_started_once_so_that_clean_knows_it(tmp_path):
     enter(tmp_path / "first", tmp_path / "scratch")
-    study = trained()
+    edition = Edition(Results(started()))
+    assert not edition.needs_publishing()
     os.chdir(shutil.copytree(tmp_path / "first", tmp_path / "copy", symlinks=True))
-    look_around(study)
-    os.chdir(tmp_path / "first")
-    shutil.rmtree("results/demo")
-    cleaned()
-    assert left() == {*study.runs}
+    assert edition.needs_publishing()
 
 
 SETTINGS = ["seeds: [1]", "seeds: [2]", CHILD, "corpora: {generated: {max_length: 50}}"]
@@ -189,7 +206,7 @@ SETTINGS = ["seeds: [1]", "seeds: [2]", CHILD, "corpora: {generated: {max_length
 @pytest.mark.parametrize("seed", range(6))
 def test_whatever_happens_to_studies_their_runs_stay_and_no_others(tmp_path, seed):
     random, folders = Random(seed), [tmp_path / name for name in "abc"]
-    studies, elsewhere = {}, []  # those in a results/, by their folders, and those moved away
+    studies = {}  # those in a results/, by their folders
     for step in range(40):
         enter(random.choice(folders), tmp_path / "scratch")
         here = sorted(path for path in studies if path.is_relative_to(Path.cwd()))
@@ -206,18 +223,19 @@ def test_whatever_happens_to_studies_their_runs_stay_and_no_others(tmp_path, see
             studies[shutil.copytree(chosen, chosen.with_name(f"copy{step}"))] = studies[chosen]
         elif action == "move" and chosen.name in ("one", "two"):
             chosen.rename(tmp_path / f"archive{step}")
-            elsewhere.append(studies.pop(chosen))
+            del studies[chosen]
         elif action == "delete":
             shutil.rmtree(chosen)
             del studies[chosen]
         elif action == "clean":
-            said, remaining = cleaned(), [*studies.values(), *elsewhere]
-            runs = [run for study in remaining for run in study.runs.values()]
+            before = left()
+            cleaned(yes=False)
+            assert left() == before
+            cleaned()
+            runs = [run for study in studies.values() for run in study.runs.values()]
             assert left() == {run.id for run in runs}
             assert left("datasets") >= {run.dataset_id for run in runs}
             assert left("corpora") == {run.direction.corpus_id for run in runs}
-            only_elsewhere = left().difference(*(study.runs for study in studies.values()))
-            assert said[0].startswith("Keeping") == bool(only_elsewhere)
 
 
 def test_a_rehearsals_runs_are_no_earlier_form_of_the_real_ones():

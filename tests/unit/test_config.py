@@ -6,7 +6,6 @@ from helpers import DEMO, ROOT, config_with, study_with
 
 from renewnat.config.loading import load_config, saved
 from renewnat.errors import RenewNATError
-from renewnat.study.results_folder import describe
 
 BOMB = b"a: &a [x]\n" + b"".join(
     b"%c: &%c [%s]\n" % (name, name, b", ".join([b"*%c" % (name - 1)] * 10)) for name in b"bcdefg"
@@ -102,9 +101,8 @@ def test_an_overlay_leaves_out_a_table_with_null_and_shares_the_teacher():
     assert [second.runs[id_].role for id_ in first.runs.keys() & second.runs.keys()] == ["teacher"]
 
 
-def test_the_saved_config_is_an_overlay_for_the_same_study(tmp_path):
-    describe(DEMO.manifest(), tmp_path / "config.yaml", tmp_path / "study.json")
-    assert study_with(tmp_path / "config.yaml").runs == DEMO.runs
+def test_the_saved_config_is_an_overlay_for_the_same_study():
+    assert study_with(saved(DEMO.manifest().config)).runs == DEMO.runs
 
 
 def test_null_on_the_command_line_turns_a_setting_off():
@@ -134,9 +132,8 @@ def test_an_unreadable_overlay_is_named_with_its_cause(tmp_path, content, words)
         load_config([tmp_path / "mine.yaml"], [])
 
 
-def test_a_saved_config_takes_no_newer_default_but_later_overlays_merge_into_it(tmp_path):
-    describe(DEMO.manifest(), tmp_path / "saved.yaml", tmp_path / "study.json")
-    stored = yaml.safe_load((tmp_path / "saved.yaml").read_text())
+def test_a_saved_config_takes_no_newer_default_but_later_overlays_merge_into_it():
+    stored = yaml.safe_load(saved(DEMO.manifest().config))
     del stored["distillation"]["max_failed"], stored["presets"]["own"]
     config = config_with(yaml.safe_dump(stored), "distillation: {beam: 2}")
     assert stored["format_version"] == 3 and "own" in config.presets

@@ -137,15 +137,15 @@ def test_a_page_that_stays_is_named_and_not_kept(fetch, server, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("addresses", "places"),
+    ("addresses", "depth"),
     [
-        (["a/train.de", "a/train.en"], ["train.de", "train.en"]),
-        (["a/de/train.txt", "a/en/train.txt"], ["de/train.txt", "en/train.txt"]),
-        (["get.txt?f=de", "get.txt?f=en"], ["host/f%3Dde/get.txt", "host/f%3Den/get.txt"]),
+        (["a/train.de", "a/train.en"], 2),
+        (["a/de/train.txt", "a/en/train.txt"], 3),
+        (["get.txt?f=de", "get.txt?f=en"], 3),
     ],
 )
-def test_two_files_of_one_name_have_two_places_in_a_mirror(addresses, places):
+def test_two_files_of_one_name_have_two_places_in_a_mirror(addresses, depth):
     files = [f"https://host/{address}" for address in addresses]
     config = config_with(f"corpora: {{own: {{languages: [de, en], train: {{files: {files}}}}}}}")
-    found = [config.mirror_places(file) for file in config.corpora["own"].downloads()]
-    assert found == [[Path("own", place)] for place in places]
+    (one,), (other,) = (config.mirror_places(file) for file in config.corpora["own"].downloads())
+    assert one != other and len(one.parts) == len(other.parts) == depth

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from helpers import DIRECTION, ROOT, segmenter_in, study_with
+from helpers import DEMO, DIRECTION, ROOT, segmenter_in, study_with
 
 from renewnat.config.corpus import Text
 from renewnat.config.external import External
@@ -12,6 +12,7 @@ from renewnat.files import read_json, read_lines, sha256, write_lines
 from renewnat.stages.evaluate.external import _both_forms, score_external
 from renewnat.stages.evaluate.score_files import score_files
 from renewnat.stages.evaluate.scorer import Scorer
+from renewnat.study.results import Results
 from renewnat.text.moses import CASED_MOSES
 from renewnat.text.words import words_for
 
@@ -31,7 +32,7 @@ def scored(tmp_path, text, subwords):
         (file := tmp_path / "theirs.en").write_bytes(content)
         given = {"variant": "theirs", "seed": 1, "tokenized": tokenized}
         system = External(direction=DIRECTION, file=file, sha256=sha256(file), **given)
-        score_external(system, "", subwords, text, 0, tmp_path / "scores.json")
+        score_external(system, DEMO.config.decoding, subwords, text, 0, tmp_path / "scores.json")
         scores = read_json(tmp_path / "scores.json")["systems"]["given"]
         return {key: scores[key] for key in scores.keys() - {"decoding", "quoted"}}
 
@@ -81,12 +82,14 @@ def test_score_gives_the_tables_bleu(tmp_path, scored, output, text):
 def test_an_edited_file_is_another_score_and_a_moved_one_is_not(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def rests_on(name, content):
+    def scored_as(name, content):
         Path(name).write_text(content)
         study = study_with(TABLE, f"variants: {{theirs: {{translations: {name}}}}}")
-        return study.rests_on(study.externals)
+        (system,) = study.externals.values()
+        return system.id, Results(study).scores(system.name).path
 
-    assert rests_on("one", "a") == rests_on("two", "a") != rests_on("two", "b")
+    first, moved, edited = scored_as("one", "a"), scored_as("two", "a"), scored_as("two", "b")
+    assert first[0] == moved[0] != edited[0] and moved[1] != edited[1]
 
 
 @pytest.mark.parametrize(
