@@ -14,13 +14,17 @@ SUFFIXES = {
     "structured data": ".json .jsonl .ndjson .yaml .yml .toml .ini .csv .tsv .ipynb .parquet",
     "an office document": ".doc .docx .odt .rtf .pdf .xls .xlsx .pptx .epub",
 }
-# A line that gives such a file away under any name, or in a pipe.
+# A whole line that gives such a file away under any name, or in a pipe. A sentence about a
+# format may start like one, but it goes on with words.
 SIGNS = {
-    "a message catalogue": re.compile(r'msg(id|str) "'),
-    "subtitles": re.compile(r"WEBVTT\b|\[Script Info\]|[\d:]+[.,]\d{3} --> [\d:]+[.,]\d{3}"),
-    "markup": re.compile(r"(?i:<!doctype |<html\b|<\?xml |<seg id)|```\w*$|\\documentclass\b"),
-    "structured data": re.compile(r'\[?\{\s*"[^"]+"\s*:.*\}|"[\w.-]+": (".*",|[\[{])$'),
-    "an office document": re.compile(r"%PDF-\d|\{\\rtf\d"),
+    "a message catalogue": re.compile(r'msg(id|str) ".*"'),
+    "subtitles": re.compile(r"\[Script Info\]|[\d:]+[.,]\d{3} --> [\d:]+[.,]\d{3}(\s+\w+:\S+)*"),
+    "markup": re.compile(
+        r"(?i:<!doctype |<html\b|<\?xml |<seg id).*>|```\w*"
+        r"|\\documentclass\b.*\}|\\begin\{document\}"
+    ),
+    "structured data": re.compile(r'\[?\{\s*"[^"]+"\s*:.*\}[\s\],]*|"[\w.-]+": (".*",|[\[{])'),
+    "an office document": re.compile(r"%PDF-\d\.\d|\{\\rtf\d\\.*"),
 }
 HEAD = 50  # lines in which a sign counts: further on, it is a stray line of a text
 
@@ -41,6 +45,6 @@ def unless_document(lines: Iterable[str], file: Path | None) -> Iterator[str]:
     for number, line in enumerate(lines, start=1):
         if number <= HEAD:
             for kind, sign in SIGNS.items():
-                if sign.match(line.strip()):
+                if sign.fullmatch(line.strip()):
                     raise DocumentError(f"{file or 'Standard input'}: line {number}", kind)
         yield line
