@@ -73,10 +73,10 @@ def test_layouts(kind, content, pairs):
         ("csv", "de,en\n", "no pairs"),
         ("jsonl", "\n", "no pairs"),
         ("csv", "de,en,de\na,b,c\n", "line 1: several names stand for de"),
-        ("csv", "id,fr,en\n1,Oui.,Yes.\n", "no name stands for de among 'id', 'fr', 'en'"),
+        ("csv", "id,fr,en\n1,Oui.,Yes.\n", "line 1: 'id', 'fr', 'en' look like column names"),
         ("csv", "Pairs;\nGerman;English\nJa.;Yes.\n", "line 2: 'German', 'English' look like"),
-        ("csv", table(NUMBERED, delimiter=";", quoting=csv.QUOTE_ALL), "column 1 holds numbers"),
-        ("tsv", "Ja.\tdeu\tYes.\nNein.\tdeu\tNo.\nSo.\tdeu\tSo.\n", "column 2 holds numbers or"),
+        ("csv", table(NUMBERED, delimiter=";", quoting=csv.QUOTE_ALL), "as de, holds numbers"),
+        ("tsv", "Ja.\tdeu\tYes.\nNein.\tdeu\tNo.\nSo.\tdeu\tSo.\n", "2, read as en, holds"),
         ("tsv", "de,en\nJa.,Yes.\n", "only one column"),
         ("tsv", 'de\ten\n"a\tb"\tc\n', "line 2: 2 cells expected, 3 found"),
         ("tsv", 'de\ten\n"a\nb"\tc\n', "line 2: 2 cells expected, 1 found"),
@@ -100,6 +100,15 @@ def test_what_is_unclear_is_refused(kind, content, message):
     assert message in refusal(kind, content)
 
 
+@pytest.mark.parametrize(
+    "names",
+    [("English", "German"), ("Englisch", "Deutsch"), ("English (US)", "de"), ("French", "English")],
+)
+def test_a_header_that_names_the_languages_in_other_words_is_refused(names):
+    message = refusal("tsv", *contents("tsv", [("Yes.", "Ja.")], names))
+    assert f"line 1: {names[0]!r}, {names[1]!r} look like column names" in message
+
+
 def test_columns_by_number():
     columns = {"de": 2, "en": 3}
     for rows in (NUMBERED, WIDE):
@@ -118,22 +127,20 @@ NO = ("Nein.", "No.")
 
 
 @pytest.mark.parametrize(
-    ("content", "line"),
+    "content",
     [
-        ('de\ten\n"Ja, gut."\t"Yes, fine."\nNein.\tNo.\n', 2),
-        ('Nein.\tNo.\r\n"Komm her, Tom."\tCome here.\r\n', 2),
-        ('Ja, gut.\t"Yes; fine."\r\nNein.\tNo.\r\n', 1),
-        ('"Ja."\t"Yes."\n', 1),
-        ("Nein.\tNo.\n" * BLOCK + '"Ja, gut."\tYes.', BLOCK + 1),
-        ('"Ja, gut."\tYes.\n' * BLOCK + "Nein, nie.\tNo.", 1),
+        'de\ten\n"Ja, gut."\t"Yes, fine."\nNein.\tNo.\n',
+        'Nein.\tNo.\r\n"Komm her, Tom."\tCome here.\r\n',
+        'Ja, gut.\t"Yes; fine."\r\nNein.\tNo.\r\n',
+        '"Ja."\t"Yes."\n',
+        "Nein.\tNo.\n" * BLOCK + '"Ja, gut."\tYes.',
+        '"Ja, gut."\tYes.\n' * BLOCK + "Nein, nie.\tNo.",
     ],
     ids=["both sides", "one side", "semicolon", "one row", "late", "belied late"],
 )
-def test_quotes_that_may_as_well_be_text_need_a_setting(content, line):
-    message = refusal("tsv", content)
-    assert f"line {line}:" in message and "`quotes: text`" in message
-    assert "`quotes: wrapping`" in message
-    for quotes, meant in (("text", content), ("wrapping", content.replace('"', ""))):
+def test_quotes_that_a_spreadsheet_may_have_written_are_removed_unless_they_are_text(content):
+    bare = content.replace('"', "")
+    for quotes, meant in ((None, bare), ("wrapping", bare), ("text", content)):
         rows = [tuple(row.split("\t")) for row in meant.splitlines() if row != "de\ten"]
         assert read("tsv", content, quotes=quotes) == rows
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from renewnat.stages.data.sources.columns import Columns, listed
+from babel import Locale, localedata
+
+from renewnat.stages.data.sources.columns import ROLES, Columns, listed
 from renewnat.stages.data.sources.text import File
 
 HEAD = 20  # rows in which a header is looked for
 # Up to three words, with none of a sentence's punctuation.
 LABEL = re.compile(r"[^\s.!?,\"。\uff01\uff1f]*( [^\s.!?,\"。\uff01\uff1f]+){0,2}")
-IDENTIFIER = re.compile(r"[\w.:/#+-]*\d[\w.:/#+-]*", re.ASCII)
 
 
 class Row(NamedTuple):
@@ -63,28 +64,44 @@ def _is_pair(cells: list[str], table: Layout) -> bool:
 
 
 def _refuse_unknown_columns(file: File, columns: Columns, rows: Sequence[Row]) -> None:
-    """Without a header, the first two columns are taken only if they look like sentences."""
-    for line, cells in rows:
-        found = columns.candidates(cells)
-        if any(found) and all(map(LABEL.fullmatch, cells)):
-            raise file.error(columns.problem(cells, found.index([])), line)
-    line, cells = rows[0]
+    """Only for names that say what a column holds. Any other header is just one more pair."""
     if columns.given:
+        line, cells = max(rows, key=lambda row: any(columns.candidates(row.cells)))
         raise file.error(columns.problem(cells, columns.candidates(cells).index([])), line)
-    languages = " and ".join(columns.languages)
-    if all(map(LABEL.fullmatch, cells[:2])):
-        raise file.error(
-            f"{listed(cells)} look like column names, but not {languages}. Rename them in the "
-            "file. Or set `columns` to these names, or to numbers from 1 if this row is a pair.",
-            line,
-        )
-    for position in (0, 1):
-        texts = [row.cells[position] for row in rows[1:] or rows]
-        repeated = len(texts) > 1 and len(set(texts)) == 1 and LABEL.fullmatch(texts[0])
-        spare = len(cells) > 2 and all(LABEL.fullmatch(row.cells[position]) for row in rows)
-        if repeated or spare or all(map(IDENTIFIER.fullmatch, texts)):
+    names = _language_names(columns.languages)
+    ours = {_code(language) for language in columns.languages}
+    for line, cells in rows:
+        meanings = {_meaning(cell, names) for cell in cells} - {None}
+        if len(meanings) > 1 and meanings & ours:  # "Deutsch" beside "German" is a pair
             raise file.error(
-                f"no header names {languages}, and column {position + 1} holds numbers or labels, "
-                f"not sentences: {listed(cells)}. Set `columns` to names, or to numbers from 1.",
+                f"{listed(cells)} look like column names, but not "
+                f"{' and '.join(columns.languages)}. Rename them in the file. Or set `columns` "
+                "to these names, or to numbers from 1 if this row is a pair.",
                 line,
             )
+
+
+def _code(language: str) -> str:
+    return re.split("[-_]", language.lower())[0]
+
+
+def _language_names(languages: Sequence[str]) -> dict[str, str]:
+    """The code of each language, by its names in English and in these languages."""
+    names = {}
+    for language in (*map(_code, languages), "en"):
+        if localedata.exists(language):
+            for code, name in Locale(language).languages.items():
+                names[name.lower()] = _code(code)
+    return names
+
+
+def _meaning(cell: str, names: dict[str, str]) -> str | None:
+    """The language or role that a cell names, as "fr", "English text" and "source" do."""
+    cell = cell.lower()
+    if cell in names.values() or any(cell in role for role in ROLES):
+        return cell
+    if LABEL.fullmatch(cell):
+        for word in re.split(r"[\s_()]", cell):
+            if word in names:
+                return names[word]
+    return None

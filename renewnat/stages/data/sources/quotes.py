@@ -1,4 +1,7 @@
-"""Whether the quotes in a TSV file are text, or a spreadsheet's wrapping. In doubt, it is asked."""
+"""Whether the quotes in a TSV file are text, or a spreadsheet's wrapping.
+
+In doubt they are wrapping, since a sentence that loses its outer quotes is still a good one.
+"""
 
 import re
 from collections.abc import Iterator
@@ -12,9 +15,6 @@ BLOCK = 5000  # lines that are looked at before the first of them is read
 QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 QUOTED_CELL = re.compile(rf"(?<![^\t\n]) *{QUOTED.pattern} *(?![^\t\r\n])")
 NUMBER = re.compile(r"[\d.,+-]*")
-# Rows whose commas alone are in quotes, before that is no chance. A translation keeps real
-# quotes, so a row with only one such cell counts double.
-ENOUGH_ROWS = 4
 
 
 class TabbedRows:
@@ -26,9 +26,6 @@ class TabbedRows:
         self._stray = False  # a quote has been seen that no CSV writer would leave
         self._marks = set(',;\r"')  # what a cell may be wrapped for: none has been seen bare
         self._spanning: int | None = None  # the line of a quote that closes in another cell
-        self._doubtful: int | None = None  # the first line whose quotes may as well be text
-        self._relied_on: set[str] = set()  # the marks for which such cells were unwrapped
-        self._evidence = 0  # for a spreadsheet, in rows
 
     def __iter__(self) -> Iterator[Row]:
         lines, first = self._file.lines(table=True), 1
@@ -38,21 +35,19 @@ class TabbedRows:
                 self._learn_from_head([row for row in rows[:HEAD] if any(row[1:])])
             self._learn("".join(block), first)
             for number, cells in enumerate(rows, first):
-                yield Row(number, self._texts(cells, number))
+                yield Row(number, [self._text(cell) for cell in cells])
             first += len(block)
 
     def _learn_from_head(self, head: list[list[str]]) -> None:
-        """Every cell is wrapped if the header is, or all the text of several first rows."""
+        """Every cell is wrapped if the header is, or all the text of the first rows."""
         quoted = [
             [cell.strip('"') for cell in row]
             for row in head
             if all(QUOTED.fullmatch(cell) or NUMBER.fullmatch(cell) for cell in row)
             and any(map(QUOTED.fullmatch, row))
         ]
-        if len(quoted) == len(head) > 1 or any(is_header(row, self._columns) for row in quoted):
+        if len(quoted) == len(head) > 0 or any(is_header(row, self._columns) for row in quoted):
             self._wraps_all = True
-        elif len(quoted) == len(head) == 1:
-            self._wraps_all, self._doubtful = True, 1
 
     def _learn(self, text: str, first: int) -> None:
         bare = QUOTED_CELL.sub("", text).replace("\r\n", "\n")
@@ -64,42 +59,21 @@ class TabbedRows:
             elif self._marks.isdisjoint(cell[1]) and not self._wraps_all:
                 self._marks.clear()  # wrapped for no reason, so this file's quotes are text
 
-    def _texts(self, cells: list[str], number: int) -> list[str]:
-        if self._file.quotes == "text":
-            return cells
-        texts, doubtful = [], 0
-        for cell in cells:
-            quoted = QUOTED.fullmatch(cell)
-            if quoted and '"' in quoted[1]:  # only a CSV writer doubles quotes
-                self._evidence += ENOUGH_ROWS
-                texts.append(quoted[1].replace('""', '"'))
-            elif quoted and self._wraps_all:
-                texts.append(quoted[1])
-            elif quoted and not self._stray and (marks := self._marks.intersection(quoted[1])):
-                self._relied_on |= marks
-                doubtful += 1
-                texts.append(quoted[1])
-            else:
-                texts.append(cell)
-        if doubtful:
-            self._doubtful = self._doubtful or number
-            self._evidence += 2 if doubtful == 1 else 1
-        return texts
+    def _text(self, cell: str) -> str:
+        quoted = QUOTED.fullmatch(cell)
+        if not quoted or self._file.quotes == "text":
+            return cell
+        is_doubled = '"' in quoted[1]  # only a CSV writer doubles quotes
+        is_needed = not self._stray and not self._marks.isdisjoint(quoted[1])
+        if self._wraps_all or is_doubled or is_needed:
+            return quoted[1].replace('""', '"')
+        return cell
 
     def check(self) -> None:
-        """At the end, when all the signs are known."""
-        if self._file.quotes:
-            return
-        if self._spanning and not self._stray:
+        """At the end: a cell with a tab or line break inside has been cut into wrong pairs."""
+        if self._spanning and not self._stray and not self._file.quotes:
             raise self._file.error(
                 "a quote opens here, and closes after a tab or line break. If it wraps one cell, "
                 "set `format: csv`. If it is text, set `quotes: text`.",
                 self._spanning,
-            )
-        belied = self._stray or not self._relied_on <= self._marks
-        if self._doubtful and (belied or self._evidence < ENOUGH_ROWS):
-            raise self._file.error(
-                "the quotes around this cell may be text, or a spreadsheet's wrapping. Set "
-                "`quotes: text` to keep them, or `quotes: wrapping` to remove them (--quotes).",
-                self._doubtful,
             )
