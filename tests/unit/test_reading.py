@@ -13,8 +13,10 @@ from renewnat.config.ids import content_of
 from renewnat.config.source import Source
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned
+from renewnat.stages.data.alignment import Alignment
 from renewnat.stages.data.generate import distinct_pairs
 from renewnat.stages.data.reading import BLOCK, read_monolingual, read_sources
+from renewnat.stages.data.sources.text import Numbered
 
 PAIRS = list(islice(distinct_pairs(1), 3 * BLOCK))
 GERMAN, ENGLISH = map(list, zip(*PAIRS, strict=True))
@@ -89,6 +91,31 @@ def test_aligned_pairs_are_read_at_any_size_and_in_any_order(read):
         assert read(pairs) == pairs
 
 
+def words_in(*lines):
+    return len(" ".join(lines).split())
+
+
+@needs_data
+@pytest.mark.parametrize("sides", [slice(1), slice(1, 2), slice(2)], ids=["de", "en", "both"])
+def test_real_pairs_sorted_by_their_number_of_words_are_read(sides):
+    news = list(read_aligned(DATA / "wmt14/newstest2014.deu", DATA / "wmt14/newstest2014.eng"))
+    draw = random.Random(1)
+    for _ in range(300):
+        pairs = draw.sample(news, draw.randint(100, 200))
+        pairs.sort(key=lambda pair: words_in(*pair[sides]))
+        alignment = Alignment()
+        alignment.add([Numbered(*pair, number) for number, pair in enumerate(pairs, start=1)])
+        assert alignment.lost_from() is None
+
+
+@needs_data
+def test_a_long_shift_in_sorted_pairs_is_refused(refusal):
+    pairs = read_aligned(DATA / "multi30k/train.de.gz", DATA / "multi30k/train.en.gz")
+    ordered = sorted(islice(pairs, 1500), key=lambda pair: words_in(pair[0]))
+    german, english = zip(*ordered, strict=True)
+    assert "stop agreeing" in refusal(zipped(german, english[:100] + english[101:]))
+
+
 def test_a_script_with_a_character_a_word_is_aligned_too(read, refusal):
     chinese = ["的一是不了人我在有他这中大来上个到说们为"[: len(line.split())] for line in ENGLISH]
     chinese = [f"{line[::-1]}。" for line in chinese]
@@ -160,6 +187,39 @@ def test_a_glossary_is_read(read):
     assert read(pairs, "tsv") == pairs
 
 
+MENU = [
+    ("Datei öffnen", "Open file"),
+    ("Quelle", "Source"),
+    ("Ziel", "Target"),
+    ("Deutsch", "German"),
+    ("Änderungen speichern", "Save changes"),
+    ("Einstellungen zurücksetzen", "Reset the settings"),
+    ("Fenster schließen", "Close this window"),
+]
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+@pytest.mark.parametrize("notes", [(), ("menu",)])
+@pytest.mark.parametrize(
+    "first", [("Hallo", "Hello"), ("Name", "Name"), ("Zu", "To"), ("404", "404"), *MENU[1:4]]
+)
+def test_interface_text_without_a_header_is_read_from_its_first_row(
+    tmp_path, first, notes, trusted
+):
+    file = tmp_path / "menu.tsv"
+    file.write_text("".join("\t".join(pair + notes) + "\n" for pair in [first, *MENU]), "utf-8")
+    source = Source(files=[str(file)], trusted=trusted)
+    assert list(read_sources([source], ("de", "en"), {})) == [first, *MENU]
+
+
+@pytest.mark.parametrize("first", ["Hello\tHallo", "Original\tTranslation"])
+def test_interface_text_the_wrong_way_round_is_refused(tmp_path, first):
+    file = tmp_path / "menu.tsv"
+    file.write_text(first + "".join(f"\n{english}\t{german}" for german, english in MENU), "utf-8")
+    with pytest.raises(RenewNATError, match="read as de looks like en"):
+        list(read_sources([Source(files=[str(file)])], ("de", "en"), {}))
+
+
 def tokenized(pairs):
     return [tuple(side.replace(",", " ,").replace(".", " .") for side in pair) for pair in pairs]
 
@@ -220,6 +280,46 @@ def test_tags_are_refused_with_the_format_that_reads_them(read, refusal, format_
 def test_aligned_files_with_numbered_lines_are_refused(refusal):
     pairs = [(f"{n}\t{first}", second) for n, (first, second) in enumerate(PAIRS[:9])]
     assert "columns, parted by tabs (line 1" in refusal(pairs)
+
+
+def starting_with(openings):
+    return [
+        (opening + german, opening + english)
+        for opening, (german, english) in zip(openings, PAIRS, strict=False)
+    ]
+
+
+@pytest.mark.parametrize(
+    "openings",
+    [
+        [f"{step}. " for step in range(1, 8)] * 20,
+        [f"{step}) " for step in range(1, 51)] * 3,
+        [f"{day}. Mai: " for day in range(1, 32)],
+        [f"{day}. {month}: " for month in ("April", "Mai") for day in range(1, 31)],
+        [f"{year}: " for year in range(1950, 2025)],
+    ],
+    ids=["steps", "many steps", "one month", "two months", "years"],
+)
+def test_lines_that_start_with_a_step_or_a_date_are_read(read, alone, openings):
+    pairs = starting_with(openings)
+    assert read(pairs) == pairs
+    german = [first for first, _ in pairs]
+    assert alone("\n".join(german)) == german
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [range(1, 41), range(3000), range(7, 900, 9), random.Random(1).sample(range(5000), 100)],
+    ids=["few", "many", "with gaps", "shuffled"],
+)
+def test_line_numbers_are_refused(refusal, numbers):
+    assert "Remove the numbers" in refusal(starting_with(f"{number}. " for number in numbers))
+
+
+def test_one_sentence_that_starts_like_fairseqs_output_is_read(read, alone):
+    pairs = [("T-1000 ist wieder da.", "T-1000 is back.")]
+    assert read(pairs) == pairs
+    assert alone(pairs[0][0]) == [pairs[0][0]]
 
 
 def test_quotes_enter_a_corpuss_id_and_trust_does_not():

@@ -76,3 +76,21 @@ def test_a_script_in_which_the_tokenizer_finds_no_words_is_refused(scored, line,
     with pytest.raises(RenewNATError, match=f"--target {code}"):
         scored([line], [""], [line], target=wrong)
     assert scored([line], [line], target=f"{code}-CN")["bleu"] == pytest.approx(100)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["T-1000 is back in town."],
+        ["Name:\tTom is back in town."],
+        ["T-1000 is back in town.", "S-400 missiles were sold.", "H-1 2.5 is the new model."],
+    ],
+)
+def test_sentences_that_only_resemble_a_tools_output_are_scored(scored, lines):
+    assert scored(lines, lines)["bleu"] == pytest.approx(100)
+
+
+@pytest.mark.parametrize("line", ["H-0\t-0.31\tThe cat sat.", "T-0\tThe cat sat."])
+def test_a_line_with_fairseqs_own_columns_is_refused(scored, line):
+    with pytest.raises(RenewNATError, match="fairseq-generate"):
+        scored([line], WHOLE[:1])

@@ -3,7 +3,7 @@
 Only the correlation of the lengths counts, so a script that needs fewer characters is no matter.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from renewnat.stages.data.sources.text import Numbered
 
 Lengths = NDArray[np.float64]  # logarithms
-Spans = Iterator[tuple[int, int]]
+Spans = Iterable[tuple[int, int]]
 
 SHIFTS = (1, -1, 2, -2, 3, -3, 4, -4, 5, -5)
 REACH = max(SHIFTS)
@@ -22,6 +22,7 @@ SHORTEST = 20  # characters: the length of a word or two says little of its tran
 # Published corpora have short bad stretches, after which the sides meet again.
 MAX_SHIFTED, MAX_UNRELATED = 0.1, 0.15  # of a source's pairs
 LONGEST_SHIFT = 200  # pairs in a row, however large the source is
+SORTED_STEP = 0.28  # in text sorted by length, neighbours differ by a smaller share than this
 
 
 @dataclass
@@ -48,8 +49,12 @@ class Alignment:
             lengths = np.log([(len(pair.first), len(pair.second)) for pair in pairs])
             # One line of an odd length must not decide a window.
             first, second = np.clip(lengths, *np.quantile(lengths, [0.02, 0.98], axis=0)).T
-            self._extend(self._shifted, _shifted(first, second), pairs)
-            self._extend(self._unrelated, _unrelated(first, second), pairs)
+            shifted = list(_shifted(first, second))
+            if not _is_sorted(first, second):
+                self._extend(self._shifted, shifted, pairs)
+                self._extend(self._unrelated, _unrelated(first, second), pairs)
+            elif _covered(shifted) > LONGEST_SHIFT:  # fewer may seem shifted by chance
+                self._extend(self._shifted, shifted, pairs)
         self._pairs += len(pairs)
 
     def _extend(self, stretches: list[Stretch], spans: Spans, pairs: list[Numbered]) -> None:
@@ -72,6 +77,15 @@ class Alignment:
         if sum(map(len, self._unrelated)) > MAX_UNRELATED * self._pairs:
             return max(self._unrelated, key=len).number
         return None
+
+
+def _is_sorted(first: Lengths, second: Lengths) -> bool:
+    """By length. Then a neighbour's translation fits a sentence about as well as its own."""
+    return bool(np.abs(np.diff([first, second])).mean() < SORTED_STEP)
+
+
+def _covered(spans: Spans) -> int:
+    return len({place for start, end in spans for place in range(start, end)})
 
 
 def _shifted(first: Lengths, second: Lengths) -> Spans:

@@ -28,10 +28,15 @@ ESCAPED = Mark(
 TOKENS = Mark("tokenized text", re.compile(r" \.$(?<!\. \.)"), 0.5, 5)
 UNTOKENIZED = Mark("text that is not tokenized", re.compile(r"\.$(?<=\w{4}\.)"), 0.4, 5)
 CONTRACTIONS = Mark("words that Moses would split", re.compile(r"'(?<=\w')\w"), 0.05, 3)
-NUMBERED = Mark("numbered lines", re.compile(r"^\d+ ?[.:)|;,] ?[^\d\s]"), 0.9, 5)
-COLUMNS = Mark("columns, parted by tabs", re.compile(r"\S *\t\s*\S"), 0.5, 3)
-GENERATED = Mark("the output of fairseq-generate", re.compile(r"^[STHDP]-\d+\s"), 0.3, 3)
-UNMISTAKABLE = BPE, SENTENCEPIECE, ESCAPED, COLUMNS, GENERATED  # even in a text of one line
+NUMBERED = Mark("numbered lines", re.compile(r"^(\d{1,15}) ?[.:)|;,] ?[^\d\s]"), 0.9, 5)
+COLUMNS = Mark("columns, parted by tabs", re.compile(r"\S *\t\s*\S"), 0.5, 2)
+GENERATED = Mark(
+    "the output of fairseq-generate", re.compile(r"^[STHDP]-\d+(\t|\s+-\d+\.\d)"), 0.3, 3
+)
+UNMISTAKABLE = BPE, SENTENCEPIECE, ESCAPED, GENERATED  # even in a text of one line
+
+KEPT_NUMBERS = 1000  # of the lines that start with one
+DAYS, YEARS = range(32), range(1000, 2100)
 
 
 class Marks:
@@ -42,6 +47,7 @@ class Marks:
         self._lines = 0
         self._counts: Counter[str] = Counter()
         self._examples: dict[str, str] = {}
+        self._numbers: list[int] = []
 
     def add(self, line: str, number: int) -> None:
         if not line:
@@ -50,6 +56,8 @@ class Marks:
         for mark in self._wanted:
             if found := mark.pattern.search(line):
                 self._counts[mark.name] += 1
+                if mark == NUMBERED and len(self._numbers) < KEPT_NUMBERS:
+                    self._numbers.append(int(found[1]))
                 if mark.name not in self._examples:
                     excerpt = line[max(0, found.start() - 25) :][:50]
                     self._examples[mark.name] = f"{number}: {excerpt!r}"
@@ -57,6 +65,8 @@ class Marks:
     def found(self) -> Mark | None:
         """The first of the wanted ones that is too common to be chance."""
         for mark in self._wanted:
+            if mark == NUMBERED and not _are_line_numbers(self._numbers):
+                continue
             count = self._counts[mark.name]
             if count > mark.share * self._lines and count >= mark.fewest:
                 return mark
@@ -66,3 +76,10 @@ class Marks:
 
     def describe(self, mark: Mark, unit: str = "line") -> str:
         return f"{mark.name} ({unit} {self._examples[mark.name]})"
+
+
+def _are_line_numbers(numbers: list[int]) -> bool:
+    """The steps of instructions start again and again, and dates stay in their range."""
+    if len(set(numbers)) < NUMBERED.share * len(numbers):
+        return False
+    return any(number not in DAYS and number not in YEARS for number in numbers)

@@ -67,6 +67,8 @@ class _Tally:
         """What it holds in place of sentences, if it has next to none."""
         if not self.count or self.count - self.shapes[None] < NEARLY_ALL * self.count:
             return None
+        if self.shapes["records"] == self.count == 1:  # such as "T-1000 is back."
+            return None
         return next((name for name in SHAPES if self.shapes[name] > self.count / 2), "labels")
 
     def refusal(self, shape: str, fix: str) -> RenewNATError:
@@ -132,7 +134,7 @@ def check_sentences(lines: Iterable[str], name: str, override: str = "") -> Iter
     fix = f"Give plain text, with one sentence a line. {override}".strip()
     if marked > tally.count / 3:
         raise tally.refusal("subword pieces, marked by @@ or \u2581", fix)
-    if tally.shapes["records"] > tally.count / 2:  # a program's output has other lines as well
+    if tally.shapes["records"] > max(1, tally.count / 2):  # a program prints other lines as well
         raise tally.refusal("records or a program's output, such as fairseq-generate's", fix)
     if tally.shape and (tally.shape != "labels" or tally.repeats):
         raise tally.refusal(tally.shape, fix)
