@@ -30,6 +30,8 @@ def _plain_number(value: Any) -> Any:
 def _whole_number(value: Any) -> Any:
     if re.fullmatch(r"\d{1,3}([.,' ]\d{3})+", str(value)):
         raise ValueError(f"{value} may have a mark between thousands: write the digits alone")
+    if re.fullmatch(r"\d+(\.\d*)?[eE][-+]?\d+", str(value)):  # 3e5, which is text to PyYAML
+        return float(value)
     return _plain_number(value)
 
 
@@ -126,6 +128,14 @@ def _explain(problem: Any) -> str:
             fix = str(problem["ctx"]["error"])
         case "missing":
             fix = "missing: add it"
+        case "string_type" | "path_type" if isinstance(problem["input"], bool | int | float):
+            fix = f'should be text. If you mean "{problem["input"]}", write it in those quotes'
+        case "int_parsing":
+            fix = f"should be a whole number in digits, such as 300000, not {problem['input']!r}"
+        case "float_parsing":
+            fix = f"should be a number such as 0.5 or 5e-4, not {problem['input']!r}"
+        case "bool_parsing":
+            fix = f"should be true or false, not {problem['input']!r}"
         case "tuple_type":
             fix = f"should be a list in square brackets, not {problem['input']!r}"
         case "model_type" | "dict_type":

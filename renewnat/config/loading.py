@@ -16,7 +16,7 @@ from renewnat.config.addresses import public_text, without_secrets
 from renewnat.config.models import AUTHORS_NETWORK
 from renewnat.config.shipped import WORKFLOW
 from renewnat.config.workflow import Config, Plugins
-from renewnat.config.yaml_files import as_typed, check_size, read_overlay, respelled
+from renewnat.config.yaml_files import check_size, read_overlay, respelled
 from renewnat.errors import RenewNATError
 
 DEFAULTS = "defaults/corpora.yaml", "defaults/presets.yaml", "config.yaml"
@@ -110,15 +110,14 @@ def _merge(settings: dict[str, Any], overlay: dict[str, Any], origin: object) ->
 
 
 def _parsed(pair: str) -> dict[str, Any]:
-    """As Snakemake reads KEY=VALUE, but a number keeps its spelling."""
+    """As Snakemake reads KEY=VALUE, but a single value stays text until its type is known."""
     key, _, typed = pair.partition("=")
     check_size(typed, f"--config {key}")
     try:
         ((key, value),) = parse_config([pair]).items()
     except ValueError as error:
         raise RenewNATError(public_text(str(error))) from None
-    is_number = isinstance(value, int | float) and not isinstance(value, bool)
-    return {key: as_typed(value, typed) if is_number else value}
+    return {key: typed if isinstance(value, bool | int | float) else value}
 
 
 def load_config(files: Iterable[Path], pairs: Iterable[str]) -> Config:
@@ -130,8 +129,7 @@ def load_config(files: Iterable[Path], pairs: Iterable[str]) -> Config:
 
 def imported_config(given: dict[str, Any], files: Iterable[Path]) -> Config:
     """From what a Snakefile that imports the workflow hands over, and the files that it read."""
-    overlay = respelled(given, [read_overlay(file) for file in files])
-    return from_overlays([("The module's config", overlay)])
+    return from_overlays([("The module's config", respelled(given, files))])
 
 
 def saved(config: dict[str, Any]) -> str:

@@ -1,7 +1,11 @@
-"""Reading YAML without its surprises: repeated keys, octal numbers, and aliases that multiply."""
+"""Reading a config's YAML so that a value which is meant as text keeps its spelling.
+
+Snakemake parses the same files with PyYAML first, so we use that parser too. Words and dates are
+text here, as in YAML 1.2, and each setting's type decides whether `no` or `3e5` is something else.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -30,49 +34,41 @@ class TypedFloat(AsTyped, float):
     pass
 
 
-def as_typed(number: float, typed: str) -> Any:
-    if str(number) == typed:
-        return number
-    kept = TypedInt(number) if isinstance(number, int) else TypedFloat(number)
-    kept.typed = typed
-    return kept
-
-
-class StrictLoader(yaml.SafeLoader):
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        """PyYAML would keep only the last use of a key."""
-        node, lines = super().compose_mapping_node(anchor), dict[str, int]()
-        for key, _ in node.value:
-            line = key.start_mark.line + 1
-            if not isinstance(key, yaml.ScalarNode):
-                raise RenewNATError(f"line {line}: a key must be a word, not a list or a mapping.")
-            if key.value in lines and key.value != "<<":
-                raise RenewNATError(
-                    f"{key.value!r} stands in lines {lines[key.value]} and {line}. Join the two."
-                )
-            lines[key.value] = line
-        return node
-
+class _Loader(yaml.SafeLoader):
     def construct_document(self, node: Any) -> Any:
-        _refuse_endless(node)
+        _check_structure(node)
         return super().construct_document(node)
 
     def construct_number(self, node: Any) -> Any:
         typed = node.value
-        if ":" in typed:  # YAML would count 12:00:00 in seconds
+        if ":" in typed:  # PyYAML would count 12:00:00 in seconds
             return typed
+        number: TypedInt | TypedFloat
         if re.fullmatch(r"[-+]?[\d_]+", typed):  # and read 0400 in base 8
-            return as_typed(int(typed.replace("_", "")), typed)
-        if node.tag.endswith("int"):
-            return as_typed(self.construct_yaml_int(node), typed)
-        return as_typed(self.construct_yaml_float(node), typed)
+            number = TypedInt(typed.replace("_", ""))
+        elif node.tag.endswith("int"):
+            number = TypedInt(self.construct_yaml_int(node))
+        else:
+            number = TypedFloat(self.construct_yaml_float(node))
+        number.typed = typed
+        return number.real if str(number.real) == typed else number
+
+    def construct_word(self, node: Any) -> bool | str:
+        return {"true": True, "false": False}.get(node.value.lower(), node.value)
+
+    def construct_date(self, node: Any) -> str:
+        self.construct_yaml_timestamp(node)  # refuses 2025-02-30, on which Snakemake would crash
+        return node.value
 
 
-StrictLoader.add_constructor("tag:yaml.org,2002:int", StrictLoader.construct_number)
-StrictLoader.add_constructor("tag:yaml.org,2002:float", StrictLoader.construct_number)
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
+_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_number)
+_Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_word)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_date)
 
 
-def _refuse_endless(root: yaml.Node) -> None:
+def _check_structure(root: yaml.Node) -> None:
+    """Refuses repeated keys, of which PyYAML would keep the last, and aliases that multiply."""
     waiting = [(root, 0)]
     for _ in range(MAX_VALUES):
         if not waiting:
@@ -81,16 +77,30 @@ def _refuse_endless(root: yaml.Node) -> None:
         if depth > MAX_DEPTH:
             break
         if isinstance(node, yaml.MappingNode):
+            _check_keys(node)
             waiting += [(value, depth + 1) for _, value in node.value]
         elif isinstance(node, yaml.SequenceNode):
             waiting += [(value, depth + 1) for value in node.value]
     raise RecursionError
 
 
+def _check_keys(mapping: yaml.MappingNode) -> None:
+    lines: dict[str, int] = {}
+    for key, _ in mapping.value:
+        line = key.start_mark.line + 1
+        if not isinstance(key, yaml.ScalarNode):
+            raise RenewNATError(f"line {line}: a key must be a word, not a list or a mapping.")
+        if key.value in lines and key.value != "<<":
+            raise RenewNATError(
+                f"{key.value!r} stands in lines {lines[key.value]} and {line}. Join the two."
+            )
+        lines[key.value] = line
+
+
 def check_size(text: str, origin: str) -> None:
     """For text that another loader will read, if it is YAML at all."""
     try:
-        yaml.load(text, StrictLoader)
+        yaml.load(text, _Loader)
     except RecursionError:
         raise RenewNATError(f"{origin} is nested too deeply.") from None
     except RenewNATError as error:
@@ -99,9 +109,14 @@ def check_size(text: str, origin: str) -> None:
         return
 
 
+def _text_of(file: Path) -> str:
+    text = file.read_text("utf-8-sig")
+    return text.expandtabs() if file.suffix == ".json" else text  # YAML cannot indent with tabs
+
+
 def read_overlay(file: Path) -> dict[str, Any]:
     try:
-        overlay = yaml.load(file.read_text("utf-8-sig"), StrictLoader)
+        overlay = yaml.load(_text_of(file), _Loader)
     except UnicodeDecodeError:
         raise RenewNATError(f"{file} is not UTF-8. Save it as UTF-8.") from None
     except RecursionError:
@@ -121,30 +136,32 @@ def read_overlay(file: Path) -> dict[str, Any]:
     return overlay
 
 
-def respelled(content: dict[str, Any], overlays: list[dict[str, Any]]) -> dict[str, Any]:
-    """A copy of what another loader has read from these files, with the numbers as typed."""
-    typed = {}
-    for key, value in _values(overlays):
-        if isinstance(value, AsTyped):
-            typed[key, repr(yaml.safe_load(value.typed))] = value
+def respelled(given: dict[str, Any], files: Iterable[Path]) -> dict[str, Any]:
+    """A copy of what Snakemake has read from these files, with keys and values as we read them."""
+    our_keys, our_values = {}, {}
 
-    def copied(key: object, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: copied(name, each) for name, each in value.items()}
-        if isinstance(value, list):
-            return [copied(key, each) for each in value]
-        return typed.get((key, repr(value)), value)
+    def compare(path: tuple[Any, ...], theirs: dict[Any, Any], ours: dict[Any, Any]) -> None:
+        if len(theirs) != len(ours):
+            raise RenewNATError("Snakemake reads keys like no and off as one. Put them in quotes.")
+        for (key, value), (our_key, our_value) in zip(theirs.items(), ours.items(), strict=True):
+            place = (*path, key)
+            for start in range(len(place)):  # `given` may be any part of a file
+                our_keys[place[start:]] = our_key
+                our_values[place[start:], repr(value)] = our_value
+            if isinstance(value, dict):
+                compare(place, value, our_value)
 
-    return copied(None, content)
+    def copied(path: tuple[Any, ...], mapping: dict[Any, Any]) -> dict[Any, Any]:
+        copy = {}
+        for key, value in mapping.items():
+            place = (*path, key)
+            if isinstance(value, dict):
+                copy[our_keys.get(place, key)] = copied(place, value)
+            else:
+                copy[our_keys.get(place, key)] = our_values.get((place, repr(value)), value)
+        return copy
 
-
-def _values(content: Any, key: object = None) -> Iterator[tuple[object, Any]]:
-    """Each with the nearest key above it."""
-    if isinstance(content, dict):
-        for name, each in content.items():
-            yield from _values(each, name)
-    elif isinstance(content, list):
-        for each in content:
-            yield from _values(each, key)
-    else:
-        yield key, content
+    for file in files:
+        overlay = read_overlay(file)
+        compare((), yaml.safe_load(_text_of(file)), overlay)
+    return copied((), given)

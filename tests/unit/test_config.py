@@ -1,10 +1,12 @@
+import json
 import re
 
 import pytest
 import yaml
 from helpers import DEMO, ROOT, config_with, study_with
+from snakemake.common.configfile import load_configfile
 
-from renewnat.config.loading import load_config, saved
+from renewnat.config.loading import imported_config, load_config, saved
 from renewnat.errors import RenewNATError
 
 BOMB = b"a: &a [x]\n" + b"".join(
@@ -27,6 +29,13 @@ NAT = "presets: {tiny: {nat: {%s}}}"
         (NAT % "training: {updates: 10.000}", ["nat.training.updates", "10.000", "digits alone"]),
         (NAT % "training: {updates: '10,000'}", ["nat.training.updates", "digits alone"]),
         (NAT % "training: {updates: 0400}", ["nat.training.updates", "0400", "leading 0"]),
+        (NAT % "training: {updates: 3e-5}", ["nat.training.updates", "fractional"]),
+        (NAT % "training: {updates: 300k}", ["nat.training.updates", "such as 300000"]),
+        (NAT % "training: {updates: yes}", ["nat.training.updates", "whole number"]),
+        ("scale: 0,5", ["scale", "such as 0.5", "'0,5'"]),
+        ("check: never", ["check", "true or false"]),
+        ("study: True", ["study", '"True"', "quotes"]),
+        ("cluster: {scratch: 2026}", ["cluster.scratch", '"2026"', "quotes"]),
         ("seeds: [01, 08]", ["seeds.0", "seeds.1", "leading 0"]),
         ("cluster: {max_hours: 12:00:00}", ["cluster.max_hours", "12:00:00"]),
         ("presets: {wmt14: {teacher: {min_bleu: {wmt14.de-fr: 1}}}}", ["min_bleu", "wmt14.de-en"]),
@@ -83,6 +92,117 @@ def test_text_that_yaml_reads_as_a_number_stays_as_typed(tmp_path):
             load_config([], [pair])
 
 
+def from_file(text, file):
+    file.write_text(text)
+    return load_config([file], [])
+
+
+def from_command_line(text, _):
+    return load_config([], [line.replace(": ", "=", 1) for line in text.splitlines()])
+
+
+def from_importing_snakefile(text, file):
+    file.write_text(text)
+    return imported_config(load_configfile(file), [file])
+
+
+def from_part_of_importing_snakefiles_config(text, file):
+    file.write_text("mine: no\nrenewnat:\n  " + text.replace("\n", "\n  "))
+    return imported_config(load_configfile(file)["renewnat"], [file])
+
+
+def from_saved_copy(text, file):
+    return from_file(saved(from_file(text, file).model_dump(mode="json")), file)
+
+
+@pytest.fixture(
+    params=[
+        from_file,
+        from_command_line,
+        from_importing_snakefile,
+        from_part_of_importing_snakefiles_config,
+        from_saved_copy,
+    ]
+)
+def read(request, tmp_path):
+    """Each way in which settings reach the workflow. It takes one top-level key a line."""
+    return lambda text: request.param(text, tmp_path / "mine.yaml")
+
+
+@pytest.mark.parametrize("typed", ["3e5", "3E+5", "3.0e5", "0.3e+6", "300_000"])
+def test_a_whole_number_may_have_an_exponent_or_underscores(read, typed):
+    config = read(f"sample: {typed}\n" + NAT % f"training: {{updates: {typed}}}")
+    assert (config.sample, config.presets["tiny"].nat.training.updates) == (300_000, 300_000)
+
+
+@pytest.mark.parametrize("name", ["2026-01-01", "2026", "007", "1e3", "no", "On", "nan"])
+def test_a_study_may_have_a_name_that_looks_like_a_date_number_or_boolean(read, name):
+    assert read(f"study: {name}").study == name
+
+
+def test_labels_keep_their_spelling_even_where_snakemake_reads_them_alike(read):
+    labels = ["No", "off", "YES", "1.10", "1.1", "2026-01-01", "2026-01-01 10:00:00", "12:30"]
+    variants = [f"v{n}: {{like: glat, label: {label}}}" for n, label in enumerate(labels)]
+    config = read(f"variants: {{{', '.join(variants)}}}")
+    assert [variant.label for variant in config.variants.values()] == labels
+
+
+def test_no_is_norwegian_as_a_value_and_as_a_key(read):
+    config = read("corpora: {own: {languages: [no, en], train: a.tsv, tokenizers: {no: intl}}}")
+    corpus = config.corpora["own"]
+    assert (corpus.languages, corpus.tokenizers) == (("no", "en"), {"no": "intl"})
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("yes", True), ("On", True), ("True", True), ("NO", False), ("off", False)]
+)
+def test_a_switch_takes_yes_no_on_and_off(read, typed, meant):
+    config = read(f"check: {typed}\n" + NAT % f"network: {{positions_every_layer: {typed}}}")
+    assert config.check is meant
+    assert config.presets["tiny"].nat.network.positions_every_layer is meant
+
+
+def test_a_variants_run_ids_do_not_depend_on_how_its_values_are_spelled():
+    variant = """
+    tables: {mine: {rows: [glat, new], baseline: glat}}
+    variants:
+      new: {like: glat, network: {positions_every_layer: %s}, training: {updates: %s, warmup: %s}}
+    """
+    runs = study_with(variant % ("false", "3000", "16")).runs
+    assert study_with(variant % ("no", "3e3", "0x10")).runs == runs != DEMO.runs
+
+
+def test_an_importing_snakefile_keeps_the_values_that_it_changed(tmp_path):
+    file = tmp_path / "mine.yaml"
+    file.write_text("study: 2026-01-01\ncheck: no")
+    config = imported_config(load_configfile(file) | {"check": True}, [file])
+    assert (config.study, config.check) == ("2026-01-01", True)
+
+
+def test_keys_that_an_importing_snakefile_has_read_as_one_are_refused(tmp_path):
+    with pytest.raises(RenewNATError, match="Put them in quotes"):
+        from_importing_snakefile("variants: {no: {like: a}, off: {like: b}}", tmp_path / "a.yaml")
+
+
+def test_merge_keys_may_repeat_and_a_mappings_own_key_wins():
+    config = config_with("""
+    variants:
+      a: &a {like: glat, label: A}
+      b: &b {<<: *a, raw: yes}
+      c: {<<: *a, <<: *b, label: C}
+    """)
+    merged = config.variants["c"]
+    assert (merged.like, merged.raw, merged.label) == ("glat", True, "C")
+
+
+@pytest.mark.parametrize("start", ["", "\N{BYTE ORDER MARK}"])
+@pytest.mark.parametrize("indent", [None, 2, "\t"])
+def test_json_is_read_with_any_indentation(tmp_path, start, indent):
+    text = start + json.dumps({"study": "no", "scale": 1e-5, "seeds": [2]}, indent=indent)
+    config = from_file(text, tmp_path / "mine.json")
+    assert (config.study, config.scale, config.seeds) == ("no", 1e-5, (2,))
+
+
 def test_changing_one_model_leaves_those_that_share_its_yaml_anchor():
     preset = config_with("presets: {tiny: {teacher: {network: {width: 32}}}}").presets["tiny"]
     assert (preset.teacher.network.width, preset.baseline.network.width) == (32, 64)
@@ -115,6 +235,7 @@ def test_null_on_the_command_line_turns_a_setting_off():
     [
         (b"presets: {}\nseeds: [1]\npresets: {}", "'presets' stands in lines 1 and 3"),
         (b"timing:\n  batch: 1\n  batch: 2", "'batch' stands in lines 2 and 3"),
+        (b"a: &a {x: 1}\nb: {<<: *a, y: 1,\n y: 2}", "'y' stands in lines 2 and 3"),
         ("study: a".encode("utf-16"), "not UTF-8"),
         ("study: ä".encode("cp1252"), "not UTF-8"),
         (b"study: 2025-02-30", "day is out of range"),
