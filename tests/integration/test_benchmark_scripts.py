@@ -8,9 +8,11 @@ from zipfile import ZipFile
 import pytest
 from helpers import DATA, ROOT, needs_data
 
-from renewnat.files import read_lines
+from renewnat import Translator
+from renewnat.files import read_lines, write_lines
 
 MODEL = ROOT / "results/reference/student/model"
+EVERYDAY_MODEL = ROOT / "results/reference/tatoeba/model"  # it knows names and negations
 SCRIPTS = {
     "doubts.py": (["MODEL", "SENTENCES", "ENGLISH", "ENGLISH"], r"language: \d\.\d{3}\n"),
     "peak.py": (["MODEL", "SENTENCES"], r"\d+% of the peak"),
@@ -30,11 +32,26 @@ def test_it_runs(script, text):
 
 def test_each_name_is_asked_for_and_a_negation_counts_where_both_sides_have_one(tmp_path):
     german, english = tmp_path / "de", tmp_path / "en"
-    german.write_text("Tom singt nicht.\n" + "Kein Hund rennt.\n" * 4)
-    english.write_text("Tom isn't singing.\n" + "A dog sits.\n" * 4)
-    command = [sys.executable, ROOT / "benchmarks/doubts.py", MODEL, german, english, english]
+    pairs = {
+        "Tom singt nicht.": "Tom isn't singing.",
+        "Ich bin nicht müde.": "I'm not tired.",
+        "Kein Hund rennt.": "All dogs sit.",
+        "Der Hund schläft.": "The dog isn't awake.",
+        "Ein Hund rennt.": "A dog runs.",
+    }
+    write_lines(german, pairs.keys())
+    write_lines(english, pairs.values())
+    script = ROOT / "benchmarks/doubts.py"
+    command = [sys.executable, script, EVERYDAY_MODEL, german, english, english]
     printed = subprocess.check_output(command, text=True)
-    assert re.match(r"Negations kept: \d of 1\nNames kept: \d+ of 200\n", printed)
+
+    names = list(read_lines(ROOT / "benchmarks/names.txt"))
+    found = Translator.load(EVERYDAY_MODEL).translate([f"{name} singt nicht." for name in names])
+    kept = sum(
+        bool(re.search(rf"\b{name}\b", line)) for name, line in zip(names, found, strict=True)
+    )
+    assert kept > 0
+    assert printed.splitlines()[:2] == ["Negations kept: 2 of 2", f"Names kept: {kept} of 200"]
 
 
 @needs_data

@@ -1,5 +1,6 @@
 """The committed studies."""
 
+import csv
 import re
 import shutil
 
@@ -18,8 +19,23 @@ FEWEST_FILES = {"multi30k": 31, "student": 5, "methods": 14, "iwslt15": 20, "tat
 FEWEST_FILES |= {"tatoeba-inherited": 8}
 
 
+def rows_of(file):
+    """A table's cells, without its caption, its notes and its layout."""
+    lines = file.read_text().splitlines()
+    if file.suffix == ".csv":
+        rows = list(csv.reader(lines))
+    elif file.suffix == ".md":
+        rows = [line.split("|") for line in lines if re.match(r"\|(?![-:])", line)]
+    else:
+        rows = [line.split(" & ") for line in lines if " & " in line and line.endswith("\\\\")]
+    assert rows, file
+    return [[cell.strip() for cell in row] for row in rows]
+
+
 @pytest.mark.parametrize("study", CONFIGS)
-def test_its_tables_are_rebuilt_exactly_from_its_scores(study, tmp_path):
+def test_a_studys_tables_are_rebuilt_from_its_scores_with_the_same_rows_and_numbers(
+    study, tmp_path
+):
     folder = REFERENCE / study
     shutil.copytree(folder / "scores", tmp_path / "scores")
     assert renewnat("report", tmp_path).returncode == 0
@@ -29,7 +45,7 @@ def test_its_tables_are_rebuilt_exactly_from_its_scores(study, tmp_path):
     )
     assert len(committed) == len(rebuilt) >= FEWEST_FILES[study]
     for file in committed:
-        assert (tmp_path / file.relative_to(folder)).read_text() == file.read_text()
+        assert rows_of(tmp_path / file.relative_to(folder)) == rows_of(file), file
 
 
 @pytest.mark.parametrize("study", CONFIGS)

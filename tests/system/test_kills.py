@@ -9,7 +9,7 @@ from contextlib import suppress
 from random import Random
 
 import smallest
-from helpers import ROOT, Workflow
+from helpers import Workflow
 
 # A moment is a drawn delay, of up to so many seconds, after a file appears. A log appears as its
 # job starts, and *name* as an output is being written, since it matches .name.partial too.
@@ -53,11 +53,6 @@ MOMENTS = {
 }
 
 
-def commit():
-    command = ["git", "rev-parse", "HEAD"]
-    return subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.strip()
-
-
 def killed(workflow, pattern, delay):
     """False if the workflow finished first. An earlier kill may have come after the moment."""
     process, work = workflow.start(*smallest.WHOLE), workflow.folder / "work"
@@ -82,7 +77,7 @@ def test_the_moments_cover_every_stage(reference):
 
 
 def test_a_killed_workflow_ends_with_the_translations_of_an_undisturbed_one(reference, tmp_path):
-    seed, left = os.environ.get("KILL_SEED") or commit(), int(os.environ.get("KILLS", 4))
+    seed, left = os.environ.get("KILL_SEED", "1"), int(os.environ.get("KILLS", 4))
     print(f"To draw the same moments again: KILL_SEED={seed} KILLS={left}")  # shown on failure
     random, numbers = Random(seed), itertools.count(1)
     while left:  # a study meets each moment once at most

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from itertools import count
-from threading import Semaphore
 from types import SimpleNamespace
 
 import ctranslate2
@@ -11,7 +10,6 @@ import pytest
 from helpers import DEMO, ROOT, study_with
 from hypothesis import given
 from hypothesis import strategies as st
-from snakemake.scheduling.job_scheduler import JobScheduler
 
 from renewnat.errors import RenewNATError
 from renewnat.runtime import ctranslate
@@ -19,7 +17,6 @@ from renewnat.stages.data.sample import drawn
 from renewnat.stages.evaluate import quiet
 from renewnat.stages.report import costs as account
 from renewnat.stages.train.rehearsed import Memory, Rehearsed
-from renewnat.study.patches.timers import keep_one_timer
 
 PAPER, REHEARSAL = ROOT / "configs/paper.yaml", ROOT / "configs/rehearsal.yaml"
 
@@ -148,11 +145,32 @@ def test_cublas_is_found_where_pip_puts_it_or_named(tmp_path, monkeypatch):
     assert ctranslate.ctypes.CDLL(library.name)
 
 
-def test_the_scheduler_wakes_once_however_many_jobs_have_ended():
+COUNTING_TIMERS = """
+import threading
+from renewnat.study.patches.timers import keep_one_timer
+
+if config["patched"]:
     keep_one_timer()
-    scheduler = SimpleNamespace(_open_jobs=Semaphore(0))
-    for delay in (60, 60, 0):
-        before = getattr(scheduler, "timer", None)
-        JobScheduler._schedule_reevalutation(scheduler, delay)
-        assert not before or before.finished.is_set()
-    assert scheduler._open_jobs.acquire(timeout=60)
+
+onsuccess:
+    timers = [each for each in threading.enumerate() if isinstance(each, threading.Timer)]
+    print(sum(not timer.finished.is_set() for timer in timers))
+    for timer in timers:
+        timer.cancel()
+
+rule all:
+    input: expand("{number}.done", number=range(8))
+
+rule one:
+    output: touch("{number}.done")
+"""
+
+
+def test_snakemakes_timers_pile_up_as_jobs_end_unless_we_keep_one(tmp_path):
+    def waiting_timers(patched):
+        command = [sys.executable, "-m", "snakemake", "--cores=1", "--forceall"]
+        command += ["--config", f"patched={patched}"]
+        return int(subprocess.check_output(command, cwd=tmp_path))
+
+    (tmp_path / "Snakefile").write_text(COUNTING_TIMERS)
+    assert waiting_timers(patched=True) <= 1 < waiting_timers(patched=False)
