@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(
 )
 
 
-def test_they_compile_within_the_page_and_with_fonts_that_publishers_accept(tmp_path):
+def test_tables_and_figures_fit_the_page_and_use_fonts_that_publishers_accept(tmp_path):
     (tmp_path / "results").symlink_to(ROOT / "results/reference")
     lines = [r"\documentclass[twocolumn]{article}", r"\usepackage[T1]{fontenc}"]
     lines.append(r"\usepackage{booktabs,graphicx,lmodern}")

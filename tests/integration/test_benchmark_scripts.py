@@ -23,7 +23,7 @@ SCRIPTS = {
 
 
 @pytest.mark.parametrize("script", sorted(file.name for file in ROOT.glob("benchmarks/*.py")))
-def test_it_runs(script, text):
+def test_each_benchmark_script_runs_and_prints_its_result(script, text):
     arguments, expected = SCRIPTS[script]
     files = {"MODEL": MODEL, "SENTENCES": text / "test.de", "ENGLISH": text / "test.en"}
     command = [sys.executable, ROOT / "benchmarks" / script, *(files.get(a, a) for a in arguments)]

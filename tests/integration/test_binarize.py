@@ -13,7 +13,7 @@ PREPROCESS = "import renewnat.stages.train.in_fairseq, fairseq_cli.preprocess as
 
 
 @pytest.mark.parametrize("size", [65_499, 65_500], ids=["16 bits", "32 bits"])
-def test_the_bytes_are_fairseqs(fairseq_python, tmp_path, size):
+def test_binarized_data_equals_fairseqs_byte_for_byte(fairseq_python, tmp_path, size):
     words = [f"▁wö{number}" for number in range(size - FIRST_WORD)]
     Vocabulary(words).save(tmp_path)
     draw = random.Random(0)

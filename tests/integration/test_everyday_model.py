@@ -14,7 +14,7 @@ STUDY = ROOT / "results/reference/tatoeba"
 MODEL, PEER = STUDY / "model", STUDY / "peer"
 
 
-def test_the_two_are_small_and_their_cards_credit_the_corpus():
+def test_the_model_and_its_peer_are_small_and_their_cards_credit_the_corpus():
     assert sum(file.stat().st_size for file in STUDY.rglob("*")) < 40_000_000
     for folder in (MODEL, PEER):
         assert "CC BY 2.0 FR" in (folder / "README.md").read_text()
@@ -33,13 +33,13 @@ def test_the_two_are_small_and_their_cards_credit_the_corpus():
         ("Das kostet 2.500,50 Dollar.", r".* 2,500\.50 dollars\."),
     ],
 )
-def test_it_reads_text_as_people_type_it(folder, typed, expected):
+def test_the_tatoeba_model_reads_text_as_people_type_it(folder, typed, expected):
     (translation,) = Translator.load(folder).translate([typed])
     assert re.fullmatch(expected, translation)
 
 
 @pytest.mark.parametrize("engine", ["native", "torch"])
-def test_it_is_far_less_sure_of_other_languages_though_it_writes_little_for_them(engine):
+def test_the_tatoeba_model_is_far_less_sure_of_other_languages(engine):
     german = ["Ich habe keine Zeit.", "Mein Bruder wohnt seit drei Jahren in einer kleinen Stadt."]
     foreign = ["Nu știu unde au plecat prietenii mei.", "Hôm nay tôi không muốn đi làm sớm."]
     translator = Translator.load(MODEL, engine)
@@ -48,7 +48,7 @@ def test_it_is_far_less_sure_of_other_languages_though_it_writes_little_for_them
 
 
 @pytest.mark.parametrize("engine", ["native", "torch"])
-def test_it_writes_the_translations_that_the_readme_prints(engine):
+def test_the_tatoeba_model_writes_the_translations_that_the_readme_prints(engine):
     readme = (ROOT / "README.md").read_text()
     examples = re.findall(r"^(echo .* renewnat translate .*)\n# (.*)$", readme, re.M)
     assert len(examples) == readme.count("| renewnat translate") > 0

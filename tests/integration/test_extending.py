@@ -43,7 +43,7 @@ def test_a_variant_that_the_study_has_anyway_trains_once():
         ("tables: {mine: {baseline: ctc}}", "baseline must be one of rows"),
     ],
 )
-def test_a_mistake_is_named(overlay, message):
+def test_a_mistake_in_a_variant_or_a_table_is_named(overlay, message):
     with pytest.raises(RenewNATError, match=message):
         study_with(TABLE, overlay)
 

@@ -37,7 +37,7 @@ def test_a_transformer_takes_every_other_row_and_column_of_the_first_layers(job_
     torch.testing.assert_close(embedded, theirs["encoder.embed_tokens.weight"][:, ::2] * 32**0.5)
 
 
-def test_so_does_a_renewnat_under_its_own_names(job_for, teacher):
+def test_a_renewnat_takes_the_teachers_rows_and_columns_under_its_own_names(job_for, teacher):
     student = NAT.but(network=NAT.network.but(**NARROW))
     ours, theirs = start_of(job_for, student, teacher), load_file(teacher)
     for depth, stack in enumerate(["draft_layers", "renew_layers"]):

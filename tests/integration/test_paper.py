@@ -7,7 +7,7 @@ PAPER = study_with(ROOT / "configs/paper.yaml")
 RUNS = list(PAPER.runs.values())
 
 
-def test_it_has_the_papers_grid():
+def test_the_paper_config_has_the_papers_grid():
     directions = {name: PAPER.config.directions_of(name) for name in PAPER.artifacts}
     assert directions == {
         "table1": ["wmt14.en-de", "wmt14.de-en", "wmt16.en-ro", "wmt16.ro-en"],

@@ -178,7 +178,7 @@ def test_a_strategys_options_are_typed_and_enter_only_its_own_runs():
         ("study/idea.py", STRATEGY, "no code is run from there"),
     ],
 )
-def test_a_mistake_is_named_at_once_and_registers_nothing(name, code, message):
+def test_a_mistake_in_a_plugin_is_named_at_once_and_registers_nothing(name, code, message):
     Path("study/scores").mkdir(parents=True)
     Path("study/scores/study.json").touch()
     Path("beside.py").touch()
@@ -265,12 +265,12 @@ def test_the_examples_pass_the_checks():
 
 
 @pytest.mark.parametrize("name", list(BASE_MODELS))
-def test_so_does_every_base_model(name):
+def test_every_base_model_passes_the_checks(name):
     assert faults(of_base_model(name)) == {}
 
 
 @pytest.mark.parametrize("name", list(STRATEGIES))
-def test_and_every_strategy(name):
+def test_every_strategy_passes_the_checks(name):
     assert faults(of_strategy(name)) == {}
 
 

@@ -33,9 +33,7 @@ def rows_of(file):
 
 
 @pytest.mark.parametrize("study", CONFIGS)
-def test_a_studys_tables_are_rebuilt_from_its_scores_with_the_same_rows_and_numbers(
-    study, tmp_path
-):
+def test_a_studys_scores_rebuild_the_rows_and_numbers_of_its_tables(study, tmp_path):
     folder = REFERENCE / study
     shutil.copytree(folder / "scores", tmp_path / "scores")
     assert renewnat("report", tmp_path).returncode == 0
@@ -49,7 +47,7 @@ def test_a_studys_tables_are_rebuilt_from_its_scores_with_the_same_rows_and_numb
 
 
 @pytest.mark.parametrize("study", CONFIGS)
-def test_it_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config(study):
+def test_a_study_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config(study):
     folder = REFERENCE / study
     size = 0
     for file in folder.rglob("*"):

@@ -23,7 +23,7 @@ def held_out():
     return [[*read_lines(DATA / f"multi30k/test_2016_flickr.{side}.gz")] for side in ("de", "en")]
 
 
-def test_it_is_small_and_its_card_has_the_studys_scores_and_the_corpuss_terms():
+def test_the_model_is_small_and_its_card_has_the_studys_scores_and_the_corpuss_terms():
     assert sum(file.stat().st_size for file in MODEL.iterdir()) < 30_000_000
     assert "non-commercial" in CARD and "A trigram model" in CARD and "In capitals" in CARD
     name = re.match("# `(.*)`", CARD)[1]
@@ -35,7 +35,7 @@ def test_it_is_small_and_its_card_has_the_studys_scores_and_the_corpuss_terms():
 
 @needs_data
 @pytest.mark.parametrize(("engine", "rounding"), [("torch", 0.02), ("native", 0.2)])
-def test_it_scores_what_its_card_says(engine, rounding):
+def test_the_model_scores_what_its_card_says(engine, rounding):
     """int8 rounds a little differently on each kind of processor."""
     german, english = held_out()
     scores = score(Translator.load(MODEL, engine).translate(german), english)

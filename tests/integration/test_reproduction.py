@@ -44,14 +44,14 @@ def test_the_papers_own_scores_are_a_reproduction(tmp_path):
     assert smallest.kind == "gain" and smallest.measured.p > 0.05  # and yet it is reproduced
 
 
-def test_with_renewnat_one_bleu_lower_they_are_not(tmp_path):
+def test_scores_with_renewnat_one_bleu_lower_are_no_reproduction(tmp_path):
     found = simulate(tmp_path, PAPER, NO_FIGURES, renewnat=-1)
     assert found.answer == "no"
     assert {check.outcome for check in found.checks if check.kind == "gain"} == {"lower"}
 
 
 @pytest.mark.parametrize(("renewnat", "answer"), [(0, "yes"), (-1, "no")])
-def test_the_same_holds_for_three_seeds_that_differ(tmp_path, renewnat, answer):
+def test_three_seeds_that_differ_get_the_right_verdict_on_reproduction(tmp_path, renewnat, answer):
     assert simulate(tmp_path, PART, NO_FIGURES, renewnat=renewnat, spread=0.15).answer == answer
     build.write(tmp_path, "report")
     page = (tmp_path / "report.html").read_text()
@@ -72,13 +72,13 @@ def test_wide_intervals_or_a_missing_run_decide_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("overlay", ["directions: [multi30k.de-en]", "ablations: {raw: true}"])
-def test_other_text_is_not_compared(tmp_path, overlay):
+def test_runs_on_other_text_are_not_compared_with_the_paper(tmp_path, overlay):
     only_table4 = "artifacts: {table1: null}"
     write_scores(tmp_path, PART, NO_FIGURES, only_table4, overlay)
     assert reproduction(Results(tmp_path)) is None
 
 
-def test_nor_are_students_of_their_teachers_weights_and_the_table_names_them(tmp_path):
+def test_students_that_inherit_weights_are_named_and_not_compared_with_the_paper(tmp_path):
     write_scores(tmp_path, PART, NO_FIGURES, "distillation: {inherit: true}")
     assert reproduction(Results(tmp_path)) is None
     build.write(tmp_path, "table1")

@@ -33,7 +33,7 @@ def light(tmp_path_factory, wheel):
     return venv
 
 
-def test_it_is_under_170_mb_and_has_no_torch(light):
+def test_the_small_install_is_under_170_mb_and_has_no_torch(light):
     files = [file for file in (light / "lib").rglob("*") if file.is_file()]
     assert sum(file.stat().st_size for file in files) < 170e6
     assert "needs torch" in translate(light, STORED, "--engine=torch").stderr
@@ -42,14 +42,14 @@ def test_it_is_under_170_mb_and_has_no_torch(light):
 
 
 @pytest.mark.parametrize("base_model", BASE_MODELS)
-def test_it_translates_with_every_base_model(light, subwords, tmp_path, base_model):
+def test_the_small_install_translates_with_every_base_model(light, subwords, tmp_path, base_model):
     model = make_model_folder(tmp_path, subwords, base_model)
     output = translate(light, model).stdout
     assert output.splitlines() == Translator.load(model, "native").translate(["Hund"])
 
 
 @pytest.mark.parametrize("compiler", ["no-such-compiler", "false"])
-def test_without_a_working_compiler_it_says_what_to_install(light, tmp_path, compiler):
+def test_without_a_working_compiler_translate_says_what_to_install(light, tmp_path, compiler):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
     install(tmp_path, "--no-deps", "--refresh-package=renewnat", ROOT, CXX=compiler)
     (site,) = tmp_path.glob("lib/*/site-packages")

@@ -17,7 +17,7 @@ def by_fairseqs_formula(weight, gradients):
     return weight
 
 
-def test_it_adds_epsilon_before_the_bias_correction_also_after_resuming():
+def test_adam_adds_epsilon_before_the_bias_correction_also_after_resuming():
     weight, gradients, state = torch.ones(1), [1e-5, -3e-6, 2e-5, 1e-6], None
     for gradient in gradients:
         optimizer = FairseqAdam([weight], fused=True, **SETTINGS)

@@ -66,7 +66,7 @@ def test_renewing_nothing_is_said_seed_by_seed(tmp_path):
         (lambda *_: 10, "not significant"),
     ],
 )
-def test_other_scores_do_not(tmp_path, right, verdict):
+def test_scores_unlike_the_papers_support_no_claim_about_quality(tmp_path, right, verdict):
     write_scores(tmp_path, REAL, SEEDS, right=right)
     found = verdicts(tmp_path)
     assert found.pop("It has about the speed and the size of its base model.") == "supported"

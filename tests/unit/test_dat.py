@@ -74,7 +74,7 @@ def test_the_loss_its_gradient_and_the_best_path_agree_with_trying_all(lengths, 
     [{"path": "lookahead"}, *({"path": "viterbi", "length_penalty": p} for p in (0, 1, 1.5))],
 )
 @given(lengths=GRAPHS, seed=st.integers(0, 99))
-def test_both_searches_agree_with_trying_all(options, lengths, seed):
+def test_both_searches_agree_with_trying_all_paths(options, lengths, seed):
     links, valid = transitions(lengths, seed).numpy(), first(lengths)
     confidence = (0.05 + 0.95 * torch.rand(valid.shape)).numpy()
     tokens = np.arange(valid.size).reshape(valid.shape) + FIRST_WORD

@@ -63,7 +63,9 @@ def test_a_validation_pair_that_training_cannot_take_is_counted(
 
 
 @pytest.mark.parametrize(("sentences", "short"), [(250, 0), (250, 1), (20, 0)])
-def test_lines_that_are_paragraphs_are_called_so(tmp_path, text, sentences, short):
+def test_a_corpus_of_paragraphs_is_refused_with_advice_to_split_them(
+    tmp_path, text, sentences, short
+):
     files = [tmp_path / "de", tmp_path / "en"]
     for file in files:
         lines = list(read_lines(text / f"train.{file.name}"))

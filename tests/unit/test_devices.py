@@ -55,11 +55,11 @@ def test_training_stays_on_the_models_device(base_model, optimizer, copy):
 
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize("base_model", DRAFTING)
-def test_so_does_every_strategy(base_model, strategy):
+def test_training_with_any_strategy_stays_on_the_models_device(base_model, strategy):
     train_beside_meta(make_model(base_model), nat_run(base_model).training.but(strategy=strategy))
 
 
-def test_so_does_the_loss_on_bigrams():
+def test_the_loss_on_bigrams_stays_on_the_models_device():
     run = nat_run("ctc").but(settings={"loss": "bigrams"})
     train_beside_meta(build(run.architecture(40)), run.training)
 
@@ -95,7 +95,7 @@ class Trips(TorchFunctionMode):
 
 @pytest.mark.parametrize("words", [None, np.arange(10, 30)], ids=["all", "shortlist"])
 @pytest.mark.parametrize("base_model", BASE_MODELS)
-def test_the_torch_engine_stays_there_too_and_makes_one_round_trip_a_step(base_model, words):
+def test_the_torch_engine_stays_on_its_device_and_makes_one_round_trip_a_step(base_model, words):
     model = make_model(base_model).eval()
     search = {"blank_penalty": 50} if base_model == "ctc" else {}  # an empty draft needs no renewal
     decoding = nat_run(base_model).decoding(alpha=1).but(passes=1, search=search)

@@ -30,7 +30,9 @@ def test_a_document_is_refused_by_its_name(name):
         '{\n  "title": "Ein Hund",\n  "text": "Er rennt."\n}',
     ],
 )
-def test_in_a_pipe_it_is_refused_by_its_content_before_any_line_is_translated(text, monkeypatch):
+def test_a_piped_document_is_refused_by_its_content_before_any_line_is_translated(
+    text, monkeypatch
+):
     monkeypatch.setattr("renewnat.runtime.console.PATIENCE", 60)
     with pytest.raises(RenewNATError, match=r"Standard input: line \d is that of"):
         next(arriving(unless_document(text.split("\n"), None), 32))

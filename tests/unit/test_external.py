@@ -39,7 +39,9 @@ def scored(tmp_path, text, subwords):
     return score
 
 
-def test_it_scores_as_a_runs_output_does_however_it_is_saved(scored, output, text, subwords):
+def test_an_external_translation_scores_like_a_runs_however_it_is_saved(
+    scored, output, text, subwords
+):
     scorer = Scorer(DIRECTION.text, segmenter_in(subwords), [*read_lines(text / "test.en")])
     expected = scorer(output, [])
     assert 80 < expected["tokenized_bleu"] < 100
@@ -56,7 +58,7 @@ def test_it_scores_as_a_runs_output_does_however_it_is_saved(scored, output, tex
 
 
 @pytest.mark.parametrize("tokenized", [False, True])
-def test_it_gets_the_case_and_the_tokens_of_the_corpus(tmp_path, tokenized):
+def test_an_external_translation_gets_the_corpuss_case_and_tokens(tmp_path, tokenized):
     moses = CASED_MOSES.but(case="lower", strip_diacritics=True)
     text = Text(source="en", target="ro", subwords="subword-nmt", moses=moses)
     line = "Și tu @-@ i Ță@@ ran ." if tokenized else "Și tu-i Țăran."
@@ -104,7 +106,7 @@ def test_an_edited_file_is_another_score_and_a_moved_one_is_not(tmp_path, monkey
         ("{variants: {v: {like: theirs}}, tables: {t: {rows: [glat, v]}}}", "and no start"),
     ],
 )
-def test_a_mistake_is_named(tmp_path, monkeypatch, overlay, message):
+def test_a_mistake_in_an_external_row_is_named(tmp_path, monkeypatch, overlay, message):
     monkeypatch.chdir(tmp_path)
     Path("file").touch()
     with pytest.raises(RenewNATError, match=message):

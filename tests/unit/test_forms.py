@@ -14,7 +14,7 @@ def forms(study):
     return {run.base_model: run.network.form for run in study.runs.values() if run.base_model}
 
 
-def test_the_demo_is_scaled():
+def test_every_model_of_the_demo_has_the_scaled_form():
     assert set(forms(DEMO).values()) == {"scaled"}
 
 
@@ -28,7 +28,7 @@ def test_only_the_papers_base_models_get_the_authors_form(config):
 
 
 @pytest.mark.parametrize("base_model", ["ctc", "dat", "cmlm"])
-def test_asking_for_it_with_another_base_model_is_refused(base_model):
+def test_the_authors_form_is_refused_for_a_base_model_outside_the_paper(base_model):
     with pytest.raises(RenewNATError, match="Use the form scaled"):
         study_with(f"variants: {{v: {{like: {base_model}, network: {{form: authors}}}}}}", TABLE)
 
@@ -48,7 +48,7 @@ def test_the_form_alone_brings_the_authors_whole_network(overlay, more):
     assert network.model_dump().items() >= (AUTHORS | more).items()
 
 
-def test_the_real_network_has_other_ids_than_what_older_configs_called_so():
+def test_the_authors_network_has_other_ids_than_older_configs_authors_form():
     today = saved(study_with(PAPER).manifest().config)
     older = study_with(today.replace("format_version: 3", "format_version: 2"))
     assert set(forms(study_with(today)).values()) == {"authors"}

@@ -8,7 +8,7 @@ TABLE = "tables: {mine: {rows: [mine], baseline: mine}}"
 TEACHER = DEMO.named["generated.de-en.teacher"]
 
 
-def test_every_distilled_student_does_and_nothing_else_trains_again():
+def test_every_distilled_student_inherits_and_nothing_else_trains_again():
     study = study_with(INHERIT)
     assert study.texts.datasets.keys() == DEMO.texts.datasets.keys()
     for run in study.runs.values():
@@ -26,7 +26,7 @@ def test_every_distilled_student_does_and_nothing_else_trains_again():
         ("{parent: glat, training: {updates: 7}}", False),
     ],
 )
-def test_one_that_does_not_fit_or_has_a_parent_does_not(variant, inherits):
+def test_a_student_inherits_only_if_it_fits_and_has_no_parent(variant, inherits):
     study = study_with(INHERIT, TABLE, f"variants: {{mine: {variant}}}")
     (run,) = (run for run in study.runs.values() if run.variant == "mine")
     assert (run.parent == TEACHER.id) == inherits

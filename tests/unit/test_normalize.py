@@ -21,7 +21,7 @@ def test_invisible_characters_do_not_change_a_translation():
     assert {*translator.translate(SOILED, batch_size=1)} == {*translator.translate([CLEAN])}
 
 
-def test_nor_do_they_reach_the_training_text(tmp_path):
+def test_invisible_characters_do_not_reach_the_training_text(tmp_path):
     write_lines(tmp_path / "soiled", SOILED)
     clean(GENERATED, [tmp_path / "soiled"] * 6, 1, tmp_path)
     assert list(read_lines(tmp_path / "train.de")) == [CLEAN] * len(SOILED)
@@ -36,7 +36,7 @@ def test_nor_do_they_reach_the_training_text(tmp_path):
         "\U0001f3f4\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",  # Scotland's flag
     ],
 )
-def test_those_that_carry_meaning_stay(text):
+def test_invisible_characters_that_carry_meaning_stay(text):
     assert normalize(text) == text
 
 

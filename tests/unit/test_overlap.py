@@ -94,7 +94,7 @@ def test_a_new_test_file_trains_anew_only_if_it_changes_the_training_text(pairs)
     assert with_test(110, 111) == first and with_test(115, 6) not in (first, second)
 
 
-def test_a_test_file_at_an_address_is_looked_at_too(pairs, server):
+def test_a_downloaded_test_file_is_checked_for_overlap(pairs, server):
     first = prepared().corpus_id
     server.files["test.tsv"] = "\t".join(pairs[115]).encode()
     study = study_with(OWN % f"valid: valid.tsv, test: '{server.url}/test.tsv'")
@@ -135,7 +135,7 @@ def test_tatoebas_references_are_not_in_its_training_text(pairs):
     assert counts_of(direction)["left_out"] > 500
 
 
-def test_given_distilled_text_loses_them_too(pairs):
+def test_given_distilled_text_loses_the_pairs_that_overlap_held_out_sets(pairs):
     direction = prepared()
     write_aligned([Path("a.de"), Path("a.en")], pairs[95:125])
     given = Distilled(source="a.de", target="a.en", tokenized=False)

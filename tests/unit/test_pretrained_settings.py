@@ -52,7 +52,7 @@ def students(*overlays):
     return {run.id for run in study_with(*overlays).runs.values() if run.distilled}
 
 
-def test_its_revision_or_its_files_enter_its_students_ids(tmp_path):
+def test_a_teachers_revision_or_files_enter_its_students_ids(tmp_path):
     revised = T5.replace("}}", ", revision: v2}}")
     assert students(T5).isdisjoint(students(revised) | students())
     assert not any(

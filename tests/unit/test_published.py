@@ -38,11 +38,11 @@ def assert_same_rows(hypothesis, ids, confidence=None):
             assert_close(hypothesis.confidence[number, valid], confidence[number, expected != PAD])
 
 
-def test_the_papers_three_base_models_are_there():
+def test_the_fixtures_cover_the_papers_three_base_models():
     assert {Published(file).base_model for file in FILES} == {"vanilla", "glat", "glat_dslp"}
 
 
-def test_the_encoder_and_the_length_agree(theirs):
+def test_the_encoder_and_the_length_agree_with_the_authors_code(theirs):
     source, target = theirs.ids("input.source"), theirs.ids("input.target")
     encoded = theirs.model.encode(source)
     assert_close(encoded.memory[source != PAD], theirs["output.encoder_states"][source != PAD])
@@ -52,7 +52,7 @@ def test_the_encoder_and_the_length_agree(theirs):
     assert_close(length_loss(encoded, target), theirs["loss.length"])
 
 
-def test_the_logits_of_the_draft_and_of_renewal_agree(theirs):
+def test_draft_and_renewal_logits_agree_with_the_authors_code(theirs):
     model, target = theirs.model, theirs.ids("input.target")
     encoded, valid = model.encode(theirs.ids("input.source")), target != PAD
     if "output.first_guess" in theirs.tensors:
@@ -74,7 +74,7 @@ def test_the_logits_of_the_draft_and_of_renewal_agree(theirs):
     assert_close(model.logits(renewed)[valid], theirs.logits("output.renewed_logits")[valid])
 
 
-def test_the_training_losses_and_their_gradient_agree(theirs, monkeypatch):
+def test_losses_and_gradients_agree_with_the_authors_code(theirs, monkeypatch):
     monkeypatch.setattr(objectives, "glance", lambda *_: theirs["input.glanced"])
     monkeypatch.setattr(strategies, "uniform_mask", lambda _: theirs["input.masked"][:, 1:-1])
     source, target = (
@@ -93,7 +93,7 @@ def test_the_training_losses_and_their_gradient_agree(theirs, monkeypatch):
     assert_close(theirs.model.embedding.weight.grad, theirs["gradient.embedding"][theirs.order])
 
 
-def test_decoding_agrees(theirs):
+def test_decoding_agrees_with_the_authors_code(theirs):
     engine, decoding = TorchEngine(theirs.model), Decoding(alpha=theirs.alpha)
     sources = theirs.words("input.source")
     assert algorithm.encode(engine, sources)[1].tolist() == theirs["decode.lengths"].tolist()
@@ -107,7 +107,7 @@ def test_decoding_agrees(theirs):
     ]
 
 
-def test_npd_agrees(theirs):
+def test_npd_agrees_with_the_authors_code(theirs):
     engine, decoding = TorchEngine(theirs.model), Decoding(alpha=theirs.alpha, length_beam=5)
     sources = theirs.words("input.source")
     context, predicted = algorithm.encode(engine, sources)
@@ -123,7 +123,7 @@ def test_npd_agrees(theirs):
     assert_close(theirs.model.form.score(winners), theirs["npd.score"])
 
 
-def test_the_native_engine_agrees_within_int8s_error(theirs):
+def test_the_native_engine_agrees_with_the_authors_code_within_int8s_error(theirs):
     engine, sources = native(theirs.model), theirs.words("input.source")
     context, _ = algorithm.encode(engine, sources)
     exact = theirs["output.length_logits"].numpy()

@@ -16,7 +16,7 @@ RUN_IDS = {
 
 
 @pytest.mark.parametrize(("version", "name"), RUN_IDS)
-def test_it_keeps_its_run_ids(version, name, tmp_path, monkeypatch):
+def test_a_config_that_a_release_saved_keeps_its_run_ids(version, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pairs.tsv").write_text("Ein Hund rennt.\tA dog runs.\n")
     with tarfile.open(FIXTURES / version / "saved-configs.tar.xz") as archive:

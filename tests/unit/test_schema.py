@@ -17,7 +17,7 @@ OVERLAYS = [file.read_text() for file in sorted(FILES)]
 OVERLAYS += re.findall(r"^```yaml\n(.*?)^```", PAGES, re.M | re.S)
 
 
-def test_the_committed_ones_are_what_make_schema_writes():
+def test_the_committed_schema_and_reference_are_what_make_schema_writes():
     assert schema.schema() == SCHEMA
     assert (ROOT / schema.REFERENCE_FILE).read_text().splitlines() == schema.reference()
 
@@ -28,7 +28,7 @@ def test_no_meaning_is_of_a_key_that_has_gone():
         assert meanings.keys() == classes[name]["properties"].keys(), name
 
 
-def test_it_takes_every_shipped_config_and_example():
+def test_the_schema_accepts_every_shipped_config_and_example():
     validator = jsonschema.Draft202012Validator(SCHEMA)
     for overlay in OVERLAYS:
         validator.validate(yaml.safe_load(overlay))
@@ -37,5 +37,5 @@ def test_it_takes_every_shipped_config_and_example():
 @pytest.mark.parametrize(
     "overlay", ["sedes: [1]", "timing: {batch: many}", "variants: {a: {training: {update: 1}}}"]
 )
-def test_it_finds_a_mistake(overlay):
+def test_the_schema_rejects_a_config_with_a_mistake(overlay):
     assert not jsonschema.Draft202012Validator(SCHEMA).is_valid(yaml.safe_load(overlay))

@@ -87,7 +87,7 @@ def test_members_of_two_texts_are_paired_only_if_both_are_named(names):
 
 
 @pytest.mark.parametrize("kind", ["zip", "tgz", "tar.zst"])
-def test_an_archive_that_is_cut_short_or_is_none_is_called_so(kind):
+def test_a_truncated_or_false_archive_is_refused_with_its_cause(kind):
     content = packed(kind, {"a.de": GERMAN, "a.en": ENGLISH})
     for size in (0, 30, len(content) // 2, len(content) - 4):
         message = refusal(kind, content[:size])
@@ -169,13 +169,13 @@ def test_what_unpacks_to_far_too_much_is_refused_in_little_memory(tmp_path, name
     assert not result.stdout and "unpacks to over 200 times its size" in result.stderr
 
 
-def test_so_is_a_text_that_is_stored_once_and_used_without_end():
+def test_parquet_that_repeats_one_text_to_a_huge_size_is_refused():
     assert "unpacks to over" in refusal(
         "parquet", parquet([{"de": "a " * 10**4, "en": "b"}] * 2000)
     )
 
 
-def test_so_is_a_file_to_translate_or_score(tmp_path):
+def test_a_file_to_translate_or_score_that_unpacks_to_far_too_much_is_refused(tmp_path):
     (tmp_path / "a.gz").write_bytes(gzip.compress(LINES))
     with pytest.raises(RenewNATError, match="unpacks to over"):
         next(read_lines(tmp_path / "a.gz"))

@@ -57,7 +57,7 @@ WIDE = [("", "de", "en", "note"), *NUMBERED]
     ],
     ids=lambda value: ascii(value)[:30],
 )
-def test_layouts(kind, content, pairs):
+def test_each_table_layout_gives_its_pairs(kind, content, pairs):
     assert read(kind, content) == pairs
 
 
@@ -96,7 +96,7 @@ def test_layouts(kind, content, pairs):
     ],
     ids=lambda value: ascii(value)[:30],
 )
-def test_what_is_unclear_is_refused(kind, content, message):
+def test_an_unclear_table_layout_is_refused(kind, content, message):
     assert message in refusal(kind, content)
 
 
@@ -109,7 +109,7 @@ def test_a_header_that_names_the_languages_in_other_words_is_refused(names):
     assert f"line 1: {names[0]!r}, {names[1]!r} look like column names" in message
 
 
-def test_columns_by_number():
+def test_columns_can_be_chosen_by_number():
     columns = {"de": 2, "en": 3}
     for rows in (NUMBERED, WIDE):
         assert read("tsv", table(rows, delimiter="\t"), columns=columns) == PAIRS

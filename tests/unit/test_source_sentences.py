@@ -46,18 +46,18 @@ def test_a_named_column_of_labels_or_addresses_is_refused(kind, count, names, fi
 
 @pytest.mark.parametrize("columns", [{}, {"de": 1, "en": 2}])
 @pytest.mark.parametrize("start", ["https://a.de/{}\thttps://a.com/{}", "0.9{}\t1.{}", "de\ten"])
-def test_so_is_one_that_is_chosen_by_its_place(start, columns):
+def test_a_column_chosen_by_position_is_refused_if_it_holds_no_sentences(start, columns):
     rows = (f"{start.format(n, n)}\t{GERMAN[n]}\t{ENGLISH[n]}\n" for n in range(3))
     assert "not sentences" in refusal("tsv", "".join(rows), columns=columns)
 
 
-def test_so_is_a_column_of_attributions():
+def test_a_column_of_attributions_is_refused():
     rows = (f"{GERMAN[n % 3]}\tCC-BY 2.0, by the author of #{n}\n" for n in range(5))
     assert "column 2, read as en, holds one notice" in refusal("tsv", "".join(rows))
 
 
 @pytest.mark.parametrize("lines", ["1\n2\n3\n", "a.wav\nb.wav\nc.wav\n", '{"text": "Ja."}\n' * 3])
-def test_so_is_an_aligned_file(lines):
+def test_an_aligned_file_that_holds_no_sentences_is_refused(lines):
     assert refusal("text", "\n".join(GERMAN), lines).startswith("part 2.text: it holds")
 
 

@@ -82,14 +82,14 @@ SAVED = {
 
 @pytest.mark.parametrize("form", SAVED)
 @pytest.mark.parametrize("kind", [*BY_LINE, "tmx"])
-def test_files_as_people_save_them(kind, form):
+def test_every_format_gives_the_same_pairs_however_it_is_saved(kind, form):
     first, *rest = contents(kind)
     assert read(kind, SAVED[form](first), *rest) == PAIRS
 
 
 @pytest.mark.parametrize("suffix", COMPRESSORS)
 @pytest.mark.parametrize("kind", FORMATS)
-def test_compressed_files_whole_and_damaged(kind, suffix):
+def test_compressed_files_are_read_and_damaged_ones_are_refused(kind, suffix):
     files = [COMPRESSORS[suffix](encoded(content)) for content in contents(kind)]
     assert read(kind, *files, suffix=suffix) == PAIRS
     assert "cannot be read" in refusal(kind, *(f[:-20] for f in files), suffix=suffix)
@@ -119,7 +119,7 @@ def test_lines_that_end_with_cr_alone_are_a_tables_rows_or_are_refused(kind, end
     "names", [(" DE ", "En"), ("de-DE", "en_GB"), ("Source", "Target"), ("src", "tgt")]
 )
 @pytest.mark.parametrize("kind", WITH_XLSX[1:])
-def test_names_of_languages_in_either_order(kind, names):
+def test_languages_are_found_by_name_in_either_order(kind, names):
     assert read(kind, *contents(kind, [pair[::-1] for pair in PAIRS], names[::-1])) == PAIRS
 
 
@@ -256,6 +256,6 @@ def test_damage_gives_pairs_or_a_message(kind, data):
         ("wmt16-en-ro.jsonl", "ro", 10, "Componenţa Parlamentului"),
     ],
 )
-def test_real_files(name, language, count, first):
+def test_real_corpus_files_give_all_their_pairs(name, language, count, first):
     pairs = list(read_pairs(Source(files=name), [SHARED / name], ("en", language)))
     assert len(pairs) == count and pairs[0][1].startswith(first) and all(p.first for p in pairs)
