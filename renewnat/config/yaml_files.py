@@ -53,6 +53,10 @@ class _Loader(yaml.SafeLoader):
         number.typed = typed
         return number.real if str(number.real) == typed else number
 
+    def construct_text(self, node: Any) -> str:
+        """JSON escapes an emoji as two halves, which PyYAML would leave apart."""
+        return self.construct_yaml_str(node).encode("utf-16", "surrogatepass").decode("utf-16")
+
     def construct_word(self, node: Any) -> bool | str:
         return {"true": True, "false": False}.get(node.value.lower(), node.value)
 
@@ -63,6 +67,7 @@ class _Loader(yaml.SafeLoader):
 
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
 _Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_number)
+_Loader.add_constructor("tag:yaml.org,2002:str", _Loader.construct_text)
 _Loader.add_constructor("tag:yaml.org,2002:bool", _Loader.construct_word)
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_date)
 
@@ -124,7 +129,10 @@ def read_overlay(file: Path) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:  # its own text quotes the line, which may hold a password
         mark = error.problem_mark
         place = f", line {mark.line + 1}, column {mark.column + 1}," if mark else ""
-        raise RenewNATError(f"{file}{place} is not valid YAML: {error.problem}.") from None
+        message = f"{file}{place} is not valid YAML: {error.problem}."
+        if re.search("[\t\N{NO-BREAK SPACE}]", _text_of(file)):
+            message += " It has tabs or no-break spaces: replace them with plain spaces."
+        raise RenewNATError(message) from None
     except yaml.YAMLError as error:
         raise RenewNATError(f"{file} is not valid YAML: {error}") from None
     except ValueError as error:

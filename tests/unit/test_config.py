@@ -203,6 +203,11 @@ def test_json_is_read_with_any_indentation(tmp_path, start, indent):
     assert (config.study, config.scale, config.seeds) == ("no", 1e-5, (2,))
 
 
+def test_an_emoji_that_json_escapes_as_two_halves_is_one_character(tmp_path):
+    text = json.dumps({"variants": {"mine": {"like": "glat", "label": "Fast \N{ROCKET}"}}})
+    assert from_file(text, tmp_path / "mine.json").variants["mine"].label == "Fast \N{ROCKET}"
+
+
 def test_changing_one_model_leaves_those_that_share_its_yaml_anchor():
     preset = config_with("presets: {tiny: {teacher: {network: {width: 32}}}}").presets["tiny"]
     assert (preset.teacher.network.width, preset.baseline.network.width) == (32, 64)
@@ -236,6 +241,8 @@ def test_null_on_the_command_line_turns_a_setting_off():
         (b"presets: {}\nseeds: [1]\npresets: {}", "'presets' stands in lines 1 and 3"),
         (b"timing:\n  batch: 1\n  batch: 2", "'batch' stands in lines 2 and 3"),
         (b"a: &a {x: 1}\nb: {<<: *a, y: 1,\n y: 2}", "'y' stands in lines 2 and 3"),
+        (b"timing:\n\tbatch: 1", "line 2.*plain spaces"),
+        ("study:\N{NO-BREAK SPACE}a\nseeds: [1]".encode(), "no-break spaces"),
         ("study: a".encode("utf-16"), "not UTF-8"),
         ("study: ä".encode("cp1252"), "not UTF-8"),
         (b"study: 2025-02-30", "day is out of range"),
