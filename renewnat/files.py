@@ -202,27 +202,15 @@ def _owning(scratch: Path, wait: bool = True) -> Iterator[None]:
 
     The mark is a lock on a file beside it: that ends with its process, and other nodes see it.
     """
-    import fcntl  # which Windows lacks, and a Translator does not need
+    from filelock import FileLock  # slow to import, and a Translator writes nothing
 
     marker = scratch.with_name(f"{scratch.name}.lock")
-    while True:
-        with marker.open("ab") as lock:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-            except OSError:
-                if not wait:  # a writer needs no lock where the file system has none to give
-                    raise
-            try:  # its last owner may have removed it while we waited
-                if not os.path.samestat(os.fstat(lock.fileno()), marker.stat()):
-                    continue
-            except FileNotFoundError:
-                continue
-            try:
-                yield
-            finally:
-                _remove(scratch)
-                _remove(marker)
-            return
+    with FileLock(marker, blocking=wait):
+        try:
+            yield
+        finally:
+            _remove(scratch)
+            _remove(marker)
 
 
 @contextmanager
