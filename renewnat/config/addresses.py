@@ -113,10 +113,12 @@ def public_text(text: str) -> str:
 
 def without_secrets(content: Any, hide: Callable[[str], str] = public_text) -> Any:
     """A config's `credits` are written to be shown, and keep their links."""
-    hidden = map_texts(content, hide)
-    if isinstance(content, dict) and "credits" in content:
-        hidden["credits"] = map_texts(content["credits"], _without_passwords)
-    return hidden
+    if not isinstance(content, dict):
+        return map_texts(content, hide)
+    return {
+        key: map_texts(value, _without_passwords if key == "credits" else hide)
+        for key, value in content.items()
+    }
 
 
 def _without_passwords(text: str) -> str:

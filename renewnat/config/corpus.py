@@ -29,8 +29,6 @@ SPLITS = ("train", "valid", "test")
 
 
 def _language(code: object) -> object:
-    if code is False:
-        raise ValueError('YAML reads no as false: write "no" in quotes')
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", str(code)):
         raise ValueError(f"{code!r} is no language code: write one like de or pt_BR")
     return code

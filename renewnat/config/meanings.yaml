@@ -174,7 +174,7 @@ Source:
   format: In place of what the file's name tells.
   columns: By language, a column's name, or its number from 1.
   encoding: Such as `utf-16` or `cp1252`.
-  quotes: Whether quotes around a TSV's cells are `text` or `wrapping`. Without it, the file must tell.
+  quotes: Whether quotes around a TSV's cells are `text` or `wrapping`. Without it, quotes that a spreadsheet may have written are removed.
   trusted: Read it even if it looks wrong.
 Monolingual:
   file: A path or an address, with a sentence on each line.

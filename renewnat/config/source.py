@@ -61,7 +61,7 @@ class Source(Settings):
     format: Format | None = None
     columns: dict[str, str | int] = Field(default_factory=dict)
     encoding: str = "utf-8"
-    quotes: Quotes | None = None  # around a TSV's cells. Without it, the file must tell.
+    quotes: Quotes | None = None  # around a TSV's cells. Without it, a spreadsheet's go.
     trusted: bool = False  # its text is not judged. It reads the same, so this enters no id.
 
     @property

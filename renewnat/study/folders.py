@@ -59,7 +59,7 @@ def _needs_of_scores(content: dict[str, Any]) -> Needs:
 def needs_of(study: Path) -> Needs:
     """The runs that its manifest and its scores name. Without a manifest, its models' namesakes."""
     needs, manifest = Needs(), study / "scores/study.json"
-    readers = dict.fromkeys(study.glob("scores/runs/*.json"), _needs_of_scores)
+    readers = dict.fromkeys(filter(Path.exists, study.glob("scores/runs/*.json")), _needs_of_scores)
     if manifest.exists():
         readers[manifest] = _needs_of_manifest
     else:

@@ -1,4 +1,4 @@
-"""work/ as a link to `cluster.scratch`."""
+"""The link from work/ to `cluster.scratch`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

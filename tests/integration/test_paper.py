@@ -75,4 +75,5 @@ def test_the_other_studies_of_the_papers_method_have_the_authors_network(
 
 def test_a_dry_run_builds_the_whole_graph_offline(tmp_path):
     rules = Workflow(tmp_path, ROOT / "configs/paper.yaml").planned_rules()
-    assert {"download", "comet", "time", "report", *PAPER.artifacts} <= rules
+    assert {"download", "comet", "time", "write_report"} <= rules
+    assert {f"write_{artifact}" for artifact in PAPER.artifacts} <= rules

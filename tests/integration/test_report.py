@@ -101,7 +101,7 @@ def test_a_timing_from_other_decoding_settings_is_missing(tmp_path):
 
 def test_a_changed_recipe_is_not_compared_with_the_paper(tmp_path):
     shipped = study_with("directions: [wmt14.de-en, wmt16.en-ro, iwslt14.de-en]")
-    assert set(shipped.corpora) == paper.CORPUS_IDS
+    assert set(shipped.texts.corpora) == paper.CORPUS_IDS
     write_scores(
         tmp_path, "{directions: [wmt16.en-ro], corpora: {wmt16: {moses: {strip_diacritics: no}}}}"
     )

@@ -79,7 +79,8 @@ def test_runs_on_other_text_are_not_compared_with_the_paper(tmp_path, overlay):
 
 
 def test_students_that_inherit_weights_are_named_and_not_compared_with_the_paper(tmp_path):
-    write_scores(tmp_path, PART, NO_FIGURES, "distillation: {inherit: true}")
+    scaled = "presets: {wmt16: {nat: {network: {form: scaled}}}}"  # the authors' form cannot
+    write_scores(tmp_path, PART, NO_FIGURES, scaled, "distillation: {inherit: true}")
     assert reproduction(Results(tmp_path)) is None
     build.write(tmp_path, "table1")
     table = (tmp_path / "tables/table1.md").read_text()

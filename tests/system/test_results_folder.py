@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from helpers import study_with
-from quick import FILES, REFUSED_CORPUS, STUDENT, Quick, content
+from quick import FILES, REFUSED_CORPUS, STUDENT, TEACHER, Quick, content
 
 from renewnat.files import read_json, write_json, write_lines
 from renewnat.stages.train.checkpoints import newest_update
@@ -70,7 +70,8 @@ def test_one_table_of_a_new_config_leaves_nothing_of_the_old_one_but_its_config(
     write_lines(study.results / "notes.txt", ["mine"])
     write_lines(study.results / "tables/table-both.tex", ["edited by hand"])
     study.succeeds("table-both", overlay=LONGER)
-    assert not (study.results / "models").exists() and not (study.results / "report.html").exists()
+    assert [model.name for model in study.results.glob("models/*")] == [TEACHER]  # both have it
+    assert not (study.results / "report.html").exists()
     scores = read_json(study.results / f"scores/runs/{STUDENT}.json")
     assert scores["checkpoints"]["updates"] == 22 and (study.results / "notes.txt").exists()
     (kept,) = study.results.glob("replaced/*")

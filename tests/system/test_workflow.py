@@ -85,7 +85,7 @@ def test_a_moved_folder_and_a_deleted_overlay_rerun_nothing(copy):
 )
 def test_settings_that_do_not_shape_weights_retrain_nothing(miniature, overlay):
     planned = miniature.planned_rules(overlay=overlay)
-    assert "table1" in planned
+    assert "write_table1" in planned
     assert planned.isdisjoint(TRAINING_RULES)
 
 

@@ -96,7 +96,9 @@ def test_a_study_holds_no_secret_and_another_one_trains_nothing_anew(address, se
         study_with(OWN % f"train: 'https://host/b.tsv', {setting % (address % secret)}")
         for secret in (SECRET, "another")
     )
-    assert SECRET not in one.manifest().model_dump_json() + repr(one.config) + repr(one.downloads)
+    assert SECRET not in one.manifest().model_dump_json() + repr(one.config) + repr(
+        one.texts.downloads
+    )
     assert one.manifest() == other.manifest()
     assert one.config.addresses == {"https://host/a.txt": address % SECRET}
 

@@ -13,7 +13,7 @@ from renewnat.config.ids import download_id
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, read_json, write_lines
 from renewnat.stages.data.clean import clean
-from renewnat.stages.data.download import fetch
+from renewnat.stages.data.download import fetch, offer_addresses
 from renewnat.stages.data.own import hold_out
 from renewnat.stages.evaluate.metrics import bleu_with, score
 
@@ -79,7 +79,8 @@ def test_sources_are_joined_and_a_given_test_set_is_kept_out_of_training(tmp_pat
     train = ["pairs.tsv", f"{server.url}/more.jsonl.gz"]
     _, corpus = own(train=train, valid="valid.tsv", test={"files": ["my test.de", "my test.en"]})
     (file,) = corpus.downloads()
-    fetch(file, ["own"], [], tmp_path / download_id(file), tmp_path / "record")
+    offer_addresses({file.url: train[1]})
+    fetch(file, [], [], tmp_path / download_id(file), tmp_path / "record")
     train, _, test = cleaned(tmp_path, corpus, [tmp_path / download_id(file)])
     assert (train, test) == ([*PAIRS, ("Gut.", "Good.")], [("Ja.", "Yes!"), ("Nein.", "No.")])
     counts = read_json(tmp_path / "counts.json")
@@ -106,7 +107,6 @@ def test_dropping_over_a_fifth_stops_unless_the_config_allows_it(tmp_path):
     [
         ({"train": "none.tsv"}, "corpora.own: cannot read none.tsv"),
         ({"train": "pairs.docx"}, "does not tell its format"),
-        ({"languages": ["de", False]}, 'write "no" in quotes'),
         ({"languages": ["de", "pt-BR"]}, "write one like de or pt_BR"),
         ({"tokenizers": {"fr": "char"}}, "unknown language 'fr'"),
         ({"train": {"files": ["pairs.tsv", "pairs.tsv"]}}, "looks like a table"),

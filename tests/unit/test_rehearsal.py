@@ -48,7 +48,8 @@ def test_a_sample_has_runs_of_its_own_and_shares_cleaning_subwords_and_the_test_
 
 def test_a_rehearsal_has_every_run_at_its_real_size_and_its_speeds_serve_the_real_ones():
     real, rehearsal = study_with(PAPER), study_with(PAPER, REHEARSAL)
-    assert rehearsal.named.keys() == real.named.keys() and rehearsal.downloads == real.downloads
+    assert rehearsal.named.keys() == real.named.keys()
+    assert rehearsal.texts.downloads == real.texts.downloads
     for name, run in rehearsal.named.items():
         theirs = real.named[name]
         assert (run.network, run.shape) == (theirs.network, theirs.shape) and run.id != theirs.id

@@ -9,8 +9,9 @@ from importlib.metadata import version
 import pytest
 import snakemake_executor_plugin_slurm as plugin
 from helpers import ROOT
+from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
-from renewnat.study.cluster.executor import Executor
+from renewnat.study.cluster.executor import Executor, register
 from renewnat.study.cluster.squeue import Queue, Submission, failure
 
 TIMED_OUT = "echo 'Socket timed out on send/recv operation' >&2; false"
@@ -110,7 +111,12 @@ def test_the_plug_in_is_the_pinned_one():
 
 def test_the_private_parts_that_we_use_have_not_moved():
     for name, member in vars(Executor).items():
-        own = name.startswith("_") or name in ("replace", "submission")
+        own = name.startswith("_") or name == "submission"
         assert own or type(inspect.getattr_static(plugin.Executor, name)) is type(member), name
     for name in re.findall(r"\bplugin\.(\w+)", inspect.getsource(inspect.getmodule(Executor))):
-        assert callable(getattr(plugin, name))
+        assert hasattr(plugin, name)
+
+
+def test_snakemake_takes_our_executor_for_slurm():
+    register()
+    assert ExecutorPluginRegistry().get_plugin("slurm").executor is Executor

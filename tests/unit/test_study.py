@@ -61,10 +61,12 @@ def test_a_setting_that_a_run_does_not_use_leaves_its_id_alone(setup, change):
     assert before == after and len(before) == 4
 
 
-def test_ids_stay_the_same_so_that_unfinished_runs_resume():
+def test_ids_stay_the_same_so_that_unfinished_runs_resume(monkeypatch):
+    monkeypatch.chdir(ROOT)
     study = study_with(ROOT / "configs/multi30k.yaml")
     assert study.named["multi30k.de-en.teacher"].id == "multi30k.de-en.teacher-c18ed28158"
-    assert "multi30k.de-en.vanilla-renewnat.N6-K2.seed1-5fea9b77cd" in study.runs
+    parts = study_with(ROOT / "configs/multi30k.yaml", ROOT / "configs/multi30k-parts.yaml")
+    assert "multi30k.de-en.glat-renewnat.N6-K2.seed1-3f4a5b7e9c" in parts.runs
 
 
 def test_k_zero_is_the_base_model_and_trains_once():
@@ -122,7 +124,7 @@ def test_a_teachers_floor_is_a_few_points_under_a_published_transformer(directio
     table = pd.read_csv(
         ROOT / "renewnat/stages/report/published/table1.csv", index_col="published_by"
     )
-    floor = DEMO.grid.floor(study_with(f"directions: [{direction}]").direction(direction))
+    floor = DEMO.grid.floor(study_with(f"directions: [{direction}]").texts.direction(direction))
     assert floor.tokenized and 3 < table.loc["Qian et al. 2021", direction] - floor.bleu < 5
 
 

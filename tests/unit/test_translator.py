@@ -10,7 +10,7 @@ from operator import getitem
 from unittest.mock import Mock
 
 import pytest
-from helpers import ROOT, make_model, make_model_folder, nat_run, segmenter_in
+from helpers import BASE_MODELS, ROOT, make_model, make_model_folder, nat_run, segmenter_in
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -279,3 +279,13 @@ def test_asking_for_the_removed_engine_names_native(model_folder):
 def test_a_model_that_stores_the_removed_engine_runs_on_native(copy):
     edit_config(copy, decoding={"alpha": 0.5, "engine": "onnx"})
     assert Translator.load(copy, device="cpu").decoding.engine == "native"
+
+
+@pytest.mark.parametrize("base_model", BASE_MODELS)
+def test_a_model_folder_of_any_base_model_translates_alike_alone_and_in_a_batch(
+    tmp_path, text, subwords, base_model
+):
+    translator = Translator.load(make_model_folder(tmp_path, subwords, base_model), "torch")
+    lines = list(read_lines(text / "test.de"))[:4]
+    together = translator.translate(lines)
+    assert len(together) == 4 and together == translator.translate(lines, batch_size=1)

@@ -65,7 +65,8 @@ def transformer(setup: Setup, **layers: int) -> tuple[Namespace, Any, Any]:
     run = setup.transformer.but(network=setup.transformer.network.but(**layers))
     arguments = flags.parse(setup.folder, flags.transformer_flags(run))
     task, model = build(arguments)
-    model.decoder.embed_tokens.weight.data[vocabulary.EOS] = 0  # so it never stops early
+    # So it writes only words, and never stops early.
+    model.decoder.embed_tokens.weight.data[: vocabulary.FIRST_WORD] = 0
     return arguments, task, model
 
 

@@ -27,7 +27,8 @@ HEADINGS = {
     "seeds": "Seeds",
 }
 PLAIN = "plain"
-UNSAID = "model", "direction", "base_model", "decoding", "validation_alpha"  # among the differences
+# These are not listed among a row's differences.
+UNSAID = "model", "direction", "base_model", "decoding", "validation_alpha", "rank_by"
 
 
 def _number(table: str) -> str:
