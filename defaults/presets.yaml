@@ -168,7 +168,7 @@ presets:
     baseline:
       network: {<<: *student_network, decoder_layers: 6}
       training: &multi30k_training
-        {<<: *distilled_training, updates: 3000, learning_rate: 0.005, validate_every: 500}
+        {<<: *distilled_training, updates: 5000, learning_rate: 0.004, validate_every: 500}
     nat:
       network:
         <<: *student_network
