@@ -98,7 +98,8 @@ inline std::vector<Sentence> checked_sources(const Architecture& architecture,
   std::vector<Sentence> sentences;
   sentences.reserve(sources.size());
   for (const Ids& ids : sources) {
-    sentences.push_back(checked(architecture, ids, 1, architecture.max_length + architecture.form.ends));
+    sentences.push_back(
+        checked(architecture, ids, 1, architecture.max_length + architecture.form.ends));
   }
   return sentences;
 }

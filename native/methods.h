@@ -27,7 +27,8 @@ class Dslp : public RenewNAT {
   }
 
  private:
-  // A join may start as the identity. Under one scale, its diagonal would leave few bits for the rest.
+  // A join may start as the identity. Under one scale, its diagonal would leave few bits for the
+  // rest.
   struct Join {
     Matrix diagonal;
     Linear of_states, of_words;

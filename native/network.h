@@ -116,7 +116,8 @@ class RenewNAT {
 
   // The embedding of each position's likeliest word.
   Matrix embed_prediction(const Matrix& states) const {
-    return embed({predict(decoder_norm_(states), predict.all_words()).tokens}, form().prediction_scale);
+    return embed({predict(decoder_norm_(states), predict.all_words()).tokens},
+                 form().prediction_scale);
   }
 
  private:

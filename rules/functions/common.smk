@@ -42,7 +42,7 @@ def job(function, *environment, local=False, folder=False):
     """
     options = "--rule {rule} --folder" if folder else "--rule {rule}"
     if not local:
-        options += " --threads {threads} --gpus {resources.gpu} --device {site.device}"
+        options += " --threads {threads} --gpus {resources.gpu} --device {resources.device}"
         options += f" --jobs-each {settings.gpus.jobs_each}"
         if settings.gpus.total:
             options += f" --total-gpus {settings.gpus.total}"
@@ -92,7 +92,8 @@ def needs(rule, on_cpu=lambda w: False):
     def resource(name):
         return lambda w, attempt: site.resources(rule, size_of(w), attempt, on_cpu(w)).get(name)
 
-    return {name: resource(name) for name in site.resource_names()}
+    asked = {name: resource(name) for name in site.resource_names()}
+    return asked | {"device": lambda w: site.device}
 
 
 def files_of(run):

@@ -12,7 +12,11 @@ from renewnat.files import read_json
 from renewnat.stages.report.results import Results
 
 REFERENCE = ROOT / "results/reference"
-CONFIGS = {"multi30k": ["../results/reference/multi30k/config"], "student": ["student"], "methods": ["student", "methods"]}
+CONFIGS = {
+    "multi30k": ["../results/reference/multi30k/config"],
+    "student": ["student"],
+    "methods": ["student", "methods"],
+}
 CONFIGS |= {"iwslt15": ["iwslt15"], "tatoeba": ["tatoeba"]}
 CONFIGS |= {"tatoeba-inherited": ["tatoeba", "tatoeba-inherited"]}
 FEWEST_FILES = {"multi30k": 31, "student": 5, "methods": 14, "iwslt15": 20, "tatoeba": 8}

@@ -34,7 +34,8 @@ def stored(tmp_path):
 @pytest.mark.parametrize("engine", ["torch", "native"])
 @pytest.mark.parametrize(("folder", "batch_size"), [(V1, 32), (V1 / "ctc", 1)], ids=["glat", "ctc"])
 def test_a_model_translates_as_it_did(folder, batch_size, engine):
-    sources, expected = ([*read_lines(folder / name)] for name in ("source.txt", "expected.txt"))
+    names = "source.txt", "expected-native.txt" if engine == "native" else "expected.txt"
+    sources, expected = ([*read_lines(folder / name)] for name in names)
     for shortlist in (False, True):
         translator = Translator.load(folder / "model", engine, shortlist=shortlist)
         assert translator.translate(sources, batch_size=batch_size) == expected

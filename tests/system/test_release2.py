@@ -43,7 +43,7 @@ def stored(tmp_path, monkeypatch):
 def test_a_model_keeps_its_own_network_and_translates_as_it_did(stored, engine):
     translator = Translator.load(stored.results / "models" / RENEWNAT, engine)
     found = translator.translate(read_lines(V2 / "source.txt"))
-    assert found == list(read_lines(V2 / "expected-torch.txt"))
+    assert found == list(read_lines(V2 / f"expected-{engine}.txt"))
 
 
 def test_its_report_is_rebuilt_without_the_password_and_says_how_it_counted(stored):

@@ -33,11 +33,8 @@ def test_a_log_has_a_line_a_job_and_ends_with_where_things_are(copy):
     (edition / "tables/table1.md").unlink()
     (edition / "tables/summary.csv").unlink()  # as in a new study
     *lines, table, report, command = renewnat(*RUN).stderr.decode().splitlines()
-    jobs = [re.fullmatch(r"\[\d/6\] (.*) \(\d+ s\)", line)[1] for line in lines[-6:]]
-    assert jobs[0] == "write_table1" and jobs[-3:] in (
-        ["write_report", "publish all", "all"],
-        ["publish table1", "publish all", "all"],
-    )
+    jobs = [re.fullmatch(r"\[\d/5\] (.*) \(\d+ s\)", line)[1] for line in lines[-5:]]
+    assert jobs == ["write_table1", "account", "write_report", "publish all", "all"]
     assert Path(table.split()[-1]).name == "table1.md" and Path(report.split()[-1]).exists()
     assert renewnat(*command.split()[3:5], stdin=b"Ein Hund rennt.").stdout.strip()
     assert b"Nothing to be done" in renewnat(*RUN).stderr

@@ -30,7 +30,7 @@ TARGETS = [
     "results/quick/tables/table-both.csv",
 ]
 ACTIONS = ["run"] * 3 + ["target"] * 3 + ["fail", "kill", "kill", "finish", "retrain", "clean"]
-TIMES = ["speedup", "mean_ms"]
+TIMES = ["speedup", "mean_ms", "batched_per_second"]
 
 
 class World:

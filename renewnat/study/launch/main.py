@@ -134,8 +134,8 @@ def _causes(arguments: list[str], goes_on: str) -> Iterator[str]:
     if display.LogHandler.interrupted:
         yield f"Stopped. {goes_on} goes on from where each training was saved."
     elif display.LogHandler.failures:
-        yield from (f"Failed: {cause}" for cause in display.LogHandler.failures.values())
         yield from _whose_results(arguments)
+        yield from (f"Failed: {cause}" for cause in display.LogHandler.failures.values())
     elif full := full_disk(layout.WORK, Path()):
         yield f"Failed: {full}"
     else:
