@@ -79,6 +79,7 @@ class Manifest(Settings):
     artifacts: dict[str, tuple[Row, ...]]
     directions: dict[str, Direction]
     run_ids: dict[str, str]  # by name, to tell a score from one that an older config left
+    one_pass_runs: tuple[str, ...] = ()  # among which models/best is chosen
     edition: str | None = None  # the folder in work/ that this one is a copy of
     # Their ids, by direction and name.
     more_tests: dict[str, dict[str, str]] = Field(default_factory=dict)

@@ -121,11 +121,23 @@ def upgraded_scores(content: dict[str, Any]) -> dict[str, Any]:
         content = with_renamed_form(content)
         for key in content.keys() & {"config", "files"}:
             content[key] = without_secrets(content[key])
+        if "artifacts" in content:
+            content["one_pass_runs"] = _one_pass_runs(content)
     if version < 3 and "checkpoints" in content:
         content.setdefault("repetition_on", "spaces")
     if version < 2:
         _upgrade_first_scores(content)
     return content
+
+
+def _one_pass_runs(manifest: dict[str, Any]) -> list[str]:
+    """Only their names told them."""
+    first, found = manifest["config"]["directions"][0], []
+    for name in manifest["run_ids"]:
+        parts = RUN_NAME.match(name)
+        if parts and parts[1] != "cmlm" and name.startswith(f"{first}."):
+            found.append(name)
+    return found
 
 
 def _upgrade_first_scores(content: dict[str, Any]) -> None:

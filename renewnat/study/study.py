@@ -195,6 +195,7 @@ class Study:
             artifacts={name: tuple(rows) for name, rows in self.artifacts.items()},
             directions=directions,
             run_ids={name: run.id for name, run in scored.items()},
+            one_pass_runs=tuple(self.one_pass_runs()),
             base_models={name: BaseModelFacts.of(name) for name in base_models},
             more_tests={name: self.texts.more_tests_of(each) for name, each in directions.items()},
         )

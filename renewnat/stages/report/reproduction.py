@@ -86,8 +86,8 @@ def _checks(results: Results) -> Iterator[Check]:
             place = table, row.direction, row.label
             yield Check(*place, "score", published[key], results.score(row))
             # The paper gives its base models no NPD, so that gain is over the plain one.
-            base_label, renews, _ = row.label.partition(" + RenewNAT")
-            if renews:
+            if row.base_model and row.layers and row.layers[1]:
+                base_label = results.base_model(row.base_model).label
                 gain = published[key] - published[base_label, row.direction]
                 base = results.row(table, row.direction, base_label)
                 yield Check(*place, "gain", round(gain, 2), results.difference(row, base))

@@ -176,7 +176,6 @@ class Results:
         return [seed for seed, decoding in each if not decoding.renews]
 
     def base_model(self, name: str) -> BaseModelFacts:
-        """Before version 3 a study stored none, and all were the package's."""
         return self.manifest.base_models.get(name) or BaseModelFacts.of(name)
 
     def has_the_papers_strategy(self, row: Row) -> bool:
@@ -222,15 +221,8 @@ class Results:
 
         Empty unless every one-pass run is among those shown: a table waits only for its own runs.
         """
-        direction, scores = self.config["directions"][0], {}
-        for name in self.manifest.run_ids:
-            if not name.startswith(f"{direction}."):
-                continue
-            kind = name.removeprefix(f"{direction}.").partition(".")[0]
-            if kind in ("teacher", "transformer", "external"):
-                continue
-            if not self.base_model(kind.removesuffix("-renewnat")).drafts:
-                continue
+        scores = {}
+        for name in self.manifest.one_pass_runs:
             if name not in shown or name not in self.runs:
                 return {}
             scores[name] = self.runs[name]["valid_sacrebleu"]
