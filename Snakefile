@@ -8,7 +8,7 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
-from renewnat.config.addresses import without_secrets
+from renewnat.config.addresses import hidden_in, without_secrets
 from renewnat.config.corpus import SPLITS, addressed
 from renewnat.config.loading import imported_config, load_config
 from renewnat.config.pretrained import PretrainedRun
@@ -18,7 +18,7 @@ from renewnat.stages.train.memory import KEEP_MEMORY
 from renewnat.study import layout, retrain
 from renewnat.study.cluster import executor
 from renewnat.study.cluster.site import Site
-from renewnat.study.earlier import stored_shard
+from renewnat.study.earlier import stored_pages, stored_shard
 from renewnat.study.edition import Edition
 from renewnat.study.environments import environment_folder
 from renewnat.study.jobs.calls import Arguments
@@ -28,7 +28,7 @@ from renewnat.study.patches.importing import on_start, rerun_by_times_alone
 from renewnat.study.patches.timers import keep_one_timer
 from renewnat.study.patches.until import go_on_after_until_jobs
 from renewnat.study.publishing import has_other_results
-from renewnat.study.results import Results
+from renewnat.study.results import ResultFiles
 from renewnat.study.scratch import scratch_linked
 from renewnat.study.start import start
 from renewnat.study.study import Study
@@ -57,15 +57,16 @@ try:
     atexit.register(until_exit.close)
 
     study = Study(settings, retrain.REQUESTED)
-    is_real = workflow.is_main_process and not workflow.output_settings.dryrun
-    if is_real and study.texts.earlier.settle_downloads(study.texts.downloads):
-        study = Study(settings, retrain.REQUESTED)
-    results = Results(study)
+    results = ResultFiles(study)
     edition = Edition(results)
     site = Site(study, workflow)
 except RenewNATError as error:
     sys.exit(str(error))
-config.update(without_secrets(config))  # `snakemake --report` shows it
+# Snakemake logs its command, hands --config to a cluster's jobs, and shows the config in its report.
+sys.argv = hidden_in(sys.argv, settings.addresses)
+given = workflow.config_settings
+given.config_args = given.config_args and hidden_in(given.config_args, settings.addresses)
+config.update(without_secrets(config))
 
 on_start(workflow, lambda: start(site, edition, ROOT))
 

@@ -21,6 +21,9 @@ rule download:
         job("stages.data.download.fetch", local=True)
 
 
+force(workflow, files=stored_pages(study.texts.downloads))
+
+
 rule generate:
     output:
         generated(CORPUS.generated, ["de", "en"]),

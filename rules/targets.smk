@@ -19,11 +19,11 @@ for target in dict.fromkeys([*dict(settings.artifacts), "speed", *edition.shown,
 
 rule publish:
     input:
-        lambda w: needed_for(w.name),
+        lambda w: needed_for(w.target),
     output:
-        mark=edition.files.published("{name}"),
+        mark=edition.files.published("{target}"),
     log:
-        layout.log("publish", edition.id, "{name}"),
+        layout.log("publish", edition.id, "{target}"),
     localrule: True
     resources:
         results_folder=1,
@@ -33,13 +33,16 @@ rule publish:
         call("study.publishing.publish")
 
 
+# Snakemake deletes these two rules' outputs before they run. So `publish` goes first, and keeps what
+# must be kept.
 rule publish_file:
     input:
         lambda w: PATHS[w.path],
+        edition.files.published("{path}"),
     output:
         RESULTS.folder / "{path}",
     log:
-        layout.log("publish", edition.id, "{path}"),
+        layout.log("publish", edition.id, "{path}.again"),
     wildcard_constraints:
         path=one_of(PATHS.keys() - FOLDERS),
     localrule: True
@@ -54,10 +57,11 @@ rule publish_file:
 rule publish_folder:
     input:
         lambda w: PATHS[w.path],
+        edition.files.published("{path}"),
     output:
         directory(RESULTS.folder / "{path}"),
     log:
-        layout.log("publish", edition.id, "{path}"),
+        layout.log("publish", edition.id, "{path}.again"),
     wildcard_constraints:
         path=one_of(FOLDERS),
     localrule: True

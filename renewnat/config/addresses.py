@@ -5,7 +5,7 @@ Only the job that downloads the file gets the whole address.
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import PurePosixPath
 from typing import Any
@@ -31,7 +31,8 @@ DOUBTFUL_NAME = re.compile(r"key$|^(code|session)$", re.IGNORECASE)
 DOUBTFUL_VALUE = re.compile(r"(?=.*\d)[\w%+=~-]{16,}|[A-Za-z]{20,}")
 HIDDEN = "***"
 PARTS = re.compile(
-    rf"(?P<scheme>{SCHEME})(?:[^/?#]*:(?!\d+/[^@]*$).*@(?=[\w.:-]+/)|[^/?#]*@)?"
+    # Any name and password. After a host with a dot, a colon and digits are a port.
+    rf"(?P<scheme>{SCHEME})(?:(?![\w-]+\.[\w.-]+:\d+[/?#]|\[)[^/?#]*:.*@(?=[\w.:-]+/)|[^/?#]*@)?"
     r"(?P<host>[\w.-]+|\[[\w:.]+\])(?::\d+)?(?=[/?#]|$)(?P<path>[^?#]*)"
 )
 FILE_NAME = re.compile(r"[^;=&]+\.\w{1,8}")
@@ -109,6 +110,16 @@ def public_text(text: str) -> str:
     if re.match(SCHEME, text) and "\n" not in text:
         return shown(text)
     return IN_TEXT.sub(lambda found: shown(found[0]), text)
+
+
+def hidden_in(words: Iterable[str], addresses: dict[str, str]) -> list[str]:
+    """A command's words, without the config's `addresses` or any other."""
+    hidden = []
+    for word in words:
+        for public, whole in sorted(addresses.items(), key=lambda each: -len(each[1])):
+            word = word.replace(whole, public)
+        hidden.append(public_text(word))
+    return hidden
 
 
 def without_secrets(content: Any, hide: Callable[[str], str] = public_text) -> Any:

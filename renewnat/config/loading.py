@@ -64,7 +64,10 @@ def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
             )
         return shown
 
-    config = Config.checked(without_secrets(settings, hide_secrets), "The config")
+    try:
+        config = Config.checked(without_secrets(settings, hide_secrets), "The config")
+    except RenewNATError as error:  # it may quote an address that stands in a key's place
+        raise RenewNATError(public_text(str(error))) from None
     config.addresses.update(addresses)
     taken = set(config.models()) & set(config.variants)
     if is_saved:

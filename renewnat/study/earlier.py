@@ -19,6 +19,8 @@ from renewnat.files import read_json, write_json, write_lines
 from renewnat.stages.data.overlap import HeldOut, Pair, pairs_in, serves
 from renewnat.study import layout
 
+FOLDERS_IN_RESULTS = "stamps", "accounts"  # which only earlier releases wrote
+
 
 class Earlier:
     def __init__(self, config: Config, hash_of: Hash) -> None:
@@ -147,17 +149,12 @@ class Earlier:
                 self._missing_tests[fetched[file.url]] = file
         return [] if self._missing_tests else read_split(corpus, "test", fetched)
 
-    def settle_downloads(self, ids: Iterable[str]) -> bool:
-        """Before a real run. Returns whether it fetched a test set, which may change the ids."""
-        from renewnat.stages.data.download import fetch, is_page, offer_addresses
+    def fetch_missing_tests(self) -> bool:
+        """Returns whether there were any. They may change the ids."""
+        from renewnat.stages.data.download import fetch
 
-        for id_ in ids:  # earlier releases kept a sign-in page as if it were the file
-            stored = layout.DownloadFiles(id_).file
-            if stored.exists() and is_page(stored):
-                stored.unlink()
         mirror = [self.config.mirror] if self.config.mirror else []
         for path, file in self._missing_tests.items():
-            offer_addresses(self.config.addresses)
             record = layout.DownloadFiles(path.name).record
             fetch(file, self.config.mirror_places(file), mirror, path, record)
         return bool(self._missing_tests)
@@ -176,6 +173,14 @@ def hide_secrets_in(study: layout.StudyFiles) -> None:
         write_json(study.manifest, manifest | {"config": without_secrets(manifest["config"])})
         hidden = yaml.safe_dump(without_secrets(config), sort_keys=False)
         write_lines(study.config, hidden.splitlines())
+
+
+def stored_pages(download_ids: Iterable[str]) -> list[Path]:
+    """Earlier releases kept a sign-in page as if it were the file."""
+    from renewnat.stages.data.download import is_page
+
+    files = (layout.DownloadFiles(id_).file for id_ in download_ids)
+    return [file for file in files if file.exists() and is_page(file)]
 
 
 def is_stored(run: Run) -> bool:

@@ -17,15 +17,13 @@ from renewnat.stages.evaluate.records import DEPLOYED_SCORES
 from renewnat.study import layout
 from renewnat.study.artifacts import WITH_COMET
 from renewnat.study.folders import record_of
-from renewnat.study.publishing import is_published
-from renewnat.study.results import Results
+from renewnat.study.publishing import INSIDE, is_published
+from renewnat.study.results import ResultFiles
 from renewnat.study.systems import deployed_systems
-
-INSIDE = layout.StudyFiles("", Path())  # paths from the top of an edition or a results folder
 
 
 class Edition:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: ResultFiles) -> None:
         self.results, self.study = results, results.study
         self.sources = self._sources()
         manifest = self.study.manifest()
@@ -151,14 +149,18 @@ class Edition:
     def path_targets(self) -> dict[Path, list[Path]]:
         """The paths that can be asked for in a results folder, with the files that each needs.
 
-        The first of those files is its source.
+        The first of those files, if it needs any, is its source.
         """
         found = {name: [source] for name, source in self.sources.items()}
-        for target in (*self.shown, "report", *["best"] * bool(self.study.one_pass_runs())):
+        targets = [*self.shown, "report"]
+        if self.study.one_pass_runs():
+            targets.append("best")
+        for target in targets:
             needed = self.needed_for(target)
             for file in self.files_of(target):
                 found[file.relative_to(self.files.folder)] = [file, *needed]
         found[INSIDE.account] = [self.files.account]
+        found[INSIDE.config] = found[INSIDE.manifest] = []  # the start writes them
         return found
 
     def needs_publishing(self) -> bool:
@@ -166,7 +168,7 @@ class Edition:
         copy = layout.StudyFiles(self.study.config.study)
         if not (is_published(copy, self.files) and record_of(self.id).exists()):
             return True
-        for path, (source, *_) in self.path_targets().items():
-            if (copy.folder / path).exists() and not source.exists():
+        for path, files in self.path_targets().items():
+            if files and (copy.folder / path).exists() and not files[0].exists():
                 return True
         return False

@@ -13,7 +13,7 @@ from renewnat.study import layout
 
 
 class Needs(Settings):
-    """Ids."""
+    """The ids of the runs and the corpora that a study needs."""
 
     runs: frozenset[str] = frozenset()
     corpora: frozenset[str] = frozenset()

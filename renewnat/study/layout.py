@@ -102,6 +102,7 @@ class StudyFiles:
         self.summary = folder / "tables/summary.csv"
         self.page = folder / "report.html"
         self.replaced = folder / "replaced"
+        self.checksums = folder / ".checksums.json"  # of the files as they were published
         self.account = folder / "scores/account.json"
         self.account_tables = [
             folder / f"appendix/account-{name}.{kind}"

@@ -4,6 +4,7 @@ import filecmp
 import os
 import re
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,44 +12,54 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from renewnat.errors import RenewNATError
-from renewnat.files import read_json, replacing
+from renewnat.files import read_json, replacing, sha256, write_json
 from renewnat.study import layout
-from renewnat.study.earlier import hide_secrets_in
+from renewnat.study.earlier import FOLDERS_IN_RESULTS, hide_secrets_in
 
-# All that any release puts into a results folder. Other files there are left alone.
-COMPUTED = "scores", "tuning", "translations", "models"
-DERIVED = "tables", "figures", "appendix", "report.html"  # `renewnat report` writes these too
-PARTS = "config.yaml", "stamps", "accounts", *DERIVED, *COMPUTED
+# All that we put into a results folder. Other files there are left alone.
+PARTS = ["config.yaml", "report.html", "tables", "figures", "appendix", "scores", "tuning"]
+PARTS += ["translations", "models", *FOLDERS_IN_RESULTS]
 SCRATCH = re.compile(r"\.snakemake_timestamp|\..*\.partial.*")
+WEIGHTS = ".safetensors", ".bin"  # too large to compare at every publication
+INSIDE = layout.StudyFiles("", Path())  # paths from the top of an edition or a results folder
 
 
-def files_in(study: layout.StudyFiles) -> Iterator[Path]:
-    """From the top of the folder. A link that leads nowhere is no file."""
+def files_in(study: layout.StudyFiles, through_links: bool) -> Iterator[Path]:
+    """An edition's links are ours. A link in a results folder leads to the user's own files."""
     for part in PARTS:
-        if (study.folder / part).is_file():
+        top = study.folder / part
+        if top.is_symlink() and not through_links:
+            continue
+        if top.is_file():
             yield Path(part)
-        for folder, _, names in os.walk(study.folder / part, followlinks=True):
-            for name in sorted(names):
-                if not SCRATCH.fullmatch(name) and Path(folder, name).is_file():
-                    yield Path(folder, name).relative_to(study.folder)
+        for folder, _, names in os.walk(top, followlinks=through_links):
+            for file in (Path(folder, name) for name in sorted(names)):
+                is_ours = through_links or not file.is_symlink()
+                if is_ours and file.is_file() and not SCRATCH.fullmatch(file.name):
+                    yield file.relative_to(study.folder)
 
 
 def edition_of(study: layout.StudyFiles) -> str | None:
-    """The edition that a results folder is a copy of, if it names one."""
+    """The edition that a results folder names."""
     with suppress(OSError, ValueError, AttributeError, RenewNATError):
         return read_json(study.manifest).get("edition")
     return None
 
 
+def is_copy_of(study: layout.StudyFiles, edition: layout.StudyFiles) -> bool:
+    """An edition that is younger than the copy was made anew, in another work/."""
+    return edition_of(study) == edition.name and _is_recent(study.manifest, edition.manifest)
+
+
 def has_other_results(study: layout.StudyFiles, edition: layout.StudyFiles) -> bool:
-    return edition_of(study) != edition.name and any(files_in(study))
+    return not is_copy_of(study, edition) and any(files_in(study, through_links=False))
 
 
 def is_published(study: layout.StudyFiles, edition: layout.StudyFiles) -> bool:
     """Whether the results folder has all that the edition has."""
-    if edition_of(study) != edition.name or not edition.manifest.exists():
-        return False
-    return all(_is_recent(study.folder / name, edition.folder / name) for name in files_in(edition))
+    names = files_in(edition, through_links=True)
+    has_all = all(_is_recent(study.folder / name, edition.folder / name) for name in names)
+    return has_all and is_copy_of(study, edition)
 
 
 def _is_recent(copy: Path, source: Path) -> bool:
@@ -62,56 +73,89 @@ def _is_equal(copy: Path, source: Path) -> bool:
 def publish(study: str, edition: str, mark: Path | None = None) -> None:
     """All that does not belong goes before anything new comes, so a kill leaves no mixture."""
     copy, original = layout.StudyFiles(study), layout.StudyFiles(edition, layout.EDITIONS)
-    if edition_of(copy) == edition:
-        _remove_outdated(copy, original)
+    checksums = read_json(copy.checksums) if copy.checksums.exists() else {}
+    new = list(files_in(original, through_links=True))
+    ours = {*map(Path, checksums), *new}
+    if is_copy_of(copy, original):
+        _remove_outdated(copy, original, ours, checksums)
     else:
-        _remove_other_edition(copy)
-    manifest = original.manifest.relative_to(original.folder)
-    for name in (manifest, *files_in(original)):
+        _remove_other_edition(copy, ours)
+        checksums = {}
+    _remove_empty_folders(copy)
+
+    for name in (INSIDE.manifest, *new):
         if not (copy.folder / name).exists():
             with replacing(copy.folder / name) as partial:
                 shutil.copyfile(original.folder / name, partial)
+            checksums[str(name)] = sha256(copy.folder / name)
+    write_json(copy.checksums, checksums)
     if mark:
         mark.touch()
 
 
-def _remove_outdated(copy: layout.StudyFiles, original: layout.StudyFiles) -> None:
-    edited = []
-    for name in list(files_in(copy)):
-        file, source = copy.folder / name, original.folder / name
-        if not source.is_file():
-            edited += [name] if name.parts[0] in COMPUTED else []
-        elif not _is_recent(file, source):
-            file.unlink()
-        elif name.parts[0] != "models" and not _is_equal(file, source):  # models are large
-            edited.append(name)
-    _keep(copy, edited)
-
-
-def _remove_other_edition(copy: layout.StudyFiles) -> None:
-    earlier = layout.StudyFiles(edition_of(copy) or "unknown", layout.EDITIONS)
-    manifest = copy.manifest.relative_to(copy.folder)
-    if not edition_of(copy):
-        hide_secrets_in(copy)
+def _remove_outdated(
+    copy: layout.StudyFiles, original: layout.StudyFiles, ours: set[Path], checksums: dict[str, str]
+) -> None:
+    """The `checksums` tell a file that work/ has made again from one that the user has edited."""
     only_here = []
-    for name in sorted(files_in(copy), key=lambda name: name == manifest):  # the manifest is last
-        file = copy.folder / name
-        if file not in (copy.config, copy.manifest) and _is_equal(file, earlier.folder / name):
+    for name in sorted(ours):
+        file, source = copy.folder / name, original.folder / name
+        if not file.is_file():
+            continue
+        if _is_recent(file, source) and (file.suffix in WEIGHTS or _is_equal(file, source)):
+            continue
+        if source.is_file() and sha256(file) == checksums.get(str(name)):
             file.unlink()
         else:
             only_here.append(name)
-    _keep(copy, only_here)
-    for part in PARTS:
-        shutil.rmtree(copy.folder / part, ignore_errors=True)
+    if only_here:
+        _move(copy, only_here, _new_place(copy))
 
 
-def _keep(copy: layout.StudyFiles, names: list[Path]) -> None:
-    """Moves these files to a new folder under replaced/."""
-    if not names:
+def _remove_other_edition(copy: layout.StudyFiles, ours: set[Path]) -> None:
+    earlier = layout.StudyFiles(edition_of(copy) or "unknown", layout.EDITIONS)
+    if not edition_of(copy):
+        hide_secrets_in(copy)  # what is kept stays in a folder that people pass on
+    names = {*files_in(copy, through_links=False), *ours} - {INSIDE.config, INSIDE.manifest}
+    only_here = []
+    for name in sorted(name for name in names if (copy.folder / name).is_file()):
+        if _is_equal(copy.folder / name, earlier.folder / name):
+            (copy.folder / name).unlink()
+        else:
+            only_here.append(name)
+    # The manifest goes last, so that the folder says whose it is until it is empty.
+    only_here += [
+        name for name in (INSIDE.config, INSIDE.manifest) if (copy.folder / name).exists()
+    ]
+    if not only_here:
         return
+
+    place = _new_place(copy)
+    _move(copy, only_here, place)
+    kept = place / INSIDE.config
+    if kept.exists() and earlier.config.exists() and not _is_equal(kept, earlier.config):
+        kept.rename(place / "config-as-edited.yaml")
+        shutil.copyfile(earlier.config, kept)
+
+
+def _new_place(copy: layout.StudyFiles) -> Path:
     copy.replaced.mkdir(exist_ok=True)
-    folder = Path(mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=copy.replaced))
-    shutil.copymode(copy.replaced, folder)
+    place = Path(mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=copy.replaced))
+    shutil.copymode(copy.replaced, place)
+    return copy.replaced / place.name
+
+
+def _move(copy: layout.StudyFiles, names: list[Path], place: Path) -> None:
     for name in names:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(copy.folder / name, folder / name)
+        (place / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(copy.folder / name, place / name)
+    print(f"What was replaced in {copy.folder} is kept in {place}.", file=sys.__stderr__)
+
+
+def _remove_empty_folders(copy: layout.StudyFiles) -> None:
+    for top in (copy.folder / part for part in PARTS):
+        for folder, _, names in () if top.is_symlink() else os.walk(top, topdown=False):
+            if set(names) <= {".snakemake_timestamp"}:
+                Path(folder, ".snakemake_timestamp").unlink(missing_ok=True)
+                with suppress(OSError):  # it has other folders
+                    Path(folder).rmdir()

@@ -37,7 +37,7 @@ def _result(pattern: Path, settings: dict[str, Any], *depends_on: Any) -> Result
     return Result(Path(str(pattern).replace(layout.HASH, hash_)), settings)
 
 
-class Results:
+class ResultFiles:
     """Runs go by their names here."""
 
     def __init__(self, study: Study) -> None:
@@ -74,7 +74,7 @@ class Results:
         settings = {
             "trained": self.trained(run, self.study.systems_of(run)),
             "more_tests": self.more_tests(run.direction),
-            "examples": self.config.examples_of(run.direction.corpus) * run.renews,
+            "examples": self.config.examples_of(run.direction.corpus) if run.renews else 0,
         }
         return _result(self._files(name).translations, settings, DECODING)
 
@@ -137,7 +137,9 @@ class Results:
             "on_cpu": self.study.is_timed_on_cpu(table),
             "sweeps": self.config.decoding,
         }
-        return _result(layout.shared_scores("timing", name), settings, self.config.device, SCORING)
+        # No hash holds the machine, and another study may well run on another one.
+        where = self.config.study, self.config.device
+        return _result(layout.shared_scores("timing", name), settings, where, SCORING)
 
     def disturbed_timings(self) -> list[Path]:
         """Their jobs found the machine busy, and measured nothing."""

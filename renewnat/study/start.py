@@ -24,6 +24,7 @@ from renewnat.study.folders import register
 from renewnat.study.jobs.calls import trains
 from renewnat.study.layout import WORK
 from renewnat.study.locks import hold
+from renewnat.study.study import Study
 
 
 def start(site: Site, edition: Edition, root: Path) -> None:
@@ -32,8 +33,8 @@ def start(site: Site, edition: Edition, root: Path) -> None:
     hold([site.config.study, *site.study.texts.corpora])
     _refuse_forced_trainings(site.workflow)
     _copy_plugins(site.config.plugins)
-    site.study.texts.earlier.remember()
     offer_addresses(site.config.addresses)
+    _remember_ids(site.study)
     for folder in (WORK, layout.StudyFiles(site.config.study).folder):
         remove_partials(folder)
     for run in site.study.runs.values():
@@ -61,6 +62,17 @@ def start(site: Site, edition: Edition, root: Path) -> None:
     edition.create()
     register(edition.manifest)
     retrain.put_aside()
+
+
+def _remember_ids(study: Study) -> None:
+    if study.texts.earlier.fetch_missing_tests():
+        planned, study = study.manifest(), Study(study.config, retrain.REQUESTED)
+        if study.manifest() != planned:
+            raise RenewNATError(
+                "The new test set is downloaded, and changes which runs can stay. "
+                "Start the study again, or see what it will train with `renewnat plan`."
+            )
+    study.texts.earlier.remember()
 
 
 def _require_flock(folder: Path) -> None:

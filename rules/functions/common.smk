@@ -67,7 +67,7 @@ def dataset_of(wildcards):
     return study.texts.datasets[wildcards.dataset if named else run_of(wildcards).dataset_id]
 
 
-def corpora_of(direction):
+def corpus_ids(direction):
     return direction.corpus_id, direction.whole_corpus
 
 
@@ -78,7 +78,7 @@ def size_of(wildcards):
     served = [
         run
         for run in study.runs.values()
-        if {run.dataset_id, run.direction.name, *corpora_of(run.direction)} & set(wildcards)
+        if {run.dataset_id, run.direction.name, *corpus_ids(run.direction)} & set(wildcards)
     ]
     teachers = [d.teacher for id_, d in study.texts.distillations.items() if id_ in set(wildcards)]
     return max([*filter(None, teachers)] or served or study.by_id.values(), key=study.parameters)

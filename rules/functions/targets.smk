@@ -6,6 +6,8 @@ FOLDERS = [path for path in PATHS if path.startswith(("models/", "translations/"
 
 
 def needed_for(target):
+    if target in PATHS:
+        return PATHS[target]
     try:
         return list(dict.fromkeys(edition.needed_for(target)))
     except RenewNATError as error:

@@ -56,6 +56,6 @@ class Quick(Workflow):
 def content(folder, *left_out):
     """Of every file in it, by its path."""
     files = (file for file in folder.rglob("*") if file.is_file())
-    names = (file.relative_to(folder) for file in files)
+    names = (file.relative_to(folder) for file in files if not file.name.startswith("."))
     kept = (name for name in names if not any(part.startswith(left_out) for part in name.parts))
     return {str(name): (folder / name).read_bytes() for name in kept}

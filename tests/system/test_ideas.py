@@ -14,7 +14,7 @@ from safetensors import safe_open
 from smallest import STUDENT, TEACHER
 
 from renewnat.files import read_json
-from renewnat.study.results import Results
+from renewnat.study.results import ResultFiles
 from renewnat.study.retrain import targets
 
 CONFIG = "--configfile", smallest.STUDY
@@ -65,7 +65,7 @@ def test_a_deleted_run_trains_again_as_plan_says(copy, run):
 def test_a_table_with_missing_cells_is_not_done_and_retrain_asks_for_no_other_run(copy):
     study = study_with(smallest.STUDY, "tables: {more: {rows: [glat, teacher], baseline: glat}}")
     assert targets(study, [study.named[STUDENT]])[1:] == ["table-both"]
-    Results(copy.study).scores(STUDENT).path.unlink()
+    ResultFiles(copy.study).scores(STUDENT).path.unlink()
     assert "rule score:" in copy.run("results/smallest/tables/table-both.md", "--dry-run").stdout
     assert "rule score:" in copy.run("table-both", "--dry-run").stdout
 
@@ -127,6 +127,7 @@ def test_a_snakefile_of_ten_lines_imports_the_workflow_and_reads_a_table(copy):
     assert result.returncode == 0 and "Mine too." in result.stdout, result.stdout
     assert set(re.findall(r"^(?:local)?rule (\S+):", result.stdout, re.M)) == {
         "write_table-both",
+        "publish",
         "publish_file",
         "bleu",
     }

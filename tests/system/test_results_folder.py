@@ -95,7 +95,56 @@ def test_a_path_is_of_the_config_that_it_is_asked_with(study, path):
     assert read_json(study.results / "scores/study.json")["config"]["decoding"]["beam"] == 2
     assert "Nothing to be done" in study.succeeds(f"results/quick/{path}", overlay=OTHER_BEAM)
     study.succeeds(f"results/quick/{path}")
-    assert content(study.results, "replaced", ".snakemake") == before
+    assert content(study.results, "replaced") == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "overlay"),
+    [
+        (["results/quick/models/best", "results/quick/tables/table-both.md"], OTHER_BEAM),
+        (["--forcerun", "score"], "{}"),
+    ],
+)
+def test_an_edited_file_is_kept_when_its_new_version_comes(study, arguments, overlay):
+    edited = "tables/table-both.md", "models/best/README.md"
+    for name in edited:
+        write_lines(study.results / name, ["edited by hand"])
+    assert "is kept in results/quick/replaced/" in study.succeeds(*arguments, overlay=overlay)
+    for name in edited:
+        assert [file.read_text() for file in study.results.glob(f"replaced/*/{name}")] == [
+            "edited by hand\n"
+        ]
+        assert "edited" not in (study.results / name).read_text()
+
+
+def test_the_users_files_behind_a_link_stay_and_an_edited_config_does_not_hide_the_real_one(study):
+    before = content(study.results)
+    write_lines(study.folder / "paper/diagram.svg", ["mine"])
+    (study.results / "figures").symlink_to(study.folder / "paper")
+    (study.results / "models/live").symlink_to("best")
+    write_lines(study.results / "config.yaml", ["# edited"])
+    study.succeeds("results/quick/config.yaml", overlay=OTHER_BEAM)
+    assert (study.folder / "paper/diagram.svg").exists()
+    assert (study.results / "models/live").is_symlink()
+    (kept,) = study.results.glob("replaced/*")
+    assert (kept / "config.yaml").read_bytes() == before["config.yaml"]
+    assert (kept / "config-as-edited.yaml").read_text() == "# edited\n"
+
+
+def test_results_whose_work_folder_is_lost_are_kept_whole(study):
+    before = content(study.results)
+    shutil.rmtree(study.folder / "work")
+    Quick(study.folder).succeeds("results/quick/config.yaml")
+    (kept,) = study.results.glob("replaced/*")
+    assert content(kept) == before
+    assert content(study.results, "replaced").keys() == {"config.yaml", "scores/study.json"}
+
+
+def test_plain_snakemake_logs_no_secret_of_its_command(study):
+    address = "https://me:Pa55'word@example.org/s/T0KEN/p.tsv?pw=hunter2"
+    corpus = f'corpora={{own: {{languages: [de, en], train: "{address}"}}}}'
+    output = study.succeeds("--dry-run", "--config", corpus)
+    assert "Command:" in output and not re.search("Pa55|word@|T0KEN|hunter2", output)
 
 
 def test_plans_and_dry_runs_change_nothing_on_disk(study):

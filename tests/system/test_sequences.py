@@ -95,7 +95,7 @@ class World:
 
     def assert_is_of_one_config(self, study):
         """Every file is that of the edition which its manifest names, and its runs are there."""
-        files = content(study.results, "replaced", ".")
+        files = content(study.results, "replaced")
         if files:
             manifest = read_json(study.results / "scores/study.json")
             edition = self.work / "editions" / manifest["edition"]
@@ -106,7 +106,7 @@ class World:
 
 
 def assert_equal_but_for_times(study, fresh):
-    ours, theirs = (content(each.results, "replaced", ".") for each in (study, fresh))
+    ours, theirs = (content(each.results, "replaced") for each in (study, fresh))
     assert ours.keys() == theirs.keys()
     for name in ours:
         if name.startswith(("config", "translations", "tuning")) or name.endswith("safetensors"):

@@ -10,7 +10,7 @@ from helpers import MINIATURE, Workflow, config_with, renewnat
 
 from renewnat import Translator
 from renewnat.files import read_json, read_lines
-from renewnat.study.results import Results
+from renewnat.study.results import ResultFiles
 
 RENEWNAT = "generated.de-en.glat-renewnat.N3-K1.seed1"
 PRESET = json.dumps(config_with(MINIATURE).presets["tiny"].model_dump())
@@ -142,7 +142,7 @@ def test_a_deleted_run_trains_again_when_it_is_named(copy):
 
 
 def test_a_changed_floor_reruns_no_student_and_hides_no_other_work(copy):
-    shutil.rmtree(copy.folder / Results(copy.study).model(RENEWNAT).path)
+    shutil.rmtree(copy.folder / ResultFiles(copy.study).model(RENEWNAT).path)
     target, floor = (
         f"results/miniature/models/{RENEWNAT}",
         "presets: {tiny: {teacher: {min_bleu: 9}}}",
@@ -150,6 +150,7 @@ def test_a_changed_floor_reruns_no_student_and_hides_no_other_work(copy):
     plan = copy.run(target, "--dry-run", overlay=floor).stdout
     assert {*re.findall(r"^(?:local)?rule (\w+):", plan, re.M)} == {
         "package",
+        "publish",
         "publish_folder",
     }
 

@@ -49,6 +49,7 @@ def test_an_address_enters_ids_as_it_always_has(address, in_ids):
         ("https://example.org/p.tsv?user=me&pw=hunter2", "p.tsv"),
         ("https://example.org:80/p.tsv?user=me@mail.org&pw=hunter2", "p.tsv"),
         ("https://example.org/s/Xy7kQ/pairs.de-en.tsv.gz", "pairs.de-en.tsv.gz"),
+        ("https://example.org:8443/q.tsv?u=me@secret.com/r.tsv", "q.tsv"),
         ("https://example.org/s/Xy7kQ", "file"),
         ("https://example.org/p.tsv;jsessionid=Xy7kQ.node1", "file"),
         ("https://example.org/p.tsv#Xy7kQ", "p.tsv"),
@@ -110,6 +111,7 @@ def test_a_study_holds_no_secret_and_another_one_trains_nothing_anew(address, se
         "train: {files: 'https://a:%s@host/a.tsv', x: [}",
         "languages2: 'https://a:%s@host'",
         "subwords: 'https://a:%s@host'",
+        "train: [{'https://a:%s@host/a.tsv': x}]",
     ],
 )
 def test_a_bad_config_does_not_quote_it(setting):

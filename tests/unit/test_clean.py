@@ -21,7 +21,7 @@ from renewnat.study.edition import Edition
 from renewnat.study.folders import register
 from renewnat.study.plan import state
 from renewnat.study.publishing import publish
-from renewnat.study.results import Results
+from renewnat.study.results import ResultFiles
 
 ONE_TABLE = """
 artifacts: {table1: null, table2: null, table3: null, table4: null, table5: null}
@@ -43,7 +43,7 @@ def study_of(*overlays):
 
 def started(*overlays):
     study = study_of(*overlays)
-    edition = Edition(Results(study))
+    edition = Edition(ResultFiles(study))
     edition.create()
     register(edition.manifest)
     publish(study.config.study, edition.id)
@@ -194,7 +194,7 @@ def test_another_folders_runs_are_offered_only_once_it_has_vanished(tmp_path, mo
 
 def test_a_copy_of_a_folder_is_started_once_so_that_clean_knows_it(tmp_path):
     enter(tmp_path / "first", tmp_path / "scratch")
-    edition = Edition(Results(started()))
+    edition = Edition(ResultFiles(started()))
     assert not edition.needs_publishing()
     os.chdir(shutil.copytree(tmp_path / "first", tmp_path / "copy", symlinks=True))
     assert edition.needs_publishing()

@@ -12,7 +12,7 @@ from renewnat.files import read_json, read_lines, sha256, write_lines
 from renewnat.stages.evaluate.external import _both_forms, score_external
 from renewnat.stages.evaluate.score_files import score_files
 from renewnat.stages.evaluate.scorer import Scorer
-from renewnat.study.results import Results
+from renewnat.study.results import ResultFiles
 from renewnat.text.moses import CASED_MOSES
 from renewnat.text.words import words_for
 
@@ -88,7 +88,7 @@ def test_an_edited_file_is_another_score_and_a_moved_one_is_not(tmp_path, monkey
         Path(name).write_text(content)
         study = study_with(TABLE, f"variants: {{theirs: {{translations: {name}}}}}")
         (system,) = study.externals.values()
-        return system.id, Results(study).scores(system.name).path
+        return system.id, ResultFiles(study).scores(system.name).path
 
     first, moved, edited = scored_as("one", "a"), scored_as("two", "a"), scored_as("two", "b")
     assert first[0] == moved[0] != edited[0] and moved[1] != edited[1]

@@ -16,7 +16,6 @@ from snakemake.exceptions import print_exception
 from snakemake.utils import available_cpu_count
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
-from renewnat.config.addresses import without_secrets
 from renewnat.config.loading import load_config
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
@@ -27,8 +26,8 @@ from renewnat.study.edition import Edition
 from renewnat.study.launch import display
 from renewnat.study.launch.arguments import snakemake_arguments, split_config, split_folder
 from renewnat.study.locks import without_workflows
-from renewnat.study.publishing import edition_of, has_other_results
-from renewnat.study.results import Results
+from renewnat.study.publishing import has_other_results, is_copy_of
+from renewnat.study.results import ResultFiles
 from renewnat.study.scratch import scratch_linked
 from renewnat.study.study import Study
 
@@ -83,7 +82,6 @@ def run(arguments: list[str], goes_on: str = "The same command") -> int:
     """Returns the exit code. `goes_on` is how to go on after Ctrl-C."""
     with _in_its_folder(arguments):  # a bad config gets our message, not Snakemake's
         pass
-    sys.argv = without_secrets(sys.argv)  # Snakemake logs it
     logging.raiseExceptions = False  # on a full disk, each line of its log would give a traceback
     LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_renewnat", display)
     words = snakemake_arguments([word for word in arguments if word != FULL_OUTPUT])
@@ -105,8 +103,8 @@ def run(arguments: list[str], goes_on: str = "The same command") -> int:
 
 def _results(arguments: list[str]) -> Iterator[str]:
     with _in_its_folder(arguments) as config:
-        edition = Edition(Results(Study(config)))
-        if edition_of(layout.StudyFiles(config.study)) != edition.id:  # the target was in work/
+        edition = Edition(ResultFiles(Study(config)))
+        if not is_copy_of(layout.StudyFiles(config.study), edition.files):  # a target in work/
             return
     study = layout.StudyFiles(config.study, split_folder(arguments)[0] / layout.RESULTS)
     for table in edition.study.artifacts:
@@ -122,7 +120,7 @@ def _results(arguments: list[str]) -> Iterator[str]:
 
 def _whose_results(arguments: list[str]) -> Iterator[str]:
     with _in_its_folder(arguments) as config:
-        study, edition = layout.StudyFiles(config.study), Edition(Results(Study(config))).files
+        study, edition = layout.StudyFiles(config.study), Edition(ResultFiles(Study(config))).files
         if has_other_results(study, edition):
             yield (
                 f"{study.folder} still has the results of an earlier config. For this one's "
