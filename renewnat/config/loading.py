@@ -42,8 +42,8 @@ def from_overlays(overlays: Iterable[tuple[object, dict[str, Any]]]) -> Config:
     settings = deepcopy(_defaults())
     is_saved = False
     for origin, overlay in overlays:
-        # 0 is an overlay that a person wrote. The first release saved no version.
-        version = overlay.pop("format_version", 1 if overlay.keys() >= stored.SAVED_KEYS else 0)
+        version = stored.version_of_config(overlay)
+        overlay.pop("format_version", None)
         if version not in range(FORMAT_VERSION + 1):
             raise RenewNATError(f"{origin} has the format version {version!r}. Upgrade RenewNAT.")
         if version:

@@ -15,6 +15,8 @@ SAVED_KEYS = {"study", "directions", "examples", "gpus", "cluster", "own_corpus"
 SAVED_KEYS |= {"corpora", "timing", "decoding", "distillation", "variants", "tables", "ablations"}
 
 ONCE_FREE_NAMES = {"cmlm", "dat"}  # a saved config's variant keeps such a name, which its runs have
+# The first release's ids held these settings even where a run did not use them.
+ONCE_IN_IDS: dict[str, Any] = {"copy_temperature": 0.3, "length_weight": 0.1}
 REMOVED_ENGINE = "onnx"
 # summary.csv has always had these, whatever a study's base models.
 SEARCH_COLUMNS = {"blank_penalty": 0.0}
@@ -54,6 +56,16 @@ def _with_forms(settings: Any, names: dict[str, str]) -> Any:
     if isinstance(form := renamed.get("form"), str):
         renamed["form"] = names.get(form, form)
     return renamed
+
+
+def version_of_config(overlay: dict[str, Any]) -> Any:
+    """0 is an overlay that a person wrote. The first release saved no version."""
+    return overlay.get("format_version", 1 if overlay.keys() >= SAVED_KEYS else 0)
+
+
+def upgraded_training(record: dict[str, Any]) -> dict[str, Any]:
+    """A run's trained.json. Every run spent its budget, and validated at its end."""
+    return record if "updates" in record else record | {"updates": max(map(int, record["bleu"]))}
 
 
 def upgraded_config(saved: dict[str, Any], version: int) -> dict[str, Any]:
@@ -125,6 +137,8 @@ def upgraded_scores(content: dict[str, Any]) -> dict[str, Any]:
             content["one_pass_runs"] = _one_pass_runs(content)
     if version < 3 and "checkpoints" in content:
         content.setdefault("repetition_on", "spaces")
+        if content["checkpoints"]:
+            content["checkpoints"] = upgraded_training(content["checkpoints"])
     if version < 2:
         _upgrade_first_scores(content)
     return content
@@ -145,25 +159,40 @@ def _upgrade_first_scores(content: dict[str, Any]) -> None:
         content["decoding"] = upgraded_sweeps(content["decoding"])
     if "masking" in content:
         content["tuned"] = upgraded_decoding(content, content["run"]["base_model"])
+    for name, system in content.get("systems", {}).items():
+        system["decoding"] = _decoding_named(name, content["decoding"])
+    for timed in (*content.get("latencies", ()), *content.get("batched", ())):
+        timed["decoding"] = _decoding_named(timed["system"], content["decoding"])
     if "artifacts" in content:
         sweeps = content["config"]["decoding"] = upgraded_sweeps(content["config"]["decoding"])
         for rows in content["artifacts"].values():
             for row in rows:
-                row |= _described(row["runs"][0], row["system"], sweeps)
+                row |= _described(row["runs"][0])
+                row["decoding"] = _decoding_named(row["system"], sweeps)
 
 
-def _described(run: str, system: str, sweeps: dict[str, Any]) -> dict[str, Any]:
-    """A row had only the names of its runs and of their decoding."""
-    if not (found := RUN_NAME.match(run)):
-        return {"decoding": {"beam": sweeps["beam"]}}
-    base_model, n, k, word = found.groups("0")
-    npd = {"length_beam": sweeps["length_beam"], "ranker": sweeps["ranker"]}
-    return {
-        "decoding": {"torch-npd": npd, "torch-draft": {"passes": 0}}.get(system, {}),
-        "base_model": base_model,
-        "layers": (n, k),
-        "strategy": word if word in STRATEGIES else "target_tokens",
+def _decoding_named(system: str, sweeps: dict[str, Any]) -> dict[str, Any]:
+    """A way of decoding had only a name."""
+    engine, _, option = system.partition("-")
+    if engine == "beam":
+        return {"beam": sweeps["beam"]}
+    if engine == "ct2":
+        return {"engine": "ctranslate2", "beam": sweeps["beam"] if option == "beam" else 1}
+    options: dict[str, dict[str, Any]] = {
+        "npd": {"length_beam": sweeps["length_beam"], "ranker": sweeps["ranker"]},
+        "draft": {"passes": 0},
+        "shortlist": {"shortlist": True},
     }
+    return options.get(option, {}) | ({} if engine == "torch" else {"engine": engine})
+
+
+def _described(run: str) -> dict[str, Any]:
+    """A row had only the names of its runs."""
+    if not (found := RUN_NAME.match(run)):
+        return {}
+    base_model, n, k, word = found.groups("0")
+    strategy = word if word in STRATEGIES else "target_tokens"
+    return {"base_model": base_model, "layers": (n, k), "strategy": strategy}
 
 
 def is_left_over(scores: dict[str, Any], manifest: dict[str, Any], name: str) -> bool:

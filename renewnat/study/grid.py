@@ -10,6 +10,7 @@ from renewnat.config.external import External
 from renewnat.config.ids import identify
 from renewnat.config.manifest import BASELINE, PRETRAINED, TEACHER
 from renewnat.config.methods import BASE_MODELS
+from renewnat.config.old_formats import ONCE_IN_IDS
 from renewnat.config.presets import Floor, Preset
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Direction, Run
@@ -18,7 +19,7 @@ from renewnat.errors import RenewNATError
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
 from renewnat.study import layout
 from renewnat.study.earlier import is_stored
-from renewnat.study.recipes import UNUSED, UNUSED_TOO, Recipe, StoredParent
+from renewnat.study.recipes import UNUSED, Recipe, StoredParent
 from renewnat.study.texts import Texts
 
 
@@ -220,7 +221,7 @@ class Grid:
         recipe = replace(recipe, training=training)
         run = Run(**fields, **recipe.used(UNUSED))
         if not is_stored(run):  # under the id that the first release gave it
-            run = Run(**fields, **recipe.used(UNUSED | UNUSED_TOO))
+            run = Run(**fields, **recipe.used(UNUSED | ONCE_IN_IDS))
         while run.id in self._put_aside or layout.RunFiles(run.id).is_put_aside:
             run = run.but(attempt=run.attempt + 1)
         return self.runs.setdefault(run.id, run)

@@ -13,10 +13,6 @@ from renewnat.study.texts import OwnVocabulary
 
 # What enters a run's id in place of a setting that it does not use, unless that has a default.
 UNUSED: dict[str, Any] = {"glancing": (0, 0), "validation_alpha": 0}
-UNUSED_TOO: dict[str, Any] = {
-    "copy_temperature": 0.3,
-    "length_weight": 0.1,
-}  # the first release's ids held these
 
 
 @dataclass(frozen=True)

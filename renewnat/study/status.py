@@ -8,6 +8,7 @@ from typing import Any
 from filelock import Timeout
 from tabulate import tabulate
 
+from renewnat.config.old_formats import upgraded_training
 from renewnat.errors import last_error
 from renewnat.files import read_json
 from renewnat.stages.train.checkpoints import (
@@ -39,8 +40,7 @@ def is_finished(run: layout.RunFiles) -> bool:
 def updates_done(run: layout.RunFiles) -> int:
     if not is_finished(run):
         return newest_update(run.checkpoints)
-    record = read_json(run.trained)
-    return record.get("updates") or max(map(int, record["bleu"]))  # earlier releases ran to the end
+    return upgraded_training(read_json(run.trained))["updates"]
 
 
 def _state(run: layout.RunFiles, done: int, budget: int, failed: bool) -> str:

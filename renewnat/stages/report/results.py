@@ -41,8 +41,8 @@ def _read(file: Path) -> Json:
 
 
 def _decoded_as(entry: Json, decoding: Decoding) -> bool:
-    """A variant may have changed its decoding since. Version 1 had none that could."""
-    return entry.get("decoding", decoding.given()) == decoding.given()
+    """A variant may have changed its decoding since."""
+    return entry["decoding"] == decoding.given()
 
 
 def _entries(files: dict[str, Json], row: Row) -> list[Json]:
@@ -164,7 +164,7 @@ class Results:
         return self.runs.get(run, {}).get("run", {}).get("training", {}).get("updates")
 
     def updates(self, run: str) -> int | None:
-        """Those really taken. Before version 3, every run spent its budget."""
+        """Those really taken."""
         return self.runs.get(run, {}).get("checkpoints", {}).get("updates", self.budget(run))
 
     def mean_updates(self, row: Row) -> int | None:

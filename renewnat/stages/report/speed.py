@@ -40,8 +40,6 @@ COLUMNS += ["sentences_per_second", "sacrebleu", "sentences", "hardware"]
 
 
 def _decoder(row: Row, entry: dict[str, Any]) -> str:
-    if "decoding" not in entry:  # version 1 had only the usual names
-        return entry["system"]
     decoding = Decoding(**entry["decoding"])
     if row.base_model:
         return f"{decoding.engine}-npd" if decoding.length_beam > 1 else decoding.engine

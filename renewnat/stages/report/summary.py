@@ -64,7 +64,7 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
         variants = _current_variants(results, name)
         for system in (*filter(scores["systems"].__contains__, DECODINGS), *variants):
             measured = scores["systems"][system]
-            own = Decoding(**measured.get("decoding", {}))
+            own = Decoding(**measured["decoding"])
             row = Row(label=system, direction=direction, runs=(name,), decoding=own, system=system)
             suffix = DECODINGS.get(system, f", {system}")
             yield {
