@@ -32,10 +32,11 @@ def register() -> None:
 
 
 class Executor(plugin.Executor):
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.run_uuid = identify("renewnat", str(layout.WORK.resolve()))  # names all its jobs
-        self.queue = Queue(self.run_uuid, self.logger.warning)  # always shown
+    def __init__(self, workflow: Any, logger: Any) -> None:
+        name = identify("renewnat", str(layout.WORK.resolve()))  # of all its jobs
+        self.queue = Queue(name, logger.warning)  # first, as the next line starts to poll it
+        super().__init__(workflow, logger)
+        self.run_uuid = name
         first_pause = self.executor_settings.init_seconds_before_status_checks
         self.next_seconds_between_status_checks = first_pause
         self._fallback_partition = ""  # SLURM knows its default, and sinfo may not answer
