@@ -15,6 +15,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -85,7 +86,8 @@ def next_command(listener):
 
     def kill_with_the_client():
         connection.recv(1)
-        os.kill(worker, signal.SIGKILL)
+        with suppress(ProcessLookupError):  # it has ended by itself
+            os.kill(worker, signal.SIGKILL)
 
     Thread(target=kill_with_the_client).start()
     _, status = os.waitpid(worker, 0)

@@ -56,7 +56,7 @@ def test_t5_teaches_a_student_from_monolingual_text_alone(tmp_path, text, fairse
 def test_one_of_our_own_model_folders_teaches_without_transformers(miniature, tmp_path):
     trained = miniature.results / "models/generated.de-en.teacher"
     teacher = shutil.copytree(trained, tmp_path / "my teacher")
-    workflow = Workflow(tmp_path, MINIATURE, *CHECK)
+    workflow = Workflow(tmp_path, MINIATURE, CHECK[0])
     overlay = "pretrained: {generated.de-en: {model: %s}}"
 
     one_pass = shutil.copytree(miniature.results / "models/best", tmp_path / "one-pass")

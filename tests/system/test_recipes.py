@@ -14,7 +14,7 @@ from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines, write_lines
 from renewnat.stages.data.archives import member_pairs, sgml_segments
 from renewnat.stages.data.clean import clean
-from renewnat.stages.data.download import fetch
+from renewnat.stages.data.download import fetch, offer_addresses
 from renewnat.stages.data.segment import segment
 from renewnat.stages.data.subwords import learn
 from renewnat.text.pieces import SubwordNmt
@@ -25,7 +25,9 @@ CORPORA = DEMO.config.corpora
 
 
 def prepare(folder, name, overlay):
-    corpus = config_with(json.dumps({"corpora": {name: overlay}})).corpora[name]
+    config = config_with(json.dumps({"corpora": {name: overlay}}))
+    corpus = config.corpora[name]
+    offer_addresses(config.addresses)
     files = [folder / file.file_name for file in corpus.downloads()]
     for file, output in zip(corpus.downloads(), files, strict=True):
         fetch(file, [Path(name, file.file_name)], [], output, folder / "record.json")

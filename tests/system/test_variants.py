@@ -94,7 +94,9 @@ def test_monolingual_text_trains_the_students_again_and_its_share_distills_nothi
     )
     assert {run.distilled for id_, run in plain.runs.items() if id_ not in DEMO.runs} == {True}
     assert (
-        DEMO.texts.distillations.keys() < plain.distillations.keys() == shared.distillations.keys()
+        DEMO.texts.distillations.keys()
+        < plain.texts.distillations.keys()
+        == shared.texts.distillations.keys()
     )
     assert not any(plain.runs[id_].distilled for id_ in plain.runs.keys() & shared.runs.keys())
 

@@ -66,7 +66,7 @@ def test_ids_stay_the_same_so_that_unfinished_runs_resume(monkeypatch):
     study = study_with(ROOT / "configs/multi30k.yaml")
     assert study.named["multi30k.de-en.teacher"].id == "multi30k.de-en.teacher-c18ed28158"
     parts = study_with(ROOT / "configs/multi30k.yaml", ROOT / "configs/multi30k-parts.yaml")
-    assert "multi30k.de-en.glat-renewnat.N6-K2.seed1-3f4a5b7e9c" in parts.runs
+    assert "multi30k.de-en.glat-renewnat.N6-K2.seed2-335c5245fd" in parts.runs
 
 
 def test_k_zero_is_the_base_model_and_trains_once():
