@@ -37,11 +37,11 @@ settings.load_profile("seeded")
 torch.set_num_threads(1)
 os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share the cores, and spinning threads waste them
 
-# `make test` leaves these files to `make test-slow`.
-SLOW = ["slurm", "sequences", "disturbances", "wheel", "kills", "sanitizers", "small_install"]
-SLOW += ["variants", "own_studies", "own_student", "pretrained", "segmented", "recipes", "comet"]
-# The longest files go first, so that the workers end together.
-FIRST = [*SLOW, "workflow", "results_folder", "release1", "release2", "release3", "ideas", "run"]
+# `make test-slow` runs these files, the longest first, so that the workers end together.
+SLOW = ["slurm", "workflow", "disturbances", "wheel", "sequences", "sanitizers", "ideas", "run"]
+SLOW += ["variants", "docs", "pretrained", "kills", "own_student", "own_studies", "cli", "places"]
+SLOW += ["distillation", "segmented", "recipes", "comet", "more_tests", "small_install"]
+FIRST = [*SLOW, "results_folder", "release1", "release3", "release2"]
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects

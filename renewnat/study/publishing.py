@@ -17,8 +17,16 @@ from renewnat.study import layout
 from renewnat.study.earlier import FOLDERS_IN_RESULTS, hide_secrets_in
 
 # All that we put into a results folder. Other files there are left alone.
-PARTS = ["config.yaml", "report.html", "tables", "figures", "appendix", "scores", "tuning"]
-PARTS += ["translations", "models", *FOLDERS_IN_RESULTS]
+FROM_SCORES = "report.html", "tables", "figures", "appendix"
+PARTS = (
+    "config.yaml",
+    "scores",
+    "tuning",
+    "translations",
+    "models",
+    *FROM_SCORES,
+    *FOLDERS_IN_RESULTS,
+)
 SCRATCH = re.compile(r"\.snakemake_timestamp|\..*\.partial.*")
 WEIGHTS = ".safetensors", ".bin"  # too large to compare at every publication
 INSIDE = layout.StudyFiles("", Path())  # paths from the top of an edition or a results folder
@@ -63,11 +71,15 @@ def is_published(study: layout.StudyFiles, edition: layout.StudyFiles) -> bool:
 
 
 def _is_recent(copy: Path, source: Path) -> bool:
-    return copy.is_file() and source.is_file() and copy.stat().st_mtime >= source.stat().st_mtime
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return copy.stat().st_mtime >= source.stat().st_mtime
+    return False
 
 
 def _is_equal(copy: Path, source: Path) -> bool:
-    return source.is_file() and filecmp.cmp(copy, source, shallow=False)
+    with suppress(FileNotFoundError):
+        return filecmp.cmp(copy, source, shallow=False)
+    return False
 
 
 def publish(study: str, edition: str, mark: Path | None = None) -> None:
@@ -84,7 +96,9 @@ def publish(study: str, edition: str, mark: Path | None = None) -> None:
     _remove_empty_folders(copy)
 
     for name in (INSIDE.manifest, *new):
-        if not (copy.folder / name).exists():
+        if (copy.folder / name).exists():
+            continue
+        with suppress(FileNotFoundError):  # another job has just begun to make it again
             with replacing(copy.folder / name) as partial:
                 shutil.copyfile(original.folder / name, partial)
             checksums[str(name)] = sha256(copy.folder / name)
@@ -104,7 +118,8 @@ def _remove_outdated(
             continue
         if _is_recent(file, source) and (file.suffix in WEIGHTS or _is_equal(file, source)):
             continue
-        if source.is_file() and sha256(file) == checksums.get(str(name)):
+        can_be_made_again = source.is_file() or name.parts[0] in FROM_SCORES
+        if can_be_made_again and sha256(file) == checksums.get(str(name)):
             file.unlink()
         else:
             only_here.append(name)

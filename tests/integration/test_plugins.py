@@ -148,7 +148,7 @@ def test_a_strategys_options_are_typed_and_enter_only_its_own_runs():
     assert changed(BOTH, options("{threshold: 0.6}")) == {"unsure", "child"}
     with pytest.raises(RenewNATError, match=r"(?s)variants.unsure.*did you mean 'threshold'"):
         ids(BOTH, options("{treshold: 0.6}"))
-    with pytest.raises(RenewNATError, match="threshold: should be a valid number"):
+    with pytest.raises(RenewNATError, match="threshold: should be a number"):
         ids(BOTH, options("{threshold: high}"))
     preset = (
         "presets: {tiny: {nat: {training: {strategy: unsure, strategy_options: {threshold: 1}}}}}"

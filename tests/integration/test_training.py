@@ -40,7 +40,9 @@ def test_a_truncated_checkpoint_loses_one_save_interval(job_for, undisturbed, mo
     job.kill_after(30)
     *_, before, newest = saved_updates(job.checkpoints)
     monkeypatch.chdir(job.folder)
-    row = rf"{job.run.id} +stopped +{newest} / 70 +[\d,]+ +\d+\.\d\d +0 h 0\d min"
+    row = (
+        rf"{job.run.id} +stopped +{newest} / 70 +[\d,]+ +draft [\d.]+, renewed [\d.]+ +0 h 0\d min"
+    )
     assert re.search(row, renewnat("status").stdout.decode())
 
     os.truncate(job.checkpoints / f"state-{newest}.pt", 5000)

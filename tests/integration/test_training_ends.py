@@ -47,7 +47,7 @@ def test_a_failure_stops_the_job_and_names_its_cause(job_for, changes, flags, op
 
 SAY_NOTHING = """
 import fairseq.data
-nat.Segmenter.decode = lambda *_: ""
+nat.Segmenter.join = lambda *_: ""
 fairseq.data.Dictionary.string = lambda *_, **__: ""
 """
 

@@ -13,7 +13,7 @@ from trainings import NAT, TEACHER, with_training
 from renewnat import Translator
 from renewnat.files import read_json
 from renewnat.model.torch_engine import TorchEngine, load_model
-from renewnat.stages.train.checkpoints import curve
+from renewnat.stages.train.checkpoints import curve, output_curves
 
 KEEP_WEIGHTS = """
 run = loop.Loop.run
@@ -44,7 +44,9 @@ def test_two_processes_resume_ones_run_keep_equal_weights_and_validate_it_all(jo
     translator = Translator(engine, segmenter, NAT.decoding(alpha=NAT.training.validation_alpha))
     sources, references = DIRECTION.read(text, "valid")
     expected = BLEU().corpus_score(translator.translate(sources), [references]).score
-    assert curve(job.checkpoints)[70] == pytest.approx(expected)
+    outputs = output_curves(job.checkpoints)[70]
+    assert outputs["renewed"] == pytest.approx(expected)
+    assert curve(job.checkpoints)[70] == max(outputs.values())
     assert expected > 0
 
 

@@ -136,7 +136,10 @@ def test_renewnat_corpus_prints_the_pairs_and_counts_the_dropped(tmp_path):
     [
         ({"t.de": "Ja.\n\nNein.", "t.en": "Yes.\n\nNo."}, "2 kept\n"),
         ({"t.en": "Yes.", "t.de": "Ja."}, "the first file must be the one in de"),
-        ({"t.tsv": "news\tJa.\tYes.\nblog\tNein.\tNo.\nweb\tSo.\tSo."}, "column 1 holds"),
+        (
+            {"t.tsv": "news\tJa.\tYes.\nblog\tNein.\tNo.\nweb\tSo.\tSo."},
+            "column 1, read as de, holds labels",
+        ),
     ],
 )
 def test_blank_lines_are_no_loss_and_a_likely_mix_up_is_refused(tmp_path, files, expected):
