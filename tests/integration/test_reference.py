@@ -99,3 +99,14 @@ def test_the_ted_studys_gain_in_the_docs_is_its_tables():
         text = (ROOT / page).read_text().replace("**", "")
         assert f"{gain:+.2f} [{low:+.2f}, {high:+.2f}]" in text
     assert not Results(REFERENCE / "iwslt15").missing
+
+
+def test_the_committed_parts_are_runs_of_todays_config_and_the_docs_give_their_scores(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    study = study_with(ROOT / "configs/multi30k.yaml", ROOT / "configs/multi30k-parts.yaml")
+    runs = [read_json(file) for file in REFERENCE.glob("multi30k-parts/scores/runs/*.json")]
+    assert len(runs) >= 3 and {run["id"] for run in runs} <= study.by_id.keys()
+    assert not any(run["examples"] or run["quoted"]["sources"] for run in runs)
+    page = (ROOT / "docs/results.md").read_text()
+    for systems in (run["systems"] for run in runs if run["run"]["role"] == "nat"):
+        assert f"| {systems['torch']['bleu']:.2f} | {systems['torch-npd']['bleu']:.2f} |" in page

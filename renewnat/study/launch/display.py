@@ -34,6 +34,7 @@ NOISE = (
     *("RuleException", "Exiting because", "At least one job", "WorkflowError:\nAt least one"),
     # Every table updates summary.csv, so that is there before the report.
     "Warning: the following output files of rule write_report ",
+    "Warning: the following output files of rule publish_",  # `publish` has just copied them
 )
 
 
