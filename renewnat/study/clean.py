@@ -13,7 +13,15 @@ from renewnat.errors import RenewNATError
 from renewnat.files import read_json
 from renewnat.stages.train.checkpoints import RUN_FILE
 from renewnat.study import layout
-from renewnat.study.folders import Needs, all_needs, corpora_of, is_rehearsed, needs_of, starts
+from renewnat.study.folders import (
+    Needs,
+    Start,
+    all_needs,
+    corpora_of,
+    is_rehearsed,
+    needs_of,
+    starts,
+)
 from renewnat.study.locks import without_workflows
 
 UNKNOWN = "not recorded"
@@ -98,10 +106,12 @@ def clean(agrees: Callable[[], bool]) -> None:
             print("Nothing to free.")
             return
         runs = {run.folder: run for run in layout.runs()}
-        rows = []
+        rows, known_starts = [], starts()
         for folder, size in sizes.items():
-            run = runs.get(folder)
-            rows.append([_shown(size), folder, *([_hours(run), _last_user(run)] if run else [])])
+            row = [_shown(size), str(folder)]
+            if run := runs.get(folder):
+                row += [_hours(run), _last_user(run, known_starts)]
+            rows.append(row)
         headers = ["Size", "Folder", "Training hours", "Last used by"]
         print(tabulate(rows, headers, disable_numparse=True))
         total = _shown(sum(sizes.values()))
@@ -123,8 +133,8 @@ def _hours(run: layout.RunFiles) -> str:
     return f"{record['spent']['hours']:,.2f}" if "spent" in record else UNKNOWN
 
 
-def _last_user(run: layout.RunFiles) -> str:
-    for start in reversed(starts()):
+def _last_user(run: layout.RunFiles, known_starts: list[Start]) -> str:
+    for start in reversed(known_starts):
         if run.id in start.needs.runs:
             where = "" if start.study.exists() else ", now moved or deleted"
             return f"{start.study} ({date.fromtimestamp(start.time)}{where})"

@@ -5,6 +5,7 @@ nowhere until its result is made. results/<study>/ is a copy of one edition.
 """
 
 import os
+from functools import cached_property
 from pathlib import Path
 
 from pydantic_core import to_jsonable_python
@@ -146,6 +147,7 @@ class Edition:
         trainings = study.lineage(study.named[name] for name in runs)
         return files + [layout.RunFiles(run.id).trained for run in trainings]
 
+    @cached_property
     def path_targets(self) -> dict[Path, list[Path]]:
         """The paths that can be asked for in a results folder, with the files that each needs.
 
@@ -168,7 +170,7 @@ class Edition:
         copy = layout.StudyFiles(self.study.config.study)
         if not (is_published(copy, self.files) and record_of(self.id).exists()):
             return True
-        for path, files in self.path_targets().items():
+        for path, files in self.path_targets.items():
             if files and (copy.folder / path).exists() and not files[0].exists():
                 return True
         return False

@@ -1,7 +1,7 @@
 # The inputs of rules/targets.smk.
 
 RESULTS = layout.StudyFiles(settings.study)
-PATHS = {str(path): files for path, files in edition.path_targets().items()}
+PATHS = {str(path): files for path, files in edition.path_targets.items()}
 FOLDERS = [path for path in PATHS if path.startswith(("models/", "translations/"))]
 
 

@@ -135,6 +135,9 @@ def test_only_the_download_gets_it(server, tmp_path, capfd, form):
     offer_addresses({})
     with pytest.raises(RenewNATError, match="give the whole address again"):
         fetch(*call)
+    offer_addresses({call[0].url: address.replace(SECRET, "expired")})
+    with pytest.raises(RenewNATError, match="401: check any password or token"):
+        fetch(*call)
     offer_addresses(config.addresses)
     assert SECRET not in str(dict(os.environ))
     fetch(*call)

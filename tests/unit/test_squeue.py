@@ -114,7 +114,7 @@ def test_the_private_parts_that_we_use_have_not_moved():
         own = name.startswith("_") or name == "submission"
         assert own or type(inspect.getattr_static(plugin.Executor, name)) is type(member), name
     for name in re.findall(r"\bplugin\.(\w+)", inspect.getsource(inspect.getmodule(Executor))):
-        assert hasattr(plugin, name)
+        assert name in ("common_settings", "__name__") or callable(getattr(plugin, name))
 
 
 def test_snakemake_takes_our_executor_for_slurm():
