@@ -60,7 +60,7 @@ ablations:
   figure3_rows: []
 
 # Your own methods, runs with settings of their own, and tables of any runs: see docs/extending.md.
-plugins: [] # Python files of your own, which add base models or MLM strategies
+plugins: [] # Python files of your own, which add base models, strategies, losses or decoding rules
 variants: {}
 tables: {} # null in place of a table leaves it out
 

@@ -9,7 +9,7 @@ import typer
 def command(
     files: Annotated[list[Path], typer.Argument(help="Plug-ins, as under `plugins`.")],
 ) -> None:
-    """Try your base models and strategies on a tiny network, before any training."""
+    """Try your plug-ins' methods on a tiny network, before any training."""
     from renewnat.model.checks import check
 
     has_failed = False

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, WithJsonSchema, model_serializer, model_validator
 
-from renewnat.config.base import Amount, Count, Distinct, Settings, Share, Size, one_of
-from renewnat.config.methods import BASE_MODELS, BaseModelName
+from renewnat.config.base import Amount, Count, Distinct, Settings, Share, Size, choices, one_of
+from renewnat.config.methods import BASE_MODELS, DECODING_RULES, BaseModelName
 from renewnat.config.old_formats import REMOVED_ENGINE
 from renewnat.errors import RenewNATError
 
@@ -33,6 +33,9 @@ class Decoding(Settings):
     delta: Share = 0.0  # and so is this share of each sentence's least sure ones
     renew_all: bool = False  # predict the unmasked tokens again too
     passes: Annotated[Count, Field(le=100)] = 1  # of renewal; 0 leaves the draft
+    rule: str | None = None  # a report reads this name without the plug-in that has it
+    rule_options: dict[str, Any] = Field(default_factory=dict)
+    length: Literal["predicted", "oracle"] = "predicted"  # the oracle's is the reference's
     length_beam: LengthBeam = 1
     ranker: Ranker = "model"
     length_weight: Amount = 0.0  # of log P(T | X), when the model ranks NPD's candidates
@@ -58,7 +61,30 @@ class Decoding(Settings):
         changes = self.given() | ({"search": stored.search | self.search} if self.search else {})
         if changes.keys() & {"alpha", "delta"}:  # one rule for masking takes the other's place
             changes |= {"alpha": self.alpha, "delta": self.delta}
+        if changes.get("rule", stored.rule) != stored.rule:  # options do not pass to another rule
+            changes["rule_options"] = self.rule_options
+        elif self.rule_options:
+            changes["rule_options"] = stored.rule_options | self.rule_options
         return stored.but(**changes)
+
+    def made_rule(self) -> Any:
+        """The decoding rule with its options, or None."""
+        if not self.rule:
+            if self.rule_options:
+                raise RenewNATError("rule_options go with a rule. Name one under `rule`.")
+            return None
+        if self.rule not in DECODING_RULES:
+            fix = choices(self.rule, DECODING_RULES)
+            raise RenewNATError(f"No loaded plug-in has the rule {self.rule!r}: {fix}")
+        kind = resolve_name(DECODING_RULES[self.rule].rule)
+        return kind.checked(self.rule_options, "rule_options", one_line=True)
+
+    def check_rule(self, can_renew: bool) -> None:
+        rule = self.made_rule()
+        if rule and rule.chooses_masks and not can_renew:
+            raise RenewNATError(
+                f"The rule {self.rule} chooses which tokens to renew, and this model renews none."
+            )
 
     @property
     def needs_cpu(self) -> bool:

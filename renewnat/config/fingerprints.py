@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
 from typing import Any, NamedTuple
 
-REGISTRIES = {"BASE_MODELS", "STRATEGIES"}
+REGISTRIES = {"BASE_MODELS", "STRATEGIES", "DRAFT_LOSSES", "DECODING_RULES"}
 ALWAYS = ""  # stands for the name of what defines none, and so may change anything
 EVERYTHING = "*"
 DYNAMIC = {"globals", "eval", "exec"}  # with these, code can reach any name

@@ -21,7 +21,7 @@ Config:
   examples: Test sentences of each model that the scores and the report quote. With null, that is 5 of a shipped corpus and none of your own.
   artifacts: The directions that feed each of the paper's tables and figures.
   ablations: What Tables 2-5 and the figures compare.
-  plugins: Python files of your own, which add base models or MLM strategies.
+  plugins: Python files of your own, which add base models, MLM strategies, losses or decoding rules.
   variants: Systems with settings of their own, by name.
   tables: Tables of any systems, by name. null leaves one out.
   distilled: By direction, your own distilled text in place of a teacher's.
@@ -120,6 +120,9 @@ Decoding:
   delta: Mask this share of each sentence's least sure tokens.
   renew_all: Predict the unmasked tokens again too.
   passes: Of renewal. 0 leaves the draft. Alpha is always tuned with the model's default number.
+  rule: "A decoding rule: `remove_repeats`, or a plug-in's."
+  rule_options: Its settings.
+  length: "`oracle` decodes at the reference's length, which no real system knows."
   length_beam: How many lengths to try.
   ranker: Whether the `model` or its `teacher` picks one.
   length_weight: How much each length's log-probability counts when the model picks one.
@@ -286,3 +289,5 @@ NatTraining:
   mixed_share: Of visible tokens, those that `mixed_tokens` takes from the draft.
   cmlmc_share: The same for `cmlmc`.
   strategy_options: The settings of a plug-in's strategy.
+  draft_loss: "A loss in place of the base model's own: `oaxe`, or a plug-in's."
+  draft_loss_options: "Its settings, such as `{margin: 0.1}`."

@@ -1,6 +1,6 @@
-"""The base models and MLM strategies that a config may name. Plug-ins add to them.
+"""The methods that a config may name: base models, MLM strategies, losses and decoding rules.
 
-Code is given by name and imported on use, so that reading a config never loads torch.
+Plug-ins add to them. Code is given by name, so that reading a config never loads torch.
 """
 
 from typing import Annotated, NamedTuple
@@ -58,6 +58,16 @@ class Strategy(NamedTuple):
     in_paper: bool = False
 
 
+class DraftLoss(NamedTuple):
+    function: str  # from a `Draft` and the options, the loss that replaces L_pot
+    options: str = "renewnat.config.base:Settings"  # the keys of `training.draft_loss_options`
+    needs_target_length: bool = True  # whether the draft must be as long as the target
+
+
+class DecodingRule(NamedTuple):
+    rule: str  # a subclass of Rule, whose fields are the keys of `decoding.rule_options`
+
+
 BASE_MODELS = {
     "vanilla": BaseModel("Vanilla NAT", glances=False, in_paper=True),
     "glat": BaseModel("GLAT", in_paper=True),
@@ -104,5 +114,11 @@ STRATEGIES = {
     ),
 }
 
+DRAFT_LOSSES = {
+    "oaxe": DraftLoss("renewnat.model.oaxe.loss:oaxe", "renewnat.model.oaxe.settings:OaxeOptions"),
+}
+DECODING_RULES = {"remove_repeats": DecodingRule("renewnat.model.remove_repeats:RemoveRepeats")}
+
 BaseModelName = Annotated[str, AfterValidator(one_of(BASE_MODELS))]
 StrategyName = Annotated[str, AfterValidator(one_of(STRATEGIES))]
+DraftLossName = Annotated[str, AfterValidator(one_of(DRAFT_LOSSES))]

@@ -17,7 +17,15 @@ from renewnat.config.base import (
     is_unset,
 )
 from renewnat.config.decoding import ENGINES, Decoding
-from renewnat.config.methods import BASE_MODELS, STRATEGIES, BaseModel, BaseModelName, StrategyName
+from renewnat.config.methods import (
+    BASE_MODELS,
+    DRAFT_LOSSES,
+    STRATEGIES,
+    BaseModel,
+    BaseModelName,
+    DraftLossName,
+    StrategyName,
+)
 from renewnat.errors import RenewNATError
 
 Device = Literal["auto", "cpu", "cuda"]
@@ -145,6 +153,9 @@ class Architecture(Settings):
             raise RenewNATError("This model has no layers that renew: leave out alpha and passes.")
         if not self.method.drafts and not (decoding.passes and decoding.delta == 1):
             raise RenewNATError("This model has no draft: it takes no alpha, and 1 pass or more.")
+        if decoding.length == "oracle" and not self.method.predicts_length:
+            raise RenewNATError("This model predicts no length, so it cannot take the reference's.")
+        decoding.check_rule(can_renew=bool(self.renew_layers and decoding.passes))
 
 
 class TransformerArchitecture(Settings):
@@ -164,12 +175,13 @@ class TransformerArchitecture(Settings):
 
     def check(self, decoding: Decoding) -> None:
         deployed = "shortlist", "split_sentences", "protect", "tidy", "length_penalty"
-        others = decoding.given().keys() - {"beam", "engine", *deployed}
+        others = decoding.given().keys() - {"beam", "engine", "rule", "rule_options", *deployed}
         if others or decoding.engine not in ("torch", "ctranslate2"):
             raise RenewNATError(
-                f"A Transformer takes only beam, {', '.join(deployed)}, and the engine torch or "
-                "ctranslate2."
+                f"A Transformer takes only beam, rule, {', '.join(deployed)}, and the engine "
+                "torch or ctranslate2."
             )
+        decoding.check_rule(can_renew=False)
         if decoding.engine == "ctranslate2":
             return
         for name in deployed:
@@ -218,11 +230,19 @@ class NatTraining(Training):
     mixed_share: Share = 0.5
     cmlmc_share: Share = 0.3
     strategy_options: dict[str, Any] = Field(default_factory=dict, exclude_if=is_unset)
+    draft_loss: DraftLossName | None = Field(default=None, exclude_if=is_unset)
+    draft_loss_options: dict[str, Any] = Field(default_factory=dict, exclude_if=is_unset)
 
     def options(self, key: str = "strategy_options") -> Settings:
         """The strategy's own settings."""
         return resolve_name(STRATEGIES[self.strategy].options).checked(self.strategy_options, key)
 
+    def loss_options(self, key: str = "draft_loss_options") -> Settings:
+        kind = resolve_name(DRAFT_LOSSES[self.draft_loss].options) if self.draft_loss else Settings
+        return kind.checked(self.draft_loss_options, key)
+
     @property
     def ignores_budget(self) -> bool:
+        if self.draft_loss:  # it may follow a schedule of its own
+            return False
         return super().ignores_budget and self.glancing[0] == self.glancing[1]

@@ -1,4 +1,4 @@
-"""Plug-ins: a user's own Python files, which add to BASE_MODELS and STRATEGIES.
+"""Plug-ins: a user's own Python files, which add to the registries of config/methods.py.
 
 Only a config's `plugins` and the option --plugin lead here. No stored file ever does.
 """
@@ -14,17 +14,32 @@ from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from renewnat.config.addresses import map_texts
 from renewnat.config.base import Settings
 from renewnat.config.fingerprints import Outline, Reference, imported_modules, reached
 from renewnat.config.ids import identify
-from renewnat.config.methods import BASE_MODELS, STRATEGIES, BaseModel, Strategy
+from renewnat.config.methods import (
+    BASE_MODELS,
+    DECODING_RULES,
+    DRAFT_LOSSES,
+    STRATEGIES,
+    BaseModel,
+    DecodingRule,
+    DraftLoss,
+    Strategy,
+)
 from renewnat.config.old_formats import with_old_module_names
 from renewnat.errors import RenewNATError
 
 COPIES = "RENEWNAT_PLUGINS"  # for a workflow's jobs: each file's copy from when it started
+REGISTRIES: dict[type, dict[str, Any]] = {  # by the kind of their entries
+    BaseModel: BASE_MODELS,
+    Strategy: STRATEGIES,
+    DraftLoss: DRAFT_LOSSES,
+    DecodingRule: DECODING_RULES,
+}
 # The fields of an entry that name code. Some must be a class of settings, of this kind.
 NAMING_CODE: dict[type, dict[str, str | None]] = {
     BaseModel: {
@@ -34,10 +49,10 @@ NAMING_CODE: dict[type, dict[str, str | None]] = {
         "search": "renewnat.runtime.search:Search",
     },
     Strategy: {"example": None, "options": "renewnat.config.base:Settings"},
+    DraftLoss: {"function": None, "options": "renewnat.config.base:Settings"},
+    DecodingRule: {"rule": "renewnat.runtime.rule:Rule"},
 }
 RESERVED = {"teacher", "transformer", "raw"}  # words of runs' names
-
-Entry = TypeVar("Entry", BaseModel, Strategy)
 
 
 class Origin(Settings):
@@ -52,21 +67,22 @@ class Plugin(NamedTuple):
     source: bytes
     outline: Outline
     files: tuple[str, ...]  # with those that it imports
-    base_models: dict[str, Origin]
-    strategies: dict[str, Origin]
+    methods: dict[tuple[type, str], Origin]  # by the kind of entry and its name
 
 
 LOADED: dict[str, Plugin] = {}  # by the module's name
 
 
+def origin_of(kind: type, name: str | None) -> Origin | None:
+    """None for a method of the package's own."""
+    for plugin in LOADED.values():
+        if name and (kind, name) in plugin.methods:
+            return plugin.methods[kind, name]
+    return None
+
+
 def base_model_origin(name: str | None) -> Origin | None:
-    found = (plugin.base_models.get(name or "") for plugin in LOADED.values())
-    return next(filter(None, found), None)
-
-
-def strategy_origin(name: str | None) -> Origin | None:
-    found = (plugin.strategies.get(name or "") for plugin in LOADED.values())
-    return next(filter(None, found), None)
+    return origin_of(BaseModel, name)
 
 
 def load_for_job() -> None:
@@ -86,10 +102,8 @@ def unload(name: str) -> None:
     """With the plug-ins that import it."""
     for module, plugin in list(LOADED.items()):
         if f"{name}.py" in plugin.files:
-            for each in plugin.base_models:
-                del BASE_MODELS[each]
-            for each in plugin.strategies:
-                del STRATEGIES[each]
+            for kind, method in plugin.methods:
+                del REGISTRIES[kind][method]
             del LOADED[module], sys.modules[module]
 
 
@@ -113,21 +127,23 @@ def _load(file: Path) -> Plugin:
         raise RenewNATError(f"{file} is not valid Python: {error}") from None
     files = (*_imported_plugins(file, tree), file.name)
 
-    base_models, strategies = dict(BASE_MODELS), dict(STRATEGIES)
+    before = {kind: dict(registry) for kind, registry in REGISTRIES.items()}
     try:
         _run(file, read, tree)
-        outlines = {each: plugin.outline for each, plugin in LOADED.items()} | {
-            name: Outline(tree, LOADED)
-        }
-        own_models = _origins(_added(BASE_MODELS, base_models, BaseModel), files, outlines)
-        own_strategies = _origins(_added(STRATEGIES, strategies, Strategy), files, outlines)
+        outlines = {each: plugin.outline for each, plugin in LOADED.items()}
+        outlines[name] = Outline(tree, LOADED)
+        methods = {}
+        for kind, entries in before.items():
+            for method, entry in _added(kind, entries).items():
+                methods[kind, method] = Origin(files=files, code=_code(method, entry, outlines))
         _check_labels()
     except RenewNATError as error:
-        _restore(BASE_MODELS, base_models)
-        _restore(STRATEGIES, strategies)
+        for kind, registry in REGISTRIES.items():
+            registry.clear()
+            registry.update(before[kind])
         del sys.modules[name]
         raise RenewNATError(f"{file}: {error}") from None
-    LOADED[name] = Plugin(file, source, outlines[name], files, own_models, own_strategies)
+    LOADED[name] = Plugin(file, source, outlines[name], files, methods)
     return LOADED[name]
 
 
@@ -181,14 +197,8 @@ def _run(file: Path, read: Path, tree: ast.Module) -> None:
         raise RenewNATError(f"{''.join(lines[-1:])}{type(error).__name__}: {error}") from None
 
 
-def _restore(registry: dict[str, Entry], before: dict[str, Entry]) -> None:
-    registry.clear()
-    registry.update(before)
-
-
-def _added(
-    registry: dict[str, Entry], before: dict[str, Entry], kind: type[Entry]
-) -> dict[str, Entry]:
+def _added(kind: type, before: dict[str, Any]) -> dict[str, Any]:
+    registry = REGISTRIES[kind]
     for name, entry in before.items():
         if registry.get(name) is not entry:
             raise RenewNATError(f"{name!r} is registered already. Give yours another name.")
@@ -198,7 +208,7 @@ def _added(
             raise RenewNATError(f"{name!r} cannot name runs. Choose another, of letters and _.")
         if not isinstance(entry, kind):
             raise RenewNATError(f"the entry {name!r} should be a {kind.__name__}(...).")
-        if entry.in_paper:
+        if getattr(entry, "in_paper", False):
             raise RenewNATError(f"{name!r} is not the paper's: leave out in_paper.")
     return added
 
@@ -210,16 +220,7 @@ def _check_labels() -> None:
             raise RenewNATError(f"two base models have the label {label!r}. Choose another.")
 
 
-def _origins(
-    added: dict[str, Entry], files: tuple[str, ...], outlines: dict[str, Outline]
-) -> dict[str, Origin]:
-    origins = {}
-    for name, entry in added.items():
-        origins[name] = Origin(files=files, code=_code(name, entry, outlines))
-    return origins
-
-
-def _code(name: str, entry: Entry, outlines: dict[str, Outline]) -> str:
+def _code(name: str, entry: Any, outlines: dict[str, Outline]) -> str:
     """What an entry names is looked up now, so that no mistake in it waits for the training."""
     values, roots = {}, []
     for field, value in entry._asdict().items():

@@ -1,4 +1,4 @@
-"""`renewnat check`: what must hold of a base model or a strategy, tried on a tiny network."""
+"""`renewnat check`: what must hold of a user's method, tried on a tiny network."""
 
 import traceback
 from collections.abc import Callable, Iterator
@@ -10,14 +10,22 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from renewnat.config.decoding import Decoding
 from renewnat.config.loading import merged
-from renewnat.config.methods import BASE_MODELS
+from renewnat.config.methods import (
+    BASE_MODELS,
+    DRAFT_LOSSES,
+    BaseModel,
+    DecodingRule,
+    DraftLoss,
+    Strategy,
+)
 from renewnat.config.models import AUTHORS_NETWORK, Architecture, NatTraining
 from renewnat.config.plugins import LOADED, load_all
 from renewnat.config.presets import Nat
 from renewnat.errors import RenewNATError
 from renewnat.model.losses import Drafted
-from renewnat.model.objectives import losses, mlm_example
+from renewnat.model.objectives import draft_losses, losses, mlm_example
 from renewnat.model.renewnat import RenewNAT, build
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime.algorithm import decode
@@ -25,11 +33,13 @@ from renewnat.text.vocabulary import FIRST_WORD, MASK, PAD
 
 WORDS = 40
 TOLERANCE = 1e-3
+FITTING_STEPS = 60
 
 
 class Subject(NamedTuple):
     model: RenewNAT
     training: NatTraining
+    decoding: Decoding
 
 
 class Outcome(NamedTuple):
@@ -43,7 +53,7 @@ def _preset() -> Nat:
     return merged([], {}).presets["tiny"].nat
 
 
-def _subject(base_model: str, strategy: str, form: str) -> Subject:
+def _subject(base_model: str, form: str, rule: str | None = None, **training: str) -> Subject:
     torch.manual_seed(0)
     preset = _preset()
     sizes = {"width": 16, "feed_forward": 32, "encoder_layers": 1, "decoder_layers": 5}
@@ -55,7 +65,7 @@ def _subject(base_model: str, strategy: str, form: str) -> Subject:
     with torch.no_grad():  # a weight that starts at 0 would hide the faults behind it
         for parameter in model.parameters():
             parameter.add_(0.1 * torch.randn_like(parameter))
-    return Subject(model, preset.training.but(strategy=strategy))
+    return Subject(model, preset.training.but(**training), Decoding(rule=rule))
 
 
 def _batch(*lengths: int) -> Tensor:
@@ -86,18 +96,47 @@ def _is_close(one: Tensor, other: Tensor) -> bool:
     return one.shape == other.shape and torch.allclose(one, other, atol=TOLERANCE)
 
 
-def gradients(subject: Subject) -> None:
-    model, training = subject
-    for source, target in ((_batch(1, 9), _batch(9, 1)), (_batch(7, 4, 6), _batch(5, 8, 6))):
+def _backward(subject: Subject, source: Tensor, target: Tensor, update: int = 0) -> list[str]:
+    """Adds to the gradients, and returns the names of the parameters that still have none."""
+    terms = losses(subject.model, source, target, subject.training, update)
+    for name, term in terms.items():
+        _require(term.isfinite(), f"the loss {name!r} is {term.item()}.")
+    torch.stack(list(terms.values())).sum().backward()
+    idle = []
+    for name, parameter in subject.model.named_parameters():
+        if parameter.grad is None or not parameter.grad.any():
+            idle.append(name)
+        else:
+            _require(parameter.grad.isfinite().all(), f"the gradient of {name} is not finite.")
+    return idle
+
+
+def _fit(subject: Subject, source: Tensor, target: Tensor) -> None:
+    """Teaches the draft this batch with the ordinary loss, as a first stage of training would."""
+    model, form = subject.model, subject.model.form
+    optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
+    for _ in range(FITTING_STEPS):
+        encoded = model.encode(form.with_ends(source))
+        drafted = draft_losses(model, encoded, form.with_ends(target), subject.training, 0, False)
+        drafted.terms["pot"].backward()
+        optimizer.step()
         model.zero_grad()
-        terms = losses(model, source, target, training, 0)
-        for name, term in terms.items():
-            _require(term.isfinite(), f"the loss {name!r} is {term.item()}.")
-        torch.stack(list(terms.values())).sum().backward()
-    for name, parameter in model.named_parameters():
-        gradient = parameter.grad
-        _require(gradient is not None and gradient.any(), f"{name} gets no gradient.")
-        _require(gradient is not None and gradient.isfinite().all(), f"{name}'s is not finite.")
+
+
+def gradients(subject: Subject) -> None:
+    _backward(subject, _batch(1, 9), _batch(9, 1))
+    subject.model.zero_grad()
+    source, target = _batch(7, 4, 6), _batch(5, 8, 6)
+    idle = _backward(subject, source, target)
+    if idle and subject.model.architecture.method.takes_authors_form:
+        _fit(subject, source, target)  # a loss may ignore unlikely tokens, or start late
+        still_idle = _backward(subject, source, target, subject.training.updates - 1)
+        idle = [name for name in idle if name in still_idle]
+    if idle:
+        raise RenewNATError(
+            f"{idle[0]} gets no gradient. Either no loss depends on it, or the loss ignores every "
+            "token of this tiny network."
+        )
 
 
 def devices(subject: Subject) -> None:
@@ -131,7 +170,7 @@ def padding(subject: Subject) -> None:
 def batching(subject: Subject) -> None:
     architecture, engine = subject.model.architecture, TorchEngine(subject.model.eval())
     sources = [_batch(length)[0].tolist() for length in (5, 1, 12, 8)]
-    decoding = architecture.own.decoding
+    decoding = subject.decoding.over(architecture.own.decoding)
     if architecture.method.drafts:
         decoding = decoding.but(
             delta=0.5, length_beam=3 if architecture.method.predicts_length else 1
@@ -148,7 +187,8 @@ def example(subject: Subject) -> None:
     guess = torch.where(torch.rand(target.shape) < 0.5, _batch(*range(1, 21)), target)
     given = target, guess, torch.rand(target.shape).masked_fill(~valid, 1)
     copies = [each.clone() for each in given]
-    inputs, counted = mlm_example(copies[0], Drafted({}, *copies[1:]), subject.training)
+    drafted = Drafted({}, guess=copies[1], confidence=copies[2])
+    inputs, counted = mlm_example(copies[0], drafted, subject.training)
     _require(all(map(torch.equal, given, copies)), "it changes its arguments in place.")
     _require(inputs.shape == counted.shape == target.shape, "give both in the target's shape.")
     _require(torch.equal(inputs != PAD, valid), "Y' must have padding just where the target has.")
@@ -158,19 +198,30 @@ def example(subject: Subject) -> None:
     _require((counted >= 0).all(), "a position's loss has a negative weight.")
 
 
+def translations(subject: Subject) -> None:
+    """Of a decoding rule."""
+    sources = [_batch(length)[0].tolist() for length in (5, 1, 12, 8)]
+    engine = TorchEngine(subject.model.eval())
+    final = decode(engine, sources, subject.decoding.but(delta=0.5)).final
+    _require(len(final.tokens) == len(sources), "keep one row for each sentence.")
+    _require(final.tokens.shape == final.confidence.shape, "keep a confidence for each token.")
+    is_known = (
+        final.tokens.dtype.kind == "i" and ((final.tokens >= 0) & (final.tokens < WORDS)).all()
+    )
+    _require(is_known, "the tokens must be ids of the vocabulary.")
+
+
 Property = Callable[[Subject], None]
-OF_BASE_MODELS: list[Property] = [gradients, devices, seeding, padding, batching]
-OF_STRATEGIES: list[Property] = [example, gradients, devices, seeding]
 
 
-def _fault(tried: Property, base_model: str, strategy: str) -> str | None:
+def _fault(tried: Property, base_model: str, **method: str) -> str | None:
     """It must hold in every form that a preset can give the base model."""
     form = "scaled"
     try:
-        tried(_subject(base_model, strategy, form))
+        tried(_subject(base_model, form, **method))
         if BASE_MODELS[base_model].takes_authors_form:
             form = "authors"
-            tried(_subject(base_model, strategy, form))
+            tried(_subject(base_model, form, **method))
     except Exception as error:
         files = {str(plugin.file) for plugin in LOADED.values()}
         frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
@@ -182,22 +233,41 @@ def _fault(tried: Property, base_model: str, strategy: str) -> str | None:
 
 
 def of_base_model(name: str) -> Iterator[Outcome]:
-    for tried in OF_BASE_MODELS:
-        yield Outcome(name, tried.__name__, _fault(tried, name, "target_tokens"))
+    for tried in (gradients, devices, seeding, padding, batching):
+        yield Outcome(name, tried.__name__, _fault(tried, name))
 
 
 def of_strategy(name: str) -> Iterator[Outcome]:
-    for tried in OF_STRATEGIES:
-        yield Outcome(name, tried.__name__, _fault(tried, "glat", name))
+    for tried in (example, gradients, devices, seeding):
+        yield Outcome(name, tried.__name__, _fault(tried, "glat", strategy=name))
+
+
+def of_loss(name: str) -> Iterator[Outcome]:
+    for tried in (gradients, devices, seeding):
+        yield Outcome(name, tried.__name__, _fault(tried, "glat", draft_loss=name))
+    if not DRAFT_LOSSES[name].needs_target_length:
+        yield Outcome(name, "longer_draft", _fault(seeding, "ctc", draft_loss=name))
+
+
+def of_rule(name: str) -> Iterator[Outcome]:
+    for tried in (translations, batching):
+        yield Outcome(name, tried.__name__, _fault(tried, "glat", rule=name))
+
+
+CHECKS: dict[type, Callable[[str], Iterator[Outcome]]] = {
+    BaseModel: of_base_model,
+    Strategy: of_strategy,
+    DraftLoss: of_loss,
+    DecodingRule: of_rule,
+}
 
 
 def check(files: list[Path]) -> Iterator[Outcome]:
     torch.set_num_threads(1)
-    plugins = load_all(files)
-    if not any(plugin.base_models or plugin.strategies for plugin in plugins):
-        raise RenewNATError(f"{files[-1]} adds nothing to BASE_MODELS or STRATEGIES.")
-    for plugin in plugins:
-        for name in plugin.base_models:
-            yield from of_base_model(name)
-        for name in plugin.strategies:
-            yield from of_strategy(name)
+    methods = [method for plugin in load_all(files) for method in plugin.methods]
+    if not methods:
+        raise RenewNATError(
+            f"{files[-1]} adds nothing to BASE_MODELS, STRATEGIES, DRAFT_LOSSES or DECODING_RULES."
+        )
+    for kind, name in methods:
+        yield from CHECKS[kind](name)

@@ -3,6 +3,7 @@
 All chance comes from torch's global generator, which fairseq reseeds at each update.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -19,6 +20,9 @@ class Drafted(NamedTuple):
     terms: dict[str, Tensor]
     guess: Tensor  # the draft's token for each target position, if that was asked for
     confidence: Tensor | None = None  # the probability of each of those tokens, and 1 at padding
+    # For `training.draft_loss`: the states of each layer that predicts, and where they take a loss.
+    layers: Sequence[Tensor] = ()
+    counted: Tensor | None = None
 
 
 def steps(count: int, like: Tensor) -> Tensor:

@@ -11,6 +11,7 @@ from torch import Tensor
 from renewnat.config.methods import STRATEGIES
 from renewnat.config.models import NatTraining
 from renewnat.errors import RenewNATError
+from renewnat.model.draft_loss import OwnLoss
 from renewnat.model.forms import Form
 from renewnat.model.losses import Drafted, glance, length_loss, word_loss
 from renewnat.model.renewnat import Encoded, RenewNAT
@@ -18,9 +19,17 @@ from renewnat.text.vocabulary import MASK, PAD
 
 
 def losses(
-    model: RenewNAT, source: Tensor, target: Tensor, training: NatTraining, update: int
+    model: RenewNAT,
+    source: Tensor,
+    target: Tensor,
+    training: NatTraining,
+    update: int,
+    logged: dict[str, Tensor] | None = None,
 ) -> dict[str, Tensor]:
-    """The named terms of Eq. 11, for sentences of words alone. Their sum is minimized."""
+    """The named terms of Eq. 11, for sentences of words alone. Their sum is minimized.
+
+    `logged` receives the values that a `training.draft_loss` logs.
+    """
     form = model.form
     encoded = model.encode(form.with_ends(source))
     ratio = glancing_ratio(training, update) if model.training else 0.0
@@ -31,9 +40,14 @@ def losses(
     drafted = Drafted(
         *objective(model, encoded, form.with_ends(target), training, ratio, wants_guess)
     )
-    if not model.renew_layers:
-        return drafted.terms
-    return drafted.terms | {"mlm": mlm_loss(model, encoded, target, drafted, training)}
+    terms, own_loss = dict(drafted.terms), None
+    if training.draft_loss:
+        own_loss = OwnLoss(model, encoded, training, update, {} if logged is None else logged)
+    if own_loss and model.draft_layers:
+        terms["pot"] = own_loss.of_draft(drafted, form.with_ends(target))
+    if model.renew_layers:
+        terms["mlm"] = mlm_loss(model, encoded, target, drafted, training, own_loss)
+    return terms
 
 
 def draft_losses(
@@ -52,33 +66,48 @@ def draft_losses(
         guess = first_guess(model, encoded, target != PAD)
     glanced = glance(guess, target, ratio)
     length_weight = training.length_weight * model.form.length_share(glanced, target != PAD)
+    layers = glanced_draft(model, encoded, target, glanced)
+    counted = (target != PAD) & ~glanced
     terms = {
-        "pot": potential_loss(model, encoded, target, glanced, training.label_smoothing),
+        "pot": potential_loss(model, layers, target, counted, training.label_smoothing),
         "len": length_weight * length_loss(encoded, target),
     }
-    return Drafted(terms, guess, confidence)
+    return Drafted(terms, guess, confidence, layers, counted)
 
 
-def potential_loss(
-    model: RenewNAT, encoded: Encoded, target: Tensor, glanced: Tensor, smoothing: float
-) -> Tensor:
-    """L_pot (Eq. 7). Glanced positions get the gold embedding as input, and no loss."""
+def glanced_draft(
+    model: RenewNAT, encoded: Encoded, target: Tensor, glanced: Tensor
+) -> list[Tensor]:
+    """The states of each layer that predicts. Glanced positions get the gold embedding as input."""
     valid = target != PAD
     inputs = model.draft_input(encoded.source, valid)
     inputs = torch.where(glanced[..., None], model.embed(target), inputs)
-    layers = model.draft(encoded, inputs, valid)  # several with DSLP
-    counted = valid & ~glanced
+    return model.draft(encoded, inputs, valid)
+
+
+def potential_loss(
+    model: RenewNAT, layers: list[Tensor], target: Tensor, counted: Tensor, smoothing: float
+) -> Tensor:
+    """L_pot (Eq. 7). With DSLP it is the mean over several layers."""
     return torch.stack([word_loss(model, s, target, counted, smoothing) for s in layers]).mean()
 
 
 def mlm_loss(
-    model: RenewNAT, encoded: Encoded, target: Tensor, drafted: Drafted, training: NatTraining
+    model: RenewNAT,
+    encoded: Encoded,
+    target: Tensor,
+    drafted: Drafted,
+    training: NatTraining,
+    own_loss: OwnLoss | None = None,
 ) -> Tensor:
     """L_mlm (Eq. 10). A strategy sees only the target's words, so it is the same in every form."""
     form = model.form
     inputs, counted = mlm_example(target, _at_the_words(drafted, target, form), training)
     states = form.between_ends(model.renew(encoded, form.with_ends(inputs)))
-    return word_loss(model, states, target, counted, training.label_smoothing)
+    loss = word_loss(model, states, target, counted, training.label_smoothing)
+    if own_loss and not model.draft_layers:  # Mask-Predict drafts with these layers
+        return own_loss.of_layers([states], target, counted.bool(), loss)
+    return loss
 
 
 def _at_the_words(drafted: Drafted, words: Tensor, form: Form) -> Drafted:

@@ -28,26 +28,34 @@ def decode(
     words: Ids | None = None,
     teacher: Ranker | None = None,
     trigrams: Trigrams | None = None,
+    reference_lengths: Ids | None = None,
 ) -> Decoded:
     """For sentences of 1 to max_length ids. A length beam m > 1 is NPD."""
     architecture, beam = engine.architecture, decoding.length_beam
     context, lengths = encode(engine, sources, words)
+    if reference_lengths is not None:  # an oracle
+        lengths, beam = allowed(reference_lengths + architecture.form.ends, architecture), 1
     if beam > 1:
         lengths = allowed(candidate_lengths(lengths, beam), architecture).ravel()
     drafted = draft(engine, context, lengths, decoding, trigrams)
-    final = renew(engine, context, drafted, decoding) if decoding.renews else drafted
-    if beam == 1:
-        return Decoded(drafted, final)
+    final = drafted
+    if decoding.renews or decoding.rule:
+        final = renew(engine, context, drafted, decoding)
 
-    if decoding.ranker == "teacher":
-        assert teacher
-        scores = np.array(teacher([s for s in sources for _ in range(beam)], final.sentences()))
-    else:
-        scores = architecture.form.score(final)
-        if weight := decoding.length_weight or architecture.method.weighs_length:
-            scores += weight * length_log_probability(engine, context, sources, lengths) / lengths
-    best = beam * np.arange(len(sources)) + scores.reshape(-1, beam).argmax(1)
-    return Decoded(drafted.rows(best), final.rows(best))
+    if beam > 1:
+        if decoding.ranker == "teacher":
+            assert teacher
+            scores = np.array(teacher([s for s in sources for _ in range(beam)], final.sentences()))
+        else:
+            scores = architecture.form.score(final)
+            if weight := decoding.length_weight or architecture.method.weighs_length:
+                of_lengths = length_log_probability(engine, context, sources, lengths)
+                scores += weight * of_lengths / lengths
+        best = beam * np.arange(len(sources)) + scores.reshape(-1, beam).argmax(1)
+        drafted, final = drafted.rows(best), final.rows(best)
+    if rule := decoding.made_rule():
+        final = rule.rewrite(final)
+    return Decoded(drafted, final)
 
 
 def encode(
@@ -106,6 +114,14 @@ def unsure(draft: Hypothesis, decoding: Decoding) -> Mask:
     return mask
 
 
+def first_mask(draft: Hypothesis, decoding: Decoding) -> Mask:
+    """The unsure tokens, unless a decoding rule chooses others."""
+    masked = unsure(draft, decoding) & decoding.renews
+    if decoding.passes and (rule := decoding.made_rule()):
+        masked = (draft.valid & rule.mask(draft, masked)) | (masked & (draft.tokens == MASK))
+    return masked
+
+
 def least_sure(hypothesis: Hypothesis, counts: Ids) -> Mask:
     confidence = np.where(hypothesis.valid, hypothesis.confidence, np.inf)
     rank = confidence.argsort(1, kind="stable").argsort(1)
@@ -117,7 +133,7 @@ def renew(engine: Engine, context: Context, draft: Hypothesis, decoding: Decodin
 
     Over several passes the number of masks falls linearly, as in Mask-Predict.
     """
-    result, masked, passes = draft, unsure(draft, decoding), decoding.passes
+    result, masked, passes = draft, first_mask(draft, decoding), decoding.passes
     counts = masked.sum(1)
     for done in range(passes):
         if done:

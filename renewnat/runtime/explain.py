@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TypedDict
 
-from renewnat.runtime.algorithm import Decoded, unsure
+from renewnat.runtime.algorithm import Decoded, first_mask
 from renewnat.runtime.lines import Lines
 from renewnat.runtime.parts import Scored, parts_of
 from renewnat.runtime.search import Found, Sentence
@@ -21,7 +21,7 @@ class Token(TypedDict):
 def explain(decoded: Decoded, row: int, translator: Translator) -> list[Token]:
     """`masked` is of the first pass."""
     first, symbols = decoded.draft, translator.segmenter.vocabulary.symbols
-    masked = unsure(first, translator.decoding) & translator.decoding.renews
+    masked = first_mask(first, translator.decoding)
     columns = first.tokens, first.confidence, masked, decoded.final.tokens
     shown = (first.tokens[row] >= FIRST_WORD) | (decoded.final.tokens[row] >= FIRST_WORD)
     entries = (column[row][shown].tolist() for column in columns)

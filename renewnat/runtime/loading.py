@@ -74,6 +74,8 @@ class Loading(Machine):
     def decoding_of(self, config: FolderConfig, engine: str) -> Decoding:
         if config.decoding.ranker == "teacher":
             raise RenewNATError(f"{self.model} holds no teacher: set decoding.ranker to model.")
+        if config.decoding.length == "oracle":
+            raise RenewNATError(f"{self.model} has no references: remove its decoding.length.")
         listed = self.shortlist or config.decoding.shortlist
         splits = config.decoding.given().get("split_sentences", True)
         return config.decoding.but(engine=engine, shortlist=listed, split_sentences=splits)

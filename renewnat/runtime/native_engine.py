@@ -116,8 +116,10 @@ class Tables(NamedTuple):
 
 
 def compiled_decoding(architecture: Architecture, decoding: Decoding, tables: Tables) -> Any:
-    """None where a search in Python must go step by step."""
+    """None where a search or a rule in Python must go step by step."""
     method = architecture.method
+    if decoding.rule:
+        return None
     if not (method.native_search and method.drafts and decoding.length_beam == 1):
         return None
     options = named_search(method.search, **decoding.search).model_dump()

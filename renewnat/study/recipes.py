@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from renewnat.config.methods import BASE_MODELS, STRATEGIES
+from renewnat.config.methods import BASE_MODELS, DRAFT_LOSSES, STRATEGIES, DraftLoss, Strategy
 from renewnat.config.models import NatNetwork, NatTraining, Network, OwnSettings, Training
-from renewnat.config.plugins import base_model_origin, strategy_origin
+from renewnat.config.plugins import base_model_origin, origin_of
 from renewnat.config.presets import Nat, Overrides
 from renewnat.errors import RenewNATError
 from renewnat.study.texts import OwnVocabulary
@@ -66,6 +66,7 @@ class Recipe:
                 )
             if network.renew_layers and not BASE_MODELS[self.base_model].drafts:
                 raise RenewNATError(f"{key}.network: all its layers renew: leave out renew_layers.")
+            _check_loss(training, self.base_model, f"{key}.training.draft_loss")
         elif settings:
             raise RenewNATError(f"{key}.settings: only a base model has settings of its own.")
         return replace(self, network=network, training=training, settings=settings)
@@ -98,8 +99,10 @@ class Recipe:
     def code(self) -> tuple[str, ...]:
         """Hashes of the plug-ins' code that it runs."""
         origins = [base_model_origin(self.base_model)]
-        if isinstance(self.training, NatTraining) and "strategy" not in self._unused():
-            origins.append(strategy_origin(self.training.strategy))
+        if isinstance(self.training, NatTraining):
+            if "strategy" not in self._unused():
+                origins.append(origin_of(Strategy, self.training.strategy))
+            origins.append(origin_of(DraftLoss, self.training.draft_loss))
         return tuple(origin.code for origin in origins if origin)
 
     def _unused(self) -> set[str]:
@@ -108,7 +111,7 @@ class Recipe:
             return set()
         assert isinstance(training, NatTraining)
         unused = {key for strategy in STRATEGIES.values() for key in strategy.settings}
-        if network.renew_layers and strategy_origin(training.strategy):
+        if network.renew_layers and origin_of(Strategy, training.strategy):
             unused = set()  # a plug-in's may read any of them
         elif network.renew_layers:
             unused -= set(STRATEGIES[training.strategy].settings)
@@ -132,7 +135,26 @@ def _changed(training: Training, changes: dict[str, Any], key: str) -> Training:
     changed = training.checked(dict(training) | changes, key)
     if not (isinstance(training, NatTraining) and isinstance(changed, NatTraining)):
         return changed
-    options = dict(training.strategy_options) if changed.strategy == training.strategy else {}
-    options |= changes.get("strategy_options", {})
-    checked = changed.but(strategy_options=options).options(f"{key}.strategy_options")
-    return changed.but(strategy_options=checked.model_dump(mode="json", exclude_defaults=True))
+    for method in ("strategy", "draft_loss"):
+        name = f"{method}_options"
+        is_same = getattr(changed, method) == getattr(training, method)
+        kept = getattr(training, name) if is_same else {}
+        changed = changed.but(**{name: kept | changes.get(name, {})})
+    options = {
+        "strategy_options": changed.options(f"{key}.strategy_options"),
+        "draft_loss_options": changed.loss_options(f"{key}.draft_loss_options"),
+    }
+    for name, checked in options.items():
+        changed = changed.but(**{name: checked.model_dump(mode="json", exclude_defaults=True)})
+    return changed
+
+
+def _check_loss(training: Training, base_model: str, key: str) -> None:
+    name = getattr(training, "draft_loss", None)
+    if not name or BASE_MODELS[base_model].predicts_length:
+        return
+    if DRAFT_LOSSES[name].needs_target_length:
+        raise RenewNATError(
+            f"{key}: {name} needs a draft of the target's length, and that of {base_model} is "
+            "longer. If your loss can handle that, register it with needs_target_length=False."
+        )

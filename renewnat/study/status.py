@@ -21,7 +21,16 @@ from renewnat.stages.train.checkpoints import (
 )
 from renewnat.study import layout
 
-HEADERS = ["Run", "State", "Updates", "Tokens/s", "Valid BLEU", "Time left"]
+HEADERS = [
+    "Run",
+    "State",
+    "Updates",
+    "Tokens/s",
+    "Valid BLEU",
+    "Right length",
+    "Repeats",
+    "Time left",
+]
 
 
 def _running(checkpoints: Path) -> bool:
@@ -71,20 +80,25 @@ def row(run: layout.RunFiles, failed: bool = False) -> list[str]:
         if done < budget and not is_finished(run):
             minutes = round((budget - done) * progress["seconds_per_update"] / 60)
             left = f"{minutes // 60} h {minutes % 60:02} min"
-    return [run.id, state, f"{done:,} / {budget:,}", speed, _last_bleu(run, bleus), left]
+    return [run.id, state, f"{done:,} / {budget:,}", speed, *_last_scores(run, bleus), left]
 
 
-def _last_bleu(run: layout.RunFiles, bleus: dict[Any, float]) -> str:
+def _last_scores(run: layout.RunFiles, bleus: dict[Any, float]) -> list[str]:
     """A fixed alpha may suit a RenewNAT run badly, so its draft's score stands beside that."""
     outputs = read_json(run.trained).get("outputs") if run.trained.exists() else None
-    if outputs := outputs or output_curves(run.checkpoints):
-        last = [*outputs.values()][-1]
-        return ", ".join(f"{output} {bleu:.2f}" for output, bleu in last.items())
-    return f"{[*bleus.values()][-1]:.2f}" if bleus else "-"
+    outputs = outputs or output_curves(run.checkpoints)
+    last = [*outputs.values()][-1] if outputs else {}
+    if "draft" in last and "renewed" in last:
+        cells = [f"draft {last['draft']:.2f}, renewed {last['renewed']:.2f}"]
+    else:
+        cells = [f"{[*bleus.values()][-1]:.2f}" if bleus else "-"]
+    for name in ("length_accuracy", "repetition"):
+        cells.append(f"{last[name]:.1f}%" if name in last else "-")
+    return cells
 
 
 def table(rows: list[list[str]]) -> str:
-    return tabulate(rows, HEADERS, disable_numparse=True, colalign=["left"] * 2 + ["right"] * 4)
+    return tabulate(rows, HEADERS, disable_numparse=True, colalign=["left"] * 2 + ["right"] * 6)
 
 
 def _distillations() -> Iterator[str]:

@@ -14,7 +14,7 @@ from made_up import write_scores
 
 from renewnat import Translator
 from renewnat.config import plugins
-from renewnat.config.methods import BASE_MODELS, STRATEGIES
+from renewnat.config.methods import BASE_MODELS, STRATEGIES, Strategy
 from renewnat.errors import RenewNATError
 from renewnat.model import objectives
 from renewnat.model.checks import check, of_base_model, of_strategy
@@ -137,7 +137,7 @@ def test_the_hash_of_code_is_the_same_in_every_python_and_release():
     code = "from renewnat.config.methods import *\n"
     code += 'def f(a, b, c, *, d=None):\n    return f"{a!r}", 0\n'
     (plugin,) = load(code + 'STRATEGIES["s"] = Strategy("idea:f")')
-    assert plugin.strategies["s"].code == "code-35ef67c06a"
+    assert plugin.methods[Strategy, "s"].code == "code-35ef67c06a"
 
 
 def test_a_strategys_options_are_typed_and_enter_only_its_own_runs():

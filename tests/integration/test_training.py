@@ -35,14 +35,26 @@ def test_a_finished_run_keeps_one_state_and_its_best_weights_and_logs_to_tensorb
     assert losses[-1] < losses[0] and events.Scalars("train/tokens_per_second")[-1].value > 0
 
 
+def test_each_validation_logs_its_diagnostics_and_samples(undisturbed):
+    events = EventAccumulator(str(undisturbed.output.with_name("tensorboard"))).Reload()
+    log, recorded = undisturbed.log.read_text(), read_json(undisturbed.output)["outputs"]["70"]
+    for name, score in recorded.items():
+        tag = f"{name}_bleu" if name in ("draft", "renewed") else name
+        assert events.Scalars(f"valid/{tag}")[-1].value == pytest.approx(score)
+        assert f"{tag} {score:.5g}" in log
+    assert list(recorded) == ["draft", "renewed", "length_accuracy", "repetition"]
+    sample = r"Sample 3\n +source: +\S.*\n +reference: +\S.*\n +draft: .*\n +renewed: "
+    assert len(re.findall(sample, log)) == 7
+    assert events.Tensors("valid/sample 3/text_summary")[-1].step == 70
+
+
 def test_a_truncated_checkpoint_loses_one_save_interval(job_for, undisturbed, monkeypatch):
     job = job_for()
     job.kill_after(30)
     *_, before, newest = saved_updates(job.checkpoints)
     monkeypatch.chdir(job.folder)
-    row = (
-        rf"{job.run.id} +stopped +{newest} / 70 +[\d,]+ +draft [\d.]+, renewed [\d.]+ +0 h 0\d min"
-    )
+    scores = r"draft [\d.]+, renewed [\d.]+ +[\d.]+% +[\d.]+%"
+    row = rf"{job.run.id} +stopped +{newest} / 70 +[\d,]+ +{scores} +0 h 0\d min"
     assert re.search(row, renewnat("status").stdout.decode())
 
     os.truncate(job.checkpoints / f"state-{newest}.pt", 5000)

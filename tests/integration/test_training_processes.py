@@ -46,7 +46,7 @@ def test_two_processes_resume_ones_run_keep_equal_weights_and_validate_it_all(jo
     expected = BLEU().corpus_score(translator.translate(sources), [references]).score
     outputs = output_curves(job.checkpoints)[70]
     assert outputs["renewed"] == pytest.approx(expected)
-    assert curve(job.checkpoints)[70] == max(outputs.values())
+    assert curve(job.checkpoints)[70] == max(outputs["draft"], outputs["renewed"])
     assert expected > 0
 
 

@@ -45,7 +45,9 @@ def test_glanced_positions_get_the_gold_embedding_and_no_loss():
     model, source, target = make_model(), random_batch(5), random_batch(4)
     glanced, valid = torch.tensor([[True, False, True, False]]), target != PAD
     encoded = model.encode(source)
-    loss = objectives.potential_loss(model, encoded, target, glanced, smoothing=0.1)
+    training = TRAINING.but(label_smoothing=0.1)
+    with patch.object(objectives, "glance", return_value=glanced):
+        loss = objectives.draft_losses(model, encoded, target, training, 0.5, False).terms["pot"]
     inputs = model.draft_input(source, valid)
     inputs[glanced] = model.embed(target)[glanced]
     logits = model.logits(model.draft(encoded, inputs, valid)[-1])[~glanced]
@@ -77,7 +79,8 @@ def test_dslp_takes_the_mean_over_the_draft_layers():
         functional.cross_entropy(model.logits(states)[0], target[0] - FIRST_WORD)
         for states in model.draft(encoded, model.draft_input(source, valid), valid)
     )
-    loss = objectives.potential_loss(model, encoded, target, ~valid, 0)
+    training = TRAINING.but(label_smoothing=0)
+    loss = objectives.draft_losses(model, encoded, target, training, 0, False).terms["pot"]
     torch.testing.assert_close(loss, (one + two) / 2)
 
 

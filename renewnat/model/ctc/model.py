@@ -78,13 +78,13 @@ def draft_losses(
     if model.architecture.own.loss == "bigrams":
         blank = model.blank_logits(states).masked_fill(~valid, -IMPOSSIBLE)
         f1 = bigram_f1(blank, words, of_targets(words, target), target)
-        return Drafted({"pot": 1 - f1.mean()}, guess, confidence)
+        return Drafted({"pot": 1 - f1.mean()}, guess, confidence, [states], valid & ~glanced)
     # A glanced position writes what it was shown, at no loss.
     shown = torch.where(aligned[..., None] == steps(symbols.size(1), target), 0, IMPOSSIBLE)
     emitted = torch.where(glanced[..., None], shown, emissions(model, states, words, target))
     loss = alignment_loss(emitted, labels, valid, sizes)
     mean = (loss * fits).sum() / (sizes * fits).sum().clamp(min=1)
-    return Drafted({"pot": mean}, guess, confidence)
+    return Drafted({"pot": mean}, guess, confidence, [states], valid & ~glanced)
 
 
 def emissions(model: Ctc, states: Tensor, words: Tensor, target: Tensor) -> Tensor:

@@ -53,15 +53,14 @@ def draft_losses(
     valid, fits = vertex < lengths[:, None], sizes + 2 <= lengths
     inputs = model.draft_input(encoded.source, valid)
 
-    def graph(inputs: Tensor) -> tuple[Tensor, Tensor]:
-        states = model.draft(encoded, inputs, valid)[-1]
+    def graph(states: Tensor) -> tuple[Tensor, Tensor]:
         return word_log_probabilities(model, states), model.transitions(states, valid)
 
     shown = torch.zeros_like(valid)[..., None] & (target != PAD)[:, None, :]
     guess, confidence = target, None
     if ratio or wants_guess:
         with torch.no_grad():
-            words, links = graph(inputs)
+            words, links = graph(model.draft(encoded, inputs, valid)[-1])
             path = best_path(of_targets(words, target), links, lengths, sizes)
             surest, word = words.max(-1)
             guess = (word + FIRST_WORD).gather(1, path).masked_fill(target == PAD, PAD)
@@ -70,12 +69,14 @@ def draft_losses(
             shown = (vertex[:, None] == path[:, None, :]) & glanced[:, None, :]  # (batch, L, T)
 
     seen = shown.any(2, keepdim=True)
-    words, links = graph(torch.where(seen, shown.to(inputs.dtype) @ model.embed(target), inputs))
+    inputs = torch.where(seen, shown.to(inputs.dtype) @ model.embed(target), inputs)
+    states = model.draft(encoded, inputs, valid)[-1]
+    words, links = graph(states)
     # A glanced vertex writes the token that it was shown, at no loss.
     emitted = torch.where(seen, IMPOSSIBLE * ~shown, of_targets(words, target))
     loss = paths_loss(emitted, links, lengths, sizes)
     mean = (loss * fits).sum() / (sizes * fits).sum().clamp(min=1)
-    return Drafted({"pot": mean}, guess, confidence)
+    return Drafted({"pot": mean}, guess, confidence, [states], valid & ~seen[..., 0])
 
 
 def paths_loss(emitted: Tensor, links: Tensor, lengths: Tensor, sizes: Tensor) -> Tensor:

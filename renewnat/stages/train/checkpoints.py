@@ -62,14 +62,14 @@ def curve_until(checkpoints: Path, last: int) -> dict[int, float]:
 
 
 def output_curves(checkpoints: Path) -> dict[int, dict[str, float]]:
-    """Of a RenewNAT run, by update: the validation BLEU of its draft, and after renewal."""
+    """Of a NAT run, by update: the validation BLEU of each output, and the diagnostics."""
     file = checkpoints / OUTPUTS_FILE
     return {int(update): each for update, each in read_json(file).items()} if file.exists() else {}
 
 
-def record_outputs(checkpoints: Path, update: int, by_output: dict[str, float]) -> None:
+def record_outputs(checkpoints: Path, update: int, by_name: dict[str, float]) -> None:
     earlier = {u: scores for u, scores in output_curves(checkpoints).items() if u < update}
-    write_json(checkpoints / OUTPUTS_FILE, earlier | {update: by_output})
+    write_json(checkpoints / OUTPUTS_FILE, earlier | {update: by_name})
 
 
 def record_software(checkpoints: Path) -> None:

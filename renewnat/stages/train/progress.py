@@ -8,6 +8,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from renewnat.files import read_json, write_json
 from renewnat.stages.train.checkpoints import PROGRESS_FILE, record_outputs
+from renewnat.stages.train.validation import OUTPUTS
 
 INTERVAL = 10  # seconds
 
@@ -52,12 +53,22 @@ class Progress:
         write_json(self.file, record | speed)
         self._log("train", update, values | speed)
 
-    def validated(self, update: int, bleu: float, by_output: dict[str, float]) -> None:
+    def validated(self, update: int, bleu: float, by_name: dict[str, float]) -> None:
+        """`by_name` has a NAT model's scores. `bleu` ranks the checkpoint."""
         values = {"bleu": bleu}
-        if len(by_output) > 1:
-            record_outputs(self.file.parent, update, by_output)
-            values |= {f"{output}_bleu": score for output, score in by_output.items()}
+        if by_name:
+            record_outputs(self.file.parent, update, by_name)
+        for name, score in by_name.items():
+            values[f"{name}_bleu" if name in OUTPUTS else name] = score
         self._log("valid", update, values)
+
+    def show(self, update: int, samples: list[dict[str, str]]) -> None:
+        for number, sample in enumerate(samples, start=1):
+            # The indent makes TensorBoard show it as plain text, not as Markdown.
+            text = "\n".join(f"    {name + ':':<11}{line}" for name, line in sample.items())
+            print(f"Sample {number}\n{text}", flush=True)
+            self.board.add_text(f"valid/sample {number}", text, update)
+        self.board.flush()
 
     def _log(self, part: str, update: int, values: dict[str, float]) -> None:
         numbers = ", ".join(f"{name} {value:.5g}" for name, value in values.items())

@@ -31,13 +31,14 @@ from renewnat.stages.train.checkpoints import (
     state_file,
 )
 from renewnat.stages.train.divergence import DivergedError
+from renewnat.stages.train.in_fairseq.nat import LOGGED
 from renewnat.stages.train.in_fairseq.optimizer import mark_tables
 from renewnat.stages.train.in_fairseq.states import rearranged
 from renewnat.stages.train.progress import Hardware, Progress
 from renewnat.stages.train.shrinking import is_transformer, shrunk
 from renewnat.stages.train.speed import Meter
 from renewnat.stages.train.stopping import Curve
-from renewnat.stages.train.validation import OUTPUTS, ranking_score
+from renewnat.stages.train.validation import SUMS, ranking_score
 
 MAX_LOSS = 1000  # guessing at random costs about 25
 
@@ -91,7 +92,7 @@ class Loop(Trainer):
         for update, tokens in self._updates():
             validates = update % training.validate_every == 0 or update == training.updates
             if validates:
-                scores[update], by_output = self._validate()
+                scores[update], by_name = self._validate()
             ends = self._is_asked_to_finish() or (validates and is_over(scores))
             if progress:
                 progress.tokens += tokens
@@ -99,7 +100,9 @@ class Loop(Trainer):
                     self._report(progress, update)
                 if validates:
                     self._record(update, scores[update])
-                    progress.validated(update, scores[update], by_output)
+                    progress.validated(update, scores[update], by_name)
+                    if by_name:
+                        progress.show(update, self.task.samples(self.get_model()))
                 stops = bool(interrupts)
                 if ends or stops or validates or time.monotonic() - saved >= 60 * save_minutes:
                     saved = time.monotonic()
@@ -123,7 +126,7 @@ class Loop(Trainer):
 
     def _report(self, progress: Progress, update: int) -> None:
         values = metrics.get_smoothed_values("interval")
-        shown = (key for key in values if key.startswith(("loss", "lr", "gnorm")))
+        shown = (key for key in values if key.startswith(("loss", LOGGED, "lr", "gnorm")))
         progress.trained(update, {key: float(values[key]) for key in shown})
         metrics.reset_meters("interval")
 
@@ -157,13 +160,13 @@ class Loop(Trainer):
         return log is not None
 
     def _validate(self) -> tuple[float, dict[str, float]]:
-        """The BLEU that ranks the checkpoint, and that of each output of a NAT model."""
+        """The BLEU that ranks the checkpoint, and all the scores of a NAT model."""
         with metrics.aggregate(new_root=True) as meters:
             for sample in self.get_valid_iterator("valid").next_epoch_itr(shuffle=False):
                 self.valid_step(sample)
         values = meters.get_smoothed_values()
-        if by_output := {output: float(values[output]) for output in OUTPUTS if output in values}:
-            return ranking_score(by_output, self.training), by_output
+        if by_name := {name: float(values[name]) for name in SUMS if name in values}:
+            return ranking_score(by_name, self.training), by_name
         return float(values.get("bleu", 0)), {}  # there is none if all output is empty
 
     def _record(self, update: int, bleu: float) -> None:

@@ -15,14 +15,15 @@ from renewnat.config.runs import Run
 from renewnat.files import read_lines
 from renewnat.model.objectives import losses
 from renewnat.model.renewnat import build
-from renewnat.stages.evaluate.metrics import bleu_from
-from renewnat.stages.train.validation import OUTPUTS, Validation
+from renewnat.stages.train.validation import SAMPLES, SUMS, Validation, score_from
+from renewnat.text.sampling import spread
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import EOS, PAD
 
 Log = dict[str, Any]
 
-BLEU_KEYS = {output: [f"_{output}_{index}" for index in range(10)] for output in OUTPUTS}
+SUM_KEYS = {name: [f"_{name}_{index}" for index in range(count)] for name, count in SUMS.items()}
+LOGGED = "logged_"  # before the name of a value that a draft loss logs
 
 
 def without_eos(batch: dict[str, Any]) -> tuple[torch.Tensor, torch.Tensor]:
@@ -60,21 +61,29 @@ class NatTask(TranslationTask):
         sources = [row[row != PAD].tolist() for row in without_eos(sample)[0]]
         references = [self.references[line].split() for line in sample["id"].tolist()]
         log = step_log(sample)
-        for output, sums in self.validation.statistics(model.network, sources, references).items():
-            log |= dict(zip(BLEU_KEYS[output], sums, strict=True))
+        for name, sums in self.validation.statistics(model.network, sources, references).items():
+            log |= dict(zip(SUM_KEYS[name], sums, strict=True))
         return None, 1, log
+
+    def samples(self, model: Any) -> list[dict[str, str]]:
+        """The same few validation sentences each time."""
+        sources = self.dataset("valid").src
+        lines = spread(range(len(sources)), SAMPLES)
+        references = [self.references[line].split() for line in lines]
+        without_end = [sources[line][:-1].tolist() for line in lines]
+        return self.validation.samples(model.network, without_end, references)
 
     def reduce_metrics(self, logs: list[Log], criterion: Any) -> None:
         super().reduce_metrics(logs, criterion)
-        for output, keys in BLEU_KEYS.items():
+        for name, keys in SUM_KEYS.items():
             if any(keys[0] in log for log in logs):
                 for key in keys:
                     metrics.log_scalar_sum(key, sum(int(log.get(key, 0)) for log in logs))
-                metrics.log_derived(output, partial(_bleu, keys))
+                metrics.log_derived(name, partial(_score, name))
 
 
-def _bleu(keys: list[str], meters: Any) -> float:
-    return bleu_from([meters[key].sum for key in keys])
+def _score(name: str, meters: Any) -> float:
+    return score_from(name, [meters[key].sum for key in SUM_KEYS[name]])
 
 
 @models.register_model("renewnat", dataclass=FairseqDataclass)
@@ -93,16 +102,18 @@ class NatModel(models.BaseFairseqModel):
     def set_num_updates(self, num_updates: int) -> None:
         self.update = num_updates
 
-    def forward(self, source: torch.Tensor, target: torch.Tensor) -> dict[str, torch.Tensor]:
-        return losses(self.network, source, target, self.settings, self.update)
+    def forward(self, source: torch.Tensor, target: torch.Tensor, logged: Log) -> Log:
+        return losses(self.network, source, target, self.settings, self.update, logged)
 
 
 @criterions.register_criterion("renewnat", dataclass=FairseqDataclass)
 class NatCriterion(criterions.FairseqCriterion):
     def forward(self, model: NatModel, sample: dict[str, Any]) -> tuple[torch.Tensor, int, Log]:
-        terms = model(*without_eos(sample))
+        logged: Log = {}
+        terms = model(*without_eos(sample), logged)
         loss = torch.stack(list(terms.values())).sum()
         log = {f"loss_{name}": term.detach() for name, term in terms.items()}
+        log |= {LOGGED + name: value for name, value in logged.items()}
         return loss, 1, log | step_log(sample, loss.detach())  # 1: the terms are means already
 
     @staticmethod
@@ -112,7 +123,7 @@ class NatCriterion(criterions.FairseqCriterion):
     @staticmethod
     def reduce_metrics(logs: list[Log]) -> None:
         batches = sum(log.get("batches", 0) for log in logs)
-        for key in sorted({key for log in logs for key in log if key.startswith("loss")}):
+        for key in sorted({key for log in logs for key in log if key.startswith(("loss", LOGGED))}):
             metrics.log_scalar(
                 key, sum(log.get(key, 0) for log in logs) / batches, batches, round=3
             )
