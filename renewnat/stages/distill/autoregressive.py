@@ -1,5 +1,6 @@
 """A teacher or baseline on CTranslate2: beam search, and ranking for NPD."""
 
+import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -35,7 +36,12 @@ class Autoregressive:
         self.model = ctranslate2.Translator(
             str(model), device, compute_type=precision, intra_threads=threads, inter_threads=workers
         )
-        self.suppressed = [[SPECIALS[id_]] for id_ in (BOS, UNK, MASK, LENGTH)]
+        # A teacher from fairseq has no [MASK], and its target may have a vocabulary of its own.
+        (file,) = {*model.glob("*_vocabulary.json")} - {model / "source_vocabulary.json"}
+        specials = {SPECIALS[id_] for id_ in (BOS, UNK, MASK, LENGTH)}
+        self.suppressed = [
+            [symbol] for symbol in json.loads(file.read_bytes()) if symbol in specials
+        ]
         self.segmenter = segmenter
         self.max_length = max_length
 

@@ -13,7 +13,7 @@ from renewnat.runtime.search import Sentence
 from renewnat.stages.evaluate.metrics import bleu_from, bleu_statistics, bleu_with, repeats
 from renewnat.stages.evaluate.scorer import tokenizer_of
 from renewnat.text.segmenter import Segmenter
-from renewnat.text.words import merged
+from renewnat.text.words import merged, normalize
 
 OUTPUTS = "draft", "renewed"
 DIAGNOSTICS = "length_accuracy", "repetition"  # percentages, of sentences and of subwords
@@ -65,7 +65,7 @@ class Validation:
             sample["reference"] = segmenter.words(references[row])
             for name, sentences in outputs.items():
                 sample[name] = segmenter.words(sentences[row])
-            samples.append(sample)
+            samples.append({name: normalize(line) for name, line in sample.items()})
         return samples
 
     def _outputs(self, model: RenewNAT, sources: Sequence[Sentence]) -> dict[str, list[list[str]]]:
