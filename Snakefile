@@ -6,13 +6,15 @@ import re
 import shlex
 import sys
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 from renewnat.config.addresses import hidden_in, without_secrets
 from renewnat.config.corpus import SPLITS, addressed
 from renewnat.config.loading import imported_config, load_config
-from renewnat.config.pretrained import PretrainedRun
+from renewnat.config.pretrained import PretrainedRun, has_own_subwords
 from renewnat.errors import RenewNATError
+from renewnat.files import read_json
 from renewnat.runtime.machine import CUBLAS_LIBRARIES
 from renewnat.stages.train.memory import KEEP_MEMORY
 from renewnat.study import layout, retrain
@@ -91,4 +93,5 @@ include: "rules/targets.smk"
 rule all:
     default_target: not HAS_DEFAULT_TARGET
     input:
+        lambda w: before_the_choices("all"),
         lambda w: published("all"),

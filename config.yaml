@@ -89,6 +89,7 @@ timing:
   sentences: 100 # spread evenly over the test set
   batch: 32 # of the speed figure's second panel; all other speeds are at batch size 1
   other_batches: [] # the int8 engines try these too on the validation set, and take the quickest
+  batch_sizes: [] # such as [1, 8, 64]: also time these, for a figure of speed against batch size
   warmup: 5 # batches that torch translates before the clock starts
   threads: 2 # the cores that each system gets. The int8 engines share them out as suits each best.
   idle_only: true # give no figure if other work takes those cores

@@ -63,9 +63,10 @@ for name, roles in {"decode_nat": ["nat"], "decode_transformer": ["teacher", "ba
         name:
             name
         input:
-            model_files(results.translations),
+            model_files(translations_of),
             lambda w: more_tests(run_of(w).direction),
             text=lambda w: tested(run_of(w).direction),
+            valid_text=lambda w: cleaned(run_of(w).direction),
         output:
             directory(RUN.translations),
         log:
@@ -76,7 +77,7 @@ for name, roles in {"decode_nat": ["nat"], "decode_transformer": ["teacher", "ba
         resources:
             **needs(name),
         params:
-            Arguments(of_its_run(results.translations)),
+            Arguments(of_its_run(translations_of)),
         shell:
             job("stages.evaluate.systems.translate_test_set", CUBLAS, TEACHER, folder=True)
 
@@ -116,8 +117,8 @@ rule package:
 
 rule choose_best:
     input:
-        models=[results.model(run).path for run in study.one_pass_runs()],
-        tunings=[results.tuning(run).path for run in study.one_pass_runs()],
+        models=lambda w: [results.model(run).path for run in one_pass_runs()],
+        tunings=lambda w: [results.tuning(run).path for run in one_pass_runs()],
     output:
         directory(edition.files.model("best")),
     log:

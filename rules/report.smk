@@ -10,7 +10,7 @@ for artifact in edition.shown:
         name:
             f"write_{artifact}"
         input:
-            edition.scores_for(artifact),
+            lambda w, name=artifact: decided(edition.sweeps_for(name)).scores_for(name),
         output:
             outputs_of(artifact),
         log:
@@ -25,7 +25,7 @@ for artifact in edition.shown:
 rule account:
     input:
         [edition.files_of(artifact) for artifact in edition.shown],
-        [results.scores(name).path for name in study.named],
+        lambda w: decided(study.sweeps).all_scores(),
     output:
         edition.files.account,
     log:
@@ -41,7 +41,7 @@ rule write_report:
     input:
         edition.files.account,
         [edition.files_of(artifact) for artifact in edition.shown],
-        [results.scores(name).path for name in study.named],
+        lambda w: decided(study.sweeps).all_scores(),
     output:
         report(edition.files.page, category="Report"),
         edition.files_of("report")[1:],

@@ -42,9 +42,10 @@ rule count_unalignable:
 rule score:
     input:
         unpack(training),
-        translations=lambda w: results.translations(name_of(w)).path,
+        translations=lambda w: translations_of(name_of(w)).path,
         subwords=subwords,
         text=lambda w: tested(run_of(w).direction),
+        valid_text=lambda w: cleaned(run_of(w).direction),
         facts=lambda w: results.facts(run_of(w)),
     output:
         RUN.scores,
@@ -52,9 +53,42 @@ rule score:
         layout.log("score", "{id}.{hash}"),
     localrule: True
     params:
-        Arguments(of_its_run(results.scores)),
+        Arguments(of_its_run(scores_of)),
     shell:
         job("stages.evaluate.scores.score_run", local=True)
+
+
+rule validate:
+    input:
+        model_files(results.valid),
+        unpack(training),
+        text=lambda w: cleaned(run_of(w).direction),
+        facts=lambda w: results.facts(run_of(w)),
+    output:
+        directory(RUN.valid),
+    log:
+        layout.log("validate", "{id}.{hash}"),
+    threads: cores("decode_transformer")
+    resources:
+        **needs("decode_transformer"),
+    params:
+        Arguments(of_its_run(results.valid)),
+    shell:
+        job("stages.evaluate.on_validation.validate", CUBLAS, TEACHER, folder=True)
+
+
+checkpoint choose:
+    input:
+        lambda w: [*choice_of(w).settings["scores"].values()],
+    output:
+        layout.shared_scores("choices", "{name}"),
+    log:
+        layout.log("choose", "{name}.{hash}"),
+    localrule: True
+    params:
+        Arguments(choice_of),
+    shell:
+        job("stages.evaluate.on_validation.choose", local=True)
 
 
 rule score_external:
@@ -74,7 +108,7 @@ rule score_external:
 
 rule sweep:
     input:
-        model_files(results.sweeps),
+        model_files(figure2_sweeps_of),
         text=lambda w: cleaned(run_of(w).direction),
     output:
         RUN.sweeps,
@@ -84,14 +118,14 @@ rule sweep:
     resources:
         **needs("decode_transformer"),
     params:
-        Arguments(of_its_run(results.sweeps)),
+        Arguments(of_its_run(figure2_sweeps_of)),
     shell:
         job("stages.evaluate.sweeps.sweep", CUBLAS, TEACHER)
 
 
 rule score_noise:
     input:
-        model_files(results.noise),
+        model_files(noise_of),
         text=lambda w: tested(run_of(w).direction),
     output:
         RUN.noise,
@@ -101,15 +135,15 @@ rule score_noise:
     resources:
         **needs("decode_transformer"),
     params:
-        Arguments(of_its_run(results.noise)),
+        Arguments(of_its_run(noise_of)),
     shell:
         job("stages.evaluate.under_noise.score_noise", CUBLAS, TEACHER)
 
 
 rule time:
     input:
-        lambda w: [file for trained in timed(w) for file in files_in(trained)],
-        text=lambda w: tested(timed(w)[0]["run"].direction),
+        lambda w: [file for trained in timing_of(w).settings["runs"] for file in files_in(trained)],
+        text=lambda w: tested(timed_direction(w)),
     output:
         layout.shared_scores("timing", "{name}"),
     log:
@@ -118,7 +152,7 @@ rule time:
     resources:
         **needs("time", on_cpu=lambda w: results.timing(w.name).settings["on_cpu"]),
     params:
-        Arguments(lambda w: results.timing(w.name)),
+        Arguments(timing_of),
     shell:
         job(
             "stages.evaluate.timing.time_systems",
@@ -132,7 +166,7 @@ force(workflow, files=results.disturbed_timings())
 
 rule comet:
     input:
-        lambda w: [each["translations"] for each in results.comet(w.name).settings["outputs"]],
+        comet_files,
     output:
         layout.shared_scores("comet", "{name}"),
     log:
@@ -141,8 +175,6 @@ rule comet:
     resources:
         **needs("comet"),
     params:
-        Arguments(
-            lambda w: results.comet(w.name), record=lambda w: layout.comet_record(settings.comet)
-        ),
+        Arguments(comet_of, record=lambda w: layout.comet_record(settings.comet)),
     shell:
         job("stages.evaluate.comet.score_systems", "HF_HUB_OFFLINE=1", python_path("comet"))

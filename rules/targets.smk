@@ -14,11 +14,13 @@ for target in dict.fromkeys([*dict(settings.artifacts), "speed", *edition.shown,
         name:
             target
         input:
+            lambda w, target=target: before_the_choices(target),
             lambda w, target=target: published(target),
 
 
 rule publish:
     input:
+        lambda w: before_the_choices(w.target),
         lambda w: needed_for(w.target),
     output:
         mark=edition.files.published("{target}"),
@@ -37,7 +39,7 @@ rule publish:
 # must be kept.
 rule publish_file:
     input:
-        lambda w: PATHS[w.path],
+        lambda w: needed_for(w.path),
         edition.files.published("{path}"),
     output:
         RESULTS.folder / "{path}",
@@ -56,7 +58,7 @@ rule publish_file:
 
 rule publish_folder:
     input:
-        lambda w: PATHS[w.path],
+        lambda w: needed_for(w.path),
         edition.files.published("{path}"),
     output:
         directory(RESULTS.folder / "{path}"),

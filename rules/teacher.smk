@@ -29,7 +29,7 @@ rule fetch_teacher:
     log:
         layout.log("fetch_teacher", "{id}"),
     wildcard_constraints:
-        id=ids_of(study.by_id, lambda run: is_pretrained(run) and not is_model_folder(run)),
+        id=ids_of(study.by_id, lambda run: origin(run) == "hub"),
     localrule: True
     params:
         Arguments(run=run_of),
@@ -43,12 +43,30 @@ rule copy_teacher:
     log:
         layout.log("copy_teacher", "{id}"),
     wildcard_constraints:
-        id=ids_of(study.by_id, is_model_folder),
+        id=ids_of(study.by_id, lambda run: origin(run) == "model folder"),
     localrule: True
     params:
         Arguments(run=run_of),
     shell:
         job("stages.distill.model_folder.copy", local=True, folder=True)
+
+
+rule convert_checkpoint:
+    input:
+        subwords=subwords,
+    output:
+        directory(RUN.ctranslate2),
+    log:
+        layout.log("convert_checkpoint", "{id}"),
+    wildcard_constraints:
+        id=ids_of(study.by_id, lambda run: origin(run) == "checkpoint"),
+    threads: cores("convert")
+    resources:
+        **needs("convert"),
+    params:
+        Arguments(run=run_of),
+    shell:
+        job("stages.train.in_fairseq.given_teacher.convert", FAIRSEQ, folder=True)
 
 
 rule tune_transformer:

@@ -1,15 +1,18 @@
 """Systems and tables beyond the paper's."""
 
+from math import prod
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from renewnat.config.base import Distinct, Seed, Settings, choices, one_of
+from renewnat.config.base import Distinct, Seed, Settings, choices, is_unset, one_of
 from renewnat.config.corpus import Subwords
 from renewnat.config.decoding import Decoding
+from renewnat.config.manifest import Split
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.presets import Overrides
+from renewnat.config.sweeps import MAX_CANDIDATES, SWEPT, Values, with_values
 
 Directions = Annotated[tuple[str, ...], Distinct]
 
@@ -22,7 +25,7 @@ Files = Annotated[tuple[Path, ...], BeforeValidator(_listed), Distinct]
 
 TIMED_COLUMNS = "mean_ms", "speedup", "batched_per_second"
 COLUMNS = ["updates", "tokenized_bleu", "gain", "sacrebleu", "sacrebleu_real_reference", "chrf"]
-COLUMNS += ["repetition", "more_tests", "passes", *TIMED_COLUMNS]
+COLUMNS += ["repetition", "comet", "more_tests", "passes", "decoding", *TIMED_COLUMNS]
 Column = Annotated[str, AfterValidator(one_of(COLUMNS))]
 
 
@@ -45,6 +48,11 @@ class Variant(Overrides):
     seeds: Annotated[tuple[Seed, ...], Distinct] | None = None  # in place of the study's
     vocabulary: Subwords | Path | None = None  # learnt from the corpus, or a folder's
     decoding: Decoding = Decoding()
+    sweep: dict[str, tuple[Any, ...]] = Field(default_factory=dict, exclude_if=is_unset)
+
+    def candidate(self, values: Values, key: str) -> "Variant":
+        """With one value for each key of its sweep."""
+        return self.checked(with_values(self.model_dump(exclude={"sweep"}), values), key)
 
     @property
     def translated_directions(self) -> list[str]:
@@ -56,16 +64,43 @@ class Variant(Overrides):
             raise ValueError("give one of base_model, like, parent or translations")
         if self.tokenized is not None and not self.translations:
             raise ValueError("tokenized goes with translations")
-        changes = self.network, self.training, self.settings, self.seeds, self.vocabulary
+        changes = (
+            self.network,
+            self.training,
+            self.settings,
+            self.seeds,
+            self.vocabulary,
+            self.sweep,
+        )
         if self.translations and (any(changes) or self.decoding.given() or self.raw is not None):
             raise ValueError("translations take only label, latex_label and tokenized")
         return self
 
+    @model_validator(mode="after")
+    def _sweeps_settings(self) -> Self:
+        for key, values in self.sweep.items():
+            part, _, name = key.partition(".")
+            if part not in SWEPT or not name:
+                raise ValueError(
+                    f"sweep: {key!r} is no setting. Write a key like training.learning_rate, "
+                    f"which starts with one of: {', '.join(SWEPT)}"
+                )
+            if not values:
+                raise ValueError(f"sweep.{key}: list at least one value")
+        if prod(map(len, self.sweep.values())) > MAX_CANDIDATES:
+            raise ValueError(f"sweep: it has over {MAX_CANDIDATES} combinations: list fewer values")
+        return self
+
+
+PapersTable = Literal["table1", "table2", "table3", "table4", "table5"]
+
 
 class Comparison(Settings):
     title: Annotated[str, Field(min_length=1)] | None = None
-    rows: Annotated[tuple[str, ...], Distinct]
-    baseline: str
+    rows: Annotated[tuple[str, ...], Distinct] | None = None
+    baseline: str | None = None
+    like: PapersTable | None = Field(default=None, exclude_if=is_unset)  # in place of those two
+    split: Split = "test"
     directions: Directions = ("first",)
     timed: bool = False
     noise: bool = False  # also score the rows on the test set as people might type it
@@ -73,8 +108,13 @@ class Comparison(Settings):
 
     @model_validator(mode="after")
     def _has_what_it_names(self) -> Self:
-        if self.baseline not in self.rows:
-            raise ValueError(f"baseline must be one of rows: {choices(self.baseline, self.rows)}")
+        if bool(self.like) == bool(self.rows) or bool(self.rows) != bool(self.baseline):
+            raise ValueError("give rows and a baseline, or else only like")
+        if self.rows and self.baseline not in self.rows:
+            fix = choices(str(self.baseline), self.rows)
+            raise ValueError(f"baseline must be one of rows: {fix}")
+        if self.split == "valid" and (self.timed or self.noise):
+            raise ValueError("timed and noise use the test set: leave them out with split: valid")
         if not self.timed and (untimed := set(self.columns or ()) & set(TIMED_COLUMNS)):
             raise ValueError(f"the column {min(untimed)} needs timed: true")
         return self

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from renewnat.config import data_bin
 from renewnat.config.base import (
     Distinct,
     Name,
@@ -145,7 +146,7 @@ class Subwords(Settings):
 class Segmented(Settings):
     """What a corpus that comes in BPE was made with."""
 
-    codes: Path
+    codes: Path | None = None
     dictionary: Path | None = None  # fairseq's, of both languages
 
 
@@ -199,6 +200,7 @@ class Corpus(Settings):
     generator: Generator | None = None
     archives: dict[Name, Download] = Field(default_factory=dict)
     members: Members | None = None
+    data_bin: Path | None = Field(default=None, exclude_if=is_unset)  # it fills in the next three
     train: Sources = ()
     valid: Sources = ()
     test: Sources = ()
@@ -216,6 +218,8 @@ class Corpus(Settings):
     tokenized: bool = False  # its files hold Moses tokens already
     subwords: Subwords
     segmented: Segmented | None = None
+    # A data-bin's. Only model folders get them, so adding them later trains nothing again.
+    codes: Path | None = Field(default=None, exclude_if=is_unset)
     max_length: MaxLength
     preset: Name
 
@@ -302,6 +306,8 @@ class Corpus(Settings):
             )
         if self.segmented and not (self.train and self.moses):
             raise ValueError("segmented goes with train, subword-nmt and the text's moses settings")
+        if self.codes and (not self.segmented or self.segmented.codes):
+            raise ValueError("codes go with data_bin, and without segmented.codes")
         if self.tokenized and (self.segmented or not self.moses):
             raise ValueError(
                 "tokenized goes with subword-nmt and the text's moses settings, and without "
@@ -326,10 +332,25 @@ class Corpus(Settings):
 class Distilled(Settings):
     """Training pairs that the user has distilled already."""
 
-    source: Path
-    target: Path
-    tokenized: bool
+    source: Path | None = None
+    target: Path | None = None
+    tokenized: bool | None = None
+    data_bin: Path | None = Field(default=None, exclude_if=is_unset)
 
     @property
     def files(self) -> list[Path]:
-        return [self.source.expanduser(), self.target.expanduser()]
+        if self.data_bin:
+            return data_bin.content(self.data_bin / "train")
+        return [file.expanduser() for file in (self.source, self.target) if file]
+
+    def target_files(self, language: str) -> list[Path]:
+        if self.data_bin:
+            return data_bin.id_files(self.data_bin / "train", language)
+        return self.files[1:]
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        given = [value is not None for value in (self.source, self.target, self.tokenized)]
+        if any(given) if self.data_bin else not all(given):
+            raise ValueError("give source, target and tokenized, or else only data_bin")
+        return self

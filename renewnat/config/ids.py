@@ -52,6 +52,8 @@ def file_hash(path: Path, key: str = "distilled") -> str:
 def content_of(source: Source, key: str, hash_of: Hash) -> list[Any]:
     """So that a moved file is the same text, and an edited one is not."""
     files = (file if is_address(file) else hash_of(Path(file), key) for file in source.files)
+    if source.kind == "data_bin":
+        files = (hash_of(file, key) for file in source.local_files())
     content = [source.kind, source.columns, source.encoding, *files]
     if source.quotes:
         content.append(source.quotes)

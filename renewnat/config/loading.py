@@ -10,8 +10,8 @@ import yaml
 from snakemake.cli import parse_config
 from snakemake.utils import update_config
 
+from renewnat.config import data_bin, plugins
 from renewnat.config import old_formats as stored
-from renewnat.config import plugins
 from renewnat.config.addresses import public_text, without_secrets
 from renewnat.config.models import AUTHORS_NETWORK
 from renewnat.config.shipped import WORKFLOW
@@ -93,6 +93,8 @@ def _complete_own_corpora(settings: dict[str, Any]) -> None:
     for name, corpus in corpora.items():
         if isinstance(corpus, dict) and not any(map(corpus.get, SHIPPED_ORIGINS)):
             corpora[name] = deepcopy(defaults)
+            if folder := corpus.get("data_bin"):
+                corpora[name] |= data_bin.corpus_settings(folder)
             _merge(corpora[name], corpus, f"corpora.{name}")
 
 

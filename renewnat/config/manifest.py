@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from pkgutil import resolve_name
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from renewnat.config import external
-from renewnat.config.base import Settings
+from renewnat.config.base import Settings, is_unset
 from renewnat.config.decoding import Decoding
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.models import OwnSettings
@@ -16,6 +16,8 @@ from renewnat.config.runs import Direction
 # The labels of the Transformers' rows.
 TEACHER, BASELINE = "Transformer teacher (raw text)", "Transformer w/ KD"
 PRETRAINED = "Pretrained teacher"
+
+Split = Literal["valid", "test"]
 
 
 class Row(Settings):
@@ -32,10 +34,23 @@ class Row(Settings):
     key: str | None = None  # its name in the config, if that has put it here
     is_own: bool = False  # whether the config has made it more than one of the paper's systems
     latex_label: str | None = None
+    split: Split = "test"
+    when: tuple[str, ...] = Field(default=(), exclude_if=is_unset)  # see sweeps.py
+
+    def is_same_system_as(self, other: "Row") -> bool:
+        return (self.runs, self.decoding.given()) == (other.runs, other.decoding.given())
 
     @property
     def is_external(self) -> bool:
         return self.system == external.SYSTEM
+
+    @property
+    def is_oracle(self) -> bool:
+        return self.decoding.length == "oracle"
+
+    @property
+    def can_be_timed(self) -> bool:
+        return not (self.is_external or self.is_oracle)
 
 
 def on_engine(row: Row, engine: str) -> Row:
@@ -84,6 +99,9 @@ class Manifest(Settings):
     # Their ids, by direction and name.
     more_tests: dict[str, dict[str, str]] = Field(default_factory=dict)
     base_models: dict[str, BaseModelFacts] = Field(default_factory=dict)
+    sweeps: dict[str, tuple[Row, ...]] = Field(default_factory=dict)  # their candidates
+    # The runs that do not always meet the test set, each with the `when` of its rows there.
+    tested_when: dict[str, tuple[tuple[str, ...], ...]] = Field(default_factory=dict)
 
 
 def timing_name(table: str, direction: str) -> str:
@@ -94,3 +112,7 @@ def speed_figures(tables: Mapping[str, Any], artifacts: Collection[str]) -> dict
     """Each timed table, by the name of its figure. `tables` are the config's own."""
     own = {f"speed-{name}": f"table-{name}" for name, t in tables.items() if dict(t).get("timed")}
     return ({"speed": "table1"} if "table1" in artifacts else {}) | own
+
+
+def batches_figure(speed_figure: str) -> str:
+    return speed_figure.replace("speed", "batches", 1)

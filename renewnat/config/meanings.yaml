@@ -96,6 +96,7 @@ Timing:
   sentences: Spread evenly over the test set.
   batch: Of the batched speeds. All others are at batch size 1.
   other_batches: The int8 engines try these too on the validation set, and take the quickest.
+  batch_sizes: Also time every system at each of these, for the figure `batches`.
   warmup: Batches that torch translates before the clock starts.
   threads: The cores that each system gets.
   idle_only: Give no figure if other work takes those cores.
@@ -112,6 +113,7 @@ Variant:
   seeds: In place of the study's.
   vocabulary: Its own subwords, learnt from the corpus, or those of a MODEL folder or a SentencePiece file.
   decoding: Changes to the decoding that the validation set chose. They train nothing.
+  sweep: "Values to try, by keys such as `training.learning_rate`. The validation set chooses one combination."
   label: The row's text.
   latex_label: Its form in LaTeX.
 Decoding:
@@ -137,6 +139,8 @@ Comparison:
   title: Of its caption.
   rows: Each a variant, `teacher`, `transformer`, a base model, or `<base model>+renewnat`.
   baseline: The row that the others are tested against.
+  like: One of the paper's tables, such as `table2`, whose rows it takes in place of `rows` and `baseline`.
+  split: With `valid`, the rows are scored on the validation set, and the test set is not translated.
   directions: As under `artifacts`.
   timed: Also give each row's speed, and the figure `speed-<name>`.
   noise: Also score the rows on the test set as people might type it, in `noise-<name>`.
@@ -145,12 +149,15 @@ Distilled:
   source: The file of the sources.
   target: The file of their translations.
   tokenized: Whether they are Moses tokens, with or without `@@`, or SentencePiece's pieces.
+  data_bin: In place of those three, a folder from `fairseq-preprocess`, whose training pairs are taken.
 Pretrained:
-  model: A folder, or else a name on the Hugging Face Hub.
+  model: A folder, fairseq's `.pt` file, or else a name on the Hugging Face Hub.
   revision: Of a Hub model, a branch, a tag or a commit.
   codes: Its own names for the languages, where a refusal asks for them.
+  dictionaries: The folder with a fairseq checkpoint's `dict.<language>.txt`. By default the corpus's `data_bin`, or else the checkpoint's folder.
 Corpus:
   languages: Two codes, such as `de` and `pt_BR`.
+  data_bin: A folder from `fairseq-preprocess`. It fills in `train`, `valid`, `test`, `segmented`, `subwords` and `moses`.
   train: Your own sources of pairs.
   valid: The same for validation. Without them, sentences are held out of training.
   test: The same for the test set.
@@ -167,6 +174,7 @@ Corpus:
   moses: Moses' tokenizing and cleaning, which goes with `subword-nmt`.
   tokenized: Its files hold Moses tokens already.
   segmented: Its files hold subwords already.
+  codes: The BPE codes of a `data_bin`, with which its models translate raw text. Adding them trains nothing.
   preset: The name of its models' sizes and budgets.
   files: Of a published corpus in plain files, their addresses.
   archives: Of a published corpus in archives, their addresses by name.
@@ -174,7 +182,7 @@ Corpus:
   generator: Of the generated corpus.
 Source:
   files: One table, workbook, TMX file or archive, or two aligned text files. Paths or addresses.
-  format: In place of what the file's name tells.
+  format: In place of what the file's name tells. For `data_bin`, the file is a folder and a split, such as `data-bin/train`.
   columns: By language, a column's name, or its number from 1.
   encoding: Such as `utf-16` or `cp1252`.
   quotes: Whether quotes around a TSV's cells are `text` or `wrapping`. Without it, quotes that a spreadsheet may have written are removed.
@@ -200,7 +208,7 @@ Moses:
   max_words: A side, in training.
   max_ratio: Drops a pair if one side has over so many times the other's words.
 Segmented:
-  codes: subword-nmt's merges.
+  codes: subword-nmt's merges. Only a model that translates raw text needs them.
   dictionary: fairseq's, of both languages.
 Files:
   train: By language, its download.

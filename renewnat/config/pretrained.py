@@ -6,8 +6,9 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from renewnat.config.base import Settings
+from renewnat.config.base import Settings, is_unset
 from renewnat.config.corpus import Language
+from renewnat.config.data_bin import dictionary
 from renewnat.config.ids import file_hash, identify
 from renewnat.config.runs import Direction, Run
 from renewnat.config.source import is_address
@@ -19,16 +20,22 @@ MODEL_FILE = re.compile(
     re.IGNORECASE,
 )
 OTHER_TEACHERS = (
-    "A teacher is a Hub name, a folder in the format of transformers or CTranslate2, or one of our "
-    "own Transformer model folders. With any other, such as a fairseq checkpoint, translate the "
-    "sources yourself and give the result under `distilled`."
+    "A teacher is a Hub name, a folder in the format of transformers or CTranslate2, one of our "
+    "own Transformer model folders, or fairseq's .pt file. With any other, translate the sources "
+    "yourself and give the result under `distilled`."
 )
 
 
 class Pretrained(Settings):
-    model: Annotated[str, Field(min_length=1)]  # a folder, or else a Hub name
+    model: Annotated[str, Field(min_length=1)]  # a folder, fairseq's .pt file, or a Hub name
     revision: str = "main"  # of a Hub model: a branch, a tag or a commit
     codes: dict[Language, str] = Field(default_factory=dict)  # its own names for the languages
+    dictionaries: Path | None = Field(default=None, exclude_if=is_unset)  # a checkpoint's folder
+
+    @property
+    def is_checkpoint(self) -> bool:
+        """Whether it is fairseq's. It then shares the corpus's subwords."""
+        return self.model.endswith(".pt") and not is_address(self.model)
 
     @property
     def folder(self) -> Path | None:
@@ -40,8 +47,17 @@ class Pretrained(Settings):
         """Whether it is one of our own."""
         return self.folder is not None and (self.folder / "vocabulary.txt").is_file()
 
-    def identity(self, key: str) -> list[str]:
-        """A folder counts by its content, so that it may move."""
+    def identity(self, key: str, languages: tuple[str, str]) -> list[str]:
+        """A folder or a file counts by its content, so that it may move."""
+        if self.is_checkpoint:
+            assert self.dictionaries
+            found = [file_hash(Path(self.model), f"{key}.model")]
+            for language in languages:
+                found.append(
+                    file_hash(dictionary(self.dictionaries, language), f"{key}.dictionaries")
+                )
+            return found
+        key += ".model"
         if self.folder:
             files = sorted(file for file in self.folder.glob("[!.]*") if file.is_file())
             files = [file for file in files if file.suffix != ".md"]
@@ -94,3 +110,8 @@ class PretrainedRun(Settings):
 
 
 AnyRun = Run | PretrainedRun
+
+
+def has_own_subwords(run: AnyRun) -> bool:
+    """Whether it is a pretrained teacher that goes from raw text to raw text."""
+    return isinstance(run, PretrainedRun) and not run.pretrained.is_checkpoint

@@ -1,20 +1,24 @@
 """A user's own sentence pairs: which files hold them, and how they are laid out."""
 
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
+from renewnat.config import data_bin
 from renewnat.config.base import Settings
 from renewnat.files import OPENERS
 
-Format = Literal["text", "ted", "sgml", "tsv", "csv", "jsonl", "parquet", "tmx", "xlsx", "archive"]
+Format = Literal[
+    "text", "ted", "sgml", "tsv", "csv", "jsonl", "parquet", "tmx", "xlsx", "archive", "data_bin"
+]
 Quotes = Literal["text", "wrapping"]
 
 ALIGNED = "text", "ted", "sgml"  # the formats of two files
 # What a message calls the place of a pair, where that is no line.
 UNITS = {"ted": "pair", "sgml": "pair", "parquet": "row", "xlsx": "row", "tmx": "unit"}
+UNITS["data_bin"] = "pair"
 # The end of each refusal that rests on a guess.
 IF_RIGHT = "If it is right as it is, give this source `trusted: true` (--trusted)."
 
@@ -69,6 +73,12 @@ class Source(Settings):
         return self.format or (
             "text" if len(self.files) == 2 else FORMATS[suffix_of(self.files[0])]
         )
+
+    def local_files(self) -> list[Path]:
+        """Those that hold its text, but for any that are downloaded."""
+        if self.format == "data_bin":
+            return data_bin.content(Path(self.files[0]))
+        return [Path(file) for file in self.files if not is_address(file)]
 
     @property
     def unit(self) -> str:

@@ -18,6 +18,7 @@ from renewnat.config.base import (
     Share,
     Size,
     choices,
+    is_unset,
 )
 from renewnat.config.comparisons import Comparison, Directions, Variant
 from renewnat.config.corpus import Corpus, Distilled, Download
@@ -46,9 +47,16 @@ class Timing(Settings):
     sentences: Size
     batch: Size
     other_batches: tuple[Size, ...] = ()
+    batch_sizes: tuple[Size, ...] = Field(default=(), exclude_if=is_unset)
     warmup: Count
     threads: Size
     idle_only: bool = True
+
+    @model_validator(mode="after")
+    def _fills_its_batches(self) -> Self:
+        if max(self.batch_sizes, default=0) > self.sentences:
+            raise ValueError(f"batch_sizes: raise sentences to at least {max(self.batch_sizes)}")
+        return self
 
 
 class Rehearsal(Settings):
@@ -217,7 +225,12 @@ class Config(Plugins):
         _check("pretrained", self.pretrained, known)
         for name, teacher in self.pretrained.items():
             corpus = self.corpora[name.split(".")[0]]
-            if corpus.segmented or corpus.tokenized:
+            if teacher.is_checkpoint and not corpus.segmented:
+                raise ValueError(
+                    f"pretrained.{name}: a fairseq checkpoint needs a corpus in its own subwords: "
+                    "give the corpus `data_bin` or `segmented`"
+                )
+            if not teacher.is_checkpoint and (corpus.segmented or corpus.tokenized):
                 raise ValueError(
                     f"pretrained.{name}: it needs text that is not segmented or tokenized"
                 )
@@ -225,7 +238,7 @@ class Config(Plugins):
         for name, directions in self.artifacts:
             _check(f"artifacts.{name}", directions or (), listable)
         for name, table in self.tables.items():
-            _check(f"tables.{name}.rows", table.rows, rows)
+            _check(f"tables.{name}.rows", table.rows or (), rows)
             _check(f"tables.{name}.directions", table.directions, listable)
         _check("ablations.figure2_rows", self.ablations.figure2_rows, rows)
         _check("ablations.figure3_rows", self.ablations.figure3_rows, rows)
@@ -264,7 +277,8 @@ class Config(Plugins):
             raise ValueError("rehearsal: give sample too, as configs/rehearsal.yaml does")
         if self.distilled and self.decoding.ranker == "teacher":
             raise ValueError("decoding.ranker: with distilled text there is no teacher: use model")
-        if self.pretrained and self.decoding.ranker == "teacher":
+        cannot_rank = not all(teacher.is_checkpoint for teacher in self.pretrained.values())
+        if cannot_rank and self.decoding.ranker == "teacher":
             raise ValueError("decoding.ranker: a pretrained teacher has other subwords: use model")
         if both := sorted(self.distilled.keys() & self.pretrained.keys()):
             raise ValueError(f"{both[0]} is under both distilled and pretrained: leave one out")

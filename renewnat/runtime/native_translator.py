@@ -11,6 +11,7 @@ from renewnat.config.models import Architecture
 from renewnat.config.plugins import load_all
 from renewnat.runtime.algorithm import Decoded, decode
 from renewnat.runtime.arrays import arrays_in
+from renewnat.runtime.engine import Ids
 from renewnat.runtime.lines import Lines
 from renewnat.runtime.loading import Loading
 from renewnat.runtime.machine import Machine
@@ -77,9 +78,11 @@ class NativeTranslator(Translator):
             return self.engine.translate(sources, self.in_one_call)
         return super().search(sources)
 
-    def decode(self, sources: Sequence[Sentence]) -> Decoded:
+    def decode(self, sources: Sequence[Sentence], lengths: Ids | None = None) -> Decoded:
         words = self.tables.shortlist if self.decoding.shortlist else None
-        return decode(self.engine, sources, self.decoding, words, self.teacher, self.trigrams)
+        return decode(
+            self.engine, sources, self.decoding, words, self.teacher, self.trigrams, lengths
+        )
 
 
 def _opened_again(how: Loading, decoding: Decoding) -> Translator:

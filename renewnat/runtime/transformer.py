@@ -11,11 +11,13 @@ from renewnat.config.models import TransformerArchitecture
 from renewnat.errors import RenewNATError
 from renewnat.runtime.algorithm import Decoded
 from renewnat.runtime.ctranslate import compute_type, load_cublas
+from renewnat.runtime.engine import Ids
 from renewnat.runtime.forking import PerProcess
 from renewnat.runtime.lines import Search
 from renewnat.runtime.loading import Loading
 from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import CTRANSLATE2_FOLDER, TransformerConfig
+from renewnat.runtime.rule import rewritten
 from renewnat.runtime.search import Found, Sentence
 from renewnat.runtime.translator import Translator
 from renewnat.text.segmenter import Segmenter
@@ -105,13 +107,13 @@ class TransformerTranslator(Translator):
         )
 
     def _best(self, results: Iterable[Any]) -> list[Found]:
-        found = []
+        found, rule = [], self.decoding.made_rule()
         for result in results:
             ids, score = self.segmenter.vocabulary.ids(result.hypotheses[0]), 0.0
             if self.is_scored:  # it comes divided by the length, with </s>, to the penalty
                 score = result.scores[0] * (len(ids) + 1) ** self.decoding.length_penalty
-            found.append((ids, score))
+            found.append((rewritten(rule, [ids])[0], score))
         return found
 
-    def decode(self, sources: Sequence[Sentence]) -> Decoded:
+    def decode(self, sources: Sequence[Sentence], lengths: Ids | None = None) -> Decoded:
         raise RenewNATError("A Transformer has no draft to explain.")

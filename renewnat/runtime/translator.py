@@ -14,7 +14,7 @@ from renewnat.config.models import Device
 from renewnat.config.plugins import load_all
 from renewnat.errors import RenewNATError
 from renewnat.runtime.algorithm import Decoded, Ranker, decode
-from renewnat.runtime.engine import Engine
+from renewnat.runtime.engine import Engine, Ids
 from renewnat.runtime.forking import PerProcess
 from renewnat.runtime.lines import Lines, Search, blocks
 from renewnat.runtime.loading import EngineName, Loading
@@ -186,12 +186,14 @@ class Translator:
     def search(self, sources: Sequence[Sentence]) -> list[Found]:
         return self.decode(sources).final.found()
 
-    def decode(self, sources: Sequence[Sentence]) -> Decoded:
+    def decode(self, sources: Sequence[Sentence], lengths: Ids | None = None) -> Decoded:
         listed = self.decoding.shortlist and self.shortlist
         words = (
             listed.words(sources, self.engine.architecture.form.first_predicted) if listed else None
         )
-        return decode(self.engine, sources, self.decoding, words, self.teacher, self.trigrams)
+        return decode(
+            self.engine, sources, self.decoding, words, self.teacher, self.trigrams, lengths
+        )
 
 
 def _in_blocks(lines: Iterable[str], batch_size: int) -> Iterator[Block]:

@@ -5,18 +5,20 @@ nowhere until its result is made. results/<study>/ is a copy of one edition.
 """
 
 import os
-from functools import cached_property
+from collections.abc import Collection
+from copy import copy
 from pathlib import Path
+from typing import Any
 
 from pydantic_core import to_jsonable_python
 
 from renewnat.config.ids import identify
 from renewnat.config.loading import saved
+from renewnat.config.manifest import batches_figure
 from renewnat.errors import RenewNATError
 from renewnat.files import write_json, write_lines
-from renewnat.stages.evaluate.records import DEPLOYED_SCORES
+from renewnat.stages.evaluate.records import FOLDER_SCORES
 from renewnat.study import layout
-from renewnat.study.artifacts import WITH_COMET
 from renewnat.study.folders import record_of
 from renewnat.study.publishing import INSIDE, is_published
 from renewnat.study.results import ResultFiles
@@ -26,7 +28,7 @@ from renewnat.study.systems import deployed_systems
 class Edition:
     def __init__(self, results: ResultFiles) -> None:
         self.results, self.study = results, results.study
-        self.sources = self._sources()
+        self.sources = self._sources()  # this gives every result its path
         manifest = self.study.manifest()
         content = to_jsonable_python([manifest, sorted(self.sources.values())])
         self.id = identify(self.study.config.study, content)
@@ -36,27 +38,40 @@ class Edition:
     def _sources(self) -> dict[Path, Path]:
         """Each result in work/, by its path in a results folder."""
         study, results, sources = self.study, self.results, {}
-        for name in (*study.named, *study.externals):
+        tested, validated = study.tested(), study.validated()
+        for name in (*tested, *study.externals):
             sources[INSIDE.scores("runs", name)] = results.scores(name).path
-        for name, run in study.named.items():
+        for name in tested:
             sources[INSIDE.translations(name)] = results.translations(name).path
-            corpus = run.direction.corpus_id
+            if study.named[name].id in study.runs:
+                sources[INSIDE.model(name)] = results.model(name).path
+                sources[INSIDE.scores("models", name)] = results.deployed(name).path
+        for name in validated:
+            sources[INSIDE.scores("valid", name)] = results.valid(name).path
+        for name in (*tested, *validated):
+            corpus = study.named[name].direction.corpus_id
             sources[INSIDE.scores("corpora", corpus)] = results.corpus(corpus).path
-        for run in study.runs.values():
-            sources[INSIDE.model(run.name)] = results.model(run.name).path
-            sources[INSIDE.scores("models", run.name)] = results.deployed(run.name).path
-            if run.role == "nat":
-                sources[INSIDE.tuning(run.name)] = results.tuning(run.name).path
+            if study.named[name].role == "nat":
+                sources[INSIDE.tuning(name)] = results.tuning(name).path
+        for name in study.sweeps:
+            sources[INSIDE.scores("choices", name)] = results.choice(name).path
         for name in study.swept():
             sources[INSIDE.scores("sweeps", name)] = results.sweeps(name).path
         for name in study.under_noise():
             sources[INSIDE.scores("noise", name)] = results.noise(name).path
         for name in study.timings:
             sources[INSIDE.scores("timing", name)] = results.timing(name).path
-        for table in study.artifacts:
-            if study.comet and table in WITH_COMET:
-                sources[INSIDE.scores("comet", table)] = results.comet(table).path
+        for table in study.tables if study.comet else ():
+            sources[INSIDE.scores("comet", table)] = results.comet(table).path
         return sources
+
+    def decided(self, winners: Collection[str]) -> "Edition":
+        """The same folder, with only the results that are needed once these candidates have won."""
+        edition = copy(self)
+        edition.study = self.study.decided(winners)
+        edition.results = ResultFiles(edition.study, self.results)
+        edition.sources = edition._sources()
+        return edition
 
     def create(self) -> None:
         for name, source in self._links().items():
@@ -71,15 +86,19 @@ class Edition:
     def _links(self) -> dict[Path, Path]:
         """Two jobs share a run's folder of translations, so its parts are linked one by one."""
         links = dict(self.sources)
-        for name, run in self.study.named.items():
-            folder = INSIDE.translations(name)
+        for name in self.study.validated():
+            links[INSIDE.scores("valid", name)] /= FOLDER_SCORES
+        for name in self.study.tested():
+            run, folder = self.study.named[name], INSIDE.translations(name)
             translations = links.pop(folder)
             systems = [f"{system}.txt" for system in self.study.systems_of(run)]
             for part in (*systems, "pieces", "tests", "examples.json"):
                 links[folder / part] = translations / part
         for run in self.study.runs.values():
+            if INSIDE.model(run.name) not in links:
+                continue
             deployed = self.results.deployed(run.name).path
-            links[INSIDE.scores("models", run.name)] = deployed / DEPLOYED_SCORES
+            links[INSIDE.scores("models", run.name)] = deployed / FOLDER_SCORES
             for system in deployed_systems(self.study.grid, run):
                 links[INSIDE.translations(run.name) / f"{system}.txt"] = deployed / f"{system}.txt"
         return links
@@ -96,15 +115,19 @@ class Edition:
         if table not in study.artifacts:
             raise RenewNATError(f"{table} is left out: give artifacts.{table} its directions.")
         runs = study.runs_of(table)
-        found = [results.scores(name) for name in study.scored_for(table)]
+        scores = results.valid if self._asks(table, "split") == "valid" else results.scores
+        found = [*map(scores, study.scored_for(table))]
         found += map(results.corpus, sorted({study.named[run].direction.corpus_id for run in runs}))
         found += map(results.timing, study.timings_of(table))
         if table == "figure2":
             found += map(results.sweeps, study.swept())
-        if self._has_noise(table):
+        if self._asks(table, "noise"):
             found += map(results.noise, runs)
-        if study.comet and table in WITH_COMET:
+        if study.comet and table in study.tables:
             found.append(results.comet(table))
+        for sweep in self.sweeps_for(table):
+            found += [results.valid(row.runs[0]) for row in study.sweeps[sweep]]
+            found.append(results.choice(sweep))
         return [result.path for result in found]
 
     def files_of(self, target: str) -> list[Path]:
@@ -116,12 +139,24 @@ class Edition:
             for table in self.study.artifacts:
                 files += self.files.appendix(table) if table.startswith("table") else []
             return files
-        noise = self.files.noise(target) if self._has_noise(target) else []
-        return [*self.files.files_of(target), *noise]
+        files = self.files.files_of(target)
+        if self._asks(target, "noise"):
+            files += self.files.noise(target)
+        if target in self.study.tables and self.sweeps_for(target):
+            files += self.files.candidates(target)
+        if target in self.study.speed_figures and self.study.config.timing.batch_sizes:
+            files += self.files.files_of(batches_figure(target))
+        return files
 
-    def _has_noise(self, artifact: str) -> bool:
-        tables = self.study.config.tables.items()
-        return any(artifact == f"table-{name}" and table.noise for name, table in tables)
+    def _asks(self, artifact: str, setting: str) -> Any:
+        """A setting of one of the config's own tables. The paper's have none."""
+        tables = {f"table-{name}": table for name, table in self.study.config.tables.items()}
+        return getattr(tables.get(artifact), setting, None)
+
+    def all_scores(self) -> list[Path]:
+        """Of every run, on each set that it is scored on."""
+        tested = [self.results.scores(name).path for name in self.study.tested()]
+        return tested + [self.results.valid(name).path for name in self.study.validated()]
 
     def needed_for(self, target: str) -> list[Path]:
         """Every result that a target depends on, so that a deleted one is made again.
@@ -133,12 +168,13 @@ class Edition:
             files = self.needed_for("report") + list(self.sources.values())
             return files + (self.needed_for("best") if study.one_pass_runs() else [])
         if target == "report":
-            runs, files = list(study.named), [*self.files_of("report"), self.files.account]
-            files += [results.scores(name).path for name in runs]
+            runs = [*study.tested(), *study.validated()]
+            files = [*self.files_of("report"), self.files.account, *self.all_scores()]
             for artifact in self.shown:
                 files += self.needed_for(artifact)
         elif target == "best":
-            runs, files = study.one_pass_runs(), self.files_of("best")
+            runs = study.one_pass_runs()
+            files = self.files_of("best") + results.choices(study.sweeps)
         elif target in study.named:
             runs, files = [target], [results.scores(target).path]
         else:
@@ -147,7 +183,16 @@ class Edition:
         trainings = study.lineage(study.named[name] for name in runs)
         return files + [layout.RunFiles(run.id).trained for run in trainings]
 
-    @cached_property
+    def sweeps_for(self, target: str) -> list[str]:
+        """Those that must be decided before it is known what a target needs."""
+        study = self.study.undecided
+        if target in study.named:
+            return study.sweeps_of(target)
+        if target in ("all", "report", "best"):
+            return list(study.sweeps)
+        table = study.speed_figures.get(target, target)
+        return study.sweeps_behind(study.artifacts.get(table, ()))
+
     def path_targets(self) -> dict[Path, list[Path]]:
         """The paths that can be asked for in a results folder, with the files that each needs.
 
@@ -170,7 +215,7 @@ class Edition:
         copy = layout.StudyFiles(self.study.config.study)
         if not (is_published(copy, self.files) and record_of(self.id).exists()):
             return True
-        for path, files in self.path_targets.items():
+        for path, files in self.path_targets().items():
             if files and (copy.folder / path).exists() and not files[0].exists():
                 return True
         return False

@@ -1,6 +1,6 @@
 """The runs that a study asks for, each once."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from renewnat.config.decoding import Decoding
 from renewnat.config.external import External
 from renewnat.config.ids import identify
-from renewnat.config.manifest import BASELINE, PRETRAINED, TEACHER
+from renewnat.config.manifest import BASELINE, PRETRAINED, TEACHER, Row
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.old_formats import ONCE_IN_IDS
 from renewnat.config.presets import Floor, Preset
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Direction, Run
+from renewnat.config.sweeps import Values
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
@@ -21,6 +22,8 @@ from renewnat.study import layout
 from renewnat.study.earlier import is_stored
 from renewnat.study.recipes import UNUSED, Recipe, StoredParent
 from renewnat.study.texts import Texts
+
+Tried = Mapping[str, Values]  # one candidate of each sweep, by its variant's name
 
 
 class Named(NamedTuple):
@@ -39,6 +42,7 @@ class Grid:
         self.pretrained: dict[str, PretrainedRun] = {}  # by the direction's name
         self.parent_weights: dict[str, Path] = {}
         self.externals: dict[str, External] = {}  # by name
+        self.sweeps: dict[str, list[Row]] = {}  # each after any that it starts from
 
     def preset(self, direction: Direction) -> Preset:
         return self.config.presets[self.config.corpora[direction.corpus].preset]
@@ -56,7 +60,10 @@ class Grid:
         if not (given := self.config.pretrained.get(name)):
             return self.seeded(direction, self.named_row(direction, "teacher").recipe)[0]
         if name not in self.pretrained:
-            identity = tuple(given.identity(f"pretrained.{name}.model"))
+            if given.is_checkpoint and not given.dictionaries:
+                data_bin = self.config.corpora[direction.corpus].data_bin
+                given = given.but(dictionaries=data_bin or Path(given.model).parent)
+            identity = tuple(given.identity(f"pretrained.{name}", direction.text.languages))
             teacher = PretrainedRun(direction=direction, pretrained=given, identity=identity)
             dataset = self.texts.dataset(direction, self.texts.distilled_by(teacher), None)
             self.pretrained[name] = teacher.but(dataset_id=dataset.id)
@@ -107,10 +114,20 @@ class Grid:
             found.append(self.externals.setdefault(system.name, system))
         return found
 
-    def named_row(self, direction: Direction, name: str, via: tuple[str, ...] = ()) -> Named:
+    def swept_on_the_way_to(self, name: str) -> list[str]:
+        """The variants with a sweep that a row starts from, the earliest first, and the row."""
+        chain: list[str] = []
+        while name in self.config.variants and name not in chain:
+            chain.insert(0, name)
+            name = self.config.variants[name].like or self.config.variants[name].parent or ""
+        return [name for name in chain if self.config.variants[name].sweep]
+
+    def named_row(
+        self, direction: Direction, name: str, tried: Tried | None = None, via: tuple[str, ...] = ()
+    ) -> Named:
         preset = self.preset(direction)
         if name in self.config.variants:
-            return self._variant(direction, name, via)
+            return self._variant(direction, name, tried or {}, via)
         if name == "teacher":
             model = preset.teacher
             label = PRETRAINED if direction.name in self.config.pretrained else TEACHER
@@ -125,17 +142,21 @@ class Grid:
             else Named(f"{label} + RenewNAT", recipe)
         )
 
-    def _variant(self, direction: Direction, name: str, via: tuple[str, ...]) -> Named:
+    def _variant(
+        self, direction: Direction, name: str, tried: Tried, via: tuple[str, ...]
+    ) -> Named:
         variant, key = self.config.variants[name], f"variants.{name}"
         if variant.translations:
             raise RenewNATError(f"variants.{via[-1]}: {name} is only translations, and no start.")
         if name in via:
             raise RenewNATError(f"{key} starts from itself: {' → '.join([*via, name])}.")
+        if variant.sweep:
+            variant = variant.candidate(tried[name], f"{key}.sweep")
         origin, decoding = variant.like or variant.parent or "transformer", Decoding()
         if variant.base_model in BASE_MODELS:
             start = Recipe.of(self.preset(direction).nat, variant.base_model)
         elif origin in (*self.config.models(), *self.config.variants):
-            _, start, decoding = self.named_row(direction, origin, (*via, name))
+            _, start, decoding = self.named_row(direction, origin, tried, (*via, name))
             parent: Recipe | StoredParent = start
         else:
             start, parent = self._stored(direction, Path(origin).expanduser(), f"{key}.parent")
@@ -165,7 +186,11 @@ class Grid:
         if changed and direction.name in self.config.pretrained:
             raise RenewNATError(f"{key}: of a pretrained teacher, only the decoding can change.")
         if not recipe.is_named_like(start):
-            recipe = replace(recipe, variant=name)
+            swept = [path for each in self.swept_on_the_way_to(name) for path in tried[each]]
+            has_rivals = not all(path.startswith("decoding.") for path in swept)
+            recipe = replace(
+                recipe, variant=f"{name}-{recipe.short_hash()}" if has_rivals else name
+            )
         if recipe.role == "teacher" and recipe != start:
             recipe = replace(recipe, role="baseline")
         return Named(variant.label or name, recipe, variant.decoding.over(decoding))

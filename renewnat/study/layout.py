@@ -73,6 +73,7 @@ class RunFiles:
         self.tuning = results / f"tuning-{HASH}.json"
         self.translations = results / f"translations-{HASH}"
         self.scores = results / f"scores-{HASH}.json"
+        self.valid = results / f"valid-{HASH}"  # its translations and scores on that set
         self.sweeps = results / f"sweeps-{HASH}.json"
         self.noise = results / f"noise-{HASH}.json"
         self.deployed = results / f"deployed-{HASH}"  # its model folder's translations and scores
@@ -125,6 +126,11 @@ class StudyFiles:
         names = [f"settings.{kind}" for kind in ("md", "tex", "csv")]
         names += ["curves.pdf", "curves.csv"]
         return [self.folder / "appendix" / f"{table}-{name}" for name in names]
+
+    def candidates(self, table: str) -> list[Path]:
+        """Only if a row of the table has a sweep."""
+        stem = self.folder / "appendix" / f"{table}-candidates"
+        return [stem.with_suffix(kind) for kind in (".md", ".tex", ".csv")]
 
     def noise(self, table: str) -> list[Path]:
         """Only if the table asks for it."""

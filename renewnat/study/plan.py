@@ -14,6 +14,7 @@ from tabulate import tabulate
 from renewnat.config.base import choices
 from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Run
+from renewnat.config.sweeps import competing
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json
 from renewnat.model.devices import choose_device
@@ -21,6 +22,7 @@ from renewnat.stages.train.checkpoints import RUN_FILE, newest_update, predecess
 from renewnat.study import hours, layout
 from renewnat.study.cluster.needs import FLOPS
 from renewnat.study.folders import is_rehearsed
+from renewnat.study.results import ResultFiles
 from renewnat.study.status import is_finished, updates_done
 from renewnat.study.study import Study
 
@@ -88,9 +90,12 @@ def state(run: Run) -> str:
 
 def needed(study: Study, targets: Sequence[str]) -> list[Run]:
     """The targets' runs, with their teachers and parents."""
-    known = {name: [*study.named] for name in ("all", "report", "summary")}
-    known |= {name: study.runs_of(name) for name in study.artifacts}
-    known |= {name: study.runs_of(table) for name, table in study.speed_figures.items()}
+    everything = [*study.tested(), *study.validated()]
+    known = dict.fromkeys(("all", "report", "summary"), everything)
+    for name, rows in study.artifacts.items():
+        candidates = (row for sweep in study.sweeps_behind(rows) for row in study.sweeps[sweep])
+        known[name] = study.runs_of(name) + [row.runs[0] for row in candidates]
+    known |= {name: known[table] for name, table in study.speed_figures.items()}
     known |= {name: [name] for name in study.named} | {"best": study.one_pass_runs()}
     asked: list[AnyRun] = []
     for target in targets or ["all"]:
@@ -99,6 +104,18 @@ def needed(study: Study, targets: Sequence[str]) -> list[Run]:
             raise RenewNATError(f"plan knows no target {target!r}: {choices(name, known)}")
         asked += [study.named[run] for run in known[name]]
     return study.lineage(asked)
+
+
+def _expected_winners(study: Study) -> tuple[set[str], list[str]]:
+    """The first candidate stands in for a winner that is not known yet. Also those sweeps."""
+    results, winners, undecided = ResultFiles(study), set[str](), []
+    for name, candidates in study.sweeps.items():
+        if (file := results.choice(name).path).exists():
+            winners.add(read_json(file)["winner"])
+        else:
+            winners.add(competing(candidates, winners)[0].when[-1])
+            undecided.append(name)
+    return winners, undecided
 
 
 def _pulled_in_by(study: Study) -> dict[str, list[str]]:
@@ -141,6 +158,8 @@ def _on_cores(study: Study, costs: dict[str, hours.Cost], cores: int) -> str:
 
 
 def plan(study: Study, targets: Sequence[str], cores: int, has_profile: bool = False) -> str:
+    winners, undecided = _expected_winners(study)
+    study = study.decided(winners)
     config, runs = study.config, needed(study, targets)
     left = {run.id: updates for run in runs if (updates := _updates_left(run))}
     unfinished = [run for run in runs if run.id in left]
@@ -159,6 +178,11 @@ def plan(study: Study, targets: Sequence[str], cores: int, has_profile: bool = F
     if measured := sum(cost.is_measured for cost in costs.values()):
         times.append(
             f"{measured} of the {len(costs)} speeds are measured, in a run or a rehearsal."
+        )
+    if undecided:
+        times.append(
+            f"The sweeps {', '.join(undecided)} have no winner yet, so the first candidate of each "
+            "stands in for it."
         )
 
     rows, pulling = [], _pulled_in_by(study)

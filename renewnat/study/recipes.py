@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from renewnat.config.ids import digest
 from renewnat.config.methods import BASE_MODELS, DRAFT_LOSSES, STRATEGIES, DraftLoss, Strategy
 from renewnat.config.models import NatNetwork, NatTraining, Network, OwnSettings, Training
 from renewnat.config.plugins import base_model_origin, origin_of
@@ -95,6 +96,11 @@ class Recipe:
         network, training = reset(self.network), reset(self.training)
         model = {"base_model": self.base_model, "settings": self.settings}
         return model | {"network": network, "training": training}
+
+    def short_hash(self) -> str:
+        """Tells the candidates of a sweep apart in their runs' names."""
+        parent = self.parent.short_hash() if isinstance(self.parent, Recipe) else None
+        return digest([self.used(UNUSED), parent])[:6]
 
     def code(self) -> tuple[str, ...]:
         """Hashes of the plug-ins' code that it runs."""

@@ -4,6 +4,7 @@ The path of each holds a hash of its job's settings, of the paths that the job r
 revision of its code. So a changed setting names another file, and the old file stays.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,9 @@ from pydantic_core import to_jsonable_python
 from renewnat.config.decoding import Decoding
 from renewnat.config.external import External
 from renewnat.config.ids import REVISIONS, digest
-from renewnat.config.methods import BASE_MODELS
+from renewnat.config.manifest import Row
+from renewnat.config.methods import BASE_MODELS, DecodingRule
+from renewnat.config.plugins import origin_of
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Direction, Run
 from renewnat.files import read_json
@@ -31,20 +34,22 @@ class Result(NamedTuple):
     settings: dict[str, Any]  # the arguments of its job, besides the files that its rule names
 
 
-def _result(pattern: Path, settings: dict[str, Any], *depends_on: Any) -> Result:
-    """`depends_on` has what else determines it. A run in the settings stands for its weights."""
-    hash_ = digest(to_jsonable_python([settings, depends_on]))
-    return Result(Path(str(pattern).replace(layout.HASH, hash_)), settings)
-
-
 class ResultFiles:
     """Runs go by their names here."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, undecided: "ResultFiles | None" = None) -> None:
+        """Once sweeps are decided, a job has fewer rows. Its path stays that of `undecided`."""
         self.study, self.config = study, study.config
         self.masks = {"alpha": self.config.decoding.alphas, "delta": self.config.decoding.deltas}
-        self.tuning = cache(self._tuning)  # most other results depend on these two
-        self.translations = cache(self._translations)
+        self.tuning = cache(self._tuning)  # most other results depend on it
+        self._paths: dict[Path, Path] = undecided._paths if undecided else {}
+
+    def _result(self, pattern: Path, settings: dict[str, Any], *depends_on: Any) -> Result:
+        """`depends_on` has what else determines it. A run in `settings` stands for its weights."""
+        if pattern not in self._paths:
+            hash_ = digest(to_jsonable_python([settings, depends_on]))
+            self._paths[pattern] = Path(str(pattern).replace(layout.HASH, hash_))
+        return Result(self._paths[pattern], settings)
 
     def approval(self, teacher: AnyRun) -> Result:
         beam = self.config.distillation.beam
@@ -55,7 +60,7 @@ class ResultFiles:
             "preset": self.config.corpora[teacher.direction.corpus].preset,
         }
         pattern = layout.RunFiles(teacher.id).approval
-        return _result(pattern, settings, self.length_penalty(teacher, beam))
+        return self._result(pattern, settings, self.length_penalty(teacher, beam))
 
     def _tuning(self, name: str) -> Result:
         run, decoding = self._run(name), self.config.decoding
@@ -67,16 +72,41 @@ class ResultFiles:
             "length_beam": decoding.length_beam,
             "length_weights": self.study.length_weights(run),
         }
-        return _result(self._files(name).tuning, settings, self.trigrams(run), DECODING)
+        return self._result(self._files(name).tuning, settings, self.trigrams(run), DECODING)
 
-    def _translations(self, name: str) -> Result:
+    def translations(self, name: str) -> Result:
         run = self.study.named[name]
         settings = {
             "trained": self.trained(run, self.study.systems_of(run)),
             "more_tests": self.more_tests(run.direction),
             "examples": self.config.examples_of(run.direction.corpus) if run.renews else 0,
         }
-        return _result(self._files(name).translations, settings, DECODING)
+        choices = self.choices(self.study.sweeps_of(name))
+        return self._result(self._files(name).translations, settings, choices, DECODING)
+
+    def valid(self, name: str) -> Result:
+        """Its translations and scores on the validation set."""
+        run = self.study.named[name]
+        settings = {
+            "trained": self.trained(run, self.study.valid_systems_of(run)),
+            "sweeps": self.config.decoding,
+            "examples": self.config.examples_of(run.direction.corpus),
+        }
+        return self._result(self._files(name).valid, settings, self.facts(run), SCORING)
+
+    def choice(self, sweep: str) -> Result:
+        """Its winner."""
+        candidates = self.study.sweeps[sweep]
+        scores = {row.runs[0]: self.valid(row.runs[0]).path for row in candidates}
+        earlier = self.choices(self.study.sweeps_behind(candidates)[:-1])
+        settings = {"candidates": candidates, "scores": scores}
+        return self._result(layout.shared_scores("choices", sweep), settings, earlier)
+
+    def choices(self, sweeps: Iterable[str]) -> list[Path]:
+        return [self.choice(sweep).path for sweep in sweeps]
+
+    def choices_for(self, artifact: str) -> list[Path]:
+        return self.choices(self.study.sweeps_behind(self.study.artifacts[artifact]))
 
     def scores(self, name: str) -> Result:
         if name in self.study.externals:
@@ -92,7 +122,7 @@ class ResultFiles:
             "examples": self.config.examples_of(run.direction.corpus),
         }
         inputs = self.translations(name).path, self.facts(run)
-        return _result(self._files(name).scores, settings, inputs, SCORING)
+        return self._result(self._files(name).scores, settings, inputs, SCORING)
 
     def _external_scores(self, system: External) -> Result:
         settings = {
@@ -101,32 +131,41 @@ class ResultFiles:
             "examples": self.config.examples_of(system.direction.corpus),
         }
         pattern = layout.shared_scores("external", system.name)
-        return _result(pattern, settings, self.study.subwords_of(system.direction), SCORING)
+        return self._result(pattern, settings, self.study.subwords_of(system.direction), SCORING)
 
     def sweeps(self, name: str) -> Result:
         trained = self.trained(self.study.named[name], self.study.swept()[name])
         settings = {"trained": trained, "masks": self.masks, "sweeps": self.config.decoding}
-        return _result(self._files(name).sweeps, settings, SCORING)
+        return self._result(
+            self._files(name).sweeps, settings, self.choices_for("figure2"), SCORING
+        )
 
     def noise(self, name: str) -> Result:
         trained = self.trained(self.study.named[name], self.study.under_noise()[name])
         settings = {"trained": trained, "sweeps": self.config.decoding}
-        return _result(self._files(name).noise, settings, SCORING)
+        choices = self.choices(self.study.sweeps_of(name))
+        return self._result(self._files(name).noise, settings, choices, SCORING)
 
     def deployed(self, name: str) -> Result:
         """The scores of its model folder's ways of decoding."""
         run = self._run(name)
         settings = {"trained": self.trained(run, deployed_systems(self.study.grid, run))}
-        return _result(self._files(name).deployed, settings, SCORING)
+        return self._result(self._files(name).deployed, settings, SCORING)
 
     def model(self, name: str) -> Result:
         run = self._run(name)
         credit = self.config.credits.get(run.direction.corpus)
         if run.distilled and (teacher := self.config.pretrained.get(run.direction.name)):
             credit = with_teacher(credit, teacher)
-        settings = {"trained": self.trained(run, {}), "beam": self.config.decoding.beam}
-        pattern = self._files(name).model
-        return _result(pattern, settings | {"credit": credit}, self.card_scores(run))
+        settings: dict[str, Any] = {
+            "trained": self.trained(run, {}),
+            "beam": self.config.decoding.beam,
+        }
+        corpus = run.direction.corpus
+        codes = self.config.corpora[corpus].codes
+        content = codes and self.study.texts.file_hash(codes, f"corpora.{corpus}.codes")
+        settings |= {"credit": credit, "codes": codes}
+        return self._result(self._files(name).model, settings, content, self.card_scores(run))
 
     def timing(self, name: str) -> Result:
         table, systems = self.study.timings[name]
@@ -139,7 +178,8 @@ class ResultFiles:
         }
         # No hash holds the machine, and another study may well run on another one.
         where = self.config.study, self.config.device
-        return _result(layout.shared_scores("timing", name), settings, where, SCORING)
+        pattern = layout.shared_scores("timing", name)
+        return self._result(pattern, settings, where, self.choices_for(table), SCORING)
 
     def disturbed_timings(self) -> list[Path]:
         """Their jobs found the machine busy, and measured nothing."""
@@ -149,24 +189,37 @@ class ResultFiles:
     def comet(self, table: str) -> Result:
         outputs = []
         for row in self.study.artifacts[table]:
-            for run in map(self.study.named.__getitem__, row.runs):
-                files = {"translations": self.translations(run.name).path}
-                files["text"] = layout.CorpusFiles(run.direction.test_corpus).text
-                outputs.append({"run": run, "system": row.system} | files)
+            for name in row.runs:
+                outputs.append({"system": row.system, "split": row.split} | self._output(name, row))
         settings = {"model": self.config.comet, "outputs": outputs, "sweeps": self.config.decoding}
-        return _result(layout.shared_scores("comet", table), settings, SCORING)
+        pattern = layout.shared_scores("comet", table)
+        return self._result(pattern, settings, self.choices_for(table), SCORING)
+
+    def _output(self, name: str, row: Row) -> dict[str, Any]:
+        """Where COMET finds a run's translations, and the text that they are of."""
+        run = self.study.externals[name] if row.is_external else self.study.named[name]
+        corpus = run.direction.test_corpus if row.split == "test" else run.direction.corpus_id
+        found = {"run": run, "text": layout.CorpusFiles(corpus).text}
+        if row.is_external:
+            return found
+        result = self.translations(name) if row.split == "test" else self.valid(name)
+        return found | {"translations": result.path}
 
     def corpus(self, id_: str) -> Result:
         """Its counts and checksums."""
         direction = self.study.direction_of(id_)
         pattern = layout.shared_scores("corpora", id_)
-        return _result(pattern, {"direction": direction}, self.more_tests(direction), SCORING)
+        return self._result(pattern, {"direction": direction}, self.more_tests(direction), SCORING)
 
     def trained(
         self, run: AnyRun, systems: dict[str, Decoding], timed: bool = False
     ) -> dict[str, Any]:
         """What a job reads as `Trained`."""
-        return {"run": run, "systems": systems} | self.model_files(run, systems, timed)
+        origins = (origin_of(DecodingRule, decoding.rule) for decoding in systems.values())
+        code = [origin.code for origin in origins if origin]
+        return {"run": run, "systems": systems, "code": code} | self.model_files(
+            run, systems, timed
+        )
 
     def model_files(
         self, run: AnyRun, systems: dict[str, Decoding], timed: bool = False
@@ -199,6 +252,13 @@ class ResultFiles:
             return files
         files = [self.approval(run).path] if run.role == "teacher" else []
         return [*files, *self.length_penalty(run, self.config.decoding.beam).values()]
+
+    def parents(self, run: AnyRun) -> list[Path]:
+        """The records of the trainings that it fine-tunes."""
+        parent = self.study.runs.get(getattr(run, "parent", None) or "")
+        if not parent or parent.role == "teacher":
+            return []
+        return [*self.parents(parent), layout.RunFiles(parent.id).trained]
 
     def card_scores(self, run: Run) -> dict[str, Path]:
         files = {"scores": self.scores(run.name).path, "deployed": self.deployed(run.name).path}

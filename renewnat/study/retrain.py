@@ -11,9 +11,9 @@ from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
 from renewnat.files import write_lines
 from renewnat.study import layout
-from renewnat.study.artifacts import named_row
 from renewnat.study.folders import studies_that_name
 from renewnat.study.grid import Grid
+from renewnat.study.rows import named_rows
 from renewnat.study.study import Study
 
 # The ids of the runs to put aside. They are marked only when the workflow has started.
@@ -32,7 +32,8 @@ def runs_of(study: Study, row: str) -> list[Run]:
     if row in (*config.models(), *config.variants):
         grid = Grid(config)
         for direction in dict.fromkeys(run.direction.name for run in study.runs.values()):
-            names += named_row(grid, grid.texts.direction(direction), row).runs
+            for each in named_rows(grid, grid.texts.direction(direction), row):
+                names += each.runs
     elif row in study.named:
         names = [row]
     else:
@@ -82,6 +83,8 @@ def put_aside() -> None:
 def targets(study: Study, runs: list[Run]) -> list[str]:
     """The runs' scores, and all that needs no other run. The rest may be days of training."""
     files = layout.StudyFiles(study.config.study)
+    if study.sweeps or study.validated():  # a run's test scores must not be asked for by name
+        return [name for name in study.artifacts if files.files_of(name)[0].exists()] or ["all"]
     scored = {name for name in study.named if files.scores("runs", name).exists()}
     scored |= {run.name for run in runs}
     if scored == study.named.keys():

@@ -1,13 +1,22 @@
 """A config's artifacts and runs, as the workflow and the reports ask about them."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from copy import copy
 from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 
+from renewnat.config import sweeps
 from renewnat.config.decoding import Decoding
 from renewnat.config.external import External
-from renewnat.config.manifest import BaseModelFacts, Manifest, Row, speed_figures, timing_name
+from renewnat.config.manifest import (
+    BaseModelFacts,
+    Manifest,
+    Row,
+    Split,
+    speed_figures,
+    timing_name,
+)
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Direction, Run
@@ -15,7 +24,7 @@ from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.stages.evaluate.records import SCORES_FORMAT_VERSION
 from renewnat.study import layout
-from renewnat.study.artifacts import ARTIFACTS, WITH_COMET, own_table
+from renewnat.study.artifacts import ARTIFACTS, own_table
 from renewnat.study.grid import Grid
 from renewnat.study.systems import transformer_systems, usual_systems
 
@@ -48,17 +57,67 @@ class Study:
         self.named |= trainings
         self.by_id = {run.id: run for run in self.named.values()}
         self.speed_figures = speed_figures(config.tables, self.artifacts)
-        self.timings = {  # each with its table
-            name: (table, systems)
-            for table in self.speed_figures.values()
-            for name, systems in self.timings_of(table).items()
-        }
-        self.comet = config.comet if set(WITH_COMET) & set(self.artifacts) else None
+        self.tables = [name for name in self.artifacts if name.startswith("table")]
+        self.comet = config.comet if self.tables else None
+        self.sweeps = self.grid.sweeps
+        self.undecided = self  # what must not depend on the sweeps' winners is read from this
+
+    def decided(self, winners: Collection[str]) -> "Study":
+        """With only the rows that count once these candidates have won their sweeps."""
+        study = copy(self)
+        study.artifacts = {}
+        for name, rows in self.artifacts.items():
+            study.artifacts[name] = [row for row in rows if sweeps.counts(row, winners)]
+        study.sweeps = {name: sweeps.competing(rows, winners) for name, rows in self.sweeps.items()}
+        return study
+
+    def rows_on(self, split: Split) -> list[Row]:
+        """The candidates of the sweeps are among the validation set's."""
+        groups = *self.artifacts.values(), *self.sweeps.values()
+        return [row for rows in groups for row in rows if row.split == split]
+
+    def tested(self) -> list[str]:
+        """The runs that meet the test set: those of its rows, with their teachers and parents."""
+        return self._with_earlier_runs(self.rows_on("test"))
+
+    def validated(self) -> list[str]:
+        """The runs of the rows on the validation set."""
+        return list(dict.fromkeys(run for row in self.rows_on("valid") for run in row.runs))
+
+    def _with_earlier_runs(self, rows: Iterable[Row]) -> list[str]:
+        runs = (self.named[run] for row in rows if not row.is_external for run in row.runs)
+        found = self._ids_with_earlier_runs(runs)
+        names = {self.by_id[id_].name for id_ in found}
+        return [name for name in self.named if name in names]
+
+    def sweeps_behind(self, rows: Iterable[Row]) -> list[str]:
+        """Those on whose winners these rows depend, the earliest first."""
+        found = {sweeps.sweep_of(candidate) for row in rows for candidate in row.when}
+        return [name for name in self.sweeps if name in found]
+
+    def sweeps_of(self, run: str) -> list[str]:
+        """Those that decide whether a run translates the test set, or in which ways."""
+        if not self.sweeps:
+            return []
+        rows = [row for row in self.rows_on("test") if run in self._with_earlier_runs([row])]
+        if any(not row.when for row in rows):
+            rows = [row for row in rows if run in row.runs and row.decoding.given()]
+        return self.sweeps_behind(rows)
+
+    @property
+    def timings(self) -> dict[str, tuple[str, Systems]]:
+        """Each with its table."""
+        found = {}
+        for table in self.speed_figures.values():
+            for name, systems in self.timings_of(table).items():
+                found[name] = table, systems
+        return found
 
     @property
     def needs_transformers(self) -> bool:
         """The library, for a pretrained teacher from elsewhere."""
-        return not all(run.pretrained.is_model_folder for run in self.grid.pretrained.values())
+        given = (run.pretrained for run in self.grid.pretrained.values())
+        return not all(each.is_model_folder or each.is_checkpoint for each in given)
 
     def scored_for(self, artifact: str) -> list[str]:
         """The names of its score files: runs, and other systems' translations."""
@@ -76,13 +135,17 @@ class Study:
         return [each for each in earlier if each]
 
     def lineage(self, runs: Iterable[AnyRun]) -> list[Run]:
-        """The trainings that these rest on, with their own. `plan` and `run` both go by this."""
+        """The trainings that these depend on, with their own. `plan` and `run` both go by this."""
+        found = self._ids_with_earlier_runs(runs)
+        return [run for id_, run in self.runs.items() if id_ in found]
+
+    def _ids_with_earlier_runs(self, runs: Iterable[AnyRun]) -> set[str]:
         waiting, found = list(runs), set[str]()
         while waiting:
             run = waiting.pop()
             found.add(run.id)
             waiting += self.earlier_runs(run)
-        return [run for run in self.runs.values() if run.id in found]
+        return found
 
     def direction_of(self, corpus_id: str) -> Direction:
         """Any of that corpus's."""
@@ -117,20 +180,27 @@ class Study:
 
     def one_pass_runs(self) -> list[str]:
         """Of the first direction."""
-        runs = (r for r in self.runs.values() if r.direction.name == self.config.directions[0])
+        tested = (self.named[name] for name in self.tested())
+        runs = (run for run in tested if run.direction.name == self.config.directions[0])
         return [run.name for run in runs if run.base_model and BASE_MODELS[run.base_model].drafts]
 
     def systems_of(self, run: AnyRun) -> dict[str, Decoding]:
         """All that translate the test set."""
-        rows = (row for rows in self.artifacts.values() for row in rows if run.name in row.runs)
+        rows = (row for row in self.rows_on("test") if run.name in row.runs)
         return usual_systems(self.grid, run) | {row.system: row.decoding for row in rows}
+
+    def valid_systems_of(self, run: AnyRun) -> dict[str, Decoding]:
+        """They include those of rows that lose, so that no sweep waits for its own result."""
+        rows = self.undecided.rows_on("valid")
+        return {row.system: row.decoding for row in rows if run.name in row.runs}
 
     def needs_trigrams(self, run: Run) -> bool:
         """Whether a search that is tried for it, or that a row asks of it, reads them."""
         built = run.architecture(vocabulary_size=1)
         given = self.config.decoding.searches.get(built.base_model, {})
         tried = (Decoding(search=s) for s in resolve_name(built.method.search).candidates(given))
-        return any(map(built.reads_trigrams, (*tried, *self.systems_of(run).values())))
+        asked = self.undecided.systems_of(run) | self.valid_systems_of(run)
+        return any(map(built.reads_trigrams, (*tried, *asked.values())))
 
     def length_weights(self, run: AnyRun | External) -> tuple[float, ...]:
         """Those of which the validation set chooses one for NPD's ranking."""
@@ -141,7 +211,7 @@ class Study:
         """By `timing_name`. Speed does not depend on the seed, so the first stands for all."""
         timings: dict[str, Systems] = {}
         for row in self.artifacts[table] if table in self.speed_figures.values() else ():
-            if row.is_external:
+            if not row.can_be_timed:
                 continue
             systems = (
                 self._on_every_engine(row) if table == "table1" else {row.system: row.decoding}
@@ -152,7 +222,7 @@ class Study:
 
     def is_timed_on_cpu(self, table: str) -> bool:
         """Even beside a GPU, if a row runs nowhere else: its speed-up needs one processor."""
-        return any(row.decoding.needs_cpu for row in self.artifacts[table])
+        return any(row.decoding.needs_cpu for row in self.undecided.artifacts[table])
 
     def _on_every_engine(self, row: Row) -> dict[str, Decoding]:
         """That needs no MODEL folder."""
@@ -198,4 +268,13 @@ class Study:
             one_pass_runs=tuple(self.one_pass_runs()),
             base_models={name: BaseModelFacts.of(name) for name in base_models},
             more_tests={name: self.texts.more_tests_of(each) for name, each in directions.items()},
+            sweeps={name: tuple(rows) for name, rows in self.sweeps.items()},
+            tested_when=self._tested_when(),
         )
+
+    def _tested_when(self) -> dict[str, tuple[tuple[str, ...], ...]]:
+        conditions: dict[str, dict[tuple[str, ...], None]] = {name: {} for name in self.named}
+        for row in self.rows_on("test"):
+            for name in self._with_earlier_runs([row]):
+                conditions[name][row.when] = None
+        return {name: tuple(whens) for name, whens in conditions.items() if () not in whens}

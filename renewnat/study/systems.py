@@ -2,16 +2,18 @@
 
 from renewnat.config.decoding import Decoding, DecodingSettings
 from renewnat.config.methods import BASE_MODELS
-from renewnat.config.pretrained import AnyRun, PretrainedRun
+from renewnat.config.pretrained import AnyRun, PretrainedRun, has_own_subwords
 from renewnat.config.runs import Run
 from renewnat.errors import RenewNATError
 from renewnat.study.grid import Grid
 
 
-def ranking_teacher(grid: Grid, run: Run) -> Run | None:
+def ranking_teacher(grid: Grid, run: Run) -> AnyRun | None:
     """It can rank a student's candidates if they share a vocabulary."""
     dataset = grid.texts.datasets[run.dataset_id]
-    return dataset.teacher if isinstance(dataset.teacher, Run) and not dataset.vocabulary else None
+    if not dataset.teacher or has_own_subwords(dataset.teacher) or dataset.vocabulary:
+        return None
+    return dataset.teacher
 
 
 def transformer_systems(sweeps: DecodingSettings) -> dict[str, Decoding]:
@@ -44,9 +46,9 @@ def deployed_systems(grid: Grid, run: Run) -> dict[str, Decoding]:
 def usual_systems(grid: Grid, run: AnyRun) -> dict[str, Decoding]:
     """The first is the run's plain one."""
     sweeps = grid.config.decoding
-    if isinstance(run, PretrainedRun):
+    if has_own_subwords(run):
         return {"beam": transformer_systems(sweeps)["ct2-beam"]}
-    if run.role != "nat":
+    if isinstance(run, PretrainedRun) or run.role != "nat":
         return {"beam": transformer_systems(sweeps)["beam"]}
     ranker = sweeps.ranker if ranking_teacher(grid, run) else "model"
     npd = Decoding(length_beam=sweeps.length_beam, ranker=ranker)
@@ -56,8 +58,9 @@ def usual_systems(grid: Grid, run: AnyRun) -> dict[str, Decoding]:
 def check(grid: Grid, run: AnyRun, decoding: Decoding) -> None:
     """Refuses, before any training, a way of decoding that the run will not follow."""
     if isinstance(run, PretrainedRun):
-        if decoding.given().items() - {("beam", decoding.beam), ("engine", "ctranslate2")}:
-            raise RenewNATError("A pretrained teacher runs on ctranslate2, and takes only a beam.")
+        engine = usual_systems(grid, run)["beam"].engine
+        if decoding.given().items() - {("beam", decoding.beam), ("engine", engine)}:
+            raise RenewNATError(f"A pretrained teacher runs on {engine}, and takes only a beam.")
         return None
     if decoding.protect:
         run.direction.text.check_protecting()
@@ -65,4 +68,6 @@ def check(grid: Grid, run: AnyRun, decoding: Decoding) -> None:
         return run.transformer(vocabulary_size=1).check(decoding)
     if decoding.ranker == "teacher" and not ranking_teacher(grid, run):
         raise RenewNATError("No teacher with this run's vocabulary can rank.")
+    if decoding.length == "oracle" and decoding.length_beam > 1:
+        raise RenewNATError("The oracle knows the length, so leave out length_beam.")
     run.architecture(vocabulary_size=1).check(decoding.over(run.decoding()))

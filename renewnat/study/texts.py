@@ -8,7 +8,7 @@ from renewnat.config.corpus import Corpus, Distilled, Download, Subwords
 from renewnat.config.ids import content_of, download_id, file_hash, identify
 from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Direction, Sample
-from renewnat.config.source import Source, is_address
+from renewnat.config.source import Source
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.stages.data.vocabularies import given_hash
@@ -212,12 +212,11 @@ class Texts:
         corpus = self.config.corpora[name]
         if corpus.raw_text is not None:
             return corpus.raw_text
-        distilled = {
-            self.file_hash(given.target.expanduser())
-            for direction, given in self.config.distilled.items()
-            if direction.startswith(f"{name}.")
-        }
-        files = (Path(file) for each in corpus.train for file in each.files if not is_address(file))
+        distilled = set[str]()
+        for direction, given in self.config.distilled.items():
+            if direction.startswith(f"{name}."):
+                distilled.update(map(self.file_hash, given.target_files(direction.split("-")[-1])))
+        files = (file for source in corpus.train for file in source.local_files())
         return not any(self.file_hash(file, f"corpora.{name}") in distilled for file in files)
 
     def dataset(

@@ -7,6 +7,7 @@ from threading import Lock
 from sentencepiece import SentencePieceProcessor
 from subword_nmt.apply_bpe import BPE
 
+from renewnat.errors import RenewNATError
 from renewnat.text.words import merged
 
 SENTENCEPIECE_FILE = "sentencepiece.model"
@@ -39,6 +40,11 @@ class SubwordNmt:
     CACHED_WORDS = 100_000  # the library would remember every word of the corpus
 
     def __init__(self, folder: Path) -> None:
+        if not (folder / BPE_FILE).exists():
+            raise RenewNATError(
+                f"{folder} has no BPE codes, so it cannot translate raw text. Give them under its "
+                "corpus's `codes`, and run the study again. That trains nothing."
+            )
         with (folder / BPE_FILE).open(encoding="utf-8") as codes:
             self._bpe = BPE(codes)
         self._caching = Lock()
@@ -58,6 +64,9 @@ class SubwordNmt:
 
 class Given(SubwordNmt):
     """Of a segmented corpus, whose words are its pieces."""
+
+    def __init__(self, _folder: Path) -> None:
+        """It needs no codes."""
 
     def split(self, words: list[str]) -> list[str]:
         return words

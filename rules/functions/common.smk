@@ -54,6 +54,21 @@ wildcard_constraints:
     hash="[0-9a-f]{10}",
 
 
+@cache
+def edition_for(winners):
+    return edition.decided(winners) if study.sweeps else edition
+
+
+def decided(sweeps):
+    """The edition with the winners of these sweeps. Snakemake asks again once they are known."""
+    winners = set()
+    for sweep in sweeps:
+        hash_ = results.choice(sweep).path.stem.rpartition("-")[2]
+        choice = checkpoints.choose.get(name=sweep, hash=hash_).output[0]
+        winners.add(read_json(Path(choice))["winner"])
+    return edition_for(frozenset(winners))
+
+
 def run_of(wildcards):
     return study.by_id[wildcards.id]
 

@@ -14,7 +14,9 @@ def rehearsed():
 
 def accounted_results():
     """Those that the report is made from."""
-    files = [file for artifact in edition.shown for file in edition.needed_for(artifact)]
-    for name, run in study.named.items():
-        files += [results.scores(name).path, results.translations(name).path, *results.facts(run)]
+    final = decided(study.sweeps)
+    files = [file for artifact in final.shown for file in final.needed_for(artifact)]
+    files += final.all_scores()
+    for name in final.study.tested():
+        files += [results.translations(name).path, *results.facts(study.named[name])]
     return sorted(set(files))

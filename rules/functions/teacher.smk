@@ -5,13 +5,18 @@ def distillation(wildcards):
     return study.texts.distillations[wildcards.dataset]
 
 
-def is_model_folder(run):
-    return is_pretrained(run) and run.pretrained.is_model_folder
+def origin(run):
+    """Which rule brings a teacher into work/."""
+    if not is_pretrained(run):
+        return "training"
+    if run.pretrained.is_checkpoint:
+        return "checkpoint"
+    return "model folder" if run.pretrained.is_model_folder else "hub"
 
 
 def teachers_subwords(teacher):
     corpus = layout.CorpusFiles(teacher.direction.whole_corpus)
-    return {} if is_pretrained(teacher) else {"subwords": corpus.subwords}
+    return {} if has_own_subwords(teacher) else {"subwords": corpus.subwords}
 
 
 def originals(wildcards):

@@ -40,7 +40,7 @@ def test_a_local_checkpoint_fills_the_column_and_retrains_nothing(miniature, tmp
 def test_a_model_that_cannot_be_had_stops_all_before_any_job(tmp_path, overlay):
     result = Workflow(tmp_path).run(overlay="comet: gone/checkpoints/model.ckpt")
     assert result.returncode != 0
-    assert "cannot be had" in result.stdout and "null to go on without COMET" in result.stdout
+    assert "cannot be loaded" in result.stdout and "null to go on without COMET" in result.stdout
     assert not (tmp_path / "work/corpora").exists()
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 from renewnat.config.corpus import Segmented
 from renewnat.errors import RenewNATError
 from renewnat.files import read_lines, write_lines
+from renewnat.stages.data.sources.data_bin import subwords_in
 from renewnat.text.pieces import BPE_FILE, SubwordNmt
-from renewnat.text.vocabulary import SPECIALS, UNK, Vocabulary
+from renewnat.text.vocabulary import FIRST_WORD, SPECIALS, UNK, Vocabulary
 
 SAMPLE = 1000  # lines that are checked against the codes and the dictionary
 MAX_UNKNOWN = 0.02
@@ -34,19 +35,42 @@ def _codes(file: Path) -> list[str]:
     return header + [" ".join(line.split(" ")[:2]) for line in lines]
 
 
-def import_subwords(given: Segmented, sides: Iterable[Sentences], output: Path) -> list[str]:
-    """Writes the codes, which only a MODEL's raw input needs, and returns the symbols."""
-    write_lines(output / BPE_FILE, _codes(given.codes))
-    bpe, seen = SubwordNmt(output), set[str]()
+def import_subwords(
+    given: Segmented, sides: Iterable[Sentences], output: Path, dictionaries: Iterable[Path] = ()
+) -> list[str]:
+    """Writes any codes, which only a MODEL's raw input needs, and returns the symbols.
+
+    `dictionaries` are those of a data-bin. Without any, the training text gives the symbols.
+    """
+    bpe, seen = write_codes(given.codes, output) if given.codes else None, set[str]()
     for sentences in sides:
         sample = [*islice(sentences, SAMPLE)]
-        # Not all: a vocabulary filter splits rare words further.
-        if sum(bpe.split(bpe.join(pieces)) == pieces for pieces in sample) < len(sample) / 2:
+        if bpe and not _are_made_with(bpe, sample):
             raise RenewNATError(f"The training text was not made with the codes in {given.codes}.")
         seen.update(*sample, chain.from_iterable(sentences))
-    entry = r"([^ \t]+)[ \t]\d+", "a subword and its count"
-    symbols = _fields(given.dictionary, *entry) if given.dictionary else sorted(seen)
-    return [*dict.fromkeys(symbol for symbol in symbols if symbol not in SPECIALS)]
+    symbols = [symbol for file in dictionaries for symbol in subwords_in(file)]
+    if given.dictionary:
+        symbols += _fields(given.dictionary, r"([^ \t]+)[ \t]\d+", "a subword and its count")
+    return [*dict.fromkeys(each for each in symbols or sorted(seen) if each not in SPECIALS)]
+
+
+def write_codes(codes: Path, output: Path) -> SubwordNmt:
+    write_lines(output / BPE_FILE, _codes(codes))
+    return SubwordNmt(output)
+
+
+def _are_made_with(bpe: SubwordNmt, sentences: list[list[str]]) -> bool:
+    """Not all need be: a vocabulary filter splits rare words further."""
+    same = sum(bpe.split(bpe.join(pieces)) == pieces for pieces in sentences)
+    return same >= len(sentences) / 2
+
+
+def add_codes(codes: Path, folder: Path) -> None:
+    """To a model folder whose corpus came without them."""
+    symbols = Vocabulary.load(folder).symbols[FIRST_WORD:]
+    words = [[symbol] for symbol in symbols if len(symbol) > 2 and not symbol.endswith("@@")]
+    if not _are_made_with(write_codes(codes, folder), words):
+        raise RenewNATError(f"The corpus's subwords were not made with the codes in {codes}.")
 
 
 def check_known(files: list[Path], subwords: Path) -> None:

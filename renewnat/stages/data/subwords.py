@@ -11,6 +11,7 @@ from sentencepiece import SentencePieceProcessor, SentencePieceTrainer, set_rand
 from subword_nmt.learn_bpe import learn_bpe
 
 from renewnat.config.corpus import Corpus
+from renewnat.config.data_bin import dictionary
 from renewnat.errors import RenewNATError
 from renewnat.files import read_lines, write_lines
 from renewnat.stages.data.clean import PARAGRAPHS
@@ -40,7 +41,10 @@ def learn(corpus: Corpus, text: Path, output: Path) -> None:
 
     sides = [*map(recased, corpus.languages)]
     if corpus.segmented:
-        return vocabulary.Vocabulary(import_subwords(corpus.segmented, sides, output)).save(output)
+        folder = corpus.data_bin
+        dictionaries = [dictionary(folder, each) for each in corpus.languages] if folder else []
+        symbols = import_subwords(corpus.segmented, sides, output, dictionaries)
+        return vocabulary.Vocabulary(symbols).save(output)
     learner = _learn_subword_nmt if corpus.subwords.kind == "subword-nmt" else _learn_sentencepiece
     vocabulary.Vocabulary(learner(chain(*sides), corpus.subwords.size, output)).save(output)
 

@@ -10,6 +10,7 @@ from renewnat.errors import RenewNATError
 from renewnat.files import in_step, read_lines
 from renewnat.stages.data.overlap import HeldOut, Pair, pairs_in
 from renewnat.stages.data.sample import drawn
+from renewnat.stages.data.sources.data_bin import data_bin_pairs
 from renewnat.stages.data.sources.sentences import check_sentences
 from renewnat.stages.distill.checks import Lesson, write_checked
 from renewnat.text.moses import CASED_MOSES
@@ -25,12 +26,13 @@ def without_marks(line: str) -> str:
 
 def given_pairs(direction: Direction, given: Distilled) -> Iterator[Pair]:
     """As cleaned training text has them."""
-    moses = direction.text.moses
+    moses, languages = direction.text.moses, direction.text.languages
+    is_tokenized = bool(given.tokenized or given.data_bin)
 
-    def lines(file: Path, language: str) -> Iterator[str]:
+    def lines(text: Iterable[str], file: Path | None, language: str) -> Iterator[str]:
         words, tokens = (
             words_for(language, moses),
-            given.tokenized and words_for(language, CASED_MOSES),
+            is_tokenized and words_for(language, CASED_MOSES),
         )
 
         def plain(line: str) -> str:
@@ -38,12 +40,12 @@ def given_pairs(direction: Direction, given: Distilled) -> Iterator[Pair]:
                 return " ".join(words.tokenize(without_marks(line) if tokens else line))
             return without_marks(line) if moses else tokens.detokenize(without_marks(line).split())
 
-        found = map(normalize, read_lines(file))
+        found = map(normalize, text)
         if direction.text.segmented:
             kept, judged = tee(found)
             checked = check_sentences(map(without_marks, judged), str(file))
             return (line for _, line in zip(checked, kept, strict=True))
-        if given.tokenized:
+        if is_tokenized:
             return check_sentences(map(plain, found), str(file))
         return map(plain, check_sentences(found, f"{file} (with tokenized: false)"))
 
@@ -52,8 +54,14 @@ def given_pairs(direction: Direction, given: Distilled) -> Iterator[Pair]:
             f"{given.source} has {counts[0]:,} lines, but {given.target} has {counts[1]:,}."
         )
 
-    languages = direction.text.source, direction.text.target
-    return in_step([*map(lines, given.files, languages)], unequal)
+    texts: list[Iterable[str]]
+    if given.data_bin:
+        first, second = tee(data_bin_pairs(given.data_bin / "train", languages))
+        texts = [(source for source, _ in first), (target for _, target in second)]
+    else:
+        texts = [*map(read_lines, given.files)]
+    files = given.source or given.data_bin, given.target or given.data_bin
+    return in_step([*map(lines, texts, files, languages)], unequal)
 
 
 def import_distilled(

@@ -1,6 +1,6 @@
 """Sequence-level distillation by a teacher, in shards that each finish alone.
 
-A pretrained teacher has no `subwords`, as it brings its own.
+A teacher that brings subwords of its own has no `subwords`.
 """
 
 import math
@@ -66,12 +66,13 @@ def approve_teacher(
     references = [words.comparable(reference) for reference in references]
     bleu = bleu_with(direction.text.bleu_tokenizer).corpus_score(hypotheses, [references]).score
 
+    is_pretrained = (teacher / ORIGIN_FILE).exists()
     score, metric = bleu, "sacreBLEU"
     if floor.tokenized:
         score, metric = tokenized_bleu(hypotheses, references, direction.text), "tokenized BLEU"
     if score < floor.bleu:
-        fix = "See that it is for these languages"
-        if subwords:
+        fix = "See that it is for these languages and this text"
+        if not is_pretrained:
             fix = (
                 "Look at its validation scores in its training's log. If they still rise, raise "
                 f"presets.{preset}.teacher.training.updates"
@@ -81,7 +82,7 @@ def approve_teacher(
             f"below its floor of {floor.bleu:g}, so no student trains. {fix}. To go on with this "
             f"teacher, lower presets.{preset}.teacher.min_bleu, which trains nothing again."
         )
-    origin = {} if subwords else read_json(teacher / ORIGIN_FILE)
+    origin = read_json(teacher / ORIGIN_FILE) if is_pretrained else {}
     write_json(output, {"valid_sacrebleu": bleu} | origin)
 
 

@@ -6,7 +6,7 @@ from renewnat.config.decoding import Decoding
 from renewnat.files import write_lines
 from renewnat.runtime.loading import native_is_missing
 from renewnat.stages.evaluate.metrics import score
-from renewnat.stages.evaluate.records import DEPLOYED_SCORES, write_record
+from renewnat.stages.evaluate.records import FOLDER_SCORES, write_record
 from renewnat.stages.evaluate.systems import Trained, open_system
 
 
@@ -21,8 +21,9 @@ def score_model(trained: Trained, text: Path, threads: int, output: Path) -> Non
     systems = {}
     for name, decoding in trained.systems.items():
         if _can_run(decoding):
-            lines = [line for line, _ in open_system(trained, decoding, "cpu", threads)(sources)]
+            system = open_system(trained, decoding, "cpu", threads)
+            lines = [line for line, _ in system(sources, references)]
             write_lines(output / f"{name}.txt", lines)
             found = score(lines, references, direction.text.bleu_tokenizer)
             systems[name] = found | {"decoding": decoding.model_dump()}
-    write_record(output / DEPLOYED_SCORES, {"id": trained.run.id, "systems": systems})
+    write_record(output / FOLDER_SCORES, {"id": trained.run.id, "systems": systems})

@@ -40,7 +40,7 @@ def _check_form(system: External, lines: list[str]) -> None:
 
 
 def _both_forms(
-    lines: list[str], tokenized: bool, text: Text, subwords: Path
+    lines: list[str], tokenized: bool, text: Text, subwords: Path | None
 ) -> tuple[list[str], list[str]]:
     """Detokenized, and in the tokens of the corpus's recipe."""
     if tokenized and any(MARK in line for line in lines):  # SentencePiece's pieces spell raw text
@@ -54,6 +54,23 @@ def _both_forms(
     return detokenized, [" ".join(words.recase(words.comparable(line).split())) for line in tokens]
 
 
+def given_lines(system: External, text: Path) -> list[str]:
+    """`text` is the cleaned corpus, whose test set they must match."""
+    file, target = system.file.expanduser(), system.direction.text.target
+    given = [line for line, _ in read_aligned(file, text / f"test.{target}")]
+    if sha256(file) != system.sha256:
+        raise RenewNATError(f"{system.file} has changed since the workflow began. Start it again.")
+    _check_form(system, given)
+    return [normalize(line) for line in given[: system.direction.rehearsed]]
+
+
+def detokenized(system: External, text: Path) -> list[str]:
+    """Without the case and diacritics that the corpus's references have lost."""
+    form = system.direction.text
+    lines, _ = _both_forms(given_lines(system, text), bool(system.tokenized), form, None)
+    return [*map(words_for(form.target, form.moses).comparable, lines)]
+
+
 def score_external(
     system: External,
     sweeps: DecodingSettings,
@@ -62,15 +79,8 @@ def score_external(
     examples: int,
     output: Path,
 ) -> None:
-    file, form = system.file.expanduser(), system.direction.text
-    sources, references = system.direction.read(text, "test")
-    given = [line for line, _ in read_aligned(file, text / f"test.{form.target}")]
-    if sha256(file) != system.sha256:
-        raise RenewNATError(f"{system.file} has changed since the workflow began. Start it again.")
-    _check_form(system, given)
-    given = given[: system.direction.rehearsed]
-
-    lines, tokens = _both_forms([*map(normalize, given)], bool(system.tokenized), form, subwords)
+    form, (sources, references) = system.direction.text, system.direction.read(text, "test")
+    lines, tokens = _both_forms(given_lines(system, text), bool(system.tokenized), form, subwords)
     segmenter = Segmenter(subwords, form)
     scorer, words = Scorer(form, segmenter, references), words_for(form.target, form.moses)
     scores = scorer([words.comparable(line) for line in lines], tokens)

@@ -10,7 +10,7 @@ from renewnat.config.base import Settings
 from renewnat.files import write_json
 
 SCORES_FORMAT_VERSION = 4
-DEPLOYED_SCORES = "scores.json"  # beside the translations of a model folder's ways of decoding
+FOLDER_SCORES = "scores.json"  # in a job's folder that also has the translations
 
 
 class Kind(Settings):

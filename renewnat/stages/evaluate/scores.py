@@ -1,6 +1,7 @@
 """A run's score file: all that a report may say about it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 from renewnat.config.addresses import without_secrets
 from renewnat.config.decoding import Decoding, DecodingSettings
 from renewnat.config.models import NatTraining
+from renewnat.config.old_formats import upgraded_training
 from renewnat.config.pretrained import AnyRun
 from renewnat.config.runs import Direction, Run
 from renewnat.files import read_aligned, read_json, read_lines, write_json
@@ -34,27 +36,25 @@ def about_the_test_set(
     }
 
 
-def score_run(
+def run_record(
     run: AnyRun,
     sweeps: DecodingSettings,
     systems: dict[str, Decoding],
     translations: Path,
-    subwords: Path,
-    text: Path,
-    more_tests: dict[str, Path],
+    segmenter: Segmenter,
+    pairs: tuple[list[str], list[str]],
     facts: list[Path],
-    teacher: str | None,
     examples: int,
-    output: Path,
-    trained: Path | None = None,
-    pieces: Path | None = None,
-) -> None:
-    """`facts` are JSON files from earlier steps, such as the tuning, which are kept as they are.
+    record: Path | None,
+    pieces: Path | None,
+    parents: Sequence[Path],
+) -> dict[str, Any]:
+    """What a run's scores on the test set and on the validation set have in common.
 
-    A pretrained teacher has no `trained` and no `pieces`.
+    `facts` are JSON files from earlier steps, such as the tuning, which are kept as they are.
+    A pretrained teacher has no `record` of its training, and no `pieces`.
     """
-    sources, references = run.direction.read(text, "test")
-    segmenter = Segmenter(subwords, run.direction.text)
+    sources, references = pairs
     scorer = Scorer(run.direction.text, segmenter, references)
     scored = {}
     for name, decoding in systems.items():
@@ -63,29 +63,68 @@ def score_run(
         scored[name] = scorer([*lines], [*subwords_written]) | {"decoding": decoding.model_dump()}
         scored[name]["quoted"] = spread(lines, examples)
 
-    def scored_on(test: str, folder: Path) -> dict[str, Any]:
-        truths = [*map(segmenter.target.comparable, run.direction.read(folder, "test")[1])]
-        found = {name: read_lines(translations / f"tests/{test}/{name}.txt") for name in systems}
-        tokenizer = run.direction.text.bleu_tokenizer
-        return {name: score([*lines], truths, tokenizer) for name, lines in found.items()}
-
     counts = pieces / "counts.json" if pieces and run.distilled else None
-    record = {
+    found = {
         "id": run.id,
-        "teacher": teacher,
         "run": run.model_dump(mode="json"),
         "decoding": sweeps.model_dump(mode="json"),
         "distillation": read_json(counts) if counts and counts.exists() else {},
         **{key: value for file in facts for key, value in read_json(file).items()},
-        "checkpoints": read_json(trained) if trained else {},
+        "checkpoints": read_json(record) if record else {},
+        "parents_updates": [upgraded_training(read_json(file))["updates"] for file in parents],
         **about_the_test_set(sources, scorer, segmenter, examples),
-        "examples": read_json(translations / "examples.json"),
         "systems": scored,
-        "more_tests": {folder.name: scored_on(test, folder) for test, folder in more_tests.items()},
     }
     if isinstance(run, Run):
-        record |= _about_the_model(run, len(segmenter.vocabulary))
-    write_record(output, record)
+        found |= _about_the_model(run, len(segmenter.vocabulary))
+    return found
+
+
+def score_run(
+    run: AnyRun,
+    sweeps: DecodingSettings,
+    systems: dict[str, Decoding],
+    translations: Path,
+    subwords: Path,
+    text: Path,
+    valid_text: Path,
+    more_tests: dict[str, Path],
+    facts: list[Path],
+    teacher: str | None,
+    examples: int,
+    output: Path,
+    record: Path | None = None,
+    pieces: Path | None = None,
+    parents: Sequence[Path] = (),
+) -> None:
+    segmenter, pairs = Segmenter(subwords, run.direction.text), run.direction.read(text, "test")
+    found = run_record(
+        run,
+        sweeps,
+        systems,
+        translations,
+        segmenter,
+        pairs,
+        facts,
+        examples,
+        record,
+        pieces,
+        parents,
+    )
+
+    def scored_on(folder: str, cleaned: Path, split: str) -> dict[str, Any]:
+        truths = [*map(segmenter.target.comparable, run.direction.read(cleaned, split)[1])]
+        lines = {name: read_lines(translations / folder / f"{name}.txt") for name in systems}
+        tokenizer = run.direction.text.bleu_tokenizer
+        return {name: score([*each], truths, tokenizer) for name, each in lines.items()}
+
+    for name, scores in scored_on("valid", valid_text, "valid").items():
+        found["systems"][name]["valid_bleu"] = scores["bleu"]
+    found["more_tests"] = {}
+    for test, cleaned in more_tests.items():
+        found["more_tests"][cleaned.name] = scored_on(f"tests/{test}", cleaned, "test")
+    found |= {"teacher": teacher, "examples": read_json(translations / "examples.json")}
+    write_record(output, found)
 
 
 def _about_the_model(run: Run, vocabulary_size: int) -> dict[str, Any]:
@@ -95,7 +134,9 @@ def _about_the_model(run: Run, vocabulary_size: int) -> dict[str, Any]:
         parameters = run.transformer(vocabulary_size).exact_parameters
         return {"more_settings": settings, "parameters": parameters}
     own = run.architecture(vocabulary_size).own
-    for method, each in ((run.base_model, own), (run.training.strategy, run.training.options())):
+    training = run.training
+    methods = [(run.base_model, own), (training.strategy, training.options())]
+    for method, each in (*methods, (training.draft_loss, training.loss_options())):
         for key, value in each.model_dump(mode="json").items():
             settings[f"{method}.{key}"] = value
     return {"more_settings": settings}

@@ -31,7 +31,7 @@ def sweep(
             allowed = run.decoding(**{rule: value})
             decoding = decoding.but(alpha=allowed.alpha, delta=allowed.delta)
         if (key := repr(decoding)) not in known:
-            translations = open_system(trained, decoding, device, threads)(sources)
+            translations = open_system(trained, decoding, device, threads)(sources, references)
             known[key] = bleu.corpus_score([line for line, _ in translations], None).score
         return known[key]
 

@@ -11,11 +11,12 @@ from typing import Any
 from renewnat.config.base import Settings
 from renewnat.config.decoding import Decoding
 from renewnat.config.models import Device
-from renewnat.config.pretrained import AnyRun, PretrainedRun
+from renewnat.config.pretrained import AnyRun, has_own_subwords
 from renewnat.config.runs import Run
 from renewnat.files import read_json, write_aligned, write_json, write_lines
 from renewnat.runtime.explain import explained
 from renewnat.runtime.machine import Machine
+from renewnat.runtime.rule import rewritten
 from renewnat.runtime.search import Sentence
 from renewnat.runtime.shortlist import Shortlist
 from renewnat.runtime.transformer import CONVERTED_FILES, SHORTLIST_FILE, TransformerTranslator
@@ -24,9 +25,11 @@ from renewnat.runtime.trigrams import Trigrams
 from renewnat.stages.distill.autoregressive import Autoregressive
 from renewnat.stages.distill.model_folder import open_pretrained
 from renewnat.stages.distill.pretrained import PretrainedTeacher
+from renewnat.stages.evaluate.oracle import at_reference_lengths
 from renewnat.text.segmenter import Segmenter, check_weights
 
-System = Callable[[list[str]], list[tuple[str, str]]]  # to translations, and their subwords
+# From sources to translations, each with its subwords. Only an oracle reads the references.
+System = Callable[[list[str], list[str]], list[tuple[str, str]]]
 
 
 class Trained(Settings):
@@ -34,6 +37,7 @@ class Trained(Settings):
 
     run: AnyRun
     systems: dict[str, Decoding]
+    code: tuple[str, ...] = ()  # the hashes of their plug-ins' decoding rules
     subwords: Path
     weights: Path | None = None
     tuning: Path | None = None
@@ -108,49 +112,58 @@ def open_system(trained: Trained, decoding: Decoding, device: Device, threads: i
     run, segmenter = trained.run, trained.segmenter()
 
     def from_text(translate: Callable[[list[str]], list[str]]) -> System:
-        return lambda lines: [
-            (line, " ".join(segmenter.split(line, segmenter.target))) for line in translate(lines)
+        return lambda sources, _: [
+            (line, " ".join(segmenter.split(line, segmenter.target))) for line in translate(sources)
         ]
 
-    def from_ids(search: Callable[[list[str]], list[Sentence]]) -> System:
-        return lambda lines: [
-            (segmenter.join(pieces), " ".join(pieces))
-            for pieces in map(segmenter.vocabulary.pieces, search(lines))
-        ]
+    def written(sentences: list[Sentence]) -> list[tuple[str, str]]:
+        all_pieces = map(segmenter.vocabulary.pieces, sentences)
+        return [(segmenter.join(pieces), " ".join(pieces)) for pieces in all_pieces]
 
-    if isinstance(run, PretrainedRun):
+    if has_own_subwords(run):
         teacher = trained.as_teacher(threads, device)
         return from_text(partial(teacher.translate, beam=decoding.beam))
     if run.role != "nat" and decoding.engine == "torch":
         assert trained.converted  # CTranslate2 stands in for torch: unquantized, it gives the same
-        longest = run.direction.max_length
+        longest, rule = run.direction.max_length, decoding.made_rule()
         model = Autoregressive(trained.converted, segmenter, longest, threads, device)
         model.length_penalty = trained.tuned().length_penalty
-        return from_ids(partial(model.ids, beam=decoding.beam))
+        return lambda sources, _: written(rewritten(rule, model.ids(sources, decoding.beam)))
     translator = open_translator(trained, decoding, device, threads)
     size = 1 if decoding.shortlist else 32  # each sentence gets only its own: the hardest case
+    if decoding.length == "oracle":
+        return lambda sources, gold: written(at_reference_lengths(translator, sources, gold, size))
     if translator.decoding.takes_lines_as_they_are:
-        return from_ids(translator.lines(size).ids)
+        return lambda sources, _: written(translator.lines(size).ids(sources))
     return from_text(partial(translator.translate, batch_size=size))
+
+
+def write_translations(folder: Path, system: str, translations: list[tuple[str, str]]) -> None:
+    """Detokenized, and also as the model wrote them, which is what tokenized BLEU reads."""
+    write_aligned([folder / f"{system}.txt", folder / f"pieces/{system}.txt"], translations)
 
 
 def translate_test_set(
     trained: Trained,
     text: Path,
+    valid_text: Path,
     more_tests: dict[str, Path],
     examples: int,
     device: Device,
     threads: int,
     output: Path,
 ) -> None:
-    """Detokenized, and also as the model wrote it, which is what tokenized BLEU reads."""
-    sources, references = trained.run.direction.read(text, "test")
+    """And the validation set, so that each test score has one beside it to choose by."""
+    direction = trained.run.direction
+    sources, references = direction.read(text, "test")
+    others = {output / "valid": direction.read(valid_text, "valid")}
+    for test, folder in more_tests.items():
+        others[output / "tests" / test] = direction.read(folder, "test")
     for name, decoding in trained.systems.items():
         system = open_system(trained, decoding, device, threads)
-        write_aligned([output / f"{name}.txt", output / f"pieces/{name}.txt"], system(sources))
-        for test, folder in more_tests.items():
-            lines = system(trained.run.direction.read(folder, "test")[0])
-            write_lines(output / f"tests/{test}/{name}.txt", (line for line, _ in lines))
+        write_translations(output, name, system(sources, references))
+        for folder, pairs in others.items():
+            write_lines(folder / f"{name}.txt", (line for line, _ in system(*pairs)))
     found: Iterator[Any] = iter(())
     if trained.run.renews:
         found = _examples(

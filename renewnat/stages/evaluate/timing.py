@@ -9,16 +9,18 @@ import torch
 
 from renewnat.config.decoding import Decoding, DecodingSettings
 from renewnat.config.models import Device
-from renewnat.config.pretrained import PretrainedRun
+from renewnat.config.pretrained import PretrainedRun, has_own_subwords
 from renewnat.config.workflow import Timing
 from renewnat.model.devices import choose_device, describe_hardware
-from renewnat.runtime.lines import Lines, blocks, unscored
+from renewnat.runtime.lines import Lines, Unscored, blocks, unscored
 from renewnat.runtime.loading import native_is_missing
+from renewnat.runtime.rule import rewritten
 from renewnat.stages.evaluate.metrics import bleu_with
 from renewnat.stages.evaluate.quiet import DisturbedError, Quiet
 from renewnat.stages.evaluate.race import Entrant, Layout, Timed, fastest, layouts, take_turns
 from renewnat.stages.evaluate.records import provenance, write_record
 from renewnat.stages.evaluate.systems import Trained, open_translator
+from renewnat.stages.train.in_fairseq import given_teacher
 from renewnat.stages.train.in_fairseq.transformer import BeamSearch
 from renewnat.text.sampling import spread
 
@@ -27,18 +29,25 @@ TURN = 10  # batches
 
 def _entrant(trained: Trained, decoding: Decoding, device: Device, layout: Layout) -> Entrant:
     run, segmenter = trained.run, trained.segmenter()
-    if isinstance(run, PretrainedRun):
+    if has_own_subwords(run):
         teacher = trained.as_teacher(layout.threads, device, layout.workers)
         return Entrant(lambda lines: teacher.translate(lines, decoding.beam, layout.batch), layout)
     if run.role == "nat" or decoding.engine != "torch":
         translator = open_translator(trained, decoding, device, layout.threads, layout.workers)
         return Entrant.of(translator, layout)
-    assert trained.data and trained.weights
-    eager = BeamSearch.load(
-        run, trained.data, trained.weights, decoding.beam, choose_device(device)
+    eager: Unscored
+    place, longest = choose_device(device), run.direction.max_length
+    if isinstance(run, PretrainedRun):
+        assert trained.converted
+        eager = given_teacher.search(trained.converted, segmenter, decoding.beam, longest, place)
+    else:
+        assert trained.data and trained.weights
+        eager = BeamSearch.load(run, trained.data, trained.weights, decoding.beam, place)
+    around = Lines(unscored(eager), segmenter, longest, layout.batch)
+    rule = decoding.made_rule()
+    return Entrant(
+        lambda lines: [*map(segmenter.decode, rewritten(rule, around.ids(lines)))], layout
     )
-    around = Lines(unscored(eager), segmenter, run.direction.max_length, layout.batch)
-    return Entrant(lambda lines: [*map(segmenter.decode, around.ids(lines))], layout)
 
 
 def _runs_on(place: torch.device, decoding: Decoding) -> bool:
@@ -114,6 +123,8 @@ def time_systems(
             "latencies": measured(1),
             "batched": measured(timing.batch, *timing.other_batches),
         }
+        if sizes := [size for size in sorted(set(timing.batch_sizes)) if size <= count]:
+            figures["by_batch"] = [entry for size in sizes for entry in measured(size)]
     except DisturbedError as error:
         figures = {"disturbed": str(error)}
         print(f"{direction.name} is not timed: {error}.", file=sys.__stderr__)

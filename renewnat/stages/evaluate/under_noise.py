@@ -23,16 +23,17 @@ def _bare(line: str) -> str:
 def _share_of_names_kept(system: System, pairs: list[tuple[str, str]]) -> float | None:
     """The test set's own names become made-up ones."""
     names, random = Names(pairs), Random(1)
-    sources, wanted = [], []
+    sources, targets, wanted = [], [], []
     for pair in pairs:
         source, target = names.swapped(*pair, random)
-        sources.append(source)
-        wanted.append(set(WORD.findall(target)) - set(WORD.findall(pair[1])))
-    if not any(wanted):
+        if new := set(WORD.findall(target)) - set(WORD.findall(pair[1])):
+            sources.append(source)
+            targets.append(target)
+            wanted.append(new)
+    if not wanted:
         return None
-    asked = [(source, new) for source, new in zip(sources, wanted, strict=True) if new]
-    found = system([source for source, _ in asked])
-    kept = (new & set(WORD.findall(line)) for (_, new), (line, _) in zip(asked, found, strict=True))
+    found = system(sources, targets)
+    kept = (new & set(WORD.findall(line)) for new, (line, _) in zip(wanted, found, strict=True))
     return 100 * sum(map(len, kept)) / sum(map(len, wanted))
 
 
@@ -61,7 +62,7 @@ def score_noise(
     for name, decoding in trained.systems.items():
         system, scores = open_system(trained, decoding, device, threads), {}
         for kind, lines in tests.items():
-            translations = [_bare(line) for line, _ in system(lines)]
+            translations = [_bare(line) for line, _ in system(lines, references)]
             scores[kind] = bleu.corpus_score(translations, None).score
         if (kept := _share_of_names_kept(system, pairs)) is not None:
             scores["names"] = kept

@@ -23,6 +23,8 @@ NoiseScores = dict[str, float]  # by kind
 
 def with_teacher(credit: str | None, teacher: Pretrained) -> str:
     name = teacher.folder.name if teacher.folder else f"{teacher.model}@{teacher.revision}"
+    if teacher.is_checkpoint:
+        name = Path(teacher.model).name
     return f"{credit or NO_CREDIT} It learnt from `{name}`, whose licence may bind it too."
 
 

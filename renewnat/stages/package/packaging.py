@@ -4,15 +4,20 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from safetensors.numpy import load_file
+
 from renewnat.config.decoding import Decoding
 from renewnat.config.plugins import base_model_origin
 from renewnat.config.runs import Run
 from renewnat.files import read_json, sha256, write_lines
 from renewnat.runtime import model_folder
+from renewnat.runtime.model_folder import FolderConfig, ModelConfig, TransformerConfig
 from renewnat.runtime.shortlist import Shortlist
-from renewnat.stages.evaluate.records import DEPLOYED_SCORES
+from renewnat.stages.data.segmented import add_codes
+from renewnat.stages.evaluate.records import FOLDER_SCORES
 from renewnat.stages.evaluate.systems import Trained
 from renewnat.stages.package.card import write_card
+from renewnat.stages.train.checkpoints import save_weights
 from renewnat.text.segmenter import check_weights, subword_files, vocabulary_hash
 from renewnat.text.vocabulary import Vocabulary
 
@@ -27,6 +32,7 @@ def package_with_card(
     output: Path,
     noise: Path | None = None,
     teachers_noise: Path | None = None,
+    codes: Path | None = None,
 ) -> None:
     run, subwords, tuning = trained.run, trained.subwords, trained.tuning
     assert isinstance(run, Run)
@@ -35,14 +41,28 @@ def package_with_card(
     else:
         assert trained.weights and tuning
         package(run, trained.weights, shortlist, subwords, tuning, output, trained.trigrams)
+    if codes:
+        _add_codes(codes, output, TransformerConfig if trained.converted else ModelConfig)
 
     record = read_json(scores)
-    record["systems"] |= read_json(deployed / DEPLOYED_SCORES)["systems"]
+    record["systems"] |= read_json(deployed / FOLDER_SCORES)["systems"]
     under_noise = {}
     for heading, file in (("This model", noise), ("Its teacher", teachers_noise)):
         if file:
             under_noise[heading] = _as_stored(read_json(file)["systems"])
     write_card(output, run, record, credit, under_noise)
+
+
+def _add_codes(codes: Path, folder: Path, kind: type[FolderConfig]) -> None:
+    """The hash of the vocabulary covers them, in config.json and in the weights' file."""
+    config = kind.load(folder)
+    add_codes(codes, folder)
+    tie, weights = {"vocabulary_hash": vocabulary_hash(folder)}, folder / model_folder.WEIGHTS_FILE
+    checksums = dict(config.sha256)
+    if weights.exists():
+        save_weights(load_file(weights), weights, tie)
+        checksums[weights.name] = sha256(weights)
+    config.but(sha256=checksums, **tie).save(folder)
 
 
 def _as_stored(systems: dict[str, Any]) -> dict[str, float]:
@@ -95,7 +115,7 @@ def _complete(
     for file in subword_files(subwords):
         shutil.copyfile(file, folder / file.name)
     text = run.direction.text.raw()
-    model_folder.FolderConfig(
+    FolderConfig(
         format_version=model_folder.FORMAT_VERSION,
         run=run.name,
         text=text,

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from renewnat.config import sweeps
 from renewnat.config.decoding import Decoding
 from renewnat.config.manifest import Row
 from renewnat.stages.report.render import Table, latex
@@ -58,7 +60,8 @@ def _settings(results: Results, row: Row) -> Record:
     if "network" not in run:  # it is missing, or was not trained here
         return record
     training = dict(run["training"])
-    training.pop("strategy_options", None)  # among those below, with their defaults
+    for options in ("strategy_options", "draft_loss_options"):
+        training.pop(options, None)  # they are among those below, with their defaults
     record |= {"base_model": run["base_model"], "parameters": scores.get("parameters")}
     record |= run["network"] | training | {"updates": results.mean_updates(row)}
     stored = {f"{run['base_model']}.{key}": value for key, value in run.get("settings", {}).items()}
@@ -115,6 +118,31 @@ def settings(results: Results, table: str) -> Table:
     )
 
 
+def candidates(results: Results, table: str) -> Table | None:
+    """Of the sweeps behind a table's rows, if it has any."""
+    behind = {sweeps.sweep_of(name) for row in results.artifacts[table] for name in row.when}
+    records: list[Record] = []
+    for name in filter(behind.__contains__, results.manifest.sweeps):
+        for row in results.candidates(name):
+            about = {"variant": row.key, "direction": row.direction, "candidate": row.label}
+            outcome = {"valid_sacrebleu": results.valid_sacrebleu(row)}
+            outcome["chosen"] = row.when[-1] in results.winners
+            records.append(about | outcome | {"run": row.runs[0]})
+    if not records:
+        return None
+    lines = []
+    for each in records:
+        score = "missing" if np.isnan(each["valid_sacrebleu"]) else f"{each['valid_sacrebleu']:.2f}"
+        where = each["variant"], direction_label(each["direction"]), each["candidate"]
+        lines.append([*where, score, "yes" if each["chosen"] else ""])
+    return Table(
+        f"Table {_number(table)}, candidates: every combination that a sweep tried.",
+        pd.DataFrame(lines, columns=["Variant", "Direction", "Candidate", "sacreBLEU", "Chosen"]),
+        ["The scores are on the validation set, with the first seed. Only the winner is tested."],
+        pd.DataFrame(records),
+    )
+
+
 def examples(results: Results, table: str) -> Table | None:
     """The same test sentences from each row's first seed. None if the scores quote no text."""
     lines, sections = [], []
@@ -129,10 +157,11 @@ def examples(results: Results, table: str) -> Table | None:
             sections += [f"{direction} {index}"] * len(example)
     if not lines:
         return None
+    split = "validation" if results.is_on_validation(table) else "test"
     return Table(
         f"Table {_number(table)}, examples: the same sentences from each system.",
         pd.DataFrame(lines, columns=["System", "Sentence"]),
-        ["The sentences are spread evenly over the test set, and not chosen."],
+        [f"The sentences are spread evenly over the {split} set, and not chosen."],
         None,
         sections=sections,
         latex_names={row.label: row.latex_label for row in rows if row.latex_label},

@@ -26,7 +26,9 @@ def _write(results: Results, study: Path, artifact: str) -> None:
     # matplotlib is slow to import, and tables do without it.
     if artifact.startswith("table"):
         folder, name = study / "tables", results.config["study"]
-        measured_table(results, artifact).write(folder / artifact, name)
+        measured_table(results.of(artifact), artifact).write(folder / artifact, name)
+        if candidates := appendix.candidates(results, artifact):
+            candidates.write(study / f"appendix/{artifact}-candidates", name)
         if noisy := noise_table(results, artifact):
             noisy.write(folder / f"noise-{artifact.removeprefix('table-')}", name)
         if artifact == "table1":
@@ -38,16 +40,17 @@ def _write(results: Results, study: Path, artifact: str) -> None:
         from renewnat.stages.report.reproduction import reproduction
 
         for table in results.tables:
-            _write_appendix(results, study, table)
+            _write_appendix(results.of(table), study, table)
         for kind, made in (("runs", costs.runs(results)), ("jobs", costs.jobs(results))):
             made.write(study / f"appendix/account-{kind}", results.config["study"])
         write_lines(study / "report.html", [page(results)])
         if found := reproduction(results):
             write_csv(study / "tables/reproduction.csv", found.data())
     else:
-        from renewnat.stages.report.page import plot
+        from renewnat.stages.report.page import plots
 
-        plot(results, artifact).write(study / "figures" / artifact)
+        for name, plot in plots(results, artifact).items():
+            plot.write(study / "figures" / name)
 
 
 def write(study: Path, artifact: str) -> None:

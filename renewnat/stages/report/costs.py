@@ -35,8 +35,10 @@ def _sum(records: list[dict[str, Any]]) -> dict[str, float]:
 def runs(results: Results) -> Table:
     records = []
     for name in results.manifest.run_ids:
-        if trained := results.runs.get(name, {}).get("checkpoints"):
-            about = {"run": name, "hardware": trained["hardware"], "updates": results.updates(name)}
+        scores = results.runs.get(name) or results.valid.get(name, {})
+        if trained := scores.get("checkpoints"):
+            updates = trained.get("updates", scores["run"]["training"]["updates"])
+            about = {"run": name, "hardware": trained["hardware"], "updates": updates}
             records.append(about | trained.get("spent", {}))
     lines = [
         {"Run": each["run"], "Hardware": each["hardware"], "Updates": f"{each['updates']:,}"}
@@ -109,7 +111,8 @@ def _advice(results: Results) -> list[str]:
     name = min(measured, key=lambda name: measured[name].memory.tokens_that_fit)
     memory, now = measured[name].memory, results.config["tokens_per_device"]
     if measured[name].gpus:
-        batch = max(results.runs[run]["run"]["training"]["batch_tokens"] for run in measured)
+        scored = [each for run, each in (results.valid | results.runs).items() if run in measured]
+        batch = max(each["run"]["training"]["batch_tokens"] for each in scored)
         # With more, a training would take fewer GPUs, and so longer.
         whose, useful = "its GPU's", math.ceil(batch / results.config["gpus"]["per_job"])
     else:

@@ -25,6 +25,10 @@ rcParams["text.parse_math"] = False  # users' labels are text
 rcParams["pdf.fonttype"] = 42  # TrueType: publishers refuse the default, Type 3
 
 MIN_SENTENCES = 30  # with fewer, the bootstrap finds differences that are not there
+DIAGNOSTICS = {
+    "length_accuracy": "Right length, % of sentences",
+    "repetition": "Repeated subwords, %",
+}
 SWEEPS = {"alpha": "Confidence threshold alpha", "delta": "Fixed masking ratio delta"}
 
 
@@ -74,7 +78,7 @@ def _panels(
 ) -> Iterator[tuple[list[Row], list[Axes]]]:
     """For each direction, its scored rows and a row of axes, which is finished after its turn."""
     directions = list(dict.fromkeys(row.direction for row in results.artifacts[artifact]))
-    figure.set_size_inches(9 if len(ylabels) > 1 else 7, 3.6 * len(directions))
+    figure.set_size_inches((7, 9, 13)[len(ylabels) - 1], 3.6 * len(directions))
     shared: Literal["row", "none"] = "row" if len(set(ylabels)) == 1 else "none"
     grid = figure.subplots(len(directions), len(ylabels), squeeze=False, sharey=shared)
     for direction, panels in zip(directions, grid, strict=True):
@@ -188,39 +192,61 @@ def figure3(results: Results) -> Plot:
 
 
 def _curve(checkpoints: dict[str, Any]) -> pd.DataFrame:
-    """By update: the BLEU that ranked the checkpoints, and that of any outputs."""
+    """By update: the BLEU that ranked the checkpoints, that of any outputs, and the diagnostics."""
     outputs = pd.DataFrame.from_dict(checkpoints.get("outputs", {}), "index")
     curve = pd.DataFrame({"ranked": checkpoints["bleu"]}).join(outputs)
-    return curve.reindex(columns=["ranked", "draft", "renewed"]).rename(index=int).sort_index()
+    return (
+        curve.reindex(columns=["ranked", "draft", "renewed", *DIAGNOSTICS])
+        .rename(index=int)
+        .sort_index()
+    )
 
 
-def _plot_curves(axes: Axes, results: Results, row: Row, curves: list[pd.DataFrame]) -> None:
+def _plot_curves(
+    panels: list[Axes], results: Results, row: Row, curves: list[pd.DataFrame]
+) -> None:
     def seeds(column: str) -> pd.DataFrame:
         return pd.concat([curve[column] for curve in curves], axis=1)
 
-    if not (row.layers and row.layers[1]):
-        _plot_seeds(axes, seeds("ranked"), row.label)
-        return
-    alpha = results.runs[row.runs[0]]["run"]["training"]["validation_alpha"]
-    drafts = seeds("draft").dropna()  # older scores have only the renewed output's
-    renewed = seeds("ranked") if drafts.empty else seeds("renewed").dropna()
-    colour = _plot_seeds(axes, renewed, f"{row.label}, renewed at alpha {alpha:g}").get_color()
-    if not drafts.empty:
-        axes.plot(drafts.mean(axis=1), "--", color=colour, label=f"{row.label}, draft")
+    axes, *others = panels
+    if row.layers and row.layers[1]:
+        alpha = results.runs[row.runs[0]]["run"]["training"]["validation_alpha"]
+        drafts = seeds("draft").dropna()  # older scores have only the renewed output's
+        renewed = seeds("ranked") if drafts.empty else seeds("renewed").dropna()
+        colour = _plot_seeds(axes, renewed, f"{row.label}, renewed at alpha {alpha:g}").get_color()
+        if not drafts.empty:
+            axes.plot(drafts.mean(axis=1), "--", color=colour, label=f"{row.label}, draft")
+    else:
+        colour = _plot_seeds(axes, seeds("ranked"), row.label).get_color()
+    for axes, name in zip(others, DIAGNOSTICS, strict=False):
+        axes.plot(seeds(name).mean(axis=1).dropna(), marker=".", color=colour)
+
+
+def _has_diagnostics(results: Results, table: str) -> bool:
+    for row in filter(results.complete, results.artifacts[table]):
+        outputs = results.runs[row.runs[0]]["checkpoints"].get("outputs", {})
+        if any("repetition" in scores for scores in outputs.values()):
+            return True
+    return False
 
 
 def learning_curves(results: Results, table: str) -> Plot:
     figure, records = Figure(layout="constrained"), []
-    for rows, (axes,) in _panels(results, table, figure, ["Validation BLEU"]):
-        axes.set_xlabel("Updates")
+    ylabels = [
+        "Validation BLEU",
+        *(DIAGNOSTICS.values() if _has_diagnostics(results, table) else ()),
+    ]
+    for rows, panels in _panels(results, table, figure, ylabels):
+        for axes in panels:
+            axes.set_xlabel("Updates")
         for row in rows:
             first = next(first for first in rows if first.runs == row.runs)
             if row is first and results.runs[row.runs[0]]["checkpoints"]:
                 curves = [_curve(results.runs[run]["checkpoints"]) for run in row.runs]
-                _plot_curves(axes, results, row, curves)
+                _plot_curves(panels, results, row, curves)
                 for seed, curve in zip(results.seeds(row), curves, strict=True):
                     for scores in curve.itertuples():
                         records.append([*_labels(results, row), seed, *scores])
-    columns = [*LABELS, "seed", "update", "valid_bleu", "draft_bleu", "renewed_bleu"]
+    columns = [*LABELS, "seed", "update", "valid_bleu", "draft_bleu", "renewed_bleu", *DIAGNOSTICS]
     caption = "Learning curves of these runs, before their decoding is tuned."
     return Plot(caption + _on_seeds(results, table), figure, pd.DataFrame(records, columns=columns))

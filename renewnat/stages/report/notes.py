@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from renewnat.config import sweeps
 from renewnat.config.comparisons import TIMED_COLUMNS
-from renewnat.config.manifest import PRETRAINED, Row
+from renewnat.config.manifest import Row
 from renewnat.stages.evaluate.significance import LEVEL, RESAMPLES
 from renewnat.stages.report.results import Results, direction_label
 
@@ -12,6 +13,7 @@ Rows = tuple[Row, ...]
 REHEARSAL = "This is a rehearsal: a few updates and sentences, whose scores mean nothing."
 # Table 1's further columns, by the engine. Only stored timings have onnx.
 INT8_SPEEDUPS = {"onnx_speedup": "onnx", "native_speedup": "native"}
+ON_VALIDATION = "Checkpoints and decoding were chosen on this set, so its scores are optimistic."
 CAVEATS = {
     "table2": "All rows share one base model, so a deeper row's gain includes that of depth.",
     "table3": "Only the strategies that replace just masked tokens can fall back to their draft.",
@@ -23,15 +25,21 @@ def notes(results: Results, artifact: str, metrics: list[str]) -> list[str]:
     rows = results.artifacts[artifact]
     found = [REHEARSAL] if results.is_rehearsal else []
     found += [
-        *_on_metrics(results, rows, metrics),
-        *_on_test_sets(results, rows),
+        *_on_metrics(results, rows, metrics, base_of(results, artifact)),
+        *([ON_VALIDATION] if results.is_on_validation(artifact) else _on_test_sets(results, rows)),
         *_on_training(results, rows),
+        *_on_sweeps(results, rows),
     ]
+    if any(row.is_oracle for row in rows):
+        found.append("An oracle row is given the reference's length, which no real system knows.")
+    if "decoding" not in metrics and decodings_differ(results, artifact):
+        described = (f"{row.label}: {decoding_in_words(row)}" for row in rows)
+        found.append(f"Decoding. {'; '.join(dict.fromkeys(described))}.")
     if artifact in CAVEATS:
         found.append(CAVEATS[artifact])
     if {"tokenized_bleu", "gain"} & set(metrics):
         found += _on_significance(results, artifact)
-        found += _on_the_best_model(results, rows)
+        found += () if results.is_on_validation(artifact) else _on_the_best_model(results, rows)
     if not all(map(results.in_paper, rows)):
         found.append("§ is not in the paper.")
     if {*INT8_SPEEDUPS, *TIMED_COLUMNS} & set(metrics):
@@ -40,20 +48,56 @@ def notes(results: Results, artifact: str, metrics: list[str]) -> list[str]:
 
 
 def base_of(results: Results, artifact: str) -> str:
-    if artifact.startswith("table-"):
-        return next((row.base for row in results.artifacts[artifact] if row.base), "-")
-    return "its base model"
+    bases = {row.base for row in results.artifacts[artifact] if row.base} or {"-"}
+    return bases.pop() if artifact.startswith("table-") and len(bases) == 1 else "its base model"
+
+
+def engine_of(row: Row) -> str:
+    if row.decoding.engine == "torch":
+        return "torch" if row.base_model else "fairseq"
+    return "CTranslate2" if row.decoding.engine == "ctranslate2" else f"{row.decoding.engine} int8"
+
+
+def decoding_in_words(row: Row) -> str:
+    """Its engine, and what the row sets besides. What validation tuned is in the appendix."""
+    if row.is_external:
+        return "-"
+    given, words = row.decoding.given(), [engine_of(row)]
+    given.pop("engine", None)
+    if not row.base_model and "beam" in given:
+        words.append(f"beam {given['beam']}" if given["beam"] > 1 else "greedy")
+    given.pop("beam", None)
+    given |= given.pop("search", {}) | given.pop("rule_options", {})
+    return ", ".join([*words, *(f"{key} {value}" for key, value in given.items())])
+
+
+def decodings_differ(results: Results, artifact: str) -> bool:
+    """In one of the config's own tables. The labels of the paper's tables say how."""
+    rows = [row for row in results.artifacts[artifact] if row.key and not row.is_external]
+    if artifact in results.speed_figures.values() and len(set(map(engine_of, rows))) > 1:
+        return True
+    return any(row.system.startswith("variant-") for row in rows)
+
+
+def _on_sweeps(results: Results, rows: Rows) -> Iterator[str]:
+    for candidate in dict.fromkeys(candidate for row in rows for candidate in row.when):
+        rivals = results.candidates(sweeps.sweep_of(candidate))
+        for row in rivals:
+            if row.when[-1] == candidate and candidate in results.winners:
+                yield (
+                    f"{direction_label(row.direction)}: of {len(rivals)} candidates for {row.key}, "
+                    f"the validation set chose {row.label}."
+                )
 
 
 def _directions(rows: Rows) -> list[str]:
     return list(dict.fromkeys(row.direction for row in rows))
 
 
-def _on_metrics(results: Results, rows: Rows, metrics: list[str]) -> Iterator[str]:
+def _on_metrics(results: Results, rows: Rows, metrics: list[str], base: str) -> Iterator[str]:
     if any(results.generated(row.direction) for row in rows):
         yield "Scores on a generated corpus check the pipeline, not the method."
     if "gain" in metrics:
-        base = next((row.base for row in rows if row.base), "-")
         yield f"The gain is in BLEU over {base}, with its 95% interval."
     if {"tokenized_bleu", "gain"} & set(metrics):
         yield (
@@ -134,7 +178,8 @@ def _on_training(results: Results, rows: Rows) -> Iterator[str]:
             yield f"{name}: {_on_distillation(scores['distillation'])}"
         if teacher := scores["run"].get("pretrained"):
             commit = f", at commit {scores['hub_commit']}" if scores["hub_commit"] else ""
-            yield f"{name}: the teacher is {teacher['model']}, in int8{commit}."
+            precision = "" if teacher.get("dictionaries") else ", in int8"
+            yield f"{name}: the teacher is {teacher['model']}{precision}{commit}."
         if row.decoding.length_beam > 1 and "length_weight" in scores.get("valid_sweeps", ()):
             yield "The validation set chose how much each length's probability counts in NPD."
         if row.base_model and (method := results.base_model(row.base_model)).weighs_length:
@@ -200,11 +245,17 @@ def _on_the_best_model(results: Results, rows: Rows) -> Iterator[str]:
 def _on_speed(results: Results, artifact: str, metrics: list[str]) -> Iterator[str]:
     rows = results.artifacts[artifact]
     if artifact == "table1":
-        reference = results.reference(rows[0].direction)
-        search = "its" if reference == PRETRAINED else "fairseq's"
+        references = {results.reference(direction) for direction in _directions(rows)}
+        timed = [row for row in rows if row.label in references]
+        if not timed:
+            yield "There is no speed-up, as the study has no Transformer to compare with."
+            return
+        reference = timed[0].label
+        whose = "fairseq's" if timed[0].decoding.engine == "torch" else "its"
+        search = "beam" if timed[0].decoding.beam > 1 else "greedy"
         yield (
             f"Speed-up is at batch size 1, from raw text to raw text, over {reference} in "
-            f"{search} beam search, as the mean over the directions."
+            f"{whose} {search} search, as the mean over the directions."
         )
         if "speedup" in metrics:
             yield (
@@ -213,7 +264,7 @@ def _on_speed(results: Results, artifact: str, metrics: list[str]) -> Iterator[s
             )
         else:
             yield "The int8 engines are for CPUs only, and the Transformer runs eager torch."
-        if any(row.label == PRETRAINED for row in rows):
+        if any(row.decoding.engine == "ctranslate2" for row in rows):
             yield "Only a pretrained teacher runs on CTranslate2 instead."
         if results.config["decoding"]["ranker"] == "teacher":
             yield "NPD's time includes the teacher, on CTranslate2."

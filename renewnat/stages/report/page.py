@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from renewnat.config.manifest import batches_figure
 from renewnat.stages.evaluate.significance import LEVEL
 from renewnat.stages.report import appendix, costs, paper
 from renewnat.stages.report.claims import SAME_SPEED, claims
@@ -16,27 +17,33 @@ from renewnat.stages.report.noise_table import noise_table
 from renewnat.stages.report.notes import REHEARSAL
 from renewnat.stages.report.reproduction import Check, reproduction
 from renewnat.stages.report.results import Results, direction_label
-from renewnat.stages.report.speed import speed
+from renewnat.stages.report.speed import batches, speed
 from renewnat.stages.report.tables import TABLES, gains, measured_table, other_metrics
 
 FIGURES = {"figure2": figure2, "figure3": figure3}
 
 
-def plot(results: Results, name: str) -> Plot:
-    made = (
-        FIGURES[name](results) if name in FIGURES else speed(results, results.speed_figures[name])
-    )
-    if results.is_rehearsal:
-        made.figure.suptitle(REHEARSAL, fontsize=10)
+def plots(results: Results, name: str) -> dict[str, Plot]:
+    """What a figure's target makes, by the files' names."""
+    if name in FIGURES:
+        made = {name: FIGURES[name](results)}
+    else:
+        table = results.speed_figures[name]
+        made = {name: speed(results, table)}
+        if results.config["timing"].get("batch_sizes"):
+            made[batches_figure(name)] = batches(results, table)
+    for plot in made.values() if results.is_rehearsal else ():
+        plot.figure.suptitle(REHEARSAL, fontsize=10)
     return made
 
 
 def _heading(artifact: str) -> str:
-    return re.sub(r"^(table|figure|speed(?=-))-?", r"\1 ", artifact).capitalize()
+    return re.sub(r"^(table|figure|(?:speed|batches)(?=-))-?", r"\1 ", artifact).capitalize()
 
 
-def _tables(results: Results) -> Iterator[dict[str, Any]]:
-    for name in results.tables:
+def _tables(study: Results) -> Iterator[dict[str, Any]]:
+    for name in study.tables:
+        results = study.of(name)
         measured = measured_table(results, name)
         published = paper.published_table(name) if name in TABLES else None
         yield {
@@ -46,6 +53,7 @@ def _tables(results: Results) -> Iterator[dict[str, Any]]:
             "comparison": published and paper.comparison(results, name, measured),
             "others": other_metrics(results) if name == "table1" else noise_table(results, name),
             "gains": gains(results, name),
+            "candidates": appendix.candidates(results, name),
             "settings": appendix.settings(results, name),
             "examples": appendix.examples(results, name),
             "curves": learning_curves(results, name),
@@ -66,7 +74,7 @@ def _examples(results: Results) -> dict[str, list[Any]]:
 
 def _software(results: Results) -> list[str]:
     lines = set()
-    for run in results.runs.values():
+    for run in (results.valid | results.runs).values():
         lines.add(f"Scored with: {_versions(run['provenance'])}")
         if run["checkpoints"]:
             for software in run["checkpoints"].get("software", [None]):
@@ -91,7 +99,7 @@ def page(results: Results) -> str:
     environment.filters["image"] = _image
     environment.filters["heading"] = _heading
     environment.tests["check"] = lambda cell: isinstance(cell, Check)
-    checkpoints = (run["checkpoints"] for run in results.runs.values())
+    checkpoints = (run["checkpoints"] for run in (results.valid | results.runs).values())
     return environment.get_template("report.html").render(
         study=results.config["study"],
         paper=paper.TITLE,
@@ -105,9 +113,10 @@ def page(results: Results) -> str:
         same_speed=SAME_SPEED,
         tables=list(_tables(results)),
         figures=[
-            (name, plot(results, name), paper.FIGURES.get(name))
-            for name in results.shown
-            if not name.startswith("table")
+            (name, plot, paper.FIGURES.get(name))
+            for target in results.shown
+            if target not in results.tables
+            for name, plot in plots(results, target).items()
         ],
         examples=_examples(results),
         teachers={

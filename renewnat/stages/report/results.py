@@ -1,13 +1,15 @@
 """A study's scores/ folder: the only thing that reports read."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from renewnat.config import old_formats
+from renewnat.config import old_formats, sweeps
 from renewnat.config.decoding import Decoding
 from renewnat.config.manifest import (
     BASELINE,
@@ -16,6 +18,7 @@ from renewnat.config.manifest import (
     BaseModelFacts,
     Manifest,
     Row,
+    Split,
     speed_figures,
     timing_name,
 )
@@ -60,7 +63,7 @@ class Results:
         manifest = _read(folder / "study.json")
         known = {key: manifest[key] for key in manifest.keys() & Manifest.model_fields}
         self.manifest = Manifest.checked(known, folder / "study.json")
-        self.config, self.artifacts = self.manifest.config, self.manifest.artifacts
+        self.config = self.manifest.config
 
         def current(pattern: str, fits: Callable[[str, Json], bool]) -> dict[str, Json]:
             found = {}
@@ -72,6 +75,12 @@ class Results:
                     found[file.stem] = content
             return found
 
+        self.valid = current("valid/*.json", self._is_of_this_run)
+        self.winners = self._winners()
+        self.artifacts = {
+            name: self._decided(rows) for name, rows in self.manifest.artifacts.items()
+        }
+        self.tested = [name for name in self.manifest.run_ids if self._is_tested(name)]
         self.runs = current("runs/*.json", self._has_this_test_set)
         self.corpora = current("corpora/*.json", self._is_this_corpus)
         self.timings = current("timing/*.json", self._is_this_timing)
@@ -81,6 +90,53 @@ class Results:
         self.account = current("account.json", lambda _, each: True).get("account", {})
         self.difference = cache(self._difference)
 
+    def _winners(self) -> set[str]:
+        """Of the sweeps whose candidates are all scored."""
+        winners: set[str] = set()
+        for rows in self.manifest.sweeps.values():
+            candidates = sweeps.competing(rows, winners)
+            scores = {row: self.valid_sacrebleu(row) for row in candidates}
+            if candidates and not np.isnan([*scores.values()]).any():
+                winners.add(sweeps.winner(candidates, scores.__getitem__))
+        return winners
+
+    def _decided(self, rows: tuple[Row, ...]) -> tuple[Row, ...]:
+        """A row whose sweep has no winner yet gets a system that has no scores."""
+        decided = []
+        for _, group in groupby(rows, lambda row: (row.direction, row.label)):
+            alternatives = list(group)
+            counting = [row for row in alternatives if sweeps.counts(row, self.winners)]
+            decided += counting or [alternatives[0].but(system="undecided")]
+        return tuple(decided)
+
+    def _is_tested(self, name: str) -> bool:
+        conditions = self.manifest.tested_when.get(name, [()])
+        return any(self.winners.issuperset(when) for when in conditions)
+
+    def valid_sacrebleu(self, candidate: Row) -> float:
+        entries = _entries(self.valid, candidate)
+        return entries[0]["bleu"] if entries else np.nan
+
+    def candidates(self, sweep: str) -> list[Row]:
+        return sweeps.competing(self.manifest.sweeps[sweep], self.winners)
+
+    def rows_on(self, split: Split) -> list[Row]:
+        """The candidates of the sweeps are among the validation set's."""
+        groups = *self.artifacts.values(), *map(self.candidates, self.manifest.sweeps)
+        return [row for rows in groups for row in rows if row.split == split]
+
+    def is_on_validation(self, artifact: str) -> bool:
+        return any(row.split == "valid" for row in self.artifacts.get(artifact, ()))
+
+    def of(self, artifact: str) -> "Results":
+        return self.on_validation() if self.is_on_validation(artifact) else self
+
+    def on_validation(self) -> "Results":
+        """A view whose `runs` are the scores on the validation set."""
+        view = copy(self)
+        view.runs, view.difference = self.valid, cache(view._difference)
+        return view
+
     def _has_this_decoding(self, scores: Json) -> bool:
         return scores.get("decoding", self.config["decoding"]) == self.config["decoding"]
 
@@ -89,7 +145,7 @@ class Results:
         return bool(id_) and scores.get("id", id_) == id_
 
     def _has_this_test_set(self, name: str, scores: Json) -> bool:
-        if not self._is_of_this_run(name, scores):
+        if name not in self.tested or not self._is_of_this_run(name, scores):
             return False
         scored = Direction(**scores["run"]["direction"])
         return scored.test_corpus == self.manifest.directions[scored.name].test_corpus
@@ -107,7 +163,10 @@ class Results:
 
     @property
     def missing(self) -> list[str]:
-        return [run for run in self.manifest.run_ids if run not in self.runs]
+        missing = [run for run in self.tested if run not in self.runs]
+        for row in self.rows_on("valid"):
+            missing += [run for run in row.runs if run not in self.valid]
+        return list(dict.fromkeys(missing))
 
     @property
     def is_rehearsal(self) -> bool:
@@ -171,7 +230,16 @@ class Results:
         taken = [updates for updates in map(self.updates, row.runs) if updates]
         return round(sum(taken) / len(taken)) if taken else None
 
+    def parents_updates(self, row: Row) -> list[int] | None:
+        """Of the runs that a row fine-tunes. None if it has a parent whose updates are unknown."""
+        scores = self.runs.get(row.runs[0], {})
+        if not scores.get("run", {}).get("parent") or self.starts_from_its_teacher(row):
+            return []
+        return scores.get("parents_updates") or None
+
     def seeds_that_renew_nothing(self, row: Row) -> list[Any]:
+        if row.decoding.rule:  # it may choose what to renew
+            return []
         each = zip(self.seeds(row), self.decodings(row), strict=False)
         return [seed for seed, decoding in each if not decoding.renews]
 
@@ -222,7 +290,7 @@ class Results:
         Empty unless every one-pass run is among those shown: a table waits only for its own runs.
         """
         scores = {}
-        for name in self.manifest.one_pass_runs:
+        for name in filter(self.tested.__contains__, self.manifest.one_pass_runs):
             if name not in shown or name not in self.runs:
                 return {}
             scores[name] = self.runs[name]["valid_sacrebleu"]
@@ -239,6 +307,8 @@ class Results:
 
     def more_tests(self, row: Row) -> dict[str, list[float]]:
         """Each seed's sacreBLEU, by the test set's name. It is known by its id in the scores."""
+        if row.split == "valid":
+            return {}
         runs = [self.runs[run].get("more_tests", {}) for run in row.runs if self.complete(row)]
         return {
             name: [run[id_][row.system]["bleu"] for run in runs if all(id_ in r for r in runs)]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from renewnat.config import external
 from renewnat.config.decoding import Decoding
-from renewnat.config.manifest import BASELINE, PRETRAINED, TEACHER, Row
+from renewnat.config.manifest import BASELINE, PRETRAINED, TEACHER, Row, Split
 from renewnat.config.old_formats import SEARCH_COLUMNS
 from renewnat.config.runs import Direction
 from renewnat.stages.report.results import Results
@@ -49,36 +49,49 @@ def _settings(decoding: Decoding | None) -> dict[str, Any]:
     return {"alpha": decoding.alpha, "delta": decoding.delta} | SEARCH_COLUMNS | decoding.search
 
 
-def _current_variants(results: Results, run: str) -> list[str]:
+def _current_systems(results: Results, run: str, split: Split) -> list[str]:
     """Its scores may still hold one that the config has dropped or changed since."""
-    rows = (row for rows in results.artifacts.values() for row in rows if run in row.runs)
+    rows = (row for row in results.rows_on(split) if run in row.runs)
     current = {row.system for row in rows if results.complete(row.but(runs=(run,)))}
-    return [name for name in results.runs[run]["systems"] if name in current - DECODINGS.keys()]
+    scored = results.runs[run]["systems"]
+    if split == "valid":
+        return [name for name in scored if name in current]
+    usual = [name for name in DECODINGS if name in scored]
+    return usual + [name for name in scored if name in current - DECODINGS.keys()]
 
 
-def _rows(results: Results) -> Iterator[dict[str, Any]]:
+def _test_scores(results: Results, row: Row, measured: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "sacrebleu": measured["bleu"],
+        "sacrebleu_real_reference": next(iter(results.values(row, "bleu_real_reference")), None),
+        **{key: measured[key] for key in ("tokenized_bleu", "chrf", "repetition")},
+        "mean_ms": results.milliseconds(row),
+        "speedup": results.speedup(row),
+    }
+
+
+def _valid_score(scores: dict[str, Any], system: str) -> float | None:
+    """Older files have only that of a NAT model's plain decoding."""
+    plain = scores.get("valid_sacrebleu") if system == "torch" else None
+    return scores["systems"][system].get("valid_bleu", plain)
+
+
+def _rows(results: Results, split: Split) -> Iterator[dict[str, Any]]:
     for name in filter(results.runs.__contains__, results.manifest.run_ids):
         scores = results.runs[name]
         run, tuned = scores["run"], scores["tuned"] if scores["run"]["role"] == "nat" else None
         direction = Direction(**run["direction"]).name
-        variants = _current_variants(results, name)
-        for system in (*filter(scores["systems"].__contains__, DECODINGS), *variants):
+        for system in _current_systems(results, name, split):
             measured = scores["systems"][system]
             own = Decoding(**measured["decoding"])
             row = Row(label=system, direction=direction, runs=(name,), decoding=own, system=system)
-            suffix = DECODINGS.get(system, f", {system}")
+            is_test = split == "test"
             yield {
-                "system": _model(results, name, run) + suffix,
+                "system": _model(results, name, run) + DECODINGS.get(system, f", {system}"),
                 "direction": direction,
                 "generated_corpus": results.generated(direction),
                 "family": FAMILIES[run["role"]],
-                "sacrebleu": measured["bleu"],
-                "sacrebleu_real_reference": next(
-                    iter(results.values(row, "bleu_real_reference")), None
-                ),
-                **{key: measured[key] for key in ("tokenized_bleu", "chrf", "repetition")},
-                "mean_ms": results.milliseconds(row),
-                "speedup": results.speedup(row),
+                **(_test_scores(results, row, measured) if is_test else {"sacrebleu": None}),
                 **_settings(None if tuned is None else own.over(Decoding(**tuned))),
                 "updates": results.updates(name) or "",
                 "parameters": str(scores.get("parameters", "")),
@@ -88,10 +101,16 @@ def _rows(results: Results) -> Iterator[dict[str, Any]]:
                 "decoding": system,
                 "signature": measured["signature"],
                 "repetition_on": scores["repetition_on"],
+                "valid_sacrebleu": _valid_score(scores, system) if is_test else measured["bleu"],
                 **({"status": "rehearsal"} if results.is_rehearsal else {}),
             }
 
 
 def summary(results: Results) -> pd.DataFrame:
-    rows = list(_rows(results))
+    """A system that has met only the validation set has no test scores."""
+    rows = list(_rows(results, "test"))
+    tested = {(row["run"], row["decoding"]) for row in rows}
+    for row in _rows(results.on_validation(), "valid"):
+        if (row["run"], row["decoding"]) not in tested:
+            rows.append(row)
     return pd.DataFrame(rows, columns=None if rows else COLUMNS)

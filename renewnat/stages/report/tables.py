@@ -7,7 +7,13 @@ import pandas as pd
 
 from renewnat.config.manifest import Row, on_engine
 from renewnat.stages.evaluate.significance import LEVEL
-from renewnat.stages.report.notes import INT8_SPEEDUPS, base_of, notes
+from renewnat.stages.report.notes import (
+    INT8_SPEEDUPS,
+    base_of,
+    decoding_in_words,
+    decodings_differ,
+    notes,
+)
 from renewnat.stages.report.render import Table, latex
 from renewnat.stages.report.results import Results, direction_label
 from renewnat.stages.report.verdicts import described
@@ -46,14 +52,21 @@ TABLES = {
 
 
 def _title_and_metrics(results: Results, artifact: str) -> tuple[str, list[str]]:
-    if artifact not in TABLES:
+    if artifact in TABLES:
+        title, metrics = TABLES[artifact]
+        if results.ablates_on_raw_text(artifact):
+            title += ", on raw text"
+    else:
         name = artifact.removeprefix("table-")
-        title = results.config["tables"][name]["title"] or name
-        return f"Table {name}: {title}", [*QUALITY, "repetition"]
-    title, metrics = TABLES[artifact]
-    if results.ablates_on_raw_text(artifact):
-        title += ", on raw text"
+        title = f"Table {name}: {results.config['tables'][name]['title'] or name}"
+        metrics = [*QUALITY, "repetition"]
+    if artifact != "table1" and "comet" not in metrics:  # Table 1 continues in a second table
+        metrics = [*metrics, *_comet(results)]
     return title, metrics
+
+
+def _comet(results: Results) -> list[str]:
+    return ["comet"] if results.config["comet"] else []
 
 
 def _record(results: Results, artifact: str, row: Row) -> Record:
@@ -68,7 +81,7 @@ def _record(results: Results, artifact: str, row: Row) -> Record:
         "in_paper": results.in_paper(row),
     }
     measured = {}
-    for metric in (*QUALITY, *_title_and_metrics(results, artifact)[1]):
+    for metric in (*QUALITY, *_title_and_metrics(results, artifact)[1], *_comet(results)):
         if metric == "comet":
             measured[metric] = results.comet(artifact, row)
         else:
@@ -90,6 +103,10 @@ def _record(results: Results, artifact: str, row: Row) -> Record:
     by_seed = zip(results.seeds(row), gain.by_seed if gain else (), strict=False)
     record["gain_by_seed"] = "; ".join(f"seed {seed}: {each:+.2f}" for seed, each in by_seed)
     record["seeds_that_renew_nothing"] = " ".join(map(str, idle))
+    if artifact not in TABLES:
+        parents = results.parents_updates(row)
+        record["parents_updates"] = None if parents is None else sum(parents)
+        record |= {"decoding": decoding_in_words(row), "split": row.split}
     return record
 
 
@@ -110,17 +127,15 @@ def _has_no(results: Results, artifact: str, row: Row, key: str) -> bool:
     """Whether a cell is empty by its nature, and not for want of a run."""
     if key == "gain":
         return not row.base
-    if key == "speedup":
-        base = results.row(artifact, row.direction, row.base)
-        return row.is_external or bool(base and base.is_external)
-    return row.is_external and key not in (*QUALITY, "repetition")
+    if key in TIMES:
+        base = results.row(artifact, row.direction, row.base) if key == "speedup" else None
+        return not row.can_be_timed or bool(base and not base.can_be_timed)
+    return row.is_external and key not in (*QUALITY, "repetition", "comet")
 
 
 def _cell(results: Results, record: Record, key: str) -> str:
     if key == "comet" and not results.config["comet"]:
         return "not measured: none configured"
-    if key == "updates":
-        return f"{record[key]:,}" if record[key] else "-"
     if np.isnan(record[key]):
         return "missing"
     if key in TIMES:
@@ -136,6 +151,15 @@ def _cell(results: Results, record: Record, key: str) -> str:
     if key in ("tokenized_bleu", "gain") and record["renews_nothing"]:
         cell += "‡"
     return cell
+
+
+def _updates(results: Results, row: Row) -> str:
+    """A fine-tuned row's come after those of its parents."""
+    own, parents = results.mean_updates(row), results.parents_updates(row)
+    if not own:
+        return "-"
+    earlier = ["parent's"] if parents is None else [f"{updates:,}" for updates in parents]
+    return " + ".join([*earlier, f"{own:,}"])
 
 
 def _passes(results: Results, row: Row) -> str:
@@ -155,9 +179,10 @@ def _shown(results: Results, artifact: str, metrics: list[str]) -> list[str]:
     table = results.config["tables"][artifact.removeprefix("table-")]
     if table.get("columns"):
         return table["columns"]
-    if table.get("timed"):
-        return ["passes", "updates", *metrics, "more_tests", *TIMES]
-    return ["updates", *metrics, "more_tests"]
+    shown = ["updates", *metrics, "more_tests"]
+    if decodings_differ(results, artifact):
+        shown.insert(0, "decoding")
+    return ["passes", *shown, *TIMES] if table.get("timed") else shown
 
 
 def _headings(results: Results, row: Row, shown: list[str]) -> dict[str, str]:
@@ -171,6 +196,11 @@ def _headings(results: Results, row: Row, shown: list[str]) -> dict[str, str]:
         elif key in HEADINGS and (key != "sacrebleu_real_reference" or has_real_references):
             headings[key] = HEADINGS[key]
     return headings
+
+
+def _per_direction(earlier: str | None, text: str) -> str:
+    """A sweep may choose another decoding in each direction."""
+    return text if earlier in (None, text) else f"{earlier}; {text}"
 
 
 def _best(scores: dict[str, dict[int, float]]) -> set[tuple[int, str]]:
@@ -196,6 +226,8 @@ def _table(results: Results, artifact: str, title: str, shown: list[str]) -> Tab
             latex_names[line["Model"]] = row.latex_label + latex(mark)
         if "passes" in shown:
             line["Passes"] = _passes(results, row)
+        if "decoding" in shown:
+            line["Decoding"] = _per_direction(line.get("Decoding"), decoding_in_words(row))
 
         direction = direction_label(row.direction, record["generated_corpus"])
         corpus, _, languages = direction.rpartition(" ")
@@ -204,19 +236,23 @@ def _table(results: Results, artifact: str, title: str, shown: list[str]) -> Tab
             column = f"{direction} {heading}"
             if _has_no(results, artifact, row, key):
                 line[column] = "-"
+            elif key == "updates":
+                line[column] = _updates(results, row)
             elif key in TIMES and "disturbed" in results.timing(artifact, row.direction):
                 line[column] = NOT_TIMED
             else:
                 line[column] = _cell(results, record, key)
             is_papers = artifact == "table1" and len(headings) == 1
             spans[column] = (corpus, languages) if is_papers else (direction, heading)
-            if key not in ("updates", "gain", *TIMES) and not np.isnan(record[key]):
+            competes = key not in ("updates", "gain", *TIMES) and not row.is_oracle
+            if competes and not np.isnan(record.get(key, np.nan)):
                 sign = -1 if key in LOWER_IS_BETTER else 1
                 number = list(lines).index(row.label)
                 scores.setdefault(column, {})[number] = sign * round(record[key], 2)
 
+    split = "validation" if results.is_on_validation(artifact) else "test"
     return Table(
-        f"{title}. {'A rehearsal' if results.is_rehearsal else 'Measured on the test set'}.",
+        f"{title}. {'A rehearsal' if results.is_rehearsal else f'Measured on the {split} set'}.",
         pd.DataFrame(lines.values()).fillna("-"),
         notes(results, artifact, [*shown, "speedup"] if artifact == "table1" else shown),
         pd.DataFrame(records),
@@ -254,8 +290,8 @@ def measured_table(results: Results, artifact: str) -> Table:
 def other_metrics(results: Results) -> Table:
     """What the paper's Table 1 has no column for. table1.csv has the numbers."""
     title = "Table 1, continued: the other metrics"
-    table = _table(results, "table1", title, [*DETOKENIZED, "more_tests"])
-    noted = list(DETOKENIZED)
+    table = _table(results, "table1", title, [*DETOKENIZED, *_comet(results), "more_tests"])
+    noted = [*DETOKENIZED, *_comet(results)]
     for column in INT8_SPEEDUPS:
         speedups = _mean_speedups(table, column, "-")
         if set(speedups) != {"-"}:

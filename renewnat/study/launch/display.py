@@ -69,7 +69,7 @@ class LogHandler(LogHandlerBase):
             case LogEvent.RUN_INFO:
                 self._start(record.stats)
             case LogEvent.JOB_INFO:
-                self.running[record.jobid] = record
+                self._began(record)
             case LogEvent.JOB_FINISHED:
                 self._finished(self.running.pop(record.job_id))
             case LogEvent.JOB_ERROR:
@@ -96,6 +96,12 @@ class LogHandler(LogHandlerBase):
             self.planned[stage_of(rule)] += jobs[rule]
         if self.console.is_terminal:
             self.live.start()
+
+    def _began(self, job: Any) -> None:
+        """The jobs of a sweep's winner are not among those that were planned at the start."""
+        self.running[job.jobid], stage = job, stage_of(job.rule_name)
+        running = sum(stage_of(each.rule_name) == stage for each in self.running.values())
+        self.planned[stage] = max(self.planned[stage], self.done[stage] + running)
 
     def _finished(self, job: Any) -> None:
         self.done[stage_of(job.rule_name)] += 1

@@ -8,6 +8,7 @@ from renewnat.errors import RenewNATError
 from renewnat.stages.data.sources.aligned import aligned_pairs, sentence_lines
 from renewnat.stages.data.sources.archive import members, only_member
 from renewnat.stages.data.sources.columns import Columns
+from renewnat.stages.data.sources.data_bin import data_bin_pairs
 from renewnat.stages.data.sources.delimited import csv_pairs, tsv_pairs
 from renewnat.stages.data.sources.records import jsonl_pairs, parquet_pairs
 from renewnat.stages.data.sources.spreadsheet import xlsx_pairs
@@ -44,6 +45,9 @@ def read_pairs(source: Source, paths: Sequence[Path], languages: tuple[str, str]
 
 
 def _pairs(kind: str, files: list[File], columns: Columns) -> Pairs:
+    if kind == "data_bin":
+        pairs = enumerate(data_bin_pairs(files[0].path, columns.languages), start=1)
+        return (Numbered(first, second, number) for number, (first, second) in pairs)
     if kind in ALIGNED:
         files = [only_member(file) for file in files]
     elif kind == "archive" or is_archive(files[0].name):

@@ -1,0 +1,120 @@
+"""Sweeps and tables on the validation set, through the real workflow."""
+
+import shutil
+
+import pandas as pd
+import pytest
+import quick
+
+from renewnat.files import read_json
+
+SWEEPS = """
+seeds: [1, 2]
+timing: {sentences: 8, batch: 4, batch_sizes: [1, 2, 8], warmup: 1, idle_only: false}
+variants:
+  rate: {like: glat+renewnat, sweep: {training.learning_rate: [1e-6, 0.01]}}
+  alpha: {like: rate, sweep: {decoding.alpha: [0.1, 1], decoding.rule: [null, remove_repeats]}}
+  oracle: {like: rate, decoding: {length: oracle}}
+tables:
+  both: null
+  swept: {rows: [rate, alpha, oracle], baseline: rate, timed: true}
+"""
+
+
+@pytest.fixture(scope="module")
+def swept(quick_study, tmp_path_factory):
+    folder = shutil.copytree(quick_study.folder, tmp_path_factory.mktemp("a") / "b", symlinks=True)
+    before = set(folder.glob("work/runs/*"))
+    study = quick.Quick(folder)
+    study.plan = study.command("plan", overlay=SWEEPS).stdout.decode()
+    study.output = study.succeeds(overlay=SWEEPS)
+    study.new_runs = {
+        run.name.rpartition("-")[0]: run for run in set(folder.glob("work/runs/*")) - before
+    }
+    study.candidates = pd.read_csv(study.results / "appendix/table-swept-candidates.csv")
+    return study
+
+
+def test_the_validation_set_chooses_and_the_appendix_shows_every_candidate(swept):
+    for variant, count in (("rate", 2), ("alpha", 4)):
+        rivals = swept.candidates[swept.candidates["variant"] == variant]
+        assert len(rivals) == count and rivals["valid_sacrebleu"].notna().all()
+        assert rivals.index[rivals["chosen"]].tolist() == [rivals["valid_sacrebleu"].idxmax()]
+    (chosen,) = swept.candidates.query("variant == 'rate' and chosen")["candidate"]
+    table = (swept.results / "tables/table-swept.md").read_text().replace("\\", "")
+    assert f"of 2 candidates for rate, the validation set chose {chosen}." in table
+    assert (
+        "missing" not in table
+        and "have no scores" not in (swept.results / "report.html").read_text()
+    )
+
+
+def test_a_candidate_that_lost_gets_no_other_seed_and_never_meets_the_test_set(swept):
+    rates = swept.candidates.query("variant == 'rate'").set_index("chosen")["run"]
+    winner, loser = rates[True], rates[False]
+    assert swept.new_runs.keys() == {loser, winner, winner.replace("seed1", "seed2")}
+    kinds = {result.name.partition("-")[0] for result in swept.new_runs[loser].glob("results/*")}
+    assert kinds == {"tuning", "valid"}
+    assert [file.parent.name for file in swept.results.glob(f"**/{loser}*")].count("runs") == 0
+
+    # Of the four ways to decode the winner, one translates the test set.
+    (translations,) = swept.new_runs[winner].glob("results/translations-*")
+    assert len([*translations.glob("variant-alpha-*")]) == 1
+    (timing,) = map(read_json, swept.results.glob("scores/timing/*"))
+    assert [(each["run"], each["system"][:13]) for each in timing["latencies"]] == [
+        (winner, "torch"),
+        (winner, "variant-alpha"),
+    ]
+
+    refused = swept.run(f"results/quick/scores/runs/{loser}.json", overlay=SWEEPS)
+    assert refused.returncode and "lost a sweep" in refused.stdout
+
+
+def test_the_summary_has_validation_scores_and_no_test_score_of_a_loser(swept):
+    summary = pd.read_csv(swept.results / "tables/summary.csv")
+    (loser,) = swept.candidates.query("variant == 'rate' and not chosen")["run"]
+    assert summary["valid_sacrebleu"].notna().all()
+    assert summary["sacrebleu"][summary["run"] == loser].isna().tolist() == [True]
+
+
+def test_the_plan_counts_the_candidates_and_one_winners_other_seeds(swept):
+    assert "3 of 4 runs to train" in swept.plan and "have no winner yet" in swept.plan
+    assert "0 of 4 runs to train" in swept.command("plan", overlay=SWEEPS).stdout.decode()
+    assert "Nothing to be done" in swept.succeeds(overlay=SWEEPS)
+
+
+def test_an_oracle_row_is_marked_has_the_references_lengths_and_is_not_timed(swept):
+    (line,) = [
+        line
+        for line in (swept.results / "tables/table-swept.md").read_text().splitlines()
+        if line.startswith("| oracle")
+    ]
+    assert [cell.strip() for cell in line.split("|")[-4:-1]] == ["-"] * 3
+    pieces = next(swept.results.glob("translations/*seed1/pieces/variant-oracle*"))
+    (references,) = swept.folder.glob("work/corpora/*/pieces/test.en")
+    lengths = ([len(line.split()) for line in file.open()] for file in (pieces, references))
+    assert next(lengths) == next(lengths)
+
+
+def test_speed_at_several_batch_sizes_is_one_figure(swept):
+    points = pd.read_csv(swept.results / "figures/batches-swept.csv")
+    assert points.groupby("model")["batch"].agg(list).to_dict() == {
+        "rate": [1, 2, 8],
+        "alpha": [1, 2, 8],
+    }
+    assert (swept.results / "figures/batches-swept.png").stat().st_size > 10_000
+
+
+def test_a_study_of_tables_on_the_validation_set_never_translates_the_test_set(
+    quick_study, tmp_path
+):
+    study = quick.Quick(shutil.copytree(quick_study.folder, tmp_path / "copy", symlinks=True))
+    tested = pd.read_csv(study.results / "tables/summary.csv").set_index(["run", "decoding"])
+    for translations in study.folder.glob("work/runs/*/results/translations-*"):
+        shutil.rmtree(translations)
+    study.succeeds(overlay="tables: {both: {split: valid}}")
+    assert not [*study.folder.glob("work/runs/*/results/translations-*")]
+    assert "Measured on the validation set" in (study.results / "tables/table-both.md").read_text()
+    expected = tested["valid_sacrebleu"][[(quick.TEACHER, "beam"), (quick.STUDENT, "torch")]]
+    table = pd.read_csv(study.results / "tables/table-both.csv")
+    assert table["sacrebleu"].tolist() == expected.tolist()
