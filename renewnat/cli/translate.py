@@ -2,6 +2,7 @@
 
 import os
 import signal
+import stat
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -9,9 +10,19 @@ from typing import Annotated, Literal
 
 import typer
 
+from renewnat.errors import RenewNATError
 from renewnat.runtime.garbage import collector_paused
 
 STANDARD_STREAM = Path("-")
+
+
+def _is_same_file(source: Path | int, target: Path | int) -> bool:
+    """Each is a path or a file descriptor. A terminal may well be both."""
+    try:
+        read, written = (os.stat(each) for each in (source, target))  # noqa: PTH116
+    except OSError:  # such as a target that is new
+        return False
+    return stat.S_ISREG(read.st_mode) and os.path.samestat(read, written)
 
 
 def command(
@@ -68,6 +79,13 @@ def command(
     ] = None,
 ) -> None:
     """Translate raw text: one line out for each line in."""
+    file = None if input == STANDARD_STREAM else input
+    output = None if output == STANDARD_STREAM else output
+    if _is_same_file(file or 0, output or 1):
+        raise RenewNATError(
+            f"The input and the output are the same file, so translating would destroy "
+            f"{file or output or 'it'}. Write to another file."
+        )
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's threads would only spin
     with collector_paused():
         from renewnat.files import write_lines
@@ -86,10 +104,9 @@ def command(
     translator = translator.using(length_beam=length_beam, alpha=alpha, passes=passes, beam=beam)
     translator = translator.using(split_sentences=split_sentences)
     translator = replace(translator, is_scored=with_confidence)
-    file = None if input == STANDARD_STREAM else input
     scored = translations(translator, file, batch_size, explain, trusted)
     lines = (as_json(line) if with_confidence else line.translation for line in scored)
-    if output and output != STANDARD_STREAM:
+    if output:
         # As an exception, so that the unfinished file is removed.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
         write_lines(output, lines)
