@@ -29,7 +29,7 @@ def command(
         bool, typer.Option("--trusted", help="Read it even if it looks wrong.")
     ] = False,
 ) -> None:
-    """Print the pairs as the workflow reads them, as TSV, and count the dropped ones on stderr."""
+    """Print the pairs as the workflow reads them, as TSV. Count dropped and doubtful ones."""
     from renewnat.stages.data.preview import preview
 
     preview(files, (source, target), format, column or [], encoding, quotes, trusted, form)

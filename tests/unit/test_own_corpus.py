@@ -131,6 +131,27 @@ def test_renewnat_corpus_prints_the_pairs_and_counts_the_dropped(tmp_path):
     assert refused.stderr.startswith(b"Error: a b.csv, line 1: not utf-8")
 
 
+def test_renewnat_corpus_counts_each_kind_of_doubtful_pair(tmp_path):
+    pairs = [
+        "Es kostet 1.500,50 Euro.\tIt costs 1,500.50 euros.",
+        "Ich habe 3 <b>Hunde</b>.\tI have three <b>dogs</b>.",
+        "Please sign in.\tplease sign in.",
+        "Zimmer 12 ist frei.\tRoom 21 is free.",
+        "Der Hund schläft.\t<p>The dog is asleep.</p>",
+        "Zimmer 12 ist frei.\tRoom 21 is free.",
+    ]
+    (tmp_path / "pairs.tsv").write_text("\n".join(pairs))
+    result = renewnat("corpus", tmp_path / "pairs.tsv", "--source", "de", "--target", "en")
+    assert result.stdout.decode().splitlines() == pairs
+    assert result.stderr.decode().splitlines() == [
+        "6 kept",
+        "1 of the kept with the same text on both sides (first on line 3 of the output)",
+        "2 of the kept with different numbers on the two sides (first on line 4 of the output)",
+        "1 of the kept with an HTML tag on one side only (first on line 5 of the output)",
+        "1 of the kept with a duplicate earlier in the corpus (first on line 6 of the output)",
+    ]
+
+
 @pytest.mark.parametrize(
     ("files", "expected"),
     [

@@ -12,6 +12,7 @@ from renewnat.config.source import IF_RIGHT, Source, is_address
 from renewnat.errors import RenewNATError
 from renewnat.stages.data.clean import PARAGRAPHS, verdict
 from renewnat.stages.data.download import fetch, offer_addresses
+from renewnat.stages.data.flaws import Flaws
 from renewnat.stages.data.reading import Form, read_sources
 from renewnat.stages.data.subwords import MAX_BYTES
 
@@ -48,15 +49,17 @@ def preview(
             name: _local(name, address, Path(scratch))
             for name, address in zip(files, given, strict=True)
         }
-        paragraphs = 0
+        paragraphs, flaws = 0, Flaws()
         for pair in read_sources([source], languages, fetched, form):
             fate = verdict([len(side.split()) for side in pair], None)
             counts[fate] += 1
             if fate == "kept":
+                flaws.add(pair, counts["kept"])
                 paragraphs += any(len(side.encode()) > MAX_BYTES for side in pair)
                 sys.stdout.buffer.write("\t".join(pair).encode() + b"\n")
     sys.stdout.flush()
-    print(*(f"{count:,} {fate}" for fate, count in counts.items()), sep="\n", file=sys.stderr)
+    fates = [f"{count:,} {fate}" for fate, count in counts.items()]
+    print(*fates, *flaws.describe(), sep="\n", file=sys.stderr)
     if paragraphs > counts["kept"] / 2 and not trusted:
         raise RenewNATError(
             f"{paragraphs:,} pairs have a side of over {MAX_BYTES:,} bytes. {PARAGRAPHS} {IF_RIGHT}"
