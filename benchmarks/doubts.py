@@ -25,12 +25,18 @@ translator = Translator.load(sys.argv[1])
 sources, references, foreign = (list(read_lines(Path(name))) for name in sys.argv[2:5])
 found = translator.translate_scored(sources)
 
-negated = kept = 0
-for source, reference, line in zip(sources, references, found, strict=True):
+negated = []
+for source, reference in zip(sources, references, strict=True):
     if GERMAN_NEGATION.search(source) and ENGLISH_NEGATION.search(reference):
-        negated += 1
-        kept += bool(ENGLISH_NEGATION.search(line.translation))
-print(f"Negations kept: {kept} of {negated}")
+        negated.append(source)
+
+
+def print_negations(label: str, lines: list[str]) -> None:
+    kept = sum(bool(ENGLISH_NEGATION.search(line)) for line in translator.translate(lines))
+    print(f"{label} kept: {kept} of {len(lines)}")
+
+
+print_negations("Negations", negated)
 
 names = list(read_lines(Path(__file__).with_name("names.txt")))
 pairs = zip(sources, references, strict=True)
@@ -41,6 +47,10 @@ kept = 0
 for name, translation in zip(names, translator.translate(asked), strict=False):
     kept += name in re.findall(r"\w+", translation)
 print(f"Names kept: {kept} of {len(asked)}")
+
+in_capitals = [GERMAN_NEGATION.sub(lambda word: word[0].upper(), line) for line in negated]
+print_negations("Negations in capitals", in_capitals)
+print_negations("Negations in tags", [GERMAN_NEGATION.sub(r"<b>\1</b>", line) for line in negated])
 
 confidence = np.array([line.confidence for line in found])
 of_foreign = np.array([line.confidence for line in translator.translate_scored(foreign)])

@@ -60,8 +60,11 @@ class Lines(NamedTuple):
             for part in parts:
                 texts.append(part.text)
                 numbers.append(number)
+                if part.guide:
+                    texts.append(part.guide)
+                    numbers.append(number)
         found = iter(self._found(texts, numbers))
-        return [joined(parts, [*islice(found, len(parts))], self.segmenter) for parts in all_parts]
+        return [joined(parts, found, self.segmenter, decoding) for parts in all_parts]
 
     def _found(self, texts: Sequence[str], numbers: Sequence[int]) -> list[Found]:
         sources, longest = [], self.max_length

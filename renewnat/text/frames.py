@@ -1,21 +1,22 @@
 """What stands around a sentence, and its capitals, are taken off for the model and put back."""
 
 import re
+from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
-from renewnat.text.spans import Span, find_spans
+from renewnat.text.spans import PLAIN_QUOTES, Span, find_spans
 from renewnat.text.stand_ins import TAG
 
-BULLET = re.compile(r"(?:[-\u2013\u2014•·>]+|#+|\*|\d{1,3}[.)]) +|[-\u2013\u2014•](?=[^\W\d])")
-PLAIN_QUOTES = str.maketrans("„“”«»\u201a\u2018\u2019\u2039\u203a\xb4", "\"\"\"\"\"''''''")
-# The marks before a sentence, the sentence, and those after it. A quotation may span several.
+BULLET = re.compile(
+    r"(?:[-\u2013\u2014•·>]+|#+|\*|\d{1,3}[.)]|[a-z]\)) +|[-\u2013\u2014•](?=[^\W\d])"
+)
+# The quote before a sentence, the sentence, and the quote after it. A quotation may span several.
 ENCLOSED = [
     re.compile(r'(") ?([^"]+?) ?("\.?)'),
     re.compile(r"(')((?:[^']|\b'\b)+)('\.?)"),
-    re.compile(r"(\()([^()]+)(\)\.?)"),
-    re.compile(r'(["(])([^"()]+)()'),
-    re.compile(r'()([^"()]+[.!?])([")])'),
+    re.compile(r'(")([^"]+)()'),
+    re.compile(r'()([^"]+[.!?])(")'),
 ]
 DEEPEST = 4  # frames inside one another
 FEWEST_IN_A_TITLE = 3  # words. Two with capitals are as often a greeting, or a name.
@@ -33,7 +34,7 @@ class Frame(NamedTuple):
 
 
 def without_frame(sentence: str, language: str, marks_too: bool) -> tuple[str, Frame]:
-    """Tags and emoji at its ends. With `marks_too`, also a bullet, and quotes around all of it."""
+    """Tags, brackets and emoji at its ends. With `marks_too`, also a bullet and quotes."""
     before = after = ""
     for _ in range(DEEPEST):
         start, end = _inside_spans(sentence, language)
@@ -77,7 +78,7 @@ def _inside_spans(sentence: str, language: str) -> tuple[int, int]:
 
 
 def _decorations(sentence: str, language: str) -> list[Span]:
-    kinds = {"markup", "symbol"}
+    kinds = {"markup", "aside", "emoticon", "symbol"}
     if "*" not in sentence.strip("* "):  # Markdown's ** may stand around all of it
         kinds.add("itself")
     spans = find_spans(sentence, language)
@@ -85,13 +86,17 @@ def _decorations(sentence: str, language: str) -> list[Span]:
 
 
 def _is_closed(text: str) -> bool:
-    tags = TAG.findall(text)
-    closing = sum(bool(closes or link_end) for closes, _, _, link_end in tags)
+    markup = [text[start:end] for start, end, kind in find_spans(text) if kind == "markup"]
+    tags = TAG.findall("".join(markup))
+    closing = sum(bool(closes or bracket) for closes, _, _, bracket in tags)
     return 2 * closing == len(tags)
 
 
-def tidied(sentence: str) -> str:
-    """With plain quotes. Capitals and title case would give unknown subwords, and are lowered."""
+def tidied(sentence: str, is_usually_lower: Callable[[str], bool] = bool) -> str:
+    """With plain quotes. Capitals and title case would give unknown subwords, and are lowered.
+
+    Nouns and names alone make no title, so one word after the first must be usually lower.
+    """
     sentence = sentence.translate(PLAIN_QUOTES)
     if sentence.isupper():
         return sentence.lower()
@@ -99,4 +104,4 @@ def tidied(sentence: str) -> str:
     if any(word[0].islower() for word in words):
         return sentence
     is_title = sum(word[0].isupper() for word in words) >= FEWEST_IN_A_TITLE
-    return sentence.lower() if is_title else sentence
+    return sentence.lower() if is_title and any(map(is_usually_lower, words[1:])) else sentence

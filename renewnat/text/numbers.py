@@ -7,11 +7,13 @@ from typing import NamedTuple
 # Digits between stops and commas, unless they are part of a code.
 NUMBER = re.compile(
     r"(?:(?<![\w.,'\u2019])|(?<=[0-9]x)|(?<=EUR|USD|GBP|CHF))"
-    r"[0-9]+(?:[.,'\u2019 ][0-9]+)+(?![.,]?[0-9])"
+    r"[0-9]+(?:[.,'\u2019 ][0-9]+)+(?:[.,](?=[-\u2013]))?(?![.,]?[0-9])"
 )
 BEFORE_A_VERSION = re.compile(
     r"\b(?:versi[oó]n\w{0,2}|versie|versão|ver\.|v|release|build|firmware|ip):? $", re.IGNORECASE
 )
+# Such as "1.500 Euro", which is no version, whatever stands before it.
+AMOUNT = re.compile(r"\d{1,3}(?:[.,]\d{3})+ (?:[A-ZÄÖÜ]|euro|dollar)")
 INTERNET_ADDRESS = re.compile(r"(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)")
 ENGLISH_ORDINALS = {"one": "st", "two": "nd", "few": "rd", "other": "th"}
 
@@ -38,7 +40,7 @@ def _converted(number: str, ours: Separators, theirs: Separators) -> str:
     whole, has_fraction, fraction = number.partition(ours.decimal)
     group = " " if " " in whole or ours.group.isspace() else ours.group
     first, *groups = whole.replace("'", "\u2019").split(group.replace("'", "\u2019"))
-    is_number = first.isdigit() and (fraction.isdigit() or not has_fraction)
+    is_number = first.isdigit() and (fraction.isdigit() or not fraction)
     if groups:
         is_number &= len(first) <= 3 and not first.startswith("0")
         is_number &= all(len(each) == 3 and each.isdigit() for each in groups)
@@ -49,9 +51,16 @@ def _converted(number: str, ours: Separators, theirs: Separators) -> str:
     return converted + theirs.decimal + fraction if has_fraction else converted
 
 
-def localized(span: str, before: str, source: str, target: str) -> str:
-    """`before` is the text that leads up to the span."""
-    if not NUMBER.search(span) or BEFORE_A_VERSION.search(before[-12:]):
+def _is_version(text: str, start: int, end: int) -> bool:
+    if not text[start:end].replace(".", "").isdigit() or AMOUNT.match(text, start):
+        return False
+    return bool(BEFORE_A_VERSION.search(text[max(0, start - 12) : start]))
+
+
+def localized(text: str, start: int, end: int, source: str, target: str) -> str:
+    """The span of the text from `start` to `end`."""
+    span = text[start:end]
+    if not NUMBER.search(span) or _is_version(text, start, end):
         return span
     ours, theirs = separators(source), separators(target)
     if not (ours and theirs) or ours == theirs:

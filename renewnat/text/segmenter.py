@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
 from safetensors import safe_open
 
 from renewnat.config.corpus import Text
 from renewnat.errors import RenewNATError
+from renewnat.text.lexicon import Lexicon
 from renewnat.text.pieces import BPE_FILE, SENTENCEPIECE_FILE, Given, SentencePiece, SubwordNmt
 from renewnat.text.sentences import sentences
 from renewnat.text.stand_ins import language_of
@@ -46,6 +48,10 @@ class Segmenter:
         marked = Given if text.segmented else SubwordNmt
         self.pieces = (marked if text.subwords == "subword-nmt" else SentencePiece)(folder)
         self.source, self.target = (words_of(text, each, folder) for each in text.languages)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.vocabulary.symbols, self.encode)
 
     def sentences(self, text: str) -> list[str]:
         return sentences(normalize(text), self.language)

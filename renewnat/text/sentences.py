@@ -1,20 +1,21 @@
 """A paragraph's sentences. No span is cut, and a closing tag stays with its sentence."""
 
 import re
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from sentencex import segment
 
-from renewnat.text.spans import find_spans
+from renewnat.text.spans import QUOTES, find_spans
 
 MARK = re.compile(r"[^\w\s,'\u2019-]")
 LIST_NUMBER = re.compile(r"(?:^|(?<=[.!?:] ))\d{1,3}\. ")
-OPENING = re.compile(r"<[A-Za-z][^<>]*(?<!/)>|\[|(?<= )[*`]")
+OPENING = re.compile(
+    rf"<[A-Za-z][^<>]*(?<!/)>|\[|(?<![:;-])\(|(?<= )(?:[*`«]|[{QUOTES}](?! ))|[{QUOTES}]+$"
+)
 AFTER_A_STOP = re.compile(r"(?<=[.!?] )[a-zà-þ]")
-QUOTATION = re.compile(r'[„“"«»(]([^„“”"«»()]+)[“”"«»)]')
 # The splitter takes these German words for abbreviations.
 NO_ABBREVIATION = re.compile(r"\b(?:mich|mag|Bart)(?=\.)")
-UNSEEN = "markup", "symbol", "itself"
+UNSEEN = "markup", "aside", "emoticon", "symbol", "itself"
 
 
 def sentences(text: str, language: str) -> list[str]:
@@ -22,12 +23,14 @@ def sentences(text: str, language: str) -> list[str]:
     if not MARK.search(text.rstrip(".!?")):  # as in most lines
         return [text]
     seen, origins = _for_the_splitter(text, language)
-    seen = _plainly(seen)
+    if text[1:].islower():  # the splitter needs capitals
+        seen = AFTER_A_STOP.sub(lambda letter: letter[0].upper(), seen)
+    seen = NO_ABBREVIATION.sub(lambda word: "x" * len(word[0]), seen)
     starts, end = [0], 0
     for sentence in filter(None, map(str.strip, segment(language, seen))):
         start = seen.find(sentence, end)
         if end and start >= 0:
-            # Between two sentences lie spaces, tags and emoji. An opening tag is the second's.
+            # Between two sentences lie spaces, tags and marks. One that opens is the second's.
             opening = OPENING.search(text, origins[end - 1] + 1, origins[start])
             starts.append(opening.start() if opening else origins[start])
         end = max(end, start + len(sentence))
@@ -36,7 +39,10 @@ def sentences(text: str, language: str) -> list[str]:
 
 
 def _for_the_splitter(text: str, language: str) -> tuple[str, list[int]]:
-    """A plain word for each span, and nothing of markup. With each character's place in `text`."""
+    """A plain word for each span, with each character's place in `text`.
+
+    Markup and quotes are left out, because the splitter never cuts inside brackets or a quotation.
+    """
     seen, origins, done = list[str](), list[int](), 0
     for span in find_spans(text, language):
         seen += text[done : span.start]
@@ -50,13 +56,7 @@ def _for_the_splitter(text: str, language: str) -> tuple[str, list[int]]:
             done += 1  # its stop
         seen += word
         origins += [span.start] * len(word)
-    return "".join(seen) + text[done:], [*origins, *range(done, len(text))]
-
-
-def _plainly(seen: str) -> str:
-    """The same number of characters. The splitter needs capitals, and never cuts a quotation."""
-    if seen.islower():
-        seen = AFTER_A_STOP.sub(lambda letter: letter[0].upper(), seen)
-    if whole := QUOTATION.fullmatch(seen):
-        seen = f" {whole[1]} "
-    return NO_ABBREVIATION.sub(lambda word: "x" * len(word[0]), seen)
+    seen += text[done:]
+    origins += range(done, len(text))
+    kept = [character not in QUOTES for character in seen]
+    return "".join(compress(seen, kept)), list(compress(origins, kept))

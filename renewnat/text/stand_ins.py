@@ -7,12 +7,12 @@ from itertools import chain, cycle
 from typing import NamedTuple
 
 from renewnat.text import numbers
-from renewnat.text.spans import KINDS, STAND_INS, Span, find_spans
+from renewnat.text.spans import KINDS, PLAIN_QUOTES, STAND_INS, Span, find_spans
 
 STAND_IN = re.compile("( ?)({itself})( (?!{itself})|)".format(**KINDS))
 LAST_MARKS = '.!?…。"”'
 WITHOUT_AN_END = "br", "hr", "img", "input"
-TAG = re.compile(r"<(/?)([A-Za-z][^\s/>]*)[^<>]*(?<!/)>|(\[)|(\]\()")
+TAG = re.compile(r"<(/?)([A-Za-z][^\s/>]*)[^<>]*(?<!/)>|([\[(])|(\]\([^)]*\)|[\])])")
 
 
 class Hidden(NamedTuple):
@@ -23,6 +23,13 @@ class Hidden(NamedTuple):
     joins_left: bool  # as in <b>word</b>
     joins_right: bool
     is_markup: bool
+    is_only_markup: bool  # so the sentence says the same without it
+
+    @property
+    def opens(self) -> bool:
+        if tag := TAG.search(self.text):
+            return not (tag[1] or tag[4])
+        return not self.joins_left  # a quote, or Markdown's *
 
 
 def needs_space(neighbour: str) -> bool:
@@ -45,7 +52,9 @@ def written(text: str, span: Span, languages: Sequence[str]) -> str:
     if span.kind == "ordinal":
         return numbers.ordinal(typed, languages[1])
     if span.kind == "number":
-        return numbers.localized(typed, text[: span.start], *languages)
+        return numbers.localized(text, span.start, span.end, *languages)
+    if span.kind == "markup" and len(typed) == 1:
+        return typed.translate(PLAIN_QUOTES)
     return typed
 
 
@@ -53,9 +62,12 @@ def language_of(code: str) -> str:
     return code.lower().partition("_")[0]
 
 
-def hide(text: str, languages: Sequence[str] = ("", "")) -> tuple[str, list[Hidden]]:
-    """`languages` are the source's and the target's."""
-    spans = find_spans(text, language_of(languages[0]))
+def hide(
+    text: str, languages: Sequence[str] = ("", ""), spans: list[Span] | None = None
+) -> tuple[str, list[Hidden]]:
+    """`languages` are the source's and the target's. By default it finds the spans itself."""
+    if spans is None:
+        spans = find_spans(text, language_of(languages[0]))
     if not spans:
         return text, []
     parts, hidden, done = [], [], 0
@@ -71,17 +83,24 @@ def hide(text: str, languages: Sequence[str] = ("", "")) -> tuple[str, list[Hidd
                 stand_in,
                 "".join(written(text, span, languages) for span in group),
                 joins_left=_joins(first, left),
-                joins_right=_joins(last, right),
+                joins_right=_joins(last, right) and right not in ",.;:!?",
                 is_markup=any(span.kind == "markup" for span in group),
+                is_only_markup=all(span.kind == "markup" for span in group),
             )
         )
     return "".join(parts) + text[done:], hidden
 
 
 def _joins(span: Span, neighbour: str) -> bool:
-    if span.kind in ("markup", "code", "itself"):
+    if span.kind in ("markup", "element", "code", "itself"):
         return bool(neighbour.strip())
     return span.kind != "number" and needs_space(neighbour)
+
+
+def without(text: str, stand_ins: str) -> str:
+    for stand_in in stand_ins:
+        text = re.sub(f" ?{re.escape(stand_in)}", "", text)
+    return text.strip()
 
 
 def restore(translation: str, hidden: Sequence[Hidden]) -> str:
@@ -96,7 +115,7 @@ def restore(translation: str, hidden: Sequence[Hidden]) -> str:
     # What the model has dropped goes before the last stop, and an opening tag at the start.
     first, last = [], []
     for each in (hidden[number] for number in sorted(chain(*waiting.values()))):
-        if each.is_markup and _opens(each.text):
+        if each.is_markup and each.opens:
             first.append(each._replace(joins_left=False, joins_right=True))
         else:
             last.append(each._replace(joins_left=each.is_markup, joins_right=False))
@@ -118,23 +137,20 @@ def restore(translation: str, hidden: Sequence[Hidden]) -> str:
         before, _, after = match.groups()
         if not (each := next(remaining)):
             return after
+        if needs_space(translation[: match.start(2)][-1:]):  # the model has glued it to a word
+            before = " "
         return ("" if each.joins_left else before) + each.text + ("" if each.joins_right else after)
 
     return STAND_IN.sub(replace, translation).strip()
 
 
-def _opens(markup: str) -> bool:
-    tag = TAG.search(markup)
-    return bool(tag and not (tag[1] or tag[4]))
-
-
 def is_nested(markup: list[str]) -> bool:
-    """Whether each closing tag, or end of a link, closes the last one that is open."""
+    """Whether each closing tag, or bracket, closes the last one that is open."""
     opened: list[str] = []
-    for closes, name, link, link_end in TAG.findall("".join(markup)):
-        if closes or link_end:
-            if not opened or opened.pop() != (name or "["):
+    for closes, name, _, closing_bracket in TAG.findall("".join(markup)):
+        if closes or closing_bracket:
+            if not opened or opened.pop() != name:
                 return False
         elif name.lower() not in WITHOUT_AN_END:
-            opened.append(name or link)
+            opened.append(name)
     return True

@@ -31,6 +31,16 @@ def test_the_model_and_its_peer_are_small_and_their_cards_credit_the_corpus():
         ("MEIN BRUDER IST MÜDE.", r"MY BROTHER IS TIRED\."),
         ("„Mein Bruder ist müde.“", r"\"My brother is tired\.\""),
         ("Das kostet 2.500,50 Dollar.", r".* 2,500\.50 dollars\."),
+        ("Gute Nacht, Anna!", r"Good night, Anna[.!]"),
+        ("Ich bin NICHT müde.", r"I('m| am) not tired\."),
+        ("Das ist <b>nicht</b> wahr.", r".* <b>(not|isn't)</b> true\."),
+        ("Tom sagte: „Ich bin müde. Ruf mich nicht an.“", r'Tom said.*".*tired\. Don.t call me\."'),
+        ("Es sind mehr als 100. Wie viele hast du?", r".* 100\. How many .*"),
+        ("Ich wohne in São Paulo.", r"I live in São Paulo\."),
+        ("Ich wohne in 東京.", r"I live in 東京\."),
+        ("Ich benutze PostgreSQL und YouTube.", r"I('m using| use) PostgreSQL and YouTube\."),
+        ("[Musik] Ich bin müde ;)", r"\[[Mm]usic\] I('m| am) tired ;\)"),
+        ("Ich bin müde.\n\tDu bist müde.", r"I.* tired\.\n\tYou.* tired\."),
     ],
 )
 def test_the_tatoeba_model_reads_text_as_people_type_it(folder, typed, expected):

@@ -65,21 +65,37 @@ def test_a_long_line_is_never_cut_inside_a_character(subwords):
         ("Es ist 17. Du bist 18.", ["Du bist ^.", "Es ist ^."]),
         ("<b>Ein Hund rennt.</b> Eine Katze schläft.", ["Ein Hund rennt.", "Eine Katze schläft."]),
         ("<p>Ein Hund rennt.</p><p>Er bellt.</p>", ["Ein Hund rennt.", "Er bellt."]),
-        ("Ein Hund rennt. 😀 <i>Er</i> bellt.", ["Ein Hund rennt.", "^ Er ~ bellt."]),
+        ("Ein Hund rennt. 😀 <i>Er</i> bellt.", ["Ein Hund rennt.", "Er bellt.", "^ Er ~ bellt."]),
         ("<b>Ein Hund rennt. Er bellt.</b>", ["Ein Hund rennt.", "Er bellt."]),
         ("1. Ein Hund rennt. 2. Er bellt.", ["Ein Hund rennt.", "Er bellt."]),
-        ("<i>Ein <b>Hund</b></i>", ["Ein ^ Hund ~"]),
+        ("<i>Ein <b>Hund</b></i>", ["Ein Hund", "Ein ^ Hund ~"]),
         ("**Ein Hund rennt.**", ["Ein Hund rennt."]),
         ("[Ein Hund](https://example.org)", ["Ein Hund"]),
         ('- "Ein Hund rennt."', ["Ein Hund rennt."]),
-        ('"Ja", sagte er, "gut"', ['"Ja", sagte er, "gut"']),
+        ('"Gut!", sagte er, "gut!"', ['"Gut!", sagte er, "gut!"']),
         ("Ein Hund rennt. 3 Katzen schlafen.", ["Ein Hund rennt.", "^ Katzen schlafen."]),
         ("Es sind ca. 3 Katzen in Nr. 5 da.", ["Es sind ca. ^ Katzen in Nr. ~ da."]),
         ("ein hund rennt. er bellt z. b. laut.", ["ein hund rennt.", "er bellt z. b. laut."]),
         ('"Ein Hund rennt. Er bellt. Gut."', ["Ein Hund rennt.", "Er bellt.", "Gut."]),
         ("Er sieht mich. Er bellt.", ["Er bellt.", "Er sieht mich."]),
         ('"Ein Hund rennt".', ["Ein Hund rennt"]),
-        ("'Tom' und 'Maria'", ["'Tom' und 'Maria'"]),
+        ("'Tom' und 'Maria'", ["Tom und Maria", "^ Tom ~ und | Maria `"]),
+        ("Er ist *nicht* da.", ["Er ist ^ nicht ~ da.", "Er ist nicht da."]),
+        (
+            'Er sagt: "Gut. Er bellt."',
+            ["Er bellt.", "Er sagt: Gut.", "Er sagt: ^ Gut."],
+        ),
+        (":( Ein Hund rennt. Er bellt. :)", ["Ein Hund rennt.", "Er bellt."]),
+        ("[Ein Hund] Er bellt.", ["Ein Hund", "Er bellt."]),
+        ("Er (ein Hund. Er rennt) bellt.", ["Er ^ bellt.", "Er rennt", "ein Hund."]),
+        ("a) Er bellt ;)", ["Er bellt"]),
+        ("er ist 25. du bist 30.", ["du bist ^.", "er ist ^."]),
+        ("Er sieht Нижний Новгород und 東京.", ["Er sieht ^ und ~."]),
+        ("Er sieht São Paulo.", ["Er sieht ^."]),
+        ("Er sieht iPhone & BMW bei H&M.", ["Er sieht ^ ~ | bei `."]),
+        ("Die LehrerInnen lachen.", ["Die LehrerInnen lachen."]),
+        ("我住在东京。“好”", []),
+        ("  Ein Hund \n\n - Er bellt.\tGut.\r\n", ["Ein Hund", "Er bellt.", "Gut."]),
         ("(Ein Hund rennt.)", ["Ein Hund rennt."]),
         ("EIN HUND SIEHT https://example.org/a NICHT.", ["ein hund sieht ^ nicht."]),
         ("https://example.org/a", []),
@@ -98,9 +114,56 @@ def test_an_ordinal_ends_no_sentence(subwords):
 
 
 def test_title_case_is_lowered_and_quotes_become_plain(subwords):
-    lines = ["Ein Hund Rennt.", "Guten Morgen!", "„Er sagt ja.“", "Er sagt »ja«."]
+    lines = ["Er Sieht Einen Hund.", "Hund, Katze, Maus!", "„Er sagt ja.“", "Er sagt »ja«."]
     outputs, _ = through(subwords, lines, **MODEL)
-    assert outputs == ["ein hund rennt.", "Guten Morgen!", '"Er sagt ja."', 'Er sagt "ja".']
+    assert outputs == [
+        "er sieht einen hund.",
+        "Hund, Katze, Maus!",
+        '"Er sagt ja."',
+        'Er sagt "ja".',
+    ]
+
+
+def test_a_word_in_capitals_is_read_in_its_usual_case(subwords):
+    assert through(subwords, ["Der HUND rennt NICHT."], **MODEL)[1] == ["Der Hund rennt nicht."]
+
+
+def test_a_backtick_in_a_word_is_an_apostrophe_unless_it_ends_code(subwords):
+    seen = through(subwords, ["Wie geht`s mit `ls`s, wenn`s geht?"], **MODEL)[1]
+    assert seen == ["Wie geht's mit ^ s, wenn's geht?"]
+
+
+@pytest.mark.parametrize(
+    ("with_tags", "expected"),
+    [
+        ("The dog is ^ not ~ here.", "The dog is <b>not</b> here."),
+        ("The dog is ^ ~ here.", "The dog is <b>not</b> here."),
+        ("A hound is ^ never ~ here", "The dog is <b>not</b> here."),
+        ("The dog is not here ^ ~.", "The dog is not <b>here</b>."),
+        ("The dog is here.", "<b>The dog is not here</b>."),
+    ],
+)
+def test_tags_never_change_the_words_of_a_translation(subwords, with_tags, expected):
+    def model(text):
+        return with_tags if "^" in text else "The dog is not here."
+
+    assert through(subwords, ["Der Hund ist <b>nicht</b> da."], model, **MODEL)[0] == [expected]
+
+
+def test_a_model_without_stand_ins_gets_foreign_words_after_its_translation(subwords):
+    found = through(subwords, ["Der Hund in 東京 rennt."], split_sentences=True)
+    assert found == (["Der Hund in rennt 東京."], ["Der Hund in rennt."])
+
+
+@pytest.mark.parametrize("written", ["", ".", "\ufffd"])
+def test_a_sentence_for_which_the_model_writes_no_word_comes_out_as_typed(subwords, written):
+    line = "Der Hund hat 3 Bälle."
+    assert through(subwords, [line], lambda _: written, **MODEL)[0] == [line]
+
+
+def test_a_study_that_takes_lines_as_they_are_scores_what_the_model_wrote(subwords):
+    line = "Der Hund (im Café) rennt NICHT."
+    assert through(subwords, [line], lambda _: "\ufffd") == (["\ufffd"], [line])
 
 
 def test_a_heading_gets_no_stop(subwords):

@@ -53,6 +53,10 @@ SYMBOLS = [
     "^",
     "~|",
 ]
+NUMBERS += ["3 l", "0 h", "230 V", "30 x 40 cm", "20,-"]
+SYMBOLS += [":-)", ";)", ":(", "(!)", "[…]", "\ud8001\ud800"]
+CODES += ["<code>ein Hund</code>", '<b translate="no">Frau <b>Vogel</b> da</b>']
+CODES += ["<span class='a notranslate'>Frau Vogel</span>"]
 SPANS = [*NUMBERS, *CODES, *ADDRESSES, *PLACEHOLDERS, *SYMBOLS, '<a href="x y">', "<br/>"]
 
 
@@ -72,6 +76,7 @@ def test_the_model_sees_a_stand_in_and_the_span_comes_out(span):
         "Das E-Mail-Konto",
         "a < b",
         "und/oder",
+        "Hinweis:Die Tür",
     ],
 )
 def test_words_are_no_spans(line):
@@ -92,6 +97,16 @@ def test_words_are_no_spans(line):
         (DE_EN, "Version 2.500", "Version 2.500"),
         (DE_EN, "Version: 1.250", "Version: 1.250"),
         (DE_EN, "Versand 1.250 Euro", "Versand 1,250 Euro"),
+        (DE_EN, "Release 1.500 Euro", "Release 1,500 Euro"),
+        (DE_EN, "Version 1,5 kg", "Version 1.5 kg"),
+        (DE_EN, "1.299,- Euro", "1,299.- Euro"),
+        (DE_EN, "1,5 x 2,5 m", "1.5 x 2.5 m"),
+        (DE_EN, "mehr als 100. Wie viele", "mehr als 100. Wie viele"),
+        (DE_EN, "ich bin 25. du bist", "ich bin 25. du bist"),
+        (DE_EN, "es sind 12. morgen mehr", "es sind 12. morgen mehr"),
+        (DE_EN, "nimm die 7. Wohin", "nimm die 7. Wohin"),
+        (DE_EN, "im späten 19. Jahrhundert", "im späten 19th Jahrhundert"),
+        (DE_EN, "im 3. stock", "im 3rd stock"),
         (DE_EN, "1,250x2,500 m", "1.250x2.500 m"),
         (DE_EN, "1.500/2.500", "1,500/2,500"),
         (DE_EN, "1:25.000", "1:25,000"),
@@ -144,6 +159,10 @@ def test_the_model_sees_no_digit_and_none_is_altered(typed):
 def test_spans_follow_their_stand_ins_and_each_comes_out_once(translation, expected):
     text, hidden = hide("Ein <b>Hund</b> von {x}.")
     assert text == "Ein ^ Hund ~ von |." and restore(translation, hidden) == expected
+
+
+def test_a_span_that_the_model_glues_to_a_word_gets_its_space_back():
+    assert restore("It has^ dogs.", hide("Es hat 12 Hunde.")[1]) == "It has 12 dogs."
 
 
 def test_two_pairs_of_tags_can_change_places():

@@ -64,8 +64,9 @@ def test_the_native_engine_imports_neither_torch_nor_pandas(model_folder):
 def test_one_line_comes_out_for_each_line_in(model_folder, lines):
     outputs = Translator.load(model_folder).translate(lines, batch_size=2)
     assert len(outputs) == len(lines)
-    assert not any(len(output.splitlines()) > 1 for output in outputs)
-    assert not any(output for line, output in zip(lines, outputs, strict=True) if not line.strip())
+    for line, output in zip(lines, outputs, strict=True):
+        assert re.findall("[\t\n]", output) == re.findall("[\t\n]", line)
+        assert line.strip() or not output.strip()
 
 
 def test_a_long_line_is_translated_whole_in_parts_with_a_warning(subwords):
