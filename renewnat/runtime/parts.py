@@ -38,7 +38,7 @@ class Part(NamedTuple):
     hidden: Sequence[Hidden] = ()
     frame: Frame = Frame()
     in_capitals: bool = False
-    foreign: int = 0  # spans that the model cannot read
+    foreign: int = 0  # words that the model cannot read
     gap: str = ""  # before the next part
     aside: int = 0  # the number of the brackets that it stands in, or 0
 
@@ -99,11 +99,11 @@ def _part(sentence: str, segmenter: Segmenter, decoding: Decoding) -> Part:
     sentence, languages, lexicon = sentence.strip(), segmenter.languages, segmenter.lexicon
     inner, frame = without_frame(sentence, segmenter.language, marks_too=decoding.tidy)
     spans = _spans(inner, segmenter, decoding)
-    foreign = [span for span in spans if span.kind == "foreign"]
+    foreign = sum(len(inner[s.start : s.end].split()) for s in spans if s.kind == "foreign")
     text, hidden = hide(inner, languages, spans)
     if not any(map(str.isalpha, text)):  # a model would make words up
         whole = sentence if foreign else frame.before + restore(text, hidden) + frame.after
-        return Part("", frame=Frame(whole), foreign=len(foreign), gap=gap)
+        return Part("", frame=Frame(whole), foreign=foreign, gap=gap)
     if not sentence[-1].isascii():  # a script without spaces
         gap = " "
 
@@ -118,7 +118,7 @@ def _part(sentence: str, segmenter: Segmenter, decoding: Decoding) -> Part:
     guide = ""
     if tags := tags_among(hidden):
         text, guide = without(text, "".join(tags)), text
-    return Part(text, inner, guide, hidden, frame, in_capitals, len(foreign), gap)
+    return Part(text, inner, guide, hidden, frame, in_capitals, foreign, gap)
 
 
 def joined(
