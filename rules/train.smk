@@ -11,6 +11,8 @@ rule train:
         RUN.trained,
     log:
         layout.log("train", "{id}"),
+    wildcard_constraints:
+        id=WITH_UPDATES,
     threads: cores("train")
     resources:
         **needs("train"),
@@ -38,6 +40,8 @@ rule average:
         RUN.average,
     log:
         layout.log("average", "{id}"),
+    wildcard_constraints:
+        id=WITH_UPDATES,
     threads: cores("average")
     resources:
         **needs("average"),
@@ -48,3 +52,21 @@ rule average:
         ),
     shell:
         job("stages.train.checkpoints.average")
+
+
+rule take_parent:
+    input:
+        parent=parent_weights,
+        subwords=subwords,
+    output:
+        RUN.trained,
+        weights=RUN.average,
+    log:
+        layout.log("take_parent", "{id}"),
+    wildcard_constraints:
+        id=ids_of(study.runs, lambda run: not run.training.updates),
+    localrule: True
+    params:
+        Arguments(run=run_of),
+    shell:
+        job("stages.train.untrained.take_parent", local=True)

@@ -190,7 +190,7 @@ class TransformerArchitecture(Settings):
 
 
 class Training(Settings):
-    updates: Size
+    updates: Count  # with 0, a run is its parent as it is
     batch_tokens: Size
     learning_rate: Positive
     warmup: Size
@@ -207,12 +207,13 @@ class Training(Settings):
 
     def scaled(self, share: float) -> Self:
         counts = ("updates", "warmup", "validate_every")
-        return self.but(**{name: max(1, round(share * getattr(self, name))) for name in counts})
+        scaled = {name: max(1, round(share * getattr(self, name))) for name in counts}
+        return self.but(**scaled) if self.updates else self
 
     def cut_to(self, updates: int) -> Self:
         """It is validated once, at its end."""
         updates = min(updates, self.updates)
-        return self.but(updates=updates, validate_every=updates)
+        return self.but(updates=updates, validate_every=max(1, updates))
 
     @property
     def ignores_budget(self) -> bool:

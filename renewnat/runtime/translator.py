@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from io import TextIOBase
 from itertools import chain, starmap
 from numbers import Integral
 from os import PathLike
@@ -199,6 +200,8 @@ class Translator:
 def _in_blocks(lines: Iterable[str], batch_size: int) -> Iterator[Block]:
     if isinstance(lines, (str, bytes)) or not hasattr(lines, "__iter__"):
         raise RenewNATError(f"Give translate a list of sentences, not {lines!r:.40}.")
+    if isinstance(lines, TextIOBase):  # a file's line ends are no part of its lines
+        lines = (line.rstrip("\r\n") for line in lines)
     return blocks(lines, block_size(batch_size))
 
 

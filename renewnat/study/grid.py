@@ -224,6 +224,8 @@ class Grid:
         if isinstance(parent, Recipe):
             id_ = self._run(direction, parent, seed).id
             parent = StoredParent(id_, layout.RunFiles(id_).average)
+        if not recipe.training.updates and not (recipe.role == "nat" and recipe.parent):
+            raise RenewNATError("updates: 0 is only for a NAT variant with a parent. Raise it.")
         if parts and not parent and self.config.distillation.inherit:
             parent = _teacher_as_parent(parts[0].teacher, recipe)
         if parent:

@@ -68,9 +68,7 @@ def row(run: layout.RunFiles, failed: bool = False) -> list[str]:
     checkpoints, done = run.checkpoints, updates_done(run)
     bleus = read_json(run.trained)["bleu"] if run.trained.exists() else curve(checkpoints)
     settings, file = checkpoints / RUN_FILE, checkpoints / PROGRESS_FILE
-    budget = (
-        read_json(settings)["training"]["updates"] if settings.exists() else max(map(int, bleus))
-    )
+    budget = read_json(settings)["training"]["updates"] if settings.exists() else done
     state, speed, left = _state(run, done, budget, failed), "-", "-"
     if file.exists():
         progress = read_json(file)

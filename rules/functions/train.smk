@@ -1,5 +1,7 @@
 # The inputs and params of rules/train.smk.
 
+WITH_UPDATES = ids_of(study.runs, lambda run: run.training.updates)
+
 
 def parent_weights(wildcards):
     return study.grid.parent_weights.get(run_of(wildcards).parent)

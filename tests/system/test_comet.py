@@ -8,7 +8,7 @@ import sys
 
 import pandas as pd
 import pytest
-from helpers import ROOT, Workflow
+from helpers import ROOT, Workflow, renewnat
 
 from renewnat.study.environments import NEWEST_PYTHON, build_environment
 
@@ -23,18 +23,50 @@ def overlay(monkeypatch):
     return build_environment(ROOT / "envs/comet.txt", ROOT / "work/envs")
 
 
-def test_a_local_checkpoint_fills_the_column_and_retrains_nothing(miniature, tmp_path, overlay):
-    workflow = Workflow(shutil.copytree(miniature.folder, tmp_path / "copy", symlinks=True))
-    model = tmp_path / "my comet"
-    environment = os.environ | {"PYTHONPATH": str(overlay)}
+@pytest.fixture
+def checkpoint(tmp_path, overlay):
+    model, environment = tmp_path / "my comet", os.environ | {"PYTHONPATH": str(overlay)}
     make = ROOT / "tests/support/tiny_comet.py"
     subprocess.run([sys.executable, make, model], env=environment, check=True)
-    settings = json.dumps({"comet": f"{model}/checkpoints/model.ckpt"})
-    result = workflow.run("table4", overlay=settings, SLURM_NTASKS="4")
+    return model / "checkpoints/model.ckpt"
+
+
+def test_a_local_checkpoint_fills_the_column_of_any_table_and_retrains_nothing(
+    miniature, tmp_path, checkpoint
+):
+    workflow = Workflow(shutil.copytree(miniature.folder, tmp_path / "copy", symlinks=True))
+    (given,) = workflow.results.glob("translations/*.glat.N*.seed1/torch.txt")
+    own = {"rows": ["glat", "glat+renewnat", "copy"], "baseline": "glat"}
+    settings = {"comet": str(checkpoint), "tables": {"own": own}}
+    settings["variants"] = {"copy": {"translations": shutil.copy(given, str(tmp_path / "given"))}}
+    result = workflow.run("table4", "table-own", overlay=json.dumps(settings), SLURM_NTASKS="4")
     assert result.returncode == 0, result.stdout
-    assert result.stdout.count("rule comet:") == 1 and "rule train" not in result.stdout
+    assert result.stdout.count("rule comet:") == 2 and "rule train" not in result.stdout
     scores = pd.read_csv(workflow.results / "tables/table4.csv")["comet"]
     assert scores.notna().all() and scores[0] != scores[1]
+    in_own = pd.read_csv(workflow.results / "tables/table-own.csv")["comet"]
+    assert in_own.tolist() == pytest.approx([scores[0], scores[1], scores[0]], abs=1e-5)
+    assert f"{scores[0]:.2f}" in (workflow.results / "tables/table-own.md").read_text()
+
+
+def test_score_adds_comet_and_refuses_a_checkpoint_without_weights(
+    tmp_path, checkpoint, overlay, monkeypatch
+):
+    Workflow(tmp_path)  # it links the environments into work/
+    monkeypatch.chdir(tmp_path)
+    for name, line in {"src": "Ein Hund.", "ref": "A dog.", "hyp": "A cat."}.items():
+        (tmp_path / name).write_text(f"{line}\n")
+    score = ["score", "--hyp=hyp", "--ref=ref", "--baseline=ref", "--json", "--comet", checkpoint]
+    assert b"Give --src" in renewnat(*score).stderr
+    scores = json.loads(renewnat(*score, "--src=src").stdout)
+    assert -2 < scores["comet"] != scores["baseline_comet"] < 2
+
+    empty = "import sys, torch; c = torch.load(sys.argv[1], weights_only=False); "
+    empty += "torch.save(c | {'state_dict': {}}, sys.argv[1])"
+    environment = os.environ | {"PYTHONPATH": str(overlay)}
+    subprocess.run([sys.executable, "-c", empty, checkpoint], env=environment, check=True)
+    refused = renewnat(*score, "--src=src")
+    assert refused.returncode and b"of the model's weights" in refused.stderr
 
 
 def test_a_model_that_cannot_be_had_stops_all_before_any_job(tmp_path, overlay):

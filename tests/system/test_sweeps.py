@@ -118,3 +118,19 @@ def test_a_study_of_tables_on_the_validation_set_never_translates_the_test_set(
     expected = tested["valid_sacrebleu"][[(quick.TEACHER, "beam"), (quick.STUDENT, "torch")]]
     table = pd.read_csv(study.results / "tables/table-both.csv")
     assert table["sacrebleu"].tolist() == expected.tolist()
+
+
+def test_with_no_updates_a_stored_model_is_a_row_and_nothing_trains(quick_study, tmp_path):
+    model = quick_study.results / "models" / quick.STUDENT
+    overlay = f"""
+variants:
+  stored: {{parent: '{model}', raw: true, training: {{updates: 0}}}}
+  ruled: {{like: stored, decoding: {{rule: remove_repeats}}}}
+tables: {{both: {{rows: [stored, ruled], baseline: stored}}}}
+"""
+    study = quick.Quick(tmp_path)
+    assert "rule train" not in study.succeeds(overlay=overlay)
+    (ours,) = study.results.glob("translations/*/torch.txt")
+    theirs = quick_study.results / "translations" / quick.STUDENT / "torch.txt"
+    assert ours.read_text() == theirs.read_text()
+    assert b"finished" in study.command("status").stdout

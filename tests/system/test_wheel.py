@@ -112,6 +112,30 @@ def test_the_idea_of_the_docs_runs_as_written_and_its_results_travel_without_it(
     assert renewnat("translate", model, "--input", os.devnull)
 
 
+def test_the_docs_loss_and_rule_train_only_the_baseline_and_a_short_second_stage(folder, renewnat):
+    for name, number in (("my_loss.py", 2), ("my_rule.py", 3)):
+        (folder / name).write_text(code := example("py", number))
+        assert len(code.splitlines()) < 30
+    (folder / "second.yaml").write_text(example("yml", 1))
+    checking, running = (line.split()[1:] for line in example("text").splitlines())
+    assert renewnat(*checking).stdout.count(": ok") == 5
+    renewnat(*running)
+
+    records = [read_json(file) for file in folder.glob("work/runs/*/trained.json")]
+    assert sorted(record["updates"] for record in records) == [40, 300]
+    table = pd.read_csv(folder / "results/second/tables/table-second.csv", index_col="model")
+    assert (table["sacrebleu"] > 50).all()
+    assert table["repetition"]["ruled"] <= table["repetition"]["baseline"]
+    assert " 300 + 40 " in (folder / "results/second/tables/table-second.md").read_text()
+    (log,) = folder.glob("work/logs/train/*.tuned.*")
+    assert "logged_penalty" in log.read_text()
+
+    (folder / "my_rule.py").write_text(code.replace("<", "<="))
+    jobs = renewnat(*running, "--dry-run")
+    rules = set(re.findall(r"^(?:local)?rule (\w+):", jobs.stdout + jobs.stderr, re.M))
+    assert "decode_nat" in rules and not rules & {"train", "tune"}
+
+
 def test_the_wheel_trains_and_translates_in_an_empty_folder(venv, folder, renewnat):
     pairs = (pair for pair, _ in zip(distinct_pairs(1), range(2000), strict=False))
     write_lines(folder / "my pairs.csv", ["DE;ZH", *(f"{de};{unspaced(en)}" for de, en in pairs)])

@@ -290,3 +290,11 @@ def test_a_model_folder_of_any_base_model_translates_alike_alone_and_in_a_batch(
     lines = list(read_lines(text / "test.de"))[:4]
     together = translator.translate(lines)
     assert len(together) == 4 and together == translator.translate(lines, batch_size=1)
+
+
+def test_an_open_file_is_translated_without_its_line_ends(model_folder, tmp_path):
+    (tmp_path / "source.txt").write_text("Ein Hund rennt.\n\nZwei Kinder lachen.\n")
+    translator = Translator.load(model_folder)
+    with (tmp_path / "source.txt").open() as file:
+        found = list(translator.stream(file))
+    assert found == translator.translate(["Ein Hund rennt.", "", "Zwei Kinder lachen."])

@@ -59,10 +59,14 @@ def _training(run: Run, record: Record) -> str:
         kind += " with RenewNAT"
     said = (
         f"{kind}, with {network.encoder_layers} encoder and {network.decoder_layers} decoder "
-        f"layers of width {network.width}. It was trained for {updates:,} updates on "
-        f"{'distilled' if run.distilled else 'raw'} text"
+        f"layers of width {network.width}."
     )
-    said += f", starting from `{run.parent}`." if run.parent else "."
+    if updates:
+        text = "distilled" if run.distilled else "raw"
+        start = f", starting from `{run.parent}`" if run.parent else ""
+        said += f" It was trained for {updates:,} updates on {text} text{start}."
+    else:
+        said += f" It has the weights of `{run.parent}`."
     if record.get("tuned", {}).get("search", {}).get("trigram_weight"):
         said += " A trigram model of that text helps to choose its words."
     return said

@@ -241,7 +241,7 @@ def learning_curves(results: Results, table: str) -> Plot:
             axes.set_xlabel("Updates")
         for row in rows:
             first = next(first for first in rows if first.runs == row.runs)
-            if row is first and results.runs[row.runs[0]]["checkpoints"]:
+            if row is first and results.runs[row.runs[0]]["checkpoints"].get("bleu"):
                 curves = [_curve(results.runs[run]["checkpoints"]) for run in row.runs]
                 _plot_curves(panels, results, row, curves)
                 for seed, curve in zip(results.seeds(row), curves, strict=True):

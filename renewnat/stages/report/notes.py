@@ -33,7 +33,7 @@ def notes(results: Results, artifact: str, metrics: list[str]) -> list[str]:
     if any(row.is_oracle for row in rows):
         found.append("An oracle row is given the reference's length, which no real system knows.")
     if "decoding" not in metrics and decodings_differ(results, artifact):
-        described = (f"{row.label}: {decoding_in_words(row)}" for row in rows)
+        described = (f"{row.label}: {decoding_in_words(results, artifact, row)}" for row in rows)
         found.append(f"Decoding. {'; '.join(dict.fromkeys(described))}.")
     if artifact in CAVEATS:
         found.append(CAVEATS[artifact])
@@ -58,17 +58,19 @@ def engine_of(row: Row) -> str:
     return "CTranslate2" if row.decoding.engine == "ctranslate2" else f"{row.decoding.engine} int8"
 
 
-def decoding_in_words(row: Row) -> str:
+def decoding_in_words(results: Results, artifact: str, row: Row) -> str:
     """Its engine, and what the row sets besides. What validation tuned is in the appendix."""
     if row.is_external:
         return "-"
-    given, words = row.decoding.given(), [engine_of(row)]
+    given, words = row.decoding.given(), []
+    if row.decoding.engine != "torch" or artifact in results.speed_figures.values():
+        words.append(engine_of(row))
     given.pop("engine", None)
     if not row.base_model and "beam" in given:
         words.append(f"beam {given['beam']}" if given["beam"] > 1 else "greedy")
     given.pop("beam", None)
     given |= given.pop("search", {}) | given.pop("rule_options", {})
-    return ", ".join([*words, *(f"{key} {value}" for key, value in given.items())])
+    return ", ".join([*words, *(f"{key} {value}" for key, value in given.items())]) or "plain"
 
 
 def decodings_differ(results: Results, artifact: str) -> bool:

@@ -106,7 +106,7 @@ def _record(results: Results, artifact: str, row: Row) -> Record:
     if artifact not in TABLES:
         parents = results.parents_updates(row)
         record["parents_updates"] = None if parents is None else sum(parents)
-        record |= {"decoding": decoding_in_words(row), "split": row.split}
+        record |= {"decoding": decoding_in_words(results, artifact, row), "split": row.split}
     return record
 
 
@@ -156,10 +156,8 @@ def _cell(results: Results, record: Record, key: str) -> str:
 def _updates(results: Results, row: Row) -> str:
     """A fine-tuned row's come after those of its parents."""
     own, parents = results.mean_updates(row), results.parents_updates(row)
-    if not own:
-        return "-"
-    earlier = ["parent's"] if parents is None else [f"{updates:,}" for updates in parents]
-    return " + ".join([*earlier, f"{own:,}"])
+    counts = [f"{updates:,}" for updates in (*(parents or ()), own) if updates]
+    return " + ".join(["parent's", *counts] if parents is None else counts) or "-"
 
 
 def _passes(results: Results, row: Row) -> str:
@@ -227,7 +225,9 @@ def _table(results: Results, artifact: str, title: str, shown: list[str]) -> Tab
         if "passes" in shown:
             line["Passes"] = _passes(results, row)
         if "decoding" in shown:
-            line["Decoding"] = _per_direction(line.get("Decoding"), decoding_in_words(row))
+            line["Decoding"] = _per_direction(
+                line.get("Decoding"), decoding_in_words(results, artifact, row)
+            )
 
         direction = direction_label(row.direction, record["generated_corpus"])
         corpus, _, languages = direction.rpartition(" ")

@@ -23,7 +23,7 @@ STAGES = {  # each takes the rules that match, and no earlier stage has
     "Prepare the text": (
         "download|generate|clean|sample|learn_(?!trigrams)|apply|segment|binarize|import"
     ),
-    "Train": "train|average",
+    "Train": "train|average|take_parent",
     "Distil": "convert|fetch_teacher|copy_teacher|approve|distill",
     "Make the models": "shortlist|learn_trigrams|tune|package|score_model|choose_best",
     "Translate, score and time": "",
