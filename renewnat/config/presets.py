@@ -1,8 +1,8 @@
 """A preset: the sizes and budgets of a corpus's teacher, baseline and NAT models."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from renewnat.config.base import Amount, Distinct, Seed, Settings, Size
 from renewnat.config.methods import BaseModelName
@@ -54,3 +54,11 @@ class Preset(Settings):
     teacher: Teacher
     baseline: Transformer
     nat: Nat
+
+    @model_validator(mode="after")
+    def _trains(self) -> Self:
+        """Only a variant with a parent can do without."""
+        for name, model in self:
+            if not model.training.updates:
+                raise ValueError(f"{name}.training.updates: should be greater than 0")
+        return self

@@ -246,7 +246,8 @@ def of_loss(name: str) -> Iterator[Outcome]:
     for tried in (gradients, devices, seeding):
         yield Outcome(name, tried.__name__, _fault(tried, "glat", draft_loss=name))
     if not DRAFT_LOSSES[name].needs_target_length:
-        yield Outcome(name, "longer_draft", _fault(seeding, "ctc", draft_loss=name))
+        longer = next(each for each, model in BASE_MODELS.items() if not model.predicts_length)
+        yield Outcome(name, "longer_draft", _fault(seeding, longer, draft_loss=name))
 
 
 def of_rule(name: str) -> Iterator[Outcome]:

@@ -188,7 +188,7 @@ def test_any_row_is_timed_and_tested_and_its_label_stays_text(tmp_path):
     rows = table(tmp_path, "table-mine")
     assert [cells[0] for cells in rows.values()] == ["T", "T", "10", "4", "1"]
     assert rows["greedy"][-3:] == ["10.0", "10.0x", "100"] and "DA-Transformer §" in rows
-    assert [cells[2] for cells in rows.values()] == ["50.00"] * 3 + ["55.00†", "50.00"]
+    assert [cells[3] for cells in rows.values()] == ["50.00"] * 3 + ["55.00†", "50.00"]
     assert (tmp_path / "tables/table-mine.tex").read_text().isascii()
     build.write_all(tmp_path)
     points = pd.read_csv(tmp_path / "figures/speed-mine.csv").query("batch == 1")

@@ -5,8 +5,9 @@ import shutil
 import pandas as pd
 import pytest
 import quick
+from helpers import segmenter_in
 
-from renewnat.files import read_json
+from renewnat.files import read_json, read_lines
 
 SWEEPS = """
 seeds: [1, 2]
@@ -91,9 +92,10 @@ def test_an_oracle_row_is_marked_has_the_references_lengths_and_is_not_timed(swe
     ]
     assert [cell.strip() for cell in line.split("|")[-4:-1]] == ["-"] * 3
     pieces = next(swept.results.glob("translations/*seed1/pieces/variant-oracle*"))
-    (references,) = swept.folder.glob("work/corpora/*/pieces/test.en")
-    lengths = ([len(line.split()) for line in file.open()] for file in (pieces, references))
-    assert next(lengths) == next(lengths)
+    (corpus,) = swept.folder.glob("work/corpora/*")
+    segmenter = segmenter_in(corpus / "subwords")
+    expected = [len(segmenter.split(line)) for line in read_lines(corpus / "text/test.en")]
+    assert [len(line.split()) for line in read_lines(pieces)] == expected
 
 
 def test_speed_at_several_batch_sizes_is_one_figure(swept):

@@ -109,7 +109,7 @@ def test_glancing_shows_gold_tokens_at_their_vertices_on_the_best_path():
         patch.object(dat, "best_path", best_path),
         patch.object(MODEL, "draft", wraps=MODEL.draft) as draft,
     ):
-        terms, guess, _ = dat.draft_losses(
+        terms, guess, *_ = dat.draft_losses(
             MODEL, MODEL.encode(source), target, TRAINING, 0.5, False
         )
     blind, glancing = (call.args[1][0] for call in draft.call_args_list)

@@ -95,8 +95,9 @@ def teacher_id(settings):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        ("best.pt", "names a file.*under `distilled`"),
-        ("checkpoints/best.pt", "names a file"),
+        ("best.pt", "a fairseq checkpoint needs a corpus in its own subwords"),
+        ("best.ckpt", "names a file.*under `distilled`"),
+        ("checkpoints/best.pth", "names a file"),
         ("checkpoints/weights", "names a file"),
         ("elsewhere/model.NPZ", "names a file"),
         ("gone.safetensors", "names a file"),

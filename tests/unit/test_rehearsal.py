@@ -69,6 +69,7 @@ def test_the_advice_never_takes_gpus_from_a_training():
     results = SimpleNamespace(
         account={"rehearsed": {"it": measured.model_dump()}},
         config={"tokens_per_device": 8192, "gpus": {"per_job": 4}},
+        valid={},
         runs={"it": {"run": {"training": {"batch_tokens": 64_000}}}},
     )
     assert account._advice(results)[0].endswith("Set tokens_per_device to 16000.")
