@@ -10,6 +10,7 @@ seeds: [1] # of the students; tables give their mean and deviation
 mirror: null # a folder to look in before downloading, as <mirror>/<corpus>/<file name>
 scale: 1 # every training gets this share of its updates, warm-up and validation interval
 sample: null # train on at most so many pairs, and monolingual lines, of each corpus
+sample_held_out: null # with sample: use only the first so many sentences of each validation and test set
 rehearsal: null # {updates, sentences}: the most of each training, and of each held-out set
 train_baseline: true # Table 1's Transformer w/ KD. Without it, speed-ups are over the teacher.
 comet: null # a COMET model's Hub name, or the path of its .ckpt file

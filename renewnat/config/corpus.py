@@ -140,7 +140,13 @@ SubwordKind = Literal["sentencepiece", "subword-nmt"]
 
 class Subwords(Settings):
     kind: SubwordKind
-    size: Size
+    size: Size | Literal["auto"]
+
+    @model_validator(mode="after")
+    def _can_be_sized(self) -> Self:
+        if self.size == "auto" and self.kind != "sentencepiece":
+            raise ValueError("size: auto is for sentencepiece: give the number of merges")
+        return self
 
 
 class Segmented(Settings):
@@ -228,6 +234,11 @@ class Corpus(Settings):
         return not (self.files or self.members or self.generator)
 
     @property
+    def keeps_tokens(self) -> bool:
+        """Without `moses` settings, tokenized files are detokenized as they are read."""
+        return self.tokenized and bool(self.moses)
+
+    @property
     def has_pairs(self) -> bool:
         """To train on. Without them, a pretrained teacher translates the monolingual text."""
         return bool(self.train) or not self.is_own
@@ -271,7 +282,7 @@ class Corpus(Settings):
             subwords=self.subwords.kind,
             moses=self.moses,
             tokenizer=self.tokenizers.get(target),
-            tokenized=self.tokenized,
+            tokenized=self.keeps_tokens,
             segmented=bool(self.segmented),
         )
 
@@ -308,14 +319,11 @@ class Corpus(Settings):
             raise ValueError("segmented goes with train, subword-nmt and the text's moses settings")
         if self.codes and (not self.segmented or self.segmented.codes):
             raise ValueError("codes go with data_bin, and without segmented.codes")
-        if self.tokenized and (self.segmented or not self.moses):
+        if self.tokenized and self.segmented:
+            raise ValueError("segmented text is tokenized anyway: leave out tokenized")
+        if (self.segmented or self.keeps_tokens) and (self.monolingual or self.more_tests):
             raise ValueError(
-                "tokenized goes with subword-nmt and the text's moses settings, and without "
-                "segmented"
-            )
-        if (self.segmented or self.tokenized) and (self.monolingual or self.more_tests):
-            raise ValueError(
-                "a tokenized or segmented corpus takes no monolingual text and no more_tests"
+                "a corpus in Moses tokens or in BPE takes no monolingual text and no more_tests"
             )
         for split, files in self.files or ():
             if set(files) != languages:

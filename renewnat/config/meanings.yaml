@@ -7,6 +7,7 @@ Config:
   mirror: A folder to look in before downloading, as `<mirror>/<corpus>/<file name>`.
   scale: Every training gets this share of its updates, warm-up and validation interval.
   sample: Train on at most so many pairs, and monolingual lines, of each corpus.
+  sample_held_out: With `sample`, use only the first so many sentences of each validation and test set.
   rehearsal: Cuts every training and held-out set short. `configs/rehearsal.yaml` sets it.
   train_baseline: Whether Table 1 has a Transformer on distilled text. Without it, speed-ups are over the teacher.
   device: "`cpu`, `cuda`, or `auto`: `cuda` on a cluster, and elsewhere if there is a GPU."
@@ -83,6 +84,7 @@ Noise:
   no_last_stop: The chance that both sides lose their last stop.
   lower_case: The chance that it is in lower case.
   title_case: The chance that each word has a capital.
+  short_lines: Pairs of one or two words, taken from the text, are added for this share of the lines.
 DecodingSettings:
   mask_by: "`alpha` masks by a threshold of confidence, and `delta` a fixed share of each sentence."
   alphas: The validation set chooses one.
@@ -172,7 +174,7 @@ Corpus:
   tokenizers: By language, sacreBLEU's tokenizer in place of the one that suits it.
   subwords: The joint vocabulary.
   moses: Moses' tokenizing and cleaning, which goes with `subword-nmt`.
-  tokenized: Its files hold Moses tokens already.
+  tokenized: Its files hold Moses tokens already. Without `moses`, they are detokenized as they are read.
   segmented: Its files hold subwords already.
   codes: The BPE codes of a `data_bin`, with which its models translate raw text. Adding them trains nothing.
   preset: The name of its models' sizes and budgets.
@@ -199,7 +201,7 @@ Split:
   by: The source language. null is the first, unless the study only translates into it.
 Subwords:
   kind: "`sentencepiece` or `subword-nmt`."
-  size: Symbols for the first, of which 262 are bytes and specials, and merges for the second.
+  size: Symbols for the first, of which 262 are bytes and specials, and merges for the second. For SentencePiece, `auto` takes one for each word that occurs five times, from 1,000 to 32,000.
 Moses:
   normalize_punctuation: By Moses' script.
   strip_diacritics: From Romanian.

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from renewnat.config.base import Settings, Share, Size
+from renewnat.config.base import Settings, Share, Size, is_unset
 
 
 class Noise(Settings):
@@ -17,3 +17,4 @@ class Noise(Settings):
     no_last_stop: Share = 0
     lower_case: Share = 0
     title_case: Share = 0
+    short_lines: Share = Field(default=0, exclude_if=is_unset)  # added, as a share of the lines

@@ -27,6 +27,7 @@ class Sample(Settings):
     of: str  # the id of the whole corpus, whose cleaning and subwords it shares
     size: int  # the most pairs, and monolingual lines
     rehearsed: int | None = None  # in a rehearsal, the most sentences of each held-out set
+    held_out: int | None = Field(default=None, exclude_if=is_unset)  # the same in any other study
 
 
 class Direction(Settings):
@@ -54,12 +55,17 @@ class Direction(Settings):
     def rehearsed(self) -> int | None:
         return self.sample.rehearsed if self.sample else None
 
+    @property
+    def held_out(self) -> int | None:
+        """The most sentences of the validation set and of each test set."""
+        return self.rehearsed or (self.sample.held_out if self.sample else None)
+
     def read(self, cleaned: Path, split: str) -> tuple[list[str], list[str]]:
         """The sources and references of the validation or the test set."""
         sources, references = (cleaned / f"{split}.{each}" for each in self.text.languages)
         return (
-            list(islice(read_lines(sources), self.rehearsed)),
-            list(islice(read_lines(references), self.rehearsed)),
+            list(islice(read_lines(sources), self.held_out)),
+            list(islice(read_lines(references), self.held_out)),
         )
 
 

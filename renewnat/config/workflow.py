@@ -127,6 +127,7 @@ class Config(Plugins):
     mirror: Path | None
     scale: Annotated[Positive, Field(le=100)] = 1
     sample: Size | None = None
+    sample_held_out: Size | None = Field(default=None, exclude_if=is_unset)
     rehearsal: Rehearsal | None = None
     train_baseline: bool
     device: Device
@@ -230,7 +231,7 @@ class Config(Plugins):
                     f"pretrained.{name}: a fairseq checkpoint needs a corpus in its own subwords: "
                     "give the corpus `data_bin` or `segmented`"
                 )
-            if not teacher.is_checkpoint and (corpus.segmented or corpus.tokenized):
+            if not teacher.is_checkpoint and (corpus.segmented or corpus.keeps_tokens):
                 raise ValueError(
                     f"pretrained.{name}: it needs text that is not segmented or tokenized"
                 )
@@ -275,6 +276,8 @@ class Config(Plugins):
             raise ValueError("artifacts: all are null: give at least one its directions")
         if self.rehearsal and not self.sample:
             raise ValueError("rehearsal: give sample too, as configs/rehearsal.yaml does")
+        if self.sample_held_out and not self.sample:
+            raise ValueError("sample_held_out: give sample too, as configs/trial.yaml does")
         if self.distilled and self.decoding.ranker == "teacher":
             raise ValueError("decoding.ranker: with distilled text there is no teacher: use model")
         cannot_rank = not all(teacher.is_checkpoint for teacher in self.pretrained.values())

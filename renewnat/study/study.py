@@ -29,6 +29,7 @@ from renewnat.study.grid import Grid
 from renewnat.study.systems import transformer_systems, usual_systems
 
 PRETRAINED_SIZE = 10**8  # a guess at its parameters, from which a cluster's requests follow
+AUTOMATIC_SIZE = 16_000  # the same for a vocabulary whose size follows its corpus
 
 Systems = dict[str, dict[str, Decoding]]  # by the run's name, and then by their own
 
@@ -246,7 +247,8 @@ class Study:
 
     def vocabulary_size(self, run: Run) -> int:
         """Before it is learnt, and so roughly."""
-        return self.texts.corpora[run.direction.corpus_id].subwords.size
+        size = self.texts.corpora[run.direction.corpus_id].subwords.size
+        return AUTOMATIC_SIZE if size == "auto" else size
 
     def ids(self) -> list[str]:
         """Of all its downloads, texts and runs."""

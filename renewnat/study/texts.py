@@ -126,7 +126,11 @@ class Texts:
     def _sample(self, name: str, whole: str) -> str:
         rehearsal, size = self.config.rehearsal, self.config.sample
         assert size
-        sample = Sample(of=whole, size=size, rehearsed=rehearsal.sentences if rehearsal else None)
+        rehearsed, held_out = (
+            rehearsal.sentences if rehearsal else None,
+            self.config.sample_held_out,
+        )
+        sample = Sample(of=whole, size=size, rehearsed=rehearsed, held_out=held_out)
         id_ = identify(f"{name}.sample", sample)
         if rehearsal:  # it measures the machine, so another one makes it run again
             machine = self.config.model_dump(include={"device", "tokens_per_device", "bfloat16"})

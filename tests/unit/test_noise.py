@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from renewnat.config.noise import Noise
 from renewnat.stages.data.names import Names
 from renewnat.stages.data.noise import KINDS, typo
-from renewnat.stages.data.noisy_tests import with_noise
+from renewnat.stages.data.noisy_text import with_noise
 
 PAIR = "Toms Bär frißt Käse.", "Tom's bear eats cheese."
 CORPUS = [PAIR, ("In Boston ist Tom.", "In Boston, Tom is in."), ("Was denn?", "Was it? It was.")]
@@ -75,3 +75,17 @@ def test_length_penalties_distil_again_from_the_same_teacher():
     study = study_with("decoding: {length_penalties: [1, 2]}")
     assert study.texts.distillations.keys().isdisjoint(DEMO.texts.distillations)
     assert all(run.distilled == (run.id not in DEMO.runs) for run in study.runs.values())
+
+
+def test_short_lines_are_words_that_translate_each_other_and_what_comes_before_a_comma():
+    animals = {"Hund": "dog", "Bär": "bear", "Wal": "whale"}
+    verbs = {"rennt": "runs", "schläft": "sleeps", "lacht": "laughs"}
+    pairs = [
+        (f"So, ein {a} {v}.", f"Well, a {animals[a]} {verbs[v]}.") for a in animals for v in verbs
+    ]
+    found = list(with_noise(lambda: pairs, Noise(copies=100, short_lines=0.5)))
+    added = [pair for pair in found if pair not in pairs]
+    assert len(found) - len(added) == 900 and 400 < len(added) < 500
+    assert {("Hund", "Dog"), ("Hund.", "Dog."), ("rennt", "runs"), ("So!", "Well!")} <= set(added)
+    assert all(len(side.split()) == 1 for pair in added for side in pair)
+    assert list(with_noise(lambda: [PAIR], Noise(short_lines=1))) == [PAIR]

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from itertools import islice, product
 
 import pytest
 from helpers import ROOT, renewnat, study_with
@@ -15,7 +16,9 @@ from renewnat.files import read_aligned, read_json, write_lines
 from renewnat.stages.data.clean import clean
 from renewnat.stages.data.download import fetch, offer_addresses
 from renewnat.stages.data.own import hold_out
+from renewnat.stages.data.subwords import learn, suitable_size
 from renewnat.stages.evaluate.metrics import bleu_with, score
+from renewnat.text.vocabulary import Vocabulary
 
 PAIRS = [(f"Das ist Satz {n // 2}.", f"This is sentence {n}.") for n in range(200)]
 EXAMPLE = ROOT / "configs/own-corpus.yaml"
@@ -181,3 +184,33 @@ def test_a_missing_tokenizer_is_named(monkeypatch):
     monkeypatch.setattr("sacrebleu.tokenizers.tokenizer_ja_mecab.MeCab", None)
     with pytest.raises(RenewNATError, match=r"ja-mecab.*pip install 'sacrebleu\[ja\]'"):
         bleu_with("ja-mecab")
+
+
+def test_tokenized_alone_detokenizes_the_pairs_and_keeps_noise_and_stand_ins(tmp_path):
+    tokens = [
+        (f"Es ist ( noch ) Satz {n} .", f"It &apos;s &quot; line @-@ {n} &quot; .")
+        for n in range(200)
+    ]
+    write_lines(tmp_path / "pairs.tsv", map("\t".join, tokens))
+    with pytest.raises(RenewNATError, match=r"Set the corpus's `tokenized: true` \(--form"):
+        cleaned(tmp_path / "refused", own()[1])
+    study = study_with(ROOT / "configs/own-student.yaml", "corpora: {own: {tokenized: true}}")
+    (corpus,) = study.texts.corpora.values()
+    pairs = [pair for split in cleaned(tmp_path / "read", corpus) for pair in split]
+    assert ("Es ist (noch) Satz 7.", 'It\'s "line-7".') in pairs and len(pairs) == 200
+    assert all(run.protects and run.tidies for run in study.runs.values() if run.distilled)
+
+
+def test_an_automatic_vocabulary_follows_the_number_of_frequent_words():
+    def size(words, times):
+        spelt = ("".join(letters) for letters in islice(product("abcdefghij", repeat=5), words))
+        return suitable_size([word] * times for word in spelt) - 11  # its letters, and the space
+
+    assert [size(5000, 4), size(5000, 5), size(40_000, 5)] == [1000, 5000, 32_000]
+
+
+def test_an_automatic_vocabulary_fits_a_text_that_yields_few_subwords(tmp_path):
+    corpus = own(subwords={"size": "auto"})[1]
+    cleaned(tmp_path / "text", corpus)
+    learn(corpus, tmp_path / "text", tmp_path / "subwords")
+    assert 262 < len(Vocabulary.load(tmp_path / "subwords")) < 1000

@@ -11,7 +11,7 @@ from renewnat.config.noise import Noise
 from renewnat.config.runs import Direction
 from renewnat.files import read_aligned, read_json, write_aligned, write_json
 from renewnat.stages.data.copying import with_stand_ins
-from renewnat.stages.data.noisy_tests import with_noise
+from renewnat.stages.data.noisy_text import with_noise
 from renewnat.stages.data.segment import segment_pairs
 
 

@@ -12,6 +12,8 @@ from renewnat.config.source import Source
 from renewnat.errors import RenewNATError
 from renewnat.files import write_aligned
 from renewnat.stages.data.reading import Fetched, Form, Pair, read_sources
+from renewnat.text.moses import CASED_MOSES
+from renewnat.text.words import words_for
 
 
 def clean_test(sources: list[Source], languages: Pair, files: list[Path], output: Path) -> None:
@@ -27,7 +29,16 @@ def read_split(corpus: Corpus, split: str, fetched: Fetched) -> Iterator[Pair]:
         form = "segmented"
     elif corpus.tokenized:
         form = "tokenized"
-    return read_sources(getattr(corpus, split), corpus.languages, fetched, form)
+    pairs = read_sources(getattr(corpus, split), corpus.languages, fetched, form)
+    if corpus.tokenized and not corpus.keeps_tokens:
+        return _detokenized(pairs, corpus.languages)
+    return pairs
+
+
+def _detokenized(pairs: Iterable[Pair], languages: Pair) -> Iterator[Pair]:
+    one, other = (words_for(language, CASED_MOSES) for language in languages)
+    for first, second in pairs:
+        yield one.detokenize(first.split()), other.detokenize(second.split())
 
 
 def own_splits(corpus: Corpus, downloads: list[Path], scratch: Path) -> dict[str, Iterable[Pair]]:

@@ -25,7 +25,7 @@ Form = Literal["raw", "tokenized", "segmented"]
 BLOCK = 2000  # rows held back, so that a small file is refused before any of it is used
 
 WITH_MOSES = "with the text's `moses` settings and `subwords.kind: subword-nmt`"
-SET_TOKENIZED = f"Set the corpus's `tokenized: true`, {WITH_MOSES} (--form tokenized)."
+SET_TOKENIZED = "Set the corpus's `tokenized: true` (--form tokenized)."
 FIXES = {
     marks.SGML: "Give it as two aligned files, with `format: sgml`.",
     marks.TALKS: "Give it as two aligned files, with `format: ted`.",

@@ -30,11 +30,11 @@ def drawn(lines: Iterable[Line], size: int) -> list[Line]:
 
 
 def sample_corpus(text: Path, languages: tuple[str, str], sample: Sample, output: Path) -> None:
-    sizes = {}
+    sizes, held_out = {}, sample.rehearsed or sample.held_out
     for split in ("train", "valid", "test"):
         names = [f"{split}.{language}" for language in languages]
         pairs = read_aligned(*(text / name for name in names))
-        kept = drawn(pairs, sample.size) if split == "train" else islice(pairs, sample.rehearsed)
+        kept = drawn(pairs, sample.size) if split == "train" else islice(pairs, held_out)
         sizes[split] = write_aligned([output / name for name in names], kept)
     whole = read_json(text / "counts.json")
     counts = {"pairs": sizes, "cleaning": {"kept": sizes["train"]}}

@@ -24,6 +24,8 @@ from renewnat.text.words import merged, truecase_file, usual_forms, words_of
 MAX_WORD_TYPES = 300_000
 MAX_SENTENCES = 2_000_000  # SentencePiece holds them all in memory, so it gets a sample
 MAX_BYTES = 4192  # of a line: SentencePiece skips longer ones
+WORD = re.compile(r"[^\W\d]+")
+FREQUENT, FEWEST, MOST = 5, 1000, 32_000  # for `size: auto`
 
 
 def learn(corpus: Corpus, text: Path, output: Path) -> None:
@@ -45,8 +47,25 @@ def learn(corpus: Corpus, text: Path, output: Path) -> None:
         dictionaries = [dictionary(folder, each) for each in corpus.languages] if folder else []
         symbols = import_subwords(corpus.segmented, sides, output, dictionaries)
         return vocabulary.Vocabulary(symbols).save(output)
-    learner = _learn_subword_nmt if corpus.subwords.kind == "subword-nmt" else _learn_sentencepiece
-    vocabulary.Vocabulary(learner(chain(*sides), corpus.subwords.size, output)).save(output)
+    size = corpus.subwords.size
+    if size == "auto":
+        size = suitable_size(chain(*map(sentences, corpus.languages)))
+        symbols = _learn_sentencepiece(chain(*sides), size, output, hard_vocab_limit=False)
+    elif corpus.subwords.kind == "sentencepiece":
+        symbols = _learn_sentencepiece(chain(*sides), size, output)
+    else:
+        symbols = _learn_subword_nmt(chain(*sides), size, output)
+    vocabulary.Vocabulary(symbols).save(output)
+
+
+def suitable_size(sentences: Iterable[list[str]]) -> int:
+    """Room for every character, and for each word that is frequent enough to be learnt whole."""
+    words, characters = Counter[str](), set[str]()
+    for line in map(" ".join, sentences):
+        words.update(WORD.findall(line))
+        characters.update(line)
+    frequent = sum(count >= FREQUENT for count in words.values())
+    return len(characters) + min(max(frequent, FEWEST), MOST)
 
 
 def _learn_subword_nmt(sentences: Iterable[list[str]], merges: int, output: Path) -> list[str]:
@@ -60,7 +79,9 @@ def _learn_subword_nmt(sentences: Iterable[list[str]], merges: int, output: Path
     return sorted({piece for word in words for piece in bpe.split([word])})
 
 
-def _learn_sentencepiece(sentences: Iterable[list[str]], size: int, output: Path) -> list[str]:
+def _learn_sentencepiece(
+    sentences: Iterable[list[str]], size: int, output: Path, **options: bool
+) -> list[str]:
     model = BytesIO()
     too_long: Counter[bool] = Counter()
 
@@ -86,6 +107,7 @@ def _learn_sentencepiece(sentences: Iterable[list[str]], size: int, output: Path
             input_sentence_size=MAX_SENTENCES,
             num_threads=1,
             minloglevel=1,
+            **options,
         )
     except RuntimeError as error:
         if too_long[True] >= max(1, too_long[False]):

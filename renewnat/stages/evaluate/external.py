@@ -61,7 +61,7 @@ def given_lines(system: External, text: Path) -> list[str]:
     if sha256(file) != system.sha256:
         raise RenewNATError(f"{system.file} has changed since the workflow began. Start it again.")
     _check_form(system, given)
-    return [normalize(line) for line in given[: system.direction.rehearsed]]
+    return [normalize(line) for line in given[: system.direction.held_out]]
 
 
 def detokenized(system: External, text: Path) -> list[str]:

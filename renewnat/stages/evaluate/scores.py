@@ -167,7 +167,7 @@ def record_corpus(
     counts["pairs"]["test"], counts["overlap"] = test["pairs"]["test"], test["overlap"]
 
     def overlap(folder: Path) -> tuple[dict[str, int], int]:
-        pairs = islice(pairs_in(folder, "test", direction.text), direction.rehearsed)
+        pairs = islice(pairs_in(folder, "test", direction.text), direction.held_out)
         held_out = HeldOut(pairs, direction.text)
         for pair in pairs_in(cleaned, "train", direction.text):
             held_out.meet(pair)

@@ -155,6 +155,8 @@ def _on_training(results: Results, rows: Rows) -> Iterator[str]:
         yield f"Every training had {scale:g} times its budget."
     if sample := results.config.get("sample"):
         yield f"Training had a sample of at most {sample:,} pairs, and as many monolingual lines."
+    if held_out := results.config.get("sample_held_out"):
+        yield f"Only the first {held_out:,} sentences of each validation and test set were used."
     if heirs := dict.fromkeys(row.label for row in rows if results.starts_from_its_teacher(row)):
         yield f"These start from the teacher's weights, whatever their seed: {'; '.join(heirs)}."
     for row in rows:

@@ -7,9 +7,10 @@ from random import Random
 from renewnat.config.noise import Noise
 from renewnat.stages.data.names import Names
 from renewnat.stages.data.noise import KINDS
+from renewnat.stages.data.short_lines import short_lines
 from renewnat.text.frames import tidied
 
-SAMPLE = 200_000  # pairs, from which the names are learnt
+SAMPLE = 200_000  # pairs, from which the names and the short lines are learnt
 
 
 def with_noise(
@@ -17,6 +18,7 @@ def with_noise(
 ) -> Iterator[tuple[str, str]]:
     """`pairs` reads them anew. Their sources end up tidied, as a MODEL's input will be."""
     random, names = Random(0), Names(islice(pairs(), SAMPLE))
+    short = short_lines([*islice(pairs(), SAMPLE)] if noise.short_lines else [], Random(0))
     rates = {kind: rate for kind in KINDS if (rate := getattr(noise, kind, 0))}
     for _ in range(noise.copies):
         for source, target in pairs():
@@ -26,3 +28,5 @@ def with_noise(
                 if random.random() < rate:
                     source, target = KINDS[kind](source, target, random)
             yield tidied(source), target
+            if noise.short_lines and random.random() < noise.short_lines:
+                yield from islice(short, 1)
