@@ -102,7 +102,7 @@ rule score_model:
 rule package:
     input:
         model_files(results.model),
-        unpack(lambda w: results.card_scores(run_of(w))),
+        unpack(card_scores),
         shortlist=lambda w: layout.DatasetFiles(run_of(w).dataset_id).shortlist,
     output:
         directory(RUN.model),

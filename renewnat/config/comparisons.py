@@ -55,6 +55,12 @@ class Variant(Overrides):
         return self.checked(with_values(self.model_dump(exclude={"sweep"}), values), key)
 
     @property
+    def changes_training(self) -> bool:
+        swept = any(not key.startswith("decoding.") for key in self.sweep)
+        changes = self.network, self.training, self.settings, self.vocabulary, self.raw is not None
+        return swept or any(changes)
+
+    @property
     def translated_directions(self) -> list[str]:
         return list(self.translations) if isinstance(self.translations, dict) else []
 
@@ -85,6 +91,8 @@ class Variant(Overrides):
                     f"sweep: {key!r} is no setting. Write a key like training.learning_rate, "
                     f"which starts with one of: {', '.join(SWEPT)}"
                 )
+            if key == "decoding.length":
+                raise ValueError("sweep: an oracle cannot compete. Give it a row of its own")
             if not values:
                 raise ValueError(f"sweep.{key}: list at least one value")
         if prod(map(len, self.sweep.values())) > MAX_CANDIDATES:

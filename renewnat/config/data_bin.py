@@ -5,15 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from renewnat.errors import RenewNATError
-
-MOSES = {  # only detokenizing and a model's raw input read these
-    "normalize_punctuation": False,
-    "strip_diacritics": False,
-    "split_hyphens": True,
-    "case": "keep",
-    "max_words": 1000,
-    "max_ratio": None,
-}
+from renewnat.files import read_lines
 
 
 def corpus_settings(folder: object) -> dict[str, Any]:
@@ -22,7 +14,24 @@ def corpus_settings(folder: object) -> dict[str, Any]:
     for split in ("train", "valid", "test"):
         sources[split] = {"files": f"{folder}/{split}", "format": "data_bin"}
     subwords = {"kind": "subword-nmt", "size": 32000}  # the size only guides a cluster's requests
-    return sources | {"segmented": {}, "subwords": subwords, "moses": dict(MOSES)}
+    return sources | {"segmented": {}, "subwords": subwords, "moses": _moses(Path(str(folder)))}
+
+
+def _moses(folder: Path) -> dict[str, Any]:
+    """How its text was tokenized, as far as its dictionaries tell. A model's raw input needs it."""
+    lines = [line for file in _dictionaries(folder) for line in read_lines(file)]
+    return {
+        "normalize_punctuation": False,
+        "strip_diacritics": False,
+        "split_hyphens": any(line.startswith("@-@ ") for line in lines),
+        "case": "lower" if all(line == line.lower() for line in lines) else "keep",
+        "max_words": 1000,
+        "max_ratio": None,
+    }
+
+
+def _dictionaries(folder: Path) -> list[Path]:
+    return sorted(folder.expanduser().glob("dict.*.txt"))
 
 
 def dictionary(folder: Path, language: str) -> Path:
@@ -48,4 +57,4 @@ def id_files(stem: Path, language: str = r"[^.]+") -> list[Path]:
 
 def content(stem: Path) -> list[Path]:
     """All the files that determine a split's text."""
-    return [*id_files(stem), *sorted(stem.expanduser().parent.glob("dict.*.txt"))]
+    return [*id_files(stem), *_dictionaries(stem.parent)]

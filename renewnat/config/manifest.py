@@ -45,6 +45,11 @@ class Row(Settings):
         return self.system == external.SYSTEM
 
     @property
+    def is_variant(self) -> bool:
+        """Whether it has a way of decoding of its own, and not one that every run gets."""
+        return self.system.startswith("variant-")
+
+    @property
     def is_oracle(self) -> bool:
         return self.decoding.length == "oracle"
 

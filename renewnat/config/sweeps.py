@@ -4,17 +4,20 @@ A candidate's name is that of its sweep, a dot, and a hash of its values. A row 
 sweeps exists once for each candidate, and `when` names those that must win for it to count.
 """
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
 from itertools import product
 from typing import Any
 
+from renewnat.config.ids import digest
 from renewnat.config.manifest import Row
 
 Values = dict[str, Any]  # by a key such as training.learning_rate
 
 SWEPT = "network", "training", "settings", "decoding"
 MAX_CANDIDATES = 200
+NUMBER = re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")
 
 
 def combinations(sweep: Mapping[str, Sequence[Any]]) -> list[Values]:
@@ -32,6 +35,14 @@ def with_values(settings: dict[str, Any], values: Values) -> dict[str, Any]:
             place = place[parent]
         place[last] = value
     return changed
+
+
+def short_hash(values: Values) -> str:
+    """The same however a number is spelt. YAML reads 1e-3 as text."""
+    plain = {}
+    for key, value in values.items():
+        plain[key] = float(value) if NUMBER.fullmatch(str(value)) else value
+    return digest(plain)[:6]
 
 
 def in_words(values: Values) -> str:

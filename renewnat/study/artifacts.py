@@ -98,7 +98,10 @@ def _joined(grid: Grid, direction: Direction, rows: list[Row], setting: str) -> 
     for key in getattr(grid.config.ablations, setting):
         earlier = list(rows)
         for row in named_rows(grid, direction, key):
-            if any((row.runs, row.system) == (other.runs, other.system) for other in earlier):
+            is_there = any(
+                (row.runs, row.system) == (other.runs, other.system) for other in earlier
+            )
+            if is_there and not row.when:
                 continue
             if any(row.label == other.label for other in earlier):
                 raise RenewNATError(f"ablations.{setting}: two rows have the label {row.label!r}.")

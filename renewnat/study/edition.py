@@ -8,7 +8,6 @@ import os
 from collections.abc import Collection
 from copy import copy
 from pathlib import Path
-from typing import Any
 
 from pydantic_core import to_jsonable_python
 
@@ -28,6 +27,8 @@ from renewnat.study.systems import deployed_systems
 class Edition:
     def __init__(self, results: ResultFiles) -> None:
         self.results, self.study = results, results.study
+        tables = self.study.config.tables.items()
+        self._on_validation = [f"table-{name}" for name, table in tables if table.split == "valid"]
         self.sources = self._sources()  # this gives every result its path
         manifest = self.study.manifest()
         content = to_jsonable_python([manifest, sorted(self.sources.values())])
@@ -115,13 +116,13 @@ class Edition:
         if table not in study.artifacts:
             raise RenewNATError(f"{table} is left out: give artifacts.{table} its directions.")
         runs = study.runs_of(table)
-        scores = results.valid if self._asks(table, "split") == "valid" else results.scores
+        scores = results.valid if table in self._on_validation else results.scores
         found = [*map(scores, study.scored_for(table))]
         found += map(results.corpus, sorted({study.named[run].direction.corpus_id for run in runs}))
         found += map(results.timing, study.timings_of(table))
         if table == "figure2":
             found += map(results.sweeps, study.swept())
-        if self._asks(table, "noise"):
+        if study.has_noise(table):
             found += map(results.noise, runs)
         if study.comet and table in study.tables:
             found.append(results.comet(table))
@@ -140,18 +141,13 @@ class Edition:
                 files += self.files.appendix(table) if table.startswith("table") else []
             return files
         files = self.files.files_of(target)
-        if self._asks(target, "noise"):
+        if self.study.has_noise(target):
             files += self.files.noise(target)
         if target in self.study.tables and self.sweeps_for(target):
             files += self.files.candidates(target)
         if target in self.study.speed_figures and self.study.config.timing.batch_sizes:
             files += self.files.files_of(batches_figure(target))
         return files
-
-    def _asks(self, artifact: str, setting: str) -> Any:
-        """A setting of one of the config's own tables. The paper's have none."""
-        tables = {f"table-{name}": table for name, table in self.study.config.tables.items()}
-        return getattr(tables.get(artifact), setting, None)
 
     def all_scores(self) -> list[Path]:
         """Of every run, on each set that it is scored on."""

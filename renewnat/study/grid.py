@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from renewnat.config.comparisons import Variant
 from renewnat.config.decoding import Decoding
 from renewnat.config.external import External
 from renewnat.config.ids import identify
@@ -14,14 +15,14 @@ from renewnat.config.old_formats import ONCE_IN_IDS
 from renewnat.config.presets import Floor, Preset
 from renewnat.config.pretrained import AnyRun, PretrainedRun
 from renewnat.config.runs import Direction, Run
-from renewnat.config.sweeps import Values
+from renewnat.config.sweeps import Values, short_hash
 from renewnat.config.workflow import Config
 from renewnat.errors import RenewNATError
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
 from renewnat.study import layout
 from renewnat.study.earlier import is_stored
 from renewnat.study.recipes import UNUSED, Recipe, StoredParent
-from renewnat.study.texts import Texts
+from renewnat.study.texts import Distillation, Texts
 
 Tried = Mapping[str, Values]  # one candidate of each sweep, by its variant's name
 
@@ -166,6 +167,8 @@ class Grid:
             raise RenewNATError(
                 f"{key}.training.batch_tokens: make it over {direction.max_length}."
             )
+        if not recipe.training.updates:
+            _check_untrained(variant, recipe, key)
         if variant.raw is not None:
             recipe = replace(recipe, raw=variant.raw)
         if variant.seeds:
@@ -186,14 +189,19 @@ class Grid:
         if changed and direction.name in self.config.pretrained:
             raise RenewNATError(f"{key}: of a pretrained teacher, only the decoding can change.")
         if not recipe.is_named_like(start):
-            swept = [path for each in self.swept_on_the_way_to(name) for path in tried[each]]
-            has_rivals = not all(path.startswith("decoding.") for path in swept)
-            recipe = replace(
-                recipe, variant=f"{name}-{recipe.short_hash()}" if has_rivals else name
-            )
+            recipe = replace(recipe, variant=self._name_in_runs(name, tried))
         if recipe.role == "teacher" and recipe != start:
             recipe = replace(recipe, role="baseline")
         return Named(variant.label or name, recipe, variant.decoding.over(decoding))
+
+    def _name_in_runs(self, name: str, tried: Tried) -> str:
+        """Candidates that differ in more than their decoding need names of their own."""
+        trained = {}
+        for swept in self.swept_on_the_way_to(name):
+            for path, value in tried[swept].items():
+                if not path.startswith("decoding."):
+                    trained[f"{swept}.{path}"] = value
+        return f"{name}-{short_hash(trained)}" if trained else name
 
     def _stored(self, direction: Direction, folder: Path, key: str) -> tuple[Recipe, StoredParent]:
         """A MODEL as a parent. Its training settings are the preset's."""
@@ -211,21 +219,24 @@ class Grid:
         built = model.architecture
         recipe = Recipe.of(self.preset(direction).nat, built.base_model)
         recipe = replace(recipe, network=built.network, settings=built.settings)
-        parent = StoredParent(identify("model", model.sha256[WEIGHTS_FILE]), folder / WEIGHTS_FILE)
+        id_ = identify("model", model.sha256[WEIGHTS_FILE])
+        parent = StoredParent(id_, folder / WEIGHTS_FILE, model.decoding)
         return replace(recipe, vocabulary=self.texts.vocabulary(direction, folder)), parent
 
+    def _distilled_parts(self, direction: Direction, recipe: Recipe) -> tuple[Distillation, ...]:
+        if recipe.raw:
+            return ()
+        if given := self.texts.given(direction):
+            return given
+        if isinstance(recipe.parent, StoredParent) and not recipe.training.updates:
+            return ()  # a stored model that stays as it is needs no teacher
+        return self.texts.distilled_by(self.teacher(direction))
+
     def _run(self, direction: Direction, recipe: Recipe, seed: int) -> Run:
-        parts = (
-            ()
-            if recipe.raw
-            else self.texts.given(direction) or self.texts.distilled_by(self.teacher(direction))
-        )
-        parent = recipe.parent
+        parent, parts = recipe.parent, self._distilled_parts(direction, recipe)
         if isinstance(parent, Recipe):
             id_ = self._run(direction, parent, seed).id
             parent = StoredParent(id_, layout.RunFiles(id_).average)
-        if not recipe.training.updates and not (recipe.role == "nat" and recipe.parent):
-            raise RenewNATError("updates: 0 is only for a NAT variant with a parent. Raise it.")
         if parts and not parent and self.config.distillation.inherit:
             parent = _teacher_as_parent(parts[0].teacher, recipe)
         if parent:
@@ -242,6 +253,8 @@ class Grid:
             "variant": recipe.variant,
             "code": recipe.code(),
         }
+        if parent and parent.decoding and not recipe.training.updates:
+            fields |= {"protects": parent.decoding.protect, "tidies": parent.decoding.tidy}
         training = recipe.training.scaled(self.config.scale)
         if self.config.rehearsal:
             training = training.cut_to(self.config.rehearsal.updates)
@@ -266,6 +279,19 @@ def _teacher_as_parent(teacher: AnyRun | None, student: Recipe) -> StoredParent 
     if getattr(ours, "form", None) == "authors":  # it lacks the teacher's scale on the embeddings
         return None
     return StoredParent(teacher.id, layout.RunFiles(teacher.id).average)
+
+
+def _check_untrained(variant: Variant, recipe: Recipe, key: str) -> None:
+    """A row that inherited 0 updates would silently equal its parent."""
+    if variant.parent:
+        is_meant = recipe.role == "nat" and variant.training.keys() == {"updates"}
+    else:
+        is_meant = not variant.changes_training
+    if not is_meant:
+        raise RenewNATError(
+            f"{key}.training: give it updates. 0 is only for a NAT row that is its parent, with no "
+            "other change to its training."
+        )
 
 
 def _check_heir(child: Recipe, parent: Recipe, key: str) -> None:

@@ -93,7 +93,10 @@ def needed(study: Study, targets: Sequence[str]) -> list[Run]:
     everything = [*study.tested(), *study.validated()]
     known = dict.fromkeys(("all", "report", "summary"), everything)
     for name, rows in study.artifacts.items():
-        candidates = (row for sweep in study.sweeps_behind(rows) for row in study.sweeps[sweep])
+        sweeps = study.sweeps_behind(rows)
+        for run in study.runs_of(name):  # all of a run's translations wait for their sweeps
+            sweeps += study.sweeps_of(run)
+        candidates = (row for sweep in sweeps for row in study.sweeps[sweep])
         known[name] = study.runs_of(name) + [row.runs[0] for row in candidates]
     known |= {name: known[table] for name, table in study.speed_figures.items()}
     known |= {name: [name] for name in study.named} | {"best": study.one_pass_runs()}

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from renewnat.config.ids import digest
+from renewnat.config.decoding import Decoding
 from renewnat.config.methods import BASE_MODELS, DRAFT_LOSSES, STRATEGIES, DraftLoss, Strategy
 from renewnat.config.models import NatNetwork, NatTraining, Network, OwnSettings, Training
 from renewnat.config.plugins import base_model_origin, origin_of
@@ -20,6 +20,7 @@ UNUSED: dict[str, Any] = {"glancing": (0, 0), "validation_alpha": 0}
 class StoredParent:
     id: str
     weights: Path
+    decoding: Decoding | None = None  # a model folder's
 
 
 @dataclass(frozen=True)
@@ -96,11 +97,6 @@ class Recipe:
         network, training = reset(self.network), reset(self.training)
         model = {"base_model": self.base_model, "settings": self.settings}
         return model | {"network": network, "training": training}
-
-    def short_hash(self) -> str:
-        """Tells the candidates of a sweep apart in their runs' names."""
-        parent = self.parent.short_hash() if isinstance(self.parent, Recipe) else None
-        return digest([self.used(UNUSED), parent])[:6]
 
     def code(self) -> tuple[str, ...]:
         """Hashes of the plug-ins' code that it runs."""

@@ -41,7 +41,8 @@ class ResultFiles:
         """Once sweeps are decided, a job has fewer rows. Its path stays that of `undecided`."""
         self.study, self.config = study, study.config
         self.masks = {"alpha": self.config.decoding.alphas, "delta": self.config.decoding.deltas}
-        self.tuning = cache(self._tuning)  # most other results depend on it
+        self.tuning = cache(self._tuning)  # most other results depend on these
+        self.valid, self.choice = cache(self._valid), cache(self._choice)
         self._paths: dict[Path, Path] = undecided._paths if undecided else {}
 
     def _result(self, pattern: Path, settings: dict[str, Any], *depends_on: Any) -> Result:
@@ -84,7 +85,7 @@ class ResultFiles:
         choices = self.choices(self.study.sweeps_of(name))
         return self._result(self._files(name).translations, settings, choices, DECODING)
 
-    def valid(self, name: str) -> Result:
+    def _valid(self, name: str) -> Result:
         """Its translations and scores on the validation set."""
         run = self.study.named[name]
         settings = {
@@ -94,7 +95,7 @@ class ResultFiles:
         }
         return self._result(self._files(name).valid, settings, self.facts(run), SCORING)
 
-    def choice(self, sweep: str) -> Result:
+    def _choice(self, sweep: str) -> Result:
         """Its winner."""
         candidates = self.study.sweeps[sweep]
         scores = {row.runs[0]: self.valid(row.runs[0]).path for row in candidates}
@@ -150,7 +151,8 @@ class ResultFiles:
         """The scores of its model folder's ways of decoding."""
         run = self._run(name)
         settings = {"trained": self.trained(run, deployed_systems(self.study.grid, run))}
-        return self._result(self._files(name).deployed, settings, SCORING)
+        choices = self.choices(self.study.sweeps_of(name))
+        return self._result(self._files(name).deployed, settings, choices, SCORING)
 
     def model(self, name: str) -> Result:
         run = self._run(name)

@@ -29,6 +29,12 @@ def runs_of(study: Study, row: str) -> list[Run]:
     """By a row's name in the config, its label in a table, or the name of one run."""
     config, rows = study.config, [each for rows in study.artifacts.values() for each in rows]
     names: list[str] = []
+    variant = config.variants.get(row)
+    if variant and variant.like and variant.decoding.rule and not variant.changes_training:
+        raise RenewNATError(
+            f"{row} only decodes {variant.like} with a rule, so it has nothing to train. To "
+            "translate again, use `renewnat run --forcerun decode_nat decode_transformer validate`."
+        )
     if row in (*config.models(), *config.variants):
         grid = Grid(config)
         for direction in dict.fromkeys(run.direction.name for run in study.runs.values()):
@@ -84,7 +90,7 @@ def targets(study: Study, runs: list[Run]) -> list[str]:
     """The runs' scores, and all that needs no other run. The rest may be days of training."""
     files = layout.StudyFiles(study.config.study)
     if study.sweeps or study.validated():  # a run's test scores must not be asked for by name
-        return [name for name in study.artifacts if files.files_of(name)[0].exists()] or ["all"]
+        return ["all"] if files.page.exists() else _artifacts_for(study, runs)
     scored = {name for name in study.named if files.scores("runs", name).exists()}
     scored |= {run.name for run in runs}
     if scored == study.named.keys():
@@ -92,5 +98,14 @@ def targets(study: Study, runs: list[Run]) -> list[str]:
     found = [str(files.scores("runs", run.name)) for run in runs]
     for artifact in study.artifacts:
         if scored >= set(study.runs_of(artifact)):
+            found.append(artifact)
+    return found
+
+
+def _artifacts_for(study: Study, runs: list[Run]) -> list[str]:
+    found = []
+    for artifact in study.artifacts:
+        needed = study.lineage(study.named[name] for name in study.runs_of(artifact))
+        if any(run in needed for run in runs):
             found.append(artifact)
     return found

@@ -81,7 +81,9 @@ def _candidates(grid: Grid, direction: Direction, name: str) -> list[Row]:
     for tried in _outcomes(grid, name):
         row, label = _trained_row(grid, direction, name, tried), sweeps.in_words(tried[name])
         rows.append(row.but(label=label, runs=row.runs[:1], split="valid", key=name))
-    for one, other in combinations(rows, 2):
+    hashes = {run.name: id_.rpartition("-")[2] for id_, run in grid.runs.items()}
+    unnamed = [row.but(runs=[hashes.get(row.runs[0], "")]) for row in rows]
+    for one, other in combinations(unnamed, 2):
         if one.when[:-1] == other.when[:-1] and one.is_same_system_as(other):
             raise RenewNATError(
                 f"variants.{name}.sweep: {one.label} and {other.label} are the same system. List "
@@ -106,7 +108,9 @@ def _trained_row(grid: Grid, direction: Direction, name: str, tried: Tried) -> R
         usual = Recipe.of(grid.preset(direction).nat, row.base_model).network
         n, k = usual.decoder_layers, getattr(usual, "renew_layers", 0)
         is_own |= row.layers not in ((n, k), (n, 0))
-    when = [f"{each}.{direction.name}.{digest(values)[:6]}" for each, values in tried.items()]
+    when = [
+        f"{each}.{direction.name}.{sweeps.short_hash(values)}" for each, values in tried.items()
+    ]
     variant = grid.config.variants.get(name)
     row = row.but(is_own=is_own, when=when, latex_label=variant and variant.latex_label)
     if not decoding.given():

@@ -62,6 +62,8 @@ class Study:
         self.comet = config.comet if self.tables else None
         self.sweeps = self.grid.sweeps
         self.undecided = self  # what must not depend on the sweeps' winners is read from this
+        self._validated = set(self.validated())
+        self._tested_when = self._conditions_of_testing()
 
     def decided(self, winners: Collection[str]) -> "Study":
         """With only the rows that count once these candidates have won their sweeps."""
@@ -78,18 +80,19 @@ class Study:
         return [row for rows in groups for row in rows if row.split == split]
 
     def tested(self) -> list[str]:
-        """The runs that meet the test set: those of its rows, with their teachers and parents."""
-        return self._with_earlier_runs(self.rows_on("test"))
+        """The runs that meet the test set."""
+        return self._tested_for(self.rows_on("test"))
 
     def validated(self) -> list[str]:
         """The runs of the rows on the validation set."""
         return list(dict.fromkeys(run for row in self.rows_on("valid") for run in row.runs))
 
-    def _with_earlier_runs(self, rows: Iterable[Row]) -> list[str]:
-        runs = (self.named[run] for row in rows if not row.is_external for run in row.runs)
-        found = self._ids_with_earlier_runs(runs)
-        names = {self.by_id[id_].name for id_ in found}
-        return [name for name in self.named if name in names]
+    def _tested_for(self, rows: Iterable[Row]) -> list[str]:
+        """Their runs, and those of their teachers and parents that are no rows on validation."""
+        own = {run for row in rows if not row.is_external for run in row.runs}
+        ids = self._ids_with_earlier_runs(self.named[name] for name in own)
+        earlier = {self.by_id[id_].name for id_ in ids} - self._validated
+        return [name for name in self.named if name in own or name in earlier]
 
     def sweeps_behind(self, rows: Iterable[Row]) -> list[str]:
         """Those on whose winners these rows depend, the earliest first."""
@@ -100,10 +103,19 @@ class Study:
         """Those that decide whether a run translates the test set, or in which ways."""
         if not self.sweeps:
             return []
-        rows = [row for row in self.rows_on("test") if run in self._with_earlier_runs([row])]
-        if any(not row.when for row in rows):
-            rows = [row for row in rows if run in row.runs and row.decoding.given()]
-        return self.sweeps_behind(rows)
+        whens = self._tested_when.get(run, ())
+        found = {sweeps.sweep_of(candidate) for when in whens for candidate in when}
+        for artifact, rows in self.undecided.artifacts.items():
+            for row in rows:
+                is_special = row.is_variant or self.has_noise(artifact)
+                if row.split == "test" and run in row.runs and is_special:
+                    found.update(map(sweeps.sweep_of, row.when))
+        return [name for name in self.sweeps if name in found]
+
+    def has_noise(self, artifact: str) -> bool:
+        return any(
+            artifact == f"table-{name}" and t.noise for name, t in self.config.tables.items()
+        )
 
     @property
     def timings(self) -> dict[str, tuple[str, Systems]]:
@@ -188,7 +200,11 @@ class Study:
     def systems_of(self, run: AnyRun) -> dict[str, Decoding]:
         """All that translate the test set."""
         rows = (row for row in self.rows_on("test") if run.name in row.runs)
-        return usual_systems(self.grid, run) | {row.system: row.decoding for row in rows}
+        systems = usual_systems(self.grid, run)
+        candidates = (row for each in self.undecided.sweeps.values() for row in each)
+        if any(row.is_variant and run.name in row.runs for row in candidates):
+            systems = dict([*systems.items()][:1])  # NPD or the draft may be a candidate that lost
+        return systems | {row.system: row.decoding for row in rows}
 
     def valid_systems_of(self, run: AnyRun) -> dict[str, Decoding]:
         """They include those of rows that lose, so that no sweep waits for its own result."""
@@ -271,12 +287,12 @@ class Study:
             base_models={name: BaseModelFacts.of(name) for name in base_models},
             more_tests={name: self.texts.more_tests_of(each) for name, each in directions.items()},
             sweeps={name: tuple(rows) for name, rows in self.sweeps.items()},
-            tested_when=self._tested_when(),
+            tested_when=self._tested_when,
         )
 
-    def _tested_when(self) -> dict[str, tuple[tuple[str, ...], ...]]:
+    def _conditions_of_testing(self) -> dict[str, tuple[tuple[str, ...], ...]]:
         conditions: dict[str, dict[tuple[str, ...], None]] = {name: {} for name in self.named}
         for row in self.rows_on("test"):
-            for name in self._with_earlier_runs([row]):
+            for name in self._tested_for([row]):
                 conditions[name][row.when] = None
         return {name: tuple(whens) for name, whens in conditions.items() if () not in whens}

@@ -20,6 +20,10 @@ def files_in(trained):
     return [each for each in trained.values() if isinstance(each, Path)]
 
 
+def card_scores(wildcards):
+    return decided(edition.sweeps_for(name_of(wildcards))).results.card_scores(run_of(wildcards))
+
+
 def one_pass_runs():
     return decided(study.sweeps).study.one_pass_runs()
 

@@ -9,6 +9,7 @@ from reports import ONLY_GLAT, table
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, write_json
 from renewnat.stages.report import build
+from renewnat.study import retrain
 
 MIXED = """
 variants:
@@ -17,6 +18,7 @@ variants:
   tuned: {parent: glat, training: {updates: 30}}
 tables: {own: {rows: [greedy, quick, tuned], baseline: greedy, timed: true}}
 """
+UNTRAINED = "variants: {w: {parent: glat, training: {updates: 0}}, v: {%s}}"
 
 
 def notes(folder, name):
@@ -92,7 +94,10 @@ def test_any_of_the_papers_tables_can_be_had_on_the_validation_set():
         ("variants: {v: {sweep: {training.learning_rate: [1e-3, 0.001]}}}", "the same system"),
         ("variants: {v: {sweep: {training.cmlmc_share: [0.1, 0.2]}}}", "that this row uses"),
         ("variants: {v: {sweep: {decoding.alpha: [0.5, 2]}}}", "variants.v.sweep is not valid"),
-        ("variants: {v: {training: {updates: 0}}}", "only for a NAT variant with a parent"),
+        ("variants: {v: {training: {updates: 0}}}", "variants.v.training: give it updates"),
+        (UNTRAINED % "like: w, training: {draft_loss: oaxe}", "give it updates"),
+        (UNTRAINED % "like: null, parent: w", "give it updates"),
+        ("variants: {v: {sweep: {decoding.length: [predicted, oracle]}}}", "cannot compete"),
     ],
 )
 def test_a_mistake_in_a_table_or_a_sweep_is_named_before_any_training(overlay, message):
@@ -111,3 +116,20 @@ def test_a_new_candidate_leaves_the_others_runs_and_decodings_share_a_run():
 
     before, after = candidates([0.1, 0.2]), candidates([0.3, 0.1, "2e-1"])
     assert after[2:] == before and len(set(before)) == 2
+
+
+def test_a_parent_that_is_a_row_only_on_validation_is_not_tested():
+    study = study_with(
+        ROOT / "configs/check.yaml",
+        "artifacts: {table1: null, table4: null}",
+        "variants: {child: {parent: glat}}",
+        "tables: {a: {rows: [glat], baseline: glat, split: valid}}",
+        "tables: {b: {rows: [child], baseline: child}}",
+    )
+    assert study.tested() == ["generated.de-en.teacher", "generated.de-en.glat.N2.child.seed1"]
+
+
+def test_retrain_refuses_a_row_that_only_has_a_decoding_rule():
+    ruled = "variants: {ruled: {like: glat, decoding: {rule: remove_repeats}}}"
+    with pytest.raises(RenewNATError, match="has nothing to train"):
+        retrain.runs_of(study_with(ruled), "ruled")

@@ -18,7 +18,7 @@ variants:
   oracle: {like: rate, decoding: {length: oracle}}
 tables:
   both: null
-  swept: {rows: [rate, alpha, oracle], baseline: rate, timed: true}
+  swept: {rows: [rate, alpha, oracle], baseline: rate, timed: true, noise: true}
 """
 
 
@@ -60,7 +60,8 @@ def test_a_candidate_that_lost_gets_no_other_seed_and_never_meets_the_test_set(s
 
     # Of the four ways to decode the winner, one translates the test set.
     (translations,) = swept.new_runs[winner].glob("results/translations-*")
-    assert len([*translations.glob("variant-alpha-*")]) == 1
+    systems = sorted(file.stem[:13] for file in translations.glob("*.txt"))
+    assert systems == ["torch", "variant-alpha", "variant-oracl"]
     (timing,) = map(read_json, swept.results.glob("scores/timing/*"))
     assert [(each["run"], each["system"][:13]) for each in timing["latencies"]] == [
         (winner, "torch"),
@@ -126,7 +127,7 @@ def test_with_no_updates_a_stored_model_is_a_row_and_nothing_trains(quick_study,
     model = quick_study.results / "models" / quick.STUDENT
     overlay = f"""
 variants:
-  stored: {{parent: '{model}', raw: true, training: {{updates: 0}}}}
+  stored: {{parent: '{model}', training: {{updates: 0}}}}
   ruled: {{like: stored, decoding: {{rule: remove_repeats}}}}
 tables: {{both: {{rows: [stored, ruled], baseline: stored}}}}
 """
@@ -136,3 +137,14 @@ tables: {{both: {{rows: [stored, ruled], baseline: stored}}}}
     theirs = quick_study.results / "translations" / quick.STUDENT / "torch.txt"
     assert ours.read_text() == theirs.read_text()
     assert b"finished" in study.command("status").stdout
+
+
+def test_the_default_value_may_be_a_candidate_and_another_tables_row(quick_study, tmp_path):
+    overlay = """
+variants:
+  rate: {like: glat+renewnat, sweep: {training.learning_rate: [0.005, 1e-7]}}
+tables: {noisy: {rows: [teacher, rate], baseline: teacher, noise: true}}
+"""
+    study = quick.Quick(shutil.copytree(quick_study.folder, tmp_path / "copy", symlinks=True))
+    assert study.succeeds(overlay=overlay).count("rule train:") == 1
+    assert "missing" not in (study.results / "tables/noise-noisy.md").read_text()

@@ -125,7 +125,7 @@ def test_the_docs_loss_and_rule_train_only_the_baseline_and_a_short_second_stage
     assert sorted(record["updates"] for record in records) == [40, 300]
     table = pd.read_csv(folder / "results/second/tables/table-second.csv", index_col="model")
     assert (table["sacrebleu"] > 50).all()
-    assert table["repetition"]["ruled"] <= table["repetition"]["baseline"]
+    assert table["repetition"]["ruled"] < table["repetition"]["baseline"]
     assert " 300 + 40 " in (folder / "results/second/tables/table-second.md").read_text()
     (log,) = folder.glob("work/logs/train/*.tuned.*.log")
     assert "logged_penalty" in log.read_text()

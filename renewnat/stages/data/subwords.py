@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer, set_random_generator_seed
 from subword_nmt.learn_bpe import learn_bpe
@@ -80,7 +81,7 @@ def _learn_subword_nmt(sentences: Iterable[list[str]], merges: int, output: Path
 
 
 def _learn_sentencepiece(
-    sentences: Iterable[list[str]], size: int, output: Path, **options: bool
+    sentences: Iterable[list[str]], size: int, output: Path, **options: Any
 ) -> list[str]:
     model = BytesIO()
     too_long: Counter[bool] = Counter()

@@ -79,6 +79,8 @@ def read_checkpoint(file: Path) -> tuple[dict[str, Any], dict[str, Any], dict[st
     architecture = str(model.get("arch") or model.get("_name"))
     if not architecture.startswith("transformer") or architecture.startswith("transformer_lm"):
         raise RenewNATError(f"its architecture is {architecture}. Only a Transformer can teach.")
+    if model.get("cross_self_attention"):  # any other unusual part shows in the weights
+        raise RenewNATError("it has --cross-self-attention, which CTranslate2 cannot run.")
     for stack in ("encoder", "decoder"):  # fairseq-hydra-train nests these
         model |= {f"{stack}_{key}": value for key, value in (model.get(stack) or {}).items()}
     return {key: model[key] for key in SETTINGS if model.get(key) is not None}, task, weights

@@ -138,7 +138,7 @@ def candidates(results: Results, table: str) -> Table | None:
     return Table(
         f"Table {_number(table)}, candidates: every combination that a sweep tried.",
         pd.DataFrame(lines, columns=["Variant", "Direction", "Candidate", "sacreBLEU", "Chosen"]),
-        ["The scores are on the validation set, with the first seed. Only the winner is tested."],
+        ["The scores are on the validation set, with the first seed."],
         pd.DataFrame(records),
     )
 

@@ -35,8 +35,8 @@ def notes(results: Results, artifact: str, metrics: list[str]) -> list[str]:
     if "decoding" not in metrics and decodings_differ(results, artifact):
         described = (f"{row.label}: {decoding_in_words(results, artifact, row)}" for row in rows)
         found.append(f"Decoding. {'; '.join(dict.fromkeys(described))}.")
-    if artifact in CAVEATS:
-        found.append(CAVEATS[artifact])
+    if caveat := CAVEATS.get(results.papers_table(artifact) or ""):
+        found.append(caveat)
     if {"tokenized_bleu", "gain"} & set(metrics):
         found += _on_significance(results, artifact)
         found += () if results.is_on_validation(artifact) else _on_the_best_model(results, rows)
@@ -78,7 +78,7 @@ def decodings_differ(results: Results, artifact: str) -> bool:
     rows = [row for row in results.artifacts[artifact] if row.key and not row.is_external]
     if artifact in results.speed_figures.values() and len(set(map(engine_of, rows))) > 1:
         return True
-    return any(row.system.startswith("variant-") for row in rows)
+    return any(row.is_variant for row in rows)
 
 
 def _on_sweeps(results: Results, rows: Rows) -> Iterator[str]:

@@ -125,6 +125,12 @@ class Results:
         groups = *self.artifacts.values(), *map(self.candidates, self.manifest.sweeps)
         return [row for rows in groups for row in rows if row.split == split]
 
+    def papers_table(self, artifact: str) -> str | None:
+        """The one of the paper's tables whose rows a table has."""
+        if artifact.startswith("table-"):
+            return self.config["tables"][artifact.removeprefix("table-")].get("like")
+        return artifact
+
     def is_on_validation(self, artifact: str) -> bool:
         return any(row.split == "valid" for row in self.artifacts.get(artifact, ()))
 

@@ -52,14 +52,16 @@ TABLES = {
 
 
 def _title_and_metrics(results: Results, artifact: str) -> tuple[str, list[str]]:
+    like = results.papers_table(artifact)
     if artifact in TABLES:
         title, metrics = TABLES[artifact]
-        if results.ablates_on_raw_text(artifact):
-            title += ", on raw text"
     else:
         name = artifact.removeprefix("table-")
-        title = f"Table {name}: {results.config['tables'][name]['title'] or name}"
+        usual = TABLES[like][0].partition(": ")[2] if like else name
+        title = f"Table {name}: {results.config['tables'][name]['title'] or usual}"
         metrics = [*QUALITY, "repetition"]
+    if like and results.ablates_on_raw_text(like):
+        title += ", on raw text"
     if artifact != "table1" and "comet" not in metrics:  # Table 1 continues in a second table
         metrics = [*metrics, *_comet(results)]
     return title, metrics

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from renewnat.config.data_bin import dictionary, id_files
 from renewnat.errors import RenewNATError
 from renewnat.files import in_step, read_lines
+from renewnat.text.pieces import MARK
 from renewnat.text.vocabulary import EOS, SPECIALS, UNK
 
 MAPPED, CACHED = b"MMIDIDX\0\0", b"TNTIDX\0\0"  # --dataset-impl mmap, and lazy or cached
@@ -83,6 +84,11 @@ def data_bin_pairs(stem: Path, languages: tuple[str, str]) -> Iterator[tuple[str
 
     def side(language: str) -> Iterator[str]:
         known = symbols(dictionary(stem.parent, language))
+        if sum(symbol.startswith(MARK) for symbol in known) > len(known) / 10:
+            raise RenewNATError(
+                f"{stem.parent} holds SentencePiece's pieces, and only BPE with @@ can be read "
+                "from a data-bin. Give the corpus its raw text instead."
+            )
         for name in names:
             if name.endswith(f".{direction}.{language}.bin"):
                 yield from _sentences(stem.expanduser().with_name(name), known)

@@ -40,6 +40,12 @@ def _convert(run: PretrainedRun, subwords: Path, output: Path) -> None:
     if all(learnt) and learnt != (source, target):
         raise RenewNATError(f"it translates {learnt[0]}-{learnt[1]}.")
 
+    positions = min(settings.get(f"max_{side}_positions", 1024) for side in ("source", "target"))
+    if positions < run.direction.max_length + 2:
+        raise RenewNATError(
+            f"it has {positions} positions. Set the corpus's max_length to {positions - 2}."
+        )
+
     assert run.pretrained.dictionaries
     given = run.pretrained.dictionaries.expanduser()
     for language, stack in ((source, "encoder"), (target, "decoder")):
