@@ -21,6 +21,8 @@ from helpers import (
     with_subwords,
 )
 from hypothesis import settings
+from simulated_gpu.machine import simulated
+from simulated_gpu.python import write_program
 from trainings import NAT, Job
 
 from renewnat.config import plugins
@@ -120,11 +122,39 @@ def warm_python(fairseq_packages):
 
 
 @pytest.fixture
-def job_for(warm_python, data, tmp_path):
+def card(request):
+    """The kind of GPU that the test's marker `simulated_gpu` names. Without the marker, None."""
+    marker = request.node.get_closest_marker("simulated_gpu")
+    if not marker:
+        return None
+    if torch.cuda.is_available():
+        pytest.skip("torch would reach past the simulation, to the real GPU")
+    return marker.kwargs.get("card", "A100")
+
+
+@pytest.fixture
+def cuda(card, monkeypatch):
+    """Gives the test's own process the simulated GPU."""
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    with simulated(card) as counts:
+        yield counts
+
+
+@pytest.fixture
+def python(card, tmp_path_factory, monkeypatch):
+    """The program for a test's jobs. Under `simulated_gpu`, it has four GPUs."""
+    if not card:
+        return warm.python()
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1,2,3")
+    return write_program(tmp_path_factory.mktemp("python"), warm.python(), card)
+
+
+@pytest.fixture
+def job_for(python, fairseq_packages, data, tmp_path):
     """A training job. Those of one test share a work folder, unless they name another."""
 
     def job(run=NAT, folder="."):
-        return Job(warm_python, data, tmp_path / folder, run)
+        return Job(partial(start_python, python, fairseq_packages), data, tmp_path / folder, run)
 
     return job
 
