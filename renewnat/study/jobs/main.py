@@ -22,7 +22,7 @@ from filelock import FileLock
 from pydantic import validate_call
 
 from renewnat.config import plugins
-from renewnat.errors import RenewNATError
+from renewnat.errors import RenewNATError, cause_of
 from renewnat.files import replacing_folder
 from renewnat.runtime.garbage import collector_paused
 from renewnat.study import layout
@@ -74,7 +74,7 @@ def _cause(error: Exception, output: Path) -> str:
         return full
     if isinstance(error, OSError):  # the job's scratch files are gone, and have made some room
         return no_room(output.parent) if error.errno in NO_ROOM else str(error)
-    return repr(error)
+    return cause_of(error)
 
 
 def main() -> None:

@@ -54,6 +54,8 @@ def transformer_flags(run: Run) -> dict[str, Any]:
 
 def run_flags(run: Run, run_file: Path, on_gpu: bool, bfloat16: bool = False) -> dict[str, Any]:
     nat = {"task": "renewnat", "arch": "renewnat", "criterion": "renewnat", "run-file": run_file}
+    # This loss is a mean, not a sum. At fairseq's first scale of 128, fp16 loses small gradients.
+    nat["fp16-init-scale"] = 2**14
     model = language_flags(run) | nat if run.role == "nat" else transformer_flags(run)
     return model | {
         "cpu": not on_gpu,
@@ -86,6 +88,6 @@ def training_flags(run: Run, processes: int, tokens_per_device: int) -> dict[str
         "lr": training.learning_rate,
         "warmup-updates": training.warmup,
         "distributed-world-size": processes,
-        "ddp-backend": "legacy_ddp",  # fairseq's encoder has parameters that get no gradient
+        "ddp-backend": "legacy_ddp",  # which leaves averaging the gradients to the optimizer
         "load-checkpoint-on-all-dp-ranks": True,
     }

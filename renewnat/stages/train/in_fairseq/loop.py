@@ -17,9 +17,9 @@ import numpy as np
 import torch
 from fairseq import metrics, tasks, utils
 from fairseq.data.iterators import GroupedIterator
-from fairseq.trainer import Trainer
 
 from renewnat.config.models import Training
+from renewnat.errors import NotFiniteError
 from renewnat.model.devices import in_bfloat16
 from renewnat.model.weights import inherit
 from renewnat.stages.train.checkpoints import (
@@ -34,6 +34,7 @@ from renewnat.stages.train.divergence import DivergedError
 from renewnat.stages.train.in_fairseq.nat import LOGGED
 from renewnat.stages.train.in_fairseq.optimizer import mark_tables
 from renewnat.stages.train.in_fairseq.states import rearranged
+from renewnat.stages.train.in_fairseq.trainer import HostTrainer, Log
 from renewnat.stages.train.progress import Hardware, Progress
 from renewnat.stages.train.shrinking import is_transformer, shrunk
 from renewnat.stages.train.speed import Meter
@@ -59,7 +60,7 @@ def _padded_tokens(batch: dict[str, Any]) -> int:
     return max(batch["net_input"]["src_tokens"].numel(), batch["target"].numel())
 
 
-class Loop(Trainer):
+class Loop(HostTrainer):
     def __init__(
         self,
         cfg: Any,
@@ -78,6 +79,7 @@ class Loop(Trainer):
         self.precision = partial(in_bfloat16, self.device) if bfloat16 else nullcontext
         self.meter = Meter(self.device, sum(each.numel() for each in model.parameters()))
         self.batches = self._resume()
+        self.is_told_to_finish = False
 
     def run(
         self, save_minutes: float, hardware: Hardware, is_over: Callable[[Curve], bool]
@@ -116,22 +118,24 @@ class Loop(Trainer):
             progress.board.close()
 
     def _is_asked_to_finish(self) -> bool:
-        """The processes could see the mark at different updates, so the first one tells."""
-        asked = self.is_data_parallel_master and is_asked_to_finish(self.checkpoints)
         if self.data_parallel_world_size == 1:
-            return asked
-        answer = torch.tensor(int(asked), device=self.device)
-        torch.distributed.broadcast(answer, src=0)
-        return bool(answer)
+            return is_asked_to_finish(self.checkpoints)
+        return self.is_told_to_finish
+
+    def _aggregate_logging_outputs(
+        self, logs: list[Log], *numbers: Any, ignore: bool = False
+    ) -> tuple[list[Log], list[float]]:
+        """The processes could see the mark at different updates, so the first one tells here."""
+        asked = self.is_data_parallel_master and is_asked_to_finish(self.checkpoints)
+        logs, sums = super()._aggregate_logging_outputs(logs, *numbers, asked, ignore=ignore)
+        self.is_told_to_finish = bool(sums.pop())
+        return logs, sums
 
     def _report(self, progress: Progress, update: int) -> None:
         values = metrics.get_smoothed_values("interval")
         shown = (key for key in values if key.startswith(("loss", LOGGED, "lr", "gnorm")))
         progress.trained(update, {key: float(values[key]) for key in shown})
         metrics.reset_meters("interval")
-
-    def save_checkpoint(self, *_: Any) -> None:
-        """fairseq would leave a crash.pt of gigabytes after each failure."""
 
     def _updates(self) -> Iterator[tuple[int, int]]:
         """Trains, and yields each update's number and target tokens."""
@@ -153,17 +157,18 @@ class Loop(Trainer):
             if log and not log["loss"] < MAX_LOSS:
                 raise FloatingPointError
         except FloatingPointError as error:
-            if "between workers" in str(error):  # a fault of the machine, not of the settings
-                raise
             raise DivergedError(self.get_num_updates()) from error
         self.meter.add(time.monotonic() - start, [_padded_tokens(each) for each in samples if each])
         return log is not None
 
     def _validate(self) -> tuple[float, dict[str, float]]:
         """The BLEU that ranks the checkpoint, and all the scores of a NAT model."""
-        with metrics.aggregate(new_root=True) as meters:
-            for sample in self.get_valid_iterator("valid").next_epoch_itr(shuffle=False):
-                self.valid_step(sample)
+        try:
+            with metrics.aggregate(new_root=True) as meters:
+                for sample in self.get_valid_iterator("valid").next_epoch_itr(shuffle=False):
+                    self.valid_step(sample)
+        except NotFiniteError as error:
+            raise DivergedError(self.get_num_updates()) from error
         values = meters.get_smoothed_values()
         if by_name := {name: float(values[name]) for name in SUMS if name in values}:
             return ranking_score(by_name, self.training), by_name

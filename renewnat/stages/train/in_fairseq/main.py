@@ -15,7 +15,7 @@ from fairseq.trainer import Trainer
 from renewnat.config import plugins
 from renewnat.config.models import Device
 from renewnat.config.runs import Run
-from renewnat.errors import RenewNATError
+from renewnat.errors import RenewNATError, cause_of
 from renewnat.files import write_json
 from renewnat.model.devices import (
     avoid_cudnn_attention,
@@ -152,10 +152,19 @@ def _spawn(job: Job) -> None:
     os.environ["GLOO_SOCKET_IFNAME"] = "lo"  # all are on one machine
     with TemporaryDirectory() as meeting:
         try:
-            torch.multiprocessing.spawn(_work, (job, f"file://{meeting}/group"), job.processes)
+            group = f"file://{meeting}/group"
+            torch.multiprocessing.spawn(_work_in_group, (job, group), job.processes)
         except torch.multiprocessing.ProcessRaisedException as error:
             cause = str(error).strip().splitlines()[-1]
             raise RenewNATError(cause.removeprefix("renewnat.errors.RenewNATError: ")) from error
+
+
+def _work_in_group(rank: int, job: Job, group: str) -> None:
+    """Only the text of a traceback reaches the parent, so its last line must hold all the cause."""
+    try:
+        _work(rank, job, group)
+    except Exception as error:
+        raise RenewNATError(" ".join(cause_of(error).splitlines())) from error
 
 
 def _work(rank: int, job: Job, group: str | None = None) -> None:

@@ -9,6 +9,7 @@ from fairseq.optim import FairseqOptimizer, register_optimizer
 from fairseq.optim.adam import FairseqAdamConfig
 
 from renewnat.stages.train.adam import FairseqAdam
+from renewnat.stages.train.in_fairseq import gradients
 from renewnat.stages.train.muon import Muon
 
 
@@ -29,6 +30,18 @@ class FusedAdamW(FairseqOptimizer):
             "eps": self.cfg.adam_eps,
             "weight_decay": self.cfg.weight_decay,
         }
+
+    def all_reduce_grads(self, module: torch.nn.Module) -> None:
+        if torch.distributed.is_initialized():
+            trained = [weight for weight in module.parameters() if weight.requires_grad]
+            gradients.average_over_processes(gradients.of_every(trained))
+
+    def multiply_grads(self, factor: torch.Tensor | float) -> None:
+        torch._foreach_mul_(gradients.existing(self.params), float(factor))
+
+    def clip_grad_norm(self, max_norm: float, aggregate_norm_fn: None = None) -> torch.Tensor:
+        """The norm goes to the host, as fairseq reads it many times."""
+        return gradients.clip(gradients.existing(self.params), max_norm).cpu()
 
 
 @register_optimizer("fused_fairseq_adam", dataclass=FairseqAdamConfig)

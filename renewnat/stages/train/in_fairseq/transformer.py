@@ -87,8 +87,8 @@ def to_ctranslate2(arguments: Namespace, weights: dict[str, torch.Tensor], outpu
     with TemporaryDirectory(dir=output.parent) as scratch:
         checkpoint = str(Path(scratch) / "checkpoint.pt")
         torch.save({"args": arguments, "model": weights}, checkpoint)
-        converter = FairseqConverter(checkpoint, arguments.data, unsafe_deserialization=True)
-        converter.convert(str(output), force=True)
+        with torch.serialization.safe_globals([Namespace]):
+            FairseqConverter(checkpoint, arguments.data).convert(str(output), force=True)
 
 
 class BeamSearch:
