@@ -98,11 +98,11 @@ def _weights_a_second(
     """Weights times tokens, forwards and backwards."""
     torch.set_num_threads(1)
     on_gpu = device.type == "cuda"
-    kind = torch.float16 if on_gpu else torch.float32
+    is_mixed = bfloat16 and computes_bfloat16(device)
+    kind = torch.float16 if on_gpu and not is_mixed else torch.float32
     layer = torch.nn.TransformerEncoderLayer(width, heads, feed_forward, 0, batch_first=True)
     layer = layer.to(device, kind)
     states = torch.randn(400 if on_gpu else 32, LENGTH, width, device=device, dtype=kind)
-    is_mixed = bfloat16 and not on_gpu and computes_bfloat16(device)
 
     def step() -> float:
         start = perf_counter()

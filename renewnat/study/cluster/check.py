@@ -38,6 +38,7 @@ def check(site: Site, root: Path, executor: "Executor | None") -> None:
     overlay = {
         "device": "auto" if config.gpus.stand_ins and gpus else site.device,
         "gpus": {"per_job": max(1, gpus), "stand_ins": config.gpus.stand_ins},
+        "bfloat16": config.bfloat16,
         "comet": site.study.comet,
     }
     resources = _resources(site, run) if executor else {}
