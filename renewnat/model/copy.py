@@ -31,7 +31,7 @@ def aligned_position(source_valid: Tensor, valid: Tensor) -> Tensor:
 
 
 def _mix(scores: Tensor, values: Tensor, source_valid: Tensor) -> Tensor:
-    weights = scores.masked_fill(~source_valid[:, None, :], -torch.inf).softmax(-1)
+    weights = scores.where(source_valid[:, None, :], -torch.inf).softmax(-1)
     return weights.to(values.dtype) @ values
 
 

@@ -12,6 +12,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from renewnat.config.models import Device
 from renewnat.errors import NO_GPU, RenewNATError
+from renewnat.model.layers import DecoderLayer, EncoderLayer
 
 Model = TypeVar("Model", bound=torch.nn.Module)
 
@@ -47,10 +48,17 @@ def in_bfloat16(device: torch.device) -> Iterator[None]:
 
 
 def for_inference(model: Model, device: torch.device) -> Model:
-    """Half precision on a GPU, where attention is then fused too."""
-    if device.type == "cuda":
-        avoid_cudnn_attention()
-    return model.to(device, torch.float16 if device.type == "cuda" else torch.float32)
+    """In bfloat16 on a GPU that computes it, and else in fp32.
+
+    Never in fp16, whose range does not hold a model that was trained in either of those.
+    """
+    if device.type != "cuda":
+        return model.to(device, torch.float32)
+    avoid_cudnn_attention()
+    for module in model.modules():
+        if isinstance(module, EncoderLayer | DecoderLayer):
+            module.self_attention.join_projections()  # a GPU is quicker than the calls to it
+    return model.to(device, torch.bfloat16 if computes_bfloat16(device) else torch.float32)
 
 
 def describe_hardware(device: torch.device, threads: int) -> str:

@@ -53,11 +53,11 @@ class Form:
         """From a value for each position to a value for each word."""
         return values
 
-    def encode(self, model: RenewNAT, source: Tensor) -> tuple[Tensor, Tensor]:
+    def encode(self, model: RenewNAT, source: Tensor, is_padded: bool) -> tuple[Tensor, Tensor]:
         """E_X, and the state from which the length is predicted: that of a [LENGTH] token."""
         tokens = source.new_full((len(source), source.size(1) + 1), LENGTH)
         tokens[:, 1:] = source
-        states = model.encoder_states(tokens)
+        states = model.encoder_states(tokens, is_padded)
         return states[:, 1:], states[:, 0]
 
     def length_of_first_class(self, source_lengths: Any) -> Any:
@@ -142,9 +142,12 @@ class Authors(Form):
     def between_ends(self, values: Tensor) -> Tensor:
         return values[:, 1:-1]
 
-    def encode(self, model: RenewNAT, source: Tensor) -> tuple[Tensor, Tensor]:
+    def encode(self, model: RenewNAT, source: Tensor, is_padded: bool) -> tuple[Tensor, Tensor]:
         """The length is predicted from the mean of E_X."""
-        states, valid = model.encoder_states(source), (source != PAD)[..., None]
+        states = model.encoder_states(source, is_padded)
+        if not is_padded:
+            return states, states.mean(1)
+        valid = (source != PAD)[..., None]
         return states, (states * valid).sum(1) / valid.sum(1)
 
     def key_positions(self, model: RenewNAT, length: int) -> Tensor:
@@ -152,10 +155,11 @@ class Authors(Form):
 
     def draft_input(self, model: RenewNAT, copied: Tensor, valid: Tensor) -> Tensor:
         """The first position reads <s> and the last </s>, in place of the copy."""
-        numbers = valid.cumsum(1)
-        is_first, is_last = numbers == 1, numbers == numbers[:, -1:]
-        symbols = model.embed(is_first * BOS + is_last * EOS)
-        return symbols.where((is_first | is_last)[..., None], copied)
+        is_word = valid.new_zeros(valid.shape)
+        is_word[:, 1:-1] = valid[:, 2:]
+        symbols = valid * EOS
+        symbols[:, 0] = BOS
+        return copied.where(is_word[..., None], model.embed(symbols))
 
     def next_input(
         self, model: RenewNAT, depth: int, states: Tensor

@@ -1,6 +1,7 @@
 """Transformer layers without a causal mask.
 
 States are (batch, length, width). A `valid` tensor is (batch, length), and false at padding.
+Where nothing is padded it may be None, which lets a GPU use flash attention.
 """
 
 from collections.abc import Callable, Iterator
@@ -40,29 +41,48 @@ def seeded(seed: int | None, device: torch.device) -> Iterator[None]:
         yield
 
 
-def attend(queries: Tensor, keys: Tensor, values: Tensor, allowed: Tensor) -> Tensor:
+def attend(queries: Tensor, keys: Tensor, values: Tensor, valid: Tensor | None) -> Tensor:
     """Scaled dot-product attention. On a CPU in bfloat16, torch's is several times as slow."""
+    allowed = None if valid is None else valid[:, None, None, :]
     if queries.is_cuda or queries.dtype != torch.bfloat16:
         return functional.scaled_dot_product_attention(queries, keys, values, attn_mask=allowed)
-    scores = (queries @ keys.mT).float() / queries.size(-1) ** 0.5 + torch.where(allowed, 0, -1e9)
+    scores = (queries @ keys.mT).float() / queries.size(-1) ** 0.5
+    if allowed is not None:
+        scores = scores + torch.where(allowed, 0, -1e9)
     # A softmax over a short last axis cannot use vector instructions, so the keys' axis goes first.
     weights = scores.movedim(-1, 0).softmax(0).movedim(0, -1)
     return weights.to(values.dtype, memory_format=torch.contiguous_format) @ values
 
 
 class Attention(nn.Module):
+    joined_weight: Tensor | None
+    joined_bias: Tensor | None
+
     def __init__(self, network: Network) -> None:
         super().__init__()
         self.heads, self.head_width = network.heads, network.width // network.heads
         self.query = nn.Linear(network.width, network.width)
         self.key_value = nn.Linear(network.width, 2 * network.width)
         self.output = nn.Linear(network.width, network.width)
+        self.register_buffer("joined_weight", None, persistent=False)
+        self.register_buffer("joined_bias", None, persistent=False)
 
-    def forward(self, states: Tensor, context: Tensor, valid: Tensor) -> Tensor:
-        keys, values = self.key_value(context).chunk(2, dim=-1)
-        queries, keys, values = map(self._split_heads, (self.query(states), keys, values))
-        attended = attend(queries, keys, values, valid[:, None, None, :])
+    def forward(self, states: Tensor, context: Tensor, valid: Tensor | None) -> Tensor:
+        queries, keys, values = map(self._split_heads, self._project(states, context))
+        attended = attend(queries, keys, values, valid)
         return self.output(attended.transpose(1, 2).flatten(2))
+
+    @torch.no_grad()
+    def join_projections(self) -> None:
+        """For self-attention that trains no more: one product then gives all three."""
+        self.joined_weight = torch.cat([self.query.weight, self.key_value.weight])
+        self.joined_bias = torch.cat([self.query.bias, self.key_value.bias])
+
+    def _project(self, states: Tensor, context: Tensor) -> tuple[Tensor, ...]:
+        if self.joined_weight is not None:
+            return functional.linear(states, self.joined_weight, self.joined_bias).chunk(3, dim=-1)
+        keys, values = self.key_value(context).chunk(2, dim=-1)
+        return self.query(states), keys, values
 
     def _split_heads(self, states: Tensor) -> Tensor:
         batch, length, _ = states.shape
@@ -90,7 +110,7 @@ class EncoderLayer(nn.Module):
         self.around_self_attention = Residual(network)
         self.around_feed_forward = Residual(network)
 
-    def forward(self, states: Tensor, valid: Tensor) -> Tensor:
+    def forward(self, states: Tensor, valid: Tensor | None) -> Tensor:
         states = self.around_self_attention(states, lambda x: self.self_attention(x, x, valid))
         return self.around_feed_forward(states, self.feed_forward)
 
@@ -106,7 +126,7 @@ class DecoderLayer(nn.Module):
         self.around_feed_forward = Residual(network)
 
     def forward(
-        self, states: Tensor, valid: Tensor, memory: Tensor, source_valid: Tensor
+        self, states: Tensor, valid: Tensor | None, memory: Tensor, source_valid: Tensor | None
     ) -> Tensor:
         states = self.around_self_attention(states, lambda x: self.self_attention(x, x, valid))
         # NPD's candidates for one source attend as one long row, and share its keys and values.

@@ -18,8 +18,21 @@ class Encoded(NamedTuple):
     source: Tensor  # X: ids (batch, S), padded on the right
     memory: Tensor  # E_X: (batch, S, width)
     length_logits: Tensor | None = None  # (batch, classes), for one length after the other
-    first_length: Tensor | None = None  # (batch,): the length that the first class stands for
+    first_length: Tensor | int | None = None  # (batch,): the length that the first class stands for
     dropout_seed: int | None = None  # if set, every pass of the decoder starts from it
+    is_padded: bool = True  # false promises that neither the sources nor the targets are
+
+
+def _valid(tokens: Tensor, is_padded: bool) -> Tensor | None:
+    return tokens != PAD if is_padded else None
+
+
+def _scaled(embeddings: Tensor, scale: float) -> Tensor:
+    return embeddings if scale == 1 else embeddings * scale
+
+
+def _largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    return values.topk(count) if count > 1 else values.max(-1, keepdim=True)
 
 
 class RenewNAT(nn.Module):
@@ -55,24 +68,26 @@ class RenewNAT(nn.Module):
                 table.weight.data = sinusoids(table.num_embeddings, width) / form.position_scale
 
     def embed_source(self, tokens: Tensor) -> Tensor:
-        return self.embedding(tokens) * self.form.source_scale
+        return _scaled(self.embedding(tokens), self.form.source_scale)
 
     def embed(self, tokens: Tensor) -> Tensor:
         """Of target words: glanced ones, a draft's, or Y'."""
-        return self.embedding(tokens) * self.form.target_scale
+        return _scaled(self.embedding(tokens), self.form.target_scale)
 
     def positions(self, table: nn.Embedding, length: int) -> Tensor:
-        return table.weight[:length] * self.form.position_scale
+        return _scaled(table.weight[:length], self.form.position_scale)
 
-    def encode(self, source: Tensor) -> Encoded:
-        memory, summary = self.form.encode(self, source)
-        first_length = self.form.length_of_first_class((source != PAD).sum(1))
+    def encode(self, source: Tensor, is_padded: bool = True) -> Encoded:
+        memory, summary = self.form.encode(self, source, is_padded)
+        lengths = (source != PAD).sum(1) if is_padded else source.size(1)
+        first_length = self.form.length_of_first_class(lengths)
         return Encoded(source, memory, self.length(summary), first_length)
 
-    def encoder_states(self, tokens: Tensor) -> Tensor:
+    def encoder_states(self, tokens: Tensor, is_padded: bool) -> Tensor:
         """E_X (Eq. 3)."""
         positions = self.positions(self.source_positions, tokens.size(1))
-        states, valid = self.dropout(self.embed_source(tokens) + positions), tokens != PAD
+        states = self.dropout(self.embed_source(tokens) + positions)
+        valid = _valid(tokens, is_padded)
         for layer in self.encoder:
             states = layer(states, valid)
         return self.encoder_norm(states)
@@ -92,14 +107,15 @@ class RenewNAT(nn.Module):
     def draft(self, encoded: Encoded, inputs: Tensor, valid: Tensor) -> list[Tensor]:
         """The states of each layer that predicts. The last is E_Ypot (Eq. 5)."""
         positions = self.positions(self.target_positions, valid.size(1))
-        source_valid, predicting = encoded.source != PAD, []
+        target_valid = valid if encoded.is_padded else None
+        source_valid, predicting = _valid(encoded.source, encoded.is_padded), []
         with seeded(encoded.dropout_seed, inputs.device):
             states = self.dropout(inputs + positions)
             for depth, layer in enumerate(self.draft_layers):
                 if depth:
                     states, more = self.form.next_input(self, depth - 1, states)
                     predicting += more
-                states = layer(states, valid, encoded.memory, source_valid)
+                states = layer(states, target_valid, encoded.memory, source_valid)
         return [*predicting, self.decoder_norm(states)]
 
     def with_positions_again(self, states: Tensor) -> Tensor:
@@ -118,7 +134,8 @@ class RenewNAT(nn.Module):
     def renew(self, encoded: Encoded, tokens: Tensor) -> Tensor:
         """E_Y (Eq. 8) from Y', a target with [MASK]s. No state of the draft reaches it."""
         positions = self.positions(self.target_positions, tokens.size(1))
-        valid, source_valid = tokens != PAD, encoded.source != PAD
+        valid = _valid(tokens, encoded.is_padded)
+        source_valid = _valid(encoded.source, encoded.is_padded)
         with seeded(encoded.dropout_seed, tokens.device):
             states = self.dropout(self.embed(tokens) + positions)
             for layer in self.renew_layers:
@@ -141,7 +158,7 @@ class RenewNAT(nn.Module):
     @torch.no_grad()
     def likeliest(self, states: Tensor) -> Tensor:
         columns = self.logits(states).max(-1).indices  # argmax is slower on the CPU
-        return columns + self.form.first_predicted
+        return self._ids(columns)
 
     @torch.no_grad()
     def predict(
@@ -152,11 +169,18 @@ class RenewNAT(nn.Module):
         With a count over 1, a row of so many.
         """
         logits = self.logits(states) if words is None else states @ self.embedding(words).T
-        best, columns = logits.topk(count) if count > 1 else logits.max(-1, keepdim=True)
-        logits.sub_(best[..., :1]).exp_()  # no second tensor
-        confidence = logits.gather(-1, columns) / logits.sum(-1, True, dtype=torch.float32)
-        tokens = columns + self.form.first_predicted if words is None else words[columns]
+        if logits.is_cuda:
+            confidence, columns = _largest(logits.softmax(-1, dtype=torch.float32), count)
+        else:  # in place, as a second tensor of this size is slow
+            best, columns = _largest(logits, count)
+            logits.sub_(best[..., :1]).exp_()
+            confidence = logits.gather(-1, columns) / logits.sum(-1, True, dtype=torch.float32)
+        tokens = self._ids(columns) if words is None else words[columns]
         return tokens.squeeze(-1), confidence.squeeze(-1)
+
+    def _ids(self, columns: Tensor) -> Tensor:
+        first = self.form.first_predicted
+        return columns + first if first else columns
 
     def initialize(self, module: nn.Module) -> None:
         """BERT's at the paper's width. Narrower models need larger weights for the same signal."""

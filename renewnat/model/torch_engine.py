@@ -7,13 +7,14 @@ import torch
 from safetensors.torch import load
 
 from renewnat.config.models import Architecture
-from renewnat.errors import RenewNATError
+from renewnat.errors import NotFiniteError, RenewNATError
 from renewnat.model.devices import choose_device, for_inference
 from renewnat.model.renewnat import Encoded, RenewNAT, build
 from renewnat.runtime.engine import Context, Engine, Ids, Mask, Needed, Prediction, Probabilities
 from renewnat.runtime.forking import after_fork
 from renewnat.runtime.machine import Machine
 from renewnat.runtime.model_folder import WEIGHTS_FILE, ModelConfig
+from renewnat.text.vocabulary import PAD
 
 
 class TorchEngine:
@@ -27,19 +28,21 @@ class TorchEngine:
     @torch.inference_mode()
     def encode(self, source: Ids, words: Ids | None) -> tuple[Context, Ids]:
         ids, *shortlist = self._upload(source, *([] if words is None else [words]))
-        encoded = self.model.encode(ids)
+        is_padded = PAD in source
+        encoded = self.model.encode(ids, is_padded)
         about_length = [self.model.draft_lengths(encoded)]
         if self.architecture.method.predicts_length:
             assert encoded.length_logits is not None
             about_length.append(encoded.length_logits)
         lengths, *logits = _download(*about_length)
         context = Context(ids, encoded.memory, shortlist[0] if shortlist else None, *logits)
-        return context, lengths.astype(np.int64)
+        return context._replace(is_padded=is_padded), lengths.astype(np.int64)
 
     @torch.inference_mode()
     def draft(self, context: Context, valid: Mask, needed: Needed, count: int = 1) -> Prediction:
         """Skipping positions would take a GPU one more trip."""
-        model, encoded = self.model, Encoded(context.source, context.memory)
+        model, is_padded = self.model, context.is_padded or not valid.all()
+        encoded = Encoded(context.source, context.memory, is_padded=is_padded)
         marks, places = self._upload(valid, np.flatnonzero(valid))
         marks = marks > 0
         states = model.draft(encoded, model.draft_input(encoded.source, marks), marks)[-1]
@@ -49,7 +52,9 @@ class TorchEngine:
     @torch.inference_mode()
     def renew(self, context: Context, sources: Ids, tokens: Ids, wanted: Mask) -> Prediction:
         rows, inputs, places = self._upload(sources, tokens, np.flatnonzero(wanted))
-        states = self.model.renew(Encoded(context.source[rows], context.memory[rows]), inputs)
+        source, memory = _rows(rows, context.source), _rows(rows, context.memory)
+        encoded = Encoded(source, memory, is_padded=context.is_padded or PAD in tokens)
+        states = self.model.renew(encoded, inputs)
         return _prediction(*self.model.predict(_at(places, states), context.words))
 
     def _upload(self, *arrays: Ids | Mask) -> list[torch.Tensor]:
@@ -58,14 +63,22 @@ class TorchEngine:
         return [part.view(array.shape) for part, array in zip(parts, arrays, strict=True)]
 
 
+def _rows(rows: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
+    """`rows` rise, so as many as there are must be all."""
+    return values if len(rows) == len(values) else values.index_select(0, rows)
+
+
 def _at(places: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
     """`places` numbers the positions through the whole batch."""
-    return values.flatten(0, 1).index_select(0, places)
+    return _rows(places, values.flatten(0, 1))
 
 
 def _download(*tensors: torch.Tensor) -> list[Probabilities]:
-    """As one fp32 tensor, which holds any id exactly."""
-    joined = torch.cat([tensor.flatten().float() for tensor in tensors]).numpy(force=True)
+    """As one tensor. Beside fp32 values, ids become fp32, which holds them exactly."""
+    widened = [each.float() if each.is_floating_point() else each for each in tensors]
+    joined = torch.cat([each.flatten() for each in widened]).numpy(force=True)
+    if np.isnan(joined).any():  # any overflow ends as that, in a LayerNorm or the softmax
+        raise NotFiniteError
     parts = np.split(joined, np.cumsum([tensor.numel() for tensor in tensors[:-1]]))
     return [part.reshape(tensor.shape) for part, tensor in zip(parts, tensors, strict=True)]
 

@@ -1,21 +1,32 @@
 """What CTranslate2 needs of a GPU."""
 
 import ctypes
+import math
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 import ctranslate2
 
-from renewnat.errors import RenewNATError
+from renewnat.errors import NotFiniteError, RenewNATError
 from renewnat.runtime.machine import CUBLAS_LIBRARIES
 
 CUBLAS = "libcublas.so.12"
 
 
 def compute_type(device: str, wanted: str) -> str:
-    """It refuses float16 below compute capability 7.0, and int8 below 6.1."""
+    """It refuses bfloat16 below compute capability 8.0, and int8 below 6.1.
+
+    float16 is no stand-in: its range does not hold a model that was trained in bfloat16 or fp32.
+    """
     return wanted if wanted in ctranslate2.get_supported_compute_types(device) else "float32"
+
+
+def check_finite(scores: Iterable[float]) -> None:
+    """Without a word, CTranslate2 would write any token that a NaN points to."""
+    if not all(map(math.isfinite, scores)):
+        raise NotFiniteError
 
 
 def load_cublas() -> None:

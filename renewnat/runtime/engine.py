@@ -21,6 +21,7 @@ class Context(NamedTuple):
     memory: Any  # E_X
     words: Any = None  # the shortlist: the only ids that may be predicted
     length_logits: Any = None  # in NumPy, if the base model predicts a length
+    is_padded: bool = True  # false if the engine knows that no source is
 
 
 class Prediction(NamedTuple):

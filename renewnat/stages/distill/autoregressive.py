@@ -8,14 +8,13 @@ from pathlib import Path
 import ctranslate2
 import numpy as np
 
-from renewnat.runtime.ctranslate import compute_type
+from renewnat.runtime.ctranslate import check_finite, compute_type
 from renewnat.runtime.lines import Lines, unscored
 from renewnat.runtime.search import Sentence
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import BOS, LENGTH, MASK, SPECIALS, UNK
 
-# CTranslate2 cuts input at 1,024 tokens without a word, unless that limit is 0.
-BATCHING = {"max_batch_size": 1024, "batch_type": "tokens", "max_input_length": 0}
+CPU_TOKENS, GPU_TOKENS = 1024, 4096  # of a batch
 
 
 class Autoregressive:
@@ -31,7 +30,7 @@ class Autoregressive:
         int8: bool = False,
         workers: int = 1,
     ) -> None:
-        wanted = "float16" if device == "cuda" else "float32"
+        wanted = "bfloat16" if device == "cuda" else "float32"
         precision = compute_type(device, "int8" if int8 else wanted)
         self.model = ctranslate2.Translator(
             str(model), device, compute_type=precision, intra_threads=threads, inter_threads=workers
@@ -44,6 +43,12 @@ class Autoregressive:
         ]
         self.segmenter = segmenter
         self.max_length = max_length
+        self.is_on_gpu = device == "cuda"
+        self.batching = {
+            "max_batch_size": GPU_TOKENS if self.is_on_gpu else CPU_TOKENS,
+            "batch_type": "tokens",
+            "max_input_length": 0,  # or it would cut input at 1,024 tokens, without a word
+        }
 
     def search(
         self, sources: Sequence[Sentence], beam: int, shortlist: bool = False
@@ -56,8 +61,10 @@ class Autoregressive:
             use_vmap=shortlist,
             max_decoding_length=self.max_length + 1,
             suppress_sequences=self.suppressed,
-            **BATCHING,
+            return_scores=beam > 1 or self.is_on_gpu,  # they would slow a CPU's greedy search
+            **self.batching,
         )
+        check_finite(score for result in results for score in result.scores)
         return [self.segmenter.vocabulary.ids(result.hypotheses[0]) for result in results]
 
     def ids(self, lines: Sequence[str], beam: int, batch_size: int = 32) -> list[Sentence]:
@@ -85,9 +92,11 @@ class Autoregressive:
     def rank(self, sources: Sequence[Sentence], candidates: Sequence[Sentence]) -> list[float]:
         """The mean log-probability of each candidate, its </s> included."""
         scores = self.model.score_batch(
-            self._symbols(sources), self._symbols(candidates), **BATCHING
+            self._symbols(sources), self._symbols(candidates), **self.batching
         )
-        return [float(np.mean(score.log_probs)) for score in scores]
+        means = [float(np.mean(score.log_probs)) for score in scores]
+        check_finite(means)
+        return means
 
     def _symbols(self, sentences: Sequence[Sentence]) -> list[list[str]]:
         return [[self.segmenter.vocabulary.symbols[id_] for id_ in ids] for ids in sentences]

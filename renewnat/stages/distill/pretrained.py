@@ -9,7 +9,7 @@ import ctranslate2
 
 from renewnat.config.corpus import Text
 from renewnat.files import read_json
-from renewnat.runtime.ctranslate import compute_type
+from renewnat.runtime.ctranslate import check_finite, compute_type
 from renewnat.stages.distill.families import Marks
 from renewnat.stages.distill.punctuation import Punctuation
 from renewnat.text.words import normalize, words_for
@@ -70,7 +70,8 @@ class HubTeacher(PretrainedTeacher):
         self.punctuation = Punctuation(self.kind, text.source, self._knows)
         if self.marks.source_language:
             self.tokenizer.src_lang = self.marks.source_language
-        precision = compute_type(device, "int8")  # not fp16, in which T5 overflows
+        # Plain int8 would keep the fp16 that a model was saved in, and there T5 overflows.
+        precision = compute_type(device, "int8_float32")
         self.model = ctranslate2.Translator(
             str(folder),
             device,
@@ -108,7 +109,9 @@ class HubTeacher(PretrainedTeacher):
             max_input_length=LONGEST,
             max_decoding_length=max(map(_allowance, sources)) + len(prefix),
             disable_unk=True,
+            return_scores=True,
         )
+        check_finite(score for result in results for score in result.scores)
         found = []
         for line, source, result in zip(lines, sources, results, strict=True):
             tokens, limit = result.hypotheses[0][len(prefix) :], _allowance(source)
