@@ -62,7 +62,7 @@ class TransformerTranslator(Translator):
             if not ctranslate2.get_cuda_device_count():
                 raise RenewNATError("The device is cuda, but CTranslate2 finds no GPU.")
             load_cublas()
-            device, precision = "cuda", "float16"
+            device, precision = "cuda", "bfloat16"
         threads = machine.threads_for(architecture.network.parameters(architecture.vocabulary_size))
 
         def load() -> ctranslate2.Translator:
