@@ -107,6 +107,7 @@ class Members(Settings):
     valid: tuple[Member, ...]
     test: Annotated[tuple[Member, ...], Field(min_length=1)]
     valid_every: Annotated[Size, Field(ge=2)] | None = None
+    train_pairs: Size | None = Field(default=None, exclude_if=is_unset)
 
     @model_validator(mode="after")
     def _has_one_validation_set(self) -> Self:

@@ -64,7 +64,7 @@ def corpus_id(
     name: str, corpus: Corpus, hash_of: Hash = file_hash, identify: Identify = identify
 ) -> str:
     origin: Any = corpus.generator or [
-        corpus.members,
+        corpus.members and corpus.members.but(train_pairs=None),  # it only checks the text
         *(file.identity for file in corpus.downloads()),
     ]
     if corpus.files:

@@ -224,6 +224,7 @@ Members:
   valid: The same for validation.
   test: The same for the test set.
   valid_every: In place of `valid`, hold out every so-manyth training pair.
+  train_pairs: The training pairs expected after cleaning, within 1%, or null.
 Member:
   archive: Its name under `archives`.
   names: By language, the file's name in it.
