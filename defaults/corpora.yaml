@@ -132,6 +132,7 @@ corpora:
           lines: null
       valid: []
       valid_every: 23 # holds out every 23rd cleaned training pair
+      train_pairs: 153000 # the paper's, checked within 1% as the archive has no checksum
       test:
         - archive: ted
           names: {de: de-en/IWSLT14.TED.dev2010.de-en.de.xml, en: de-en/IWSLT14.TED.dev2010.de-en.en.xml}
@@ -173,6 +174,7 @@ corpora:
       train: [{archive: train, names: {en: train.en, vi: train.vi}, format: text, lines: null}]
       valid: [{archive: valid, names: {en: tst2012.en, vi: tst2012.vi}, format: text, lines: 1553}]
       test: [{archive: test, names: {en: tst2013.en, vi: tst2013.vi}, format: text, lines: 1268}]
+      train_pairs: 131000
     tokenized: true # its files hold Moses tokens already, and BLEU is on those
     moses: {<<: *moses, split_hyphens: false}
     subwords: {kind: subword-nmt, size: 6000}

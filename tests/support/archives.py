@@ -65,6 +65,7 @@ def serve(server, name):
                     lines[2] = lines[3]
                 contents[part.archive][member] = render(lines, part.format)
             members[split].append(part.but(lines=size).model_dump(mode="json"))
+    members["train_pairs"] = None
     archives = {}
     for key, archive in corpus.archives.items():
         path = f"{name}/{archive.file_name}"

@@ -56,7 +56,7 @@ def mirror(folder, size):
                     archive = contents[corpus.archives[part.archive].url]
                     archive[part.names[language]] = render(lines, part.format)
                 members[split].append(part.but(lines=count).model_dump(mode="json"))
-        overlay["corpora"][name] = {"members": dict(members), "archives": {}}
+        overlay["corpora"][name] = {"members": {**members, "train_pairs": None}, "archives": {}}
 
     packed = {address: pack(address, members) for address, members in contents.items()}
     for name in texts:

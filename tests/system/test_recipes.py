@@ -10,9 +10,11 @@ from archives import pack, serve
 from helpers import DATA, DEMO, Workflow, config_with, needs_data
 
 from renewnat import Translator
+from renewnat.config.corpus import SPLITS
+from renewnat.config.ids import corpus_id
 from renewnat.errors import RenewNATError
 from renewnat.files import read_json, read_lines, write_lines
-from renewnat.stages.data.archives import member_pairs, sgml_segments
+from renewnat.stages.data.archives import check_training_pairs, member_pairs, sgml_segments
 from renewnat.stages.data.clean import clean
 from renewnat.stages.data.download import fetch, offer_addresses
 from renewnat.stages.data.segment import segment
@@ -71,6 +73,32 @@ def test_a_recipe_refuses_what_is_not_its_corpus(tmp_path, server, name, fault, 
         overlay["members"]["test"][0]["lines"] = 7
     with pytest.raises(RenewNATError, match=message):
         prepare(tmp_path, name, overlay)
+
+
+def test_an_archive_without_the_papers_training_pairs_is_refused(tmp_path, server):
+    overlay = serve(server, "iwslt14")
+    del overlay["members"]["train_pairs"]
+    with pytest.raises(RenewNATError, match=r"leaves 56 training pairs.* about 153,000"):
+        prepare(tmp_path, "iwslt14", overlay)
+
+
+def test_the_training_pairs_may_differ_by_a_hundredth_and_their_count_is_in_no_id():
+    corpus = CORPORA["iwslt14"]
+    for count in (151_470, 154_530):
+        check_training_pairs(corpus, count)
+    for count in (151_469, 154_531):
+        with pytest.raises(RenewNATError, match="cut or changed"):
+            check_training_pairs(corpus, count)
+    assert corpus_id("iwslt14", corpus) == "iwslt14-7b0ecacc61"
+
+
+@pytest.mark.parametrize("name", [name for name, corpus in CORPORA.items() if corpus.members])
+def test_every_shipped_archive_has_a_checksum_or_a_count(name):
+    corpus = CORPORA[name]
+    for split in SPLITS:
+        for part in corpus.parts(split):
+            count = part.lines or (split == "train" and corpus.members.train_pairs)
+            assert corpus.archives[part.archive].sha256 or count
 
 
 @pytest.mark.parametrize("suffix", [".tgz", ".zip"])

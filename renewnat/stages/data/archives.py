@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from renewnat.config.corpus import Member
+from renewnat.config.corpus import Corpus, Member
 from renewnat.errors import RenewNATError
 from renewnat.files import plain_lines
 from renewnat.stages.data.unpack import BROKEN, open_member
+
+MARGIN = 0.01  # tokenizers differ a little, and so do the pairs that cleaning drops
 
 
 def member_lines(archive: Path, name: str) -> Iterator[str]:
@@ -56,4 +58,15 @@ def member_pairs(
     if member.lines not in (None, count):
         raise RenewNATError(
             f"{names[0]} has {count} sentences, but the config expects {member.lines}."
+        )
+
+
+def check_training_pairs(corpus: Corpus, count: int) -> None:
+    """For an archive without a checksum, which could be cut or changed."""
+    expected = corpus.members and corpus.members.train_pairs
+    if expected and abs(count - expected) > MARGIN * expected:
+        raise RenewNATError(
+            f"Cleaning leaves {count:,} training pairs, but the config expects about {expected:,}. "
+            "If the archive is cut or changed, delete it from work/downloads and any mirror. If "
+            "you have changed the recipe, set the corpus's members.train_pairs to null."
         )
