@@ -44,6 +44,21 @@ def test_the_papers_own_scores_are_a_reproduction(tmp_path):
     assert smallest.kind == "gain" and smallest.measured.p > 0.05  # and yet it is reproduced
 
 
+def test_the_first_experiment_has_three_of_the_papers_runs_and_shows_its_scores(tmp_path):
+    first = ROOT / "configs/iwslt14.yaml"
+    runs = study_with(first).runs
+    assert len(runs) == 3 and runs.keys() <= study_with(PAPER).runs.keys()
+    found = simulate(tmp_path, first)
+    assert [(check.model, check.kind, check.published) for check in found.checks] == [
+        ("GLAT", "score", 32.49),
+        ("GLAT + RenewNAT (N=6, K=2)", "score", 33.00),
+        ("GLAT + RenewNAT (N=6, K=2)", "gain", 0.51),
+    ]
+    build.write(tmp_path, "report")
+    page = (tmp_path / "report.html").read_text()
+    assert found.answer == "yes" and all(check.ours in page for check in found.checks)
+
+
 def test_scores_with_renewnat_one_bleu_lower_are_no_reproduction(tmp_path):
     found = simulate(tmp_path, PAPER, NO_FIGURES, renewnat=-1)
     assert found.answer == "no"
