@@ -11,7 +11,7 @@ NO_GPU = (
 CUDA_ADVICE = {
     "cudaErrorUnsupportedPtxVersion": (
         "The GPU's driver is too old for CTranslate2, which needs driver 570 on an H100 or H200. "
-        "Install that, or from driver 550 on, ctranslate2==4.6.2: see 'Choosing a torch build' "
+        "Install that, or from driver 550 on, ctranslate2==4.6.2: see 'CTranslate2 on an H100' "
         "in docs/cluster.md."
     ),
     "no kernel image is available": (
@@ -27,8 +27,8 @@ class RenewNATError(Exception):
 
 
 class NotFiniteError(RenewNATError):
-    def __init__(self) -> None:
-        super().__init__(
+    def __str__(self) -> str:
+        return (
             "The model computes values that are not finite, so its output would be garbage. "
             "Its weights are damaged, or its training has diverged. Train it again."
         )

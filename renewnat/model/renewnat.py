@@ -149,10 +149,12 @@ class RenewNAT(nn.Module):
             return functional.linear(states, weight[first:])
         # A GPU's fast kernels take columns by eights. Special symbols fill up, without a copy.
         filling = (first - len(weight)) % 8
-        if filling > first:
-            rows = functional.pad(weight, (0, 0, filling - first, 0))
-        else:
+        if filling <= first:
             rows = weight[first - filling :]
+        elif self.training:
+            rows = functional.pad(weight, (0, 0, filling - first, 0))
+        else:  # for a sentence, that copy would move more bytes than the product does
+            return functional.linear(states, weight[first:])
         return functional.linear(states, rows)[..., filling:]
 
     @torch.no_grad()

@@ -35,8 +35,14 @@ class TorchEngine:
             assert encoded.length_logits is not None
             about_length.append(encoded.length_logits)
         lengths, *logits = _download(*about_length)
-        context = Context(ids, encoded.memory, shortlist[0] if shortlist else None, *logits)
-        return context._replace(is_padded=is_padded), lengths.astype(np.int64)
+        context = Context(
+            source=ids,
+            memory=encoded.memory,
+            words=shortlist[0] if shortlist else None,
+            length_logits=logits[0] if logits else None,
+            is_padded=is_padded,
+        )
+        return context, lengths.astype(np.int64)
 
     @torch.inference_mode()
     def draft(self, context: Context, valid: Mask, needed: Needed, count: int = 1) -> Prediction:

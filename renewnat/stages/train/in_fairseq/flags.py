@@ -62,6 +62,7 @@ def run_flags(run: Run, run_file: Path, on_gpu: bool, bfloat16: bool = False) ->
         # The optimizer keeps fp32 weights, and scales the loss. fairseq's bf16 is for TPUs.
         "fp16": on_gpu and not bfloat16,
         "num-workers": int(on_gpu),  # a GPU would idle while the next batch is put together
+        "data-buffer-size": 0,  # its thread can abort a job that is exiting
         "distributed-backend": "nccl" if on_gpu else "gloo",
     }
 
