@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import nullcontext
 from functools import partial
 from http.server import ThreadingHTTPServer
 
@@ -41,9 +42,10 @@ os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share the cores, and spinning
 
 # `make test-slow` runs these files, the longest first, so that the workers end together.
 SLOW = ["slurm", "workflow", "disturbances", "wheel", "sequences", "sanitizers", "ideas", "run"]
-SLOW += ["variants", "docs", "pretrained", "kills", "own_student", "own_studies", "cli", "places"]
-SLOW += ["distillation", "segmented", "recipes", "comet", "more_tests", "small_install"]
-FIRST = [*SLOW, "results_folder", "release1", "release3", "release2"]
+SLOW += ["gpu_studies", "variants", "docs", "pretrained", "kills", "own_student", "own_studies"]
+SLOW += ["cli", "places", "distillation", "segmented", "recipes", "comet", "more_tests"]
+SLOW += ["small_install"]
+FIRST = [*SLOW, "results_folder", "release1", "gpu", "release3", "release2"]
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects
@@ -122,30 +124,29 @@ def warm_python(fairseq_packages):
 
 
 @pytest.fixture
-def card(request):
+def card(request, monkeypatch):
     """The kind of GPU that the test's marker `simulated_gpu` names. Without the marker, None."""
     marker = request.node.get_closest_marker("simulated_gpu")
     if not marker:
         return None
     if torch.cuda.is_available():
         pytest.skip("torch would reach past the simulation, to the real GPU")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1,2,3")
     return marker.kwargs.get("card", "A100")
 
 
 @pytest.fixture
-def cuda(card, monkeypatch):
-    """Gives the test's own process the simulated GPU."""
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
-    with simulated(card) as counts:
+def cuda(card):
+    """Under `simulated_gpu`, the test's own process has the GPUs too, and this is what counts."""
+    with simulated(card) if card else nullcontext() as counts:
         yield counts
 
 
 @pytest.fixture
-def python(card, tmp_path_factory, monkeypatch):
+def python(card, tmp_path_factory):
     """The program for a test's jobs. Under `simulated_gpu`, it has four GPUs."""
     if not card:
         return warm.python()
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1,2,3")
     return write_program(tmp_path_factory.mktemp("python"), warm.python(), card)
 
 

@@ -26,6 +26,9 @@ NAT = nat_run("glat", dropout=0.1, decoder_layers=2, renew_layers=1)
 NAT = with_training(NAT, **BUDGET, glancing=(0.5, 0.5))
 TEACHER = with_training(DEMO.named["generated.de-en.teacher"], **BUDGET | {"updates": 10})
 
+ONE_GPU = "--device", "cuda", "--gpus", 1
+FOUR_GPUS = "--device", "cuda", "--gpus", 4
+
 # Each process of a job runs this file again, so what a test changes in it holds for all of them.
 SCRIPT = """
 import os, torch

@@ -5,6 +5,8 @@ import pickle
 import threading
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 from typing import NamedTuple
 from unittest.mock import patch
@@ -13,6 +15,7 @@ import ctranslate2
 import torch
 from torch import distributed
 
+from renewnat.study import environments
 from simulated_gpu.tensors import Cuda, gpu_of
 
 GIGABYTE = 2**30
@@ -79,7 +82,7 @@ def torch_answers(cuda, name):
     idle = ["manual_seed", "manual_seed_all", "get_rng_state", "set_rng_state", "synchronize"]
     idle += ["empty_cache", "reset_peak_memory_stats", "memory_summary"]
     idle += ["is_current_stream_capturing"]
-    return answers | dict.fromkeys(idle, always(None))
+    return answers | {function: always(None) for function in idle}
 
 
 def nccl_answers():
@@ -122,12 +125,14 @@ def ctranslate2_answers(card):
         return on_the_gpu if device == "cuda" else on_the_cpu
 
     class Translator(ctranslate2.Translator):
+        device = compute_type = None  # in place of the properties, which would name the CPU's
+
         def __init__(self, model, device, compute_type, **options):
             if compute_type not in compute_types(device):
                 raise ValueError(f"The device does not support {compute_type}")
             if device == "cuda" and not card.runs_ctranslate2:
                 raise RuntimeError(OLD_DRIVER)
-            self.asked_for = device, compute_type
+            self.device, self.compute_type = device, compute_type
             stand_in = "int8" if compute_type.startswith("int8") else "float32"
             super().__init__(model, "cpu", compute_type=stand_in, **options)
 
@@ -136,6 +141,24 @@ def ctranslate2_answers(card):
         "get_cuda_device_count": device_count,
         "get_supported_compute_types": compute_types,
     }
+
+
+@contextmanager
+def without_cublas():
+    """An empty folder stands in for its download of hundreds of megabytes."""
+    real_folder = environments.environment_folder
+    with TemporaryDirectory() as scratch:
+        empty = Path(scratch, "cublas")
+        empty.mkdir()
+
+        def folder(pins, home):
+            return empty if pins.stem == "cublas" else real_folder(pins, home)
+
+        with (
+            patch.object(environments, "environment_folder", folder),
+            patch("renewnat.runtime.ctranslate.CUBLAS", "libm.so.6"),  # any library that loads
+        ):
+            yield
 
 
 @contextmanager
@@ -155,7 +178,7 @@ def simulated(card="A100"):
         patch.multiple(torch.cuda, **torch_answers(cuda, card)),
         patch.multiple(distributed, **nccl_answers()),
         patch.multiple(ctranslate2, **ctranslate2_answers(CARDS[card])),
-        patch("renewnat.runtime.ctranslate.CUBLAS", "libm.so.6"),  # any library that loads
+        without_cublas(),
         patch.object(torch.multiprocessing, "spawn", spawn),
         patch.object(torch.Tensor, "pin_memory", lambda tensor: tensor),
         patch.object(torch.autocast, "__init__", autocast_on_the_cpu),

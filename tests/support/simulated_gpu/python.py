@@ -4,7 +4,6 @@ import runpy
 import shlex
 import sys
 from pathlib import Path
-from unittest.mock import patch
 
 SUPPORT = Path(__file__).parents[1]
 
@@ -18,26 +17,12 @@ def write_program(folder, python, card="A100"):
     return program
 
 
-def without_cublas():
-    """It is a download of hundreds of megabytes, which nothing here would load."""
-    from renewnat.study import environments
-
-    build = environments.build_environment
-
-    def build_any_other(pins, home):
-        if pins.stem == "cublas":
-            return environments.environment_folder(pins, home)
-        return build(pins, home)
-
-    return patch("renewnat.study.start.build_environment", build_any_other)
-
-
 def main(program, card, *arguments):
     sys.path[0] = str(SUPPORT)
     from simulated_gpu.machine import simulated
 
     sys.executable = program
-    with simulated(card), without_cublas():
+    with simulated(card):
         if arguments[0] == "-m":
             sys.argv = list(arguments[1:])
             runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

@@ -7,26 +7,27 @@ from pathlib import Path
 import torch
 from torch.overrides import TorchFunctionMode
 
+ASK_FOR_SHAPES = {"size", "dim", "numel", "__len__", "_shape_as_tensor"}
 MOVES = {"to", "cuda", "cpu", "type_as"}
 # The host needs these calls' values, or the size of their result.
 WAITS = {"item", "tolist", "numpy", "nonzero", "masked_select", "unique", "equal", "ctc_loss"}
+WAITS |= {"new_tensor"}  # as any copy from the host that is not marked non_blocking
 WAITS |= {"__bool__", "__int__", "__float__", "__index__", "__format__", "__contains__"}
 INDEXING = {"__getitem__", "__setitem__"}
 TAKE_ANY_DEVICES = {"view_as", "expand_as", "_has_compatible_shallow_copy_type", "__set__"}
 TAKE_NO_CPU_SCALARS = {"cat", "stack", "_fused_adamw_"}
 # CUDA's autocast computes these in fp32, and the CPU's does not.
 AUTOCAST_TO_FP32 = {"layer_norm", "softmax", "log_softmax", "logsumexp", "exp", "sum"}
+PRODUCTS = {"linear", "matmul", "bmm"}  # in fp16, a GPU adds them up in fp32, and a CPU is slow
 NOT_THE_CALLER = str(Path(torch.__file__).parent), str(Path(__file__).parent)
 
 
-def tensors_in(value):
-    if isinstance(value, torch.Tensor):
-        return [value]
-    if isinstance(value, dict):
-        value = list(value.values())
+def tensors_in(values):
     found = []
-    if isinstance(value, list | tuple):
-        for each in value:
+    for each in values:
+        if isinstance(each, torch.Tensor):
+            found.append(each)
+        elif isinstance(each, (list, tuple)):
             found += tensors_in(each)
     return found
 
@@ -38,15 +39,15 @@ def gpu_of(tensor):
 
 def placed(result, gpu):
     if gpu is not None:
-        for tensor in tensors_in(result):
+        for tensor in tensors_in([result]):
             tensor.untyped_storage().gpu = gpu
     return result
 
 
 def first_gpu(tensors):
     for tensor in tensors:
-        if gpu_of(tensor) is not None:
-            return gpu_of(tensor)
+        if (gpu := gpu_of(tensor)) is not None:
+            return gpu
     return None
 
 
@@ -84,7 +85,7 @@ def caller():
     frame = inspect.currentframe()
     while frame.f_code.co_filename.startswith(NOT_THE_CALLER):
         frame = frame.f_back
-    return f"{Path(frame.f_code.co_filename).name}:{frame.f_lineno}"
+    return f"{frame.f_code.co_filename.rpartition('/')[2]}:{frame.f_lineno}"
 
 
 class Cuda(TorchFunctionMode):
@@ -106,29 +107,31 @@ class Cuda(TorchFunctionMode):
 
     def __torch_function__(self, function, _types, arguments=(), options=None):
         name, options = getattr(function, "__name__", ""), dict(options or {})
-        given = tensors_in([arguments, options])
-        gpu = first_gpu(given)
-
+        if name in ASK_FOR_SHAPES:
+            return function(*arguments, **options)
         if name == "__get__":
             return self.attribute(function, arguments[0])
         if name in MOVES:
             return self.move(name, *arguments, **options)
         if name == "copy_":
-            self.count_copy(gpu_of(given[1]), gpu_of(given[0]), options.get("non_blocking"))
+            target, source = map(gpu_of, arguments[:2])
+            self.count_copy(source, target, options.get("non_blocking"))
             return function(*arguments, **options)
         if options.get("device") is not None and name != "_parse_to":
             return self.create(name, function, arguments, options)
-        if gpu is None or name in TAKE_ANY_DEVICES or name == "_shape_as_tensor":
-            return function(*arguments, **options)
 
+        given = tensors_in([*arguments, *options.values()])
+        gpu = first_gpu(given)
+        if gpu is None or name in TAKE_ANY_DEVICES:
+            return function(*arguments, **options)
         if name == "__array__" or (name == "numpy" and not options.get("force")):
             raise TypeError(f"can't convert cuda:{gpu} device type tensor to numpy.")
         refuse_mixed_devices(name, given, gpu)
-        waits = name in WAITS or name == "new_tensor"
-        if waits or (name in INDEXING and index_waits(arguments[1])):
+        waits = name in WAITS or (name in INDEXING and index_waits(arguments[1]))
+        if waits:
             self.waits[caller()] += 1
         result = self.compute(name, function, arguments, options)
-        is_new = any(gpu_of(tensor) is None for tensor in tensors_in(result))
+        is_new = any(gpu_of(tensor) is None for tensor in tensors_in([result]))
         if is_new or waits or writes_in_place(name):
             self.calls[caller()] += 1
         return placed(result, gpu)
@@ -176,6 +179,9 @@ class Cuda(TorchFunctionMode):
         return placed(function(*arguments, **options), gpu)
 
     def compute(self, name, function, arguments, options):
+        if name in PRODUCTS and all(each.dtype == torch.half for each in tensors_in(arguments)):
+            widened = [each if each is None else each.float() for each in arguments]
+            return function(*widened, **options).half()
         is_mixed = name in AUTOCAST_TO_FP32 and torch.is_autocast_enabled("cpu")
         if is_mixed and arguments[0].is_floating_point():
             arguments = (arguments[0].float(), *arguments[1:])

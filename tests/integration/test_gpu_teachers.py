@@ -1,0 +1,55 @@
+"""A Transformer on CTranslate2, on the simulated GPU."""
+
+import pytest
+import torch
+from helpers import job_arguments, segmenter_in
+from safetensors.torch import load_file, save_file
+from trainings import TEACHER, Job, with_training
+
+from renewnat.errors import NotFiniteError
+from renewnat.stages.distill.autoregressive import Autoregressive
+
+pytestmark = pytest.mark.simulated_gpu
+
+SOURCES = [[20, 21, 22], [23, 24]]
+
+
+@pytest.fixture(scope="module")
+def teachers(warm_python, data, tmp_path_factory):
+    """The folder of a sound one, and of one with a NaN."""
+    folder = tmp_path_factory.mktemp("teachers")
+    job = Job(warm_python, data, folder, with_training(TEACHER, updates=1)).finish()
+    weights = load_file(job.checkpoints / "weights-1.safetensors")
+    save_file(weights, folder / "sound.safetensors")
+    weights["decoder.layers.0.fc2.bias"][0] = torch.nan
+    save_file(weights, folder / "damaged.safetensors")
+    for name in ("sound", "damaged"):
+        call = "stages.train.in_fairseq.transformer.convert", job.log, folder / name
+        files = {"data": data, "weights": folder / f"{name}.safetensors"}
+        assert warm_python(*job_arguments(*call, run=job.run, **files)).wait() == 0
+    return folder
+
+
+@pytest.mark.parametrize(
+    "precision", ["bfloat16", pytest.param("float32", marks=pytest.mark.simulated_gpu(card="T4"))]
+)
+def test_a_teacher_gets_a_precision_with_the_range_of_fp32(cuda, teachers, data, precision):
+    teacher = Autoregressive(teachers / "sound", segmenter_in(data), 8, 1, "cuda")
+    assert (teacher.model.device, teacher.model.compute_type) == ("cuda", precision)
+
+
+def test_a_gpus_larger_batches_give_the_cpus_translations(cuda, teachers, data):
+    sources = [list(range(10 + number, 15 + number + number % 9)) for number in range(200)]
+    on_cpu = Autoregressive(teachers / "sound", segmenter_in(data), 8, 1, "cpu")
+    on_gpu = Autoregressive(teachers / "sound", segmenter_in(data), 8, 1, "cuda")
+    assert on_cpu.batching["max_batch_size"] < sum(map(len, sources))
+    assert on_gpu.search(sources, beam=2) == on_cpu.search(sources, beam=2)
+
+
+def test_a_teacher_that_computes_a_nan_neither_translates_nor_ranks(cuda, teachers, data):
+    teacher = Autoregressive(teachers / "damaged", segmenter_in(data), 8, 1, "cuda")
+    for beam in (1, 5):
+        with pytest.raises(NotFiniteError):
+            teacher.search(SOURCES, beam)
+    with pytest.raises(NotFiniteError):
+        teacher.rank(SOURCES, SOURCES)
