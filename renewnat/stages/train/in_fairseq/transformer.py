@@ -86,7 +86,12 @@ def convert(run: Run, data: Path, weights: Path, output: Path) -> None:
 def to_ctranslate2(arguments: Namespace, weights: dict[str, torch.Tensor], output: Path) -> None:
     with TemporaryDirectory(dir=output.parent) as scratch:
         checkpoint = str(Path(scratch) / "checkpoint.pt")
-        torch.save({"args": arguments, "model": weights}, checkpoint)
+        # CTranslate2 4.6.2 has fairseq read the file, which expects a training's history.
+        history: dict[str, Any] = {
+            "optimizer_history": [{"lr_scheduler_state": {}}],
+            "extra_state": {},
+        }
+        torch.save({"args": arguments, "model": weights, **history}, checkpoint)
         with torch.serialization.safe_globals([Namespace]):
             FairseqConverter(checkpoint, arguments.data).convert(str(output), force=True)
 
