@@ -42,10 +42,10 @@ os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share the cores, and spinning
 
 # `make test-slow` runs these files, the longest first, so that the workers end together.
 SLOW = ["slurm", "workflow", "disturbances", "wheel", "sequences", "sanitizers", "ideas", "run"]
-SLOW += ["gpu_studies", "variants", "docs", "pretrained", "kills", "own_student", "own_studies"]
-SLOW += ["cli", "places", "distillation", "segmented", "recipes", "comet", "more_tests"]
-SLOW += ["small_install"]
-FIRST = [*SLOW, "results_folder", "release1", "gpu", "release3", "release2"]
+SLOW += ["gpu", "gpu_studies", "variants", "docs", "pretrained", "kills", "own_student"]
+SLOW += ["own_studies", "cli", "places", "distillation", "segmented", "recipes", "comet"]
+SLOW += ["more_tests", "small_install"]
+FIRST = [*SLOW, "results_folder", "release1", "release3", "release2"]
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects

@@ -1,4 +1,4 @@
-"""`make test-gpu` runs these on a real GPU. `make test` runs them on the simulated one."""
+"""`make test-gpu` runs these on a real GPU. `make test-slow` runs them on the simulated one."""
 
 import os
 import subprocess

@@ -2,10 +2,11 @@
 
 import pytest
 import torch
-from helpers import job_arguments, segmenter_in
+from helpers import ROOT, job_arguments, segmenter_in
 from safetensors.torch import load_file, save_file
 from trainings import TEACHER, Job, with_training
 
+from renewnat import Translator
 from renewnat.errors import NotFiniteError
 from renewnat.stages.distill.autoregressive import Autoregressive
 
@@ -36,6 +37,12 @@ def teachers(warm_python, data, tmp_path_factory):
 def test_a_teacher_gets_a_precision_with_the_range_of_fp32(cuda, teachers, data, precision):
     teacher = Autoregressive(teachers / "sound", segmenter_in(data), 8, 1, "cuda")
     assert (teacher.model.device, teacher.model.compute_type) == ("cuda", precision)
+
+
+def test_a_transformers_model_folder_translates_in_bfloat16(cuda):
+    translator = Translator.load(ROOT / "results/reference/tatoeba/peer", device="cuda")
+    assert translator.engine.model.get().compute_type == "bfloat16"
+    assert translator.translate(["Ich bin müde."]) == ["I'm tired."]
 
 
 def test_a_gpus_larger_batches_give_the_cpus_translations(cuda, teachers, data):

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from helpers import CHECK, ROOT, Workflow, nat_run, random_batch, study_with
@@ -12,6 +13,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from renewnat.errors import RenewNATError
 from renewnat.model.objectives import losses
 from renewnat.model.renewnat import build
+from renewnat.study import hours
 from renewnat.study.cluster.arithmetic import operations_a_token
 from renewnat.study.cluster.executor import gpu_options
 from renewnat.study.cluster.gpus import granted
@@ -91,6 +93,16 @@ def test_the_estimate_of_a_trainings_arithmetic_is_near_torchs_count(base_model,
         sum(losses(model, *pairs, run.training, 0).values()).backward()
     counted = counter.get_total_flops() / (20 * 16)
     assert operations_a_token(run, 4000) == pytest.approx(counted, rel=0.15)
+
+
+@pytest.mark.simulated_gpu
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_plan_tries_this_machines_gpu_in_the_precision_that_will_train(cuda, bfloat16):
+    study = study_with(f"bfloat16: {bfloat16}")
+    run = study.named["generated.de-en.teacher"]
+    with patch.object(hours, "in_bfloat16", wraps=hours.in_bfloat16) as mixed:
+        cost = hours.on_gpus(study, run, updates=10, is_here=True)
+    assert cost.hours > 0 and cuda.calls and mixed.called == bfloat16
 
 
 def test_a_short_time_limit_shortens_the_time_between_saves():

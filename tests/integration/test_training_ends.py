@@ -25,7 +25,7 @@ def test_a_stopped_run_is_finished_with_no_job_and_a_later_job_takes_no_update(
 
 
 OUT_OF_MEMORY = """
-def forward(self, source, target):
+def forward(self, *batch):
     raise torch.OutOfMemoryError("CUDA out of memory.")
 nat.NatModel.forward = forward
 """
