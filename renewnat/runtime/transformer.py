@@ -10,7 +10,7 @@ from renewnat.config.decoding import Decoding
 from renewnat.config.models import TransformerArchitecture
 from renewnat.errors import RenewNATError
 from renewnat.runtime.algorithm import Decoded
-from renewnat.runtime.ctranslate import compute_type, load_cublas
+from renewnat.runtime.ctranslate import check_finite, compute_type, load_cublas
 from renewnat.runtime.engine import Ids
 from renewnat.runtime.forking import PerProcess
 from renewnat.runtime.lines import Search
@@ -93,8 +93,8 @@ class TransformerTranslator(Translator):
         return (self._best(each.result() for each in batch) for batch in started)
 
     def _translate(self, sources: Sequence[Sentence], asynchronous: bool = False) -> list[Any]:
-        symbols = self.segmenter.vocabulary.symbols
-        return self.engine.model.get().translate_batch(
+        symbols, model = self.segmenter.vocabulary.symbols, self.engine.model.get()
+        return model.translate_batch(
             [[symbols[id_] for id_ in ids] for ids in sources],
             asynchronous=asynchronous,
             beam_size=self.decoding.beam,
@@ -103,12 +103,13 @@ class TransformerTranslator(Translator):
             max_input_length=0,
             max_decoding_length=self.max_length + 1,
             disable_unk=True,
-            return_scores=self.is_scored,
+            return_scores=self.is_scored or model.device == "cuda",
         )
 
     def _best(self, results: Iterable[Any]) -> list[Found]:
         found, rule = [], self.decoding.made_rule()
         for result in results:
+            check_finite(result.scores)
             ids, score = self.segmenter.vocabulary.ids(result.hypotheses[0]), 0.0
             if self.is_scored:  # it comes divided by the length, with </s>, to the penalty
                 score = result.scores[0] * (len(ids) + 1) ** self.decoding.length_penalty

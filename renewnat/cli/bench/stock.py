@@ -1,6 +1,5 @@
 """The benchmark's systems that run on fairseq."""
 
-from argparse import Namespace
 from collections.abc import Callable, Sequence
 
 import torch
@@ -12,6 +11,7 @@ from renewnat.model.devices import choose_device, for_inference
 from renewnat.runtime.lines import Unscored
 from renewnat.stages.train.in_fairseq import flags
 from renewnat.stages.train.in_fairseq.main import bare_trainer
+from renewnat.stages.train.in_fairseq.refinement import one_pass_generator
 from renewnat.stages.train.in_fairseq.transformer import BeamSearch, build, network_input
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.vocabulary import BOS, EOS
@@ -33,9 +33,7 @@ def nat(setup: Setup) -> Unscored:
         logits.shape[:1], LENGTH, device=logits.device
     )
     device = choose_device(setup.device)
-    generator = task.build_generator(
-        [for_inference(model, device).eval()], Namespace(iter_decode_max_iter=0)
-    )
+    generator = one_pass_generator(task, for_inference(model, device).eval(), device)
 
     def search(sources: Sequence[list[int]]) -> list[list[int]]:
         batch = {"net_input": network_input(sources, device)}

@@ -12,7 +12,7 @@ from pathlib import Path
 from renewnat.config.corpus import SPLITS, Corpus, Moses
 from renewnat.errors import RenewNATError
 from renewnat.files import read_aligned, write_aligned, write_json
-from renewnat.stages.data.archives import member_pairs
+from renewnat.stages.data.archives import check_training_pairs, member_pairs
 from renewnat.stages.data.overlap import LEFT_OUT, HeldOut
 from renewnat.stages.data.own import own_splits
 from renewnat.stages.data.parallel import parallel_map
@@ -105,6 +105,7 @@ def clean(corpus: Corpus, files: list[Path], threads: int, output: Path) -> None
 
     sizes = {"train": write("train", training())}
     check_dropped(counts, corpus.max_dropped)
+    check_training_pairs(corpus, sizes["train"])
     sizes |= {"valid": write("valid", valid), "test": write("test", test)}
     if left_out and not sizes["train"]:
         raise RenewNATError(

@@ -263,8 +263,9 @@ def _on_speed(results: Results, artifact: str, metrics: list[str]) -> Iterator[s
         )
         if "speedup" in metrics:
             yield (
-                "Both sides run eager torch (fp32 on a CPU, fp16 on a GPU). The NAT models' "
-                "attention is fused, and that of fairseq's decoder is not, which favours them."
+                "Both sides run eager torch (bfloat16 on a GPU that has it, and else fp32). The "
+                "NAT models' attention is fused, and that of fairseq's decoder is not, which "
+                "favours them."
             )
         else:
             yield "The int8 engines are for CPUs only, and the Transformer runs eager torch."
