@@ -7,7 +7,14 @@ corpora:
     languages: [de, en]
     train: [pairs.tsv] # or CSV, Excel, JSON Lines, Parquet, TMX, or {files: [train.de, train.en]}
     monolingual: {} # source sentences without a translation, such as {de: [more.de]}
+    subwords: {size: auto} # about 16,000 for 170,000 short pairs
     preset: student # for a CPU. For a GPU, student_gpu.
+
+presets:
+  student: # a large vocabulary then costs little time
+    teacher: &sampled {training: {sampled_softmax: 800}}
+    baseline: *sampled
+    nat: *sampled
 
 bfloat16: true
 distillation:
@@ -15,7 +22,7 @@ distillation:
   inherit: true # the student starts from its teacher's weights
   monolingual_share: 0.7
   noise: # each line comes in four copies, and each kind strikes a copy with its chance
-    {copies: 4, names: 0.4, plain_letters: 0.08, typo: 0.15, no_last_stop: 0.05, lower_case: 0.1, title_case: 0.01}
+    {copies: 4, names: 0.4, plain_letters: 0.08, typo: 0.15, no_last_stop: 0.05, lower_case: 0.1, title_case: 0.01, short_lines: 0.03}
 decoding:
   beam: 4
   length_penalties: [0.6, 1, 1.5, 2, 2.5, 3]

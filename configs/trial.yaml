@@ -9,7 +9,7 @@ corpora: {own: {preset: tiny}}
 distillation: {max_failed: 1}
 presets:
   tiny:
-    teacher: {min_bleu: 0, training: {validate_every: 280}}
-    nat: {network: {decoder_layers: 2, renew_layers: 0}, training: {glancing: [0, 0]}}
+    teacher: {min_bleu: 0, training: {validate_every: 280, sampled_softmax: 200}}
+    nat: {network: {decoder_layers: 2, renew_layers: 0}, training: {glancing: [0, 0], sampled_softmax: 200}}
 variants: {student: {training: {updates: 40}}}
 timing: {sentences: 50, idle_only: false}

@@ -44,7 +44,7 @@ os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share the cores, and spinning
 SLOW = ["slurm", "workflow", "disturbances", "wheel", "sequences", "sanitizers", "ideas", "run"]
 SLOW += ["gpu", "gpu_studies", "variants", "docs", "pretrained", "kills", "own_student"]
 SLOW += ["own_studies", "cli", "places", "distillation", "segmented", "recipes", "comet"]
-SLOW += ["more_tests", "small_install"]
+SLOW += ["sweeps", "fairseq_files", "more_tests", "small_install"]
 FIRST = [*SLOW, "results_folder", "release1", "release3", "release2"]
 
 

@@ -277,6 +277,7 @@ NatNetwork:
   starting_positions: "`sinusoidal` or `random`. They are learnt from there."
   form: "`authors`, `scaled` or `source_scaled`: see [the forms](method.md#the-forms). `authors` also sets `norm`, `copy_function`, `positions_every_layer` and `starting_positions`, unless you give them beside it."
 NatTraining:
+  sampled_softmax: Train each batch against its own tokens and so many random others, not the whole vocabulary. Decoding uses all.
   updates: The budget. With 0, a variant is its `parent` as it is.
   batch_tokens: Of the longer side, padding included.
   learning_rate: The peak, reached after the warm-up.

@@ -204,6 +204,7 @@ class Training(Settings):
     average_best: Size
     optimizer: Literal["adamw", "fairseq_adam", "muon"] = "adamw"
     patience: Size | None = Field(default=None, exclude_if=is_unset)
+    sampled_softmax: Size | None = Field(default=None, exclude_if=is_unset)
 
     def scaled(self, share: float) -> Self:
         counts = ("updates", "warmup", "validate_every")

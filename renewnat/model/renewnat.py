@@ -11,6 +11,7 @@ from renewnat.config.models import Architecture
 from renewnat.model.copy import Sources, copy_function
 from renewnat.model.forms import form_of
 from renewnat.model.layers import DecoderLayer, Dropout, EncoderLayer, last_norm, seeded, sinusoids
+from renewnat.model.sampled_softmax import SampledEmbedding
 from renewnat.text.vocabulary import PAD
 
 
@@ -145,6 +146,8 @@ class RenewNAT(nn.Module):
     def logits(self, states: Tensor) -> Tensor:
         """W E (Eq. 6 and 9). Column i is the id form.first_predicted + i."""
         weight, first = self.embedding.weight, self.form.first_predicted
+        if isinstance(self.embedding, SampledEmbedding):
+            return self.embedding.logits(states)[..., first:]
         if weight.dtype == torch.float32 and not weight.is_cuda:
             return functional.linear(states, weight[first:])
         # A GPU's fast kernels take columns by eights. Special symbols fill up, without a copy.

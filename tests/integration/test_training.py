@@ -188,3 +188,13 @@ assert convert_namespace_to_omegaconf(Namespace(seed=7)).common.seed == 7
 
 def test_fairseq_reads_its_settings_on_later_pythons(fairseq_python):
     assert fairseq_python("-c", LATER_PYTHON).wait() == 0
+
+
+@pytest.mark.parametrize("run", [NAT, with_training(TEACHER, updates=70)], ids=["nat", "teacher"])
+def test_a_sampled_softmax_learns_and_resumes_exactly(job_for, run):
+    sampled = with_training(run, sampled_softmax=30)
+    whole, killed = job_for(sampled).finish(), job_for(sampled, "killed")
+    losses = [float(loss) for loss in re.findall(r"train: loss ([\d.]+)", whole.log.read_text())]
+    assert losses[-1] < 0.8 * losses[0]
+    killed.kill_after(30)
+    killed.finish().assert_same_as(whole)

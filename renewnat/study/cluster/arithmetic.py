@@ -12,6 +12,8 @@ MASKED = 0.5  # the mean share of Y', which alone a CPU projects
 def operations_a_token(run: Run, vocabulary_size: int, on_gpu: bool = False) -> float:
     """In the matrices, which is nearly all."""
     network = run.network
+    if sampled := run.training.sampled_softmax:
+        vocabulary_size = min(vocabulary_size, sampled + run.training.batch_tokens // 2)
     if not (isinstance(network, NatNetwork) and isinstance(run.training, NatTraining)):
         return LEARNING * network.parameters(vocabulary_size)
     built = run.architecture(vocabulary_size)

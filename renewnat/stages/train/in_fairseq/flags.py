@@ -86,6 +86,7 @@ def training_flags(run: Run, processes: int, tokens_per_device: int) -> dict[str
         "adam-eps": training.adam_eps,
         "weight-decay": training.weight_decay,
         "clip-norm": training.clip_norm,
+        "sampled-softmax": training.sampled_softmax or False,
         "lr": training.learning_rate,
         "warmup-updates": training.warmup,
         "distributed-world-size": processes,

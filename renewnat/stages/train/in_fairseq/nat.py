@@ -8,13 +8,13 @@ from typing import Any
 import torch
 from fairseq import criterions, metrics, models, tasks
 from fairseq.dataclass import FairseqDataclass
-from fairseq.tasks.translation import TranslationConfig, TranslationTask
 
 from renewnat.config.models import NatTraining
 from renewnat.config.runs import Run
 from renewnat.files import read_lines
 from renewnat.model.objectives import losses
 from renewnat.model.renewnat import build
+from renewnat.stages.train.in_fairseq.sampling import SamplingConfig, SamplingTask
 from renewnat.stages.train.validation import SAMPLES, SUMS, Validation, score_from
 from renewnat.text.sampling import spread
 from renewnat.text.segmenter import Segmenter
@@ -40,13 +40,13 @@ def step_log(batch: dict[str, Any], loss: torch.Tensor | float = 0.0) -> Log:
 
 
 @dataclass
-class NatTaskConfig(TranslationConfig):
+class NatTaskConfig(SamplingConfig):
     run_file: str = field(default="", metadata={"help": "the run's settings, as JSON"})
     left_pad_source: bool = False
 
 
 @tasks.register_task("renewnat", dataclass=NatTaskConfig)
-class NatTask(TranslationTask):
+class NatTask(SamplingTask):
     def __init__(self, cfg: NatTaskConfig, *dictionaries: Any) -> None:
         super().__init__(cfg, *dictionaries)
         self.run = Run.model_validate_json(Path(cfg.run_file).read_bytes())

@@ -14,7 +14,6 @@ from fairseq import tasks
 from fairseq.dataclass.configs import GenerationConfig
 from fairseq.modules import FairseqDropout
 from fairseq.modules.transformer_layer import TransformerEncoderLayerBase
-from fairseq.tasks.translation import TranslationConfig, TranslationTask
 from torch.nn.utils.rnn import pad_sequence
 
 from renewnat.config.runs import Run
@@ -23,6 +22,7 @@ from renewnat.model.layers import dropout
 from renewnat.model.weights import load_weights
 from renewnat.stages.evaluate.metrics import bleu_with
 from renewnat.stages.train.in_fairseq import flags
+from renewnat.stages.train.in_fairseq.sampling import SamplingConfig, SamplingTask
 from renewnat.text.vocabulary import EOS, PAD
 
 REHEARSED_LENGTH = 30  # an untrained model would never end its sentence
@@ -61,16 +61,18 @@ TransformerEncoderLayerBase._load_from_state_dict = _load_without_spares
 
 
 @dataclass
-class BleuConfig(TranslationConfig):
+class BleuConfig(SamplingConfig):
     bleu_tokenizer: str = "13a"
 
 
 @tasks.register_task("translation_with_bleu", dataclass=BleuConfig)
-class TranslationWithBleu(TranslationTask):
+class TranslationWithBleu(SamplingTask):
     """fairseq's validation BLEU knows only 13a, which finds no words in unspaced scripts."""
 
     def build_model(self, *arguments: Any, **options: Any) -> Any:
         model = super().build_model(*arguments, **options)
+        for stack in (model.encoder, model.decoder):
+            stack.embed_positions._float_tensor.zero_()  # fairseq saves it without setting it
         if self.cfg.bleu_tokenizer != "13a":
             self.tokenizer = SimpleNamespace(decode=bleu_with(self.cfg.bleu_tokenizer).tokenizer)
         return model
