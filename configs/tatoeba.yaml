@@ -1,7 +1,5 @@
 # yaml-language-server: $schema=../defaults/schema.json
-# An everyday model, German to English, beside autoregressive students with the same text and time.
-# About two hours on two cores without bfloat16. All are short of training: raise `scale` if you can.
-# This makes the committed MODEL. For a better one in the same time, add configs/tatoeba-inherited.yaml.
+# The sample model, German to English, beside a Transformer with the same text and training time.
 study: tatoeba
 directions: [tatoeba.de-en]
 bfloat16: true
@@ -12,7 +10,7 @@ corpora:
     train: # a fixed copy, of 2018-04-07: the file at manythings.org keeps changing
       - files: https://raw.githubusercontent.com/jhamburg/dats6450_nlp/fc38d83c4353d753fb9b34d98e945cbc5fab2811/deu-eng.zip
         columns: {en: 1, de: 2}
-    subwords: {size: 4000}
+    subwords: {size: 16000}
     max_length: 96
     preset: student
 credits:
@@ -23,48 +21,37 @@ presets:
   student: # five times Multi30k's pairs need less dropout, and can use larger batches
     teacher:
       network: {dropout: 0.1}
-      training: {updates: 4400, batch_tokens: 2500}
+      training: {updates: 6400, batch_tokens: 2500, validate_every: 800, average_best: 1, sampled_softmax: 800}
     baseline:
-      training: {updates: 6300, batch_tokens: 2000, validate_every: 900}
+      training: {updates: 12000, batch_tokens: 2000, validate_every: 2000, sampled_softmax: 800}
     nat:
-      training: {updates: 3900, batch_tokens: 2000, validate_every: 650}
+      training: {updates: 7500, batch_tokens: 2000, validate_every: 1250, sampled_softmax: 800}
 
 distillation:
   beam: 4
+  inherit: true
   noise:
-    {copies: 8, names: 0.4, plain_letters: 0.15, typo: 0.3, no_last_stop: 0.1, lower_case: 0.2, title_case: 0.02}
+    {copies: 8, names: 0.4, plain_letters: 0.08, typo: 0.15, no_last_stop: 0.05, lower_case: 0.1, title_case: 0.01, short_lines: 0.03}
 decoding:
   beam: 4
-  length_penalties: [0.6, 1, 1.5, 2, 2.5, 3]
+  length_penalties: [0.6, 1, 1.5, 2]
   searches: {ctc: {trigram_weight: [0, 0.15, 0.3, 0.45, 0.6], prior_share: [0.5], copy_bonus: [3]}}
 timing: {sentences: 1000, other_batches: [16, 64, 128, 256]}
 artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
 
 variants:
-  first-stage: {like: ctc, label: "CTC, trigram search", decoding: {engine: native}}
-  student:
-    label: "CTC, bigram F1, trigram search"
-    parent: ctc
-    settings: {loss: bigrams}
-    training: {updates: 300, learning_rate: 0.001, warmup: 20, validate_every: 100}
-    decoding: {engine: native}
-  two-layers:
-    label: "Transformer 4+2, greedy"
-    base_model: transformer
-    decoding: &greedy {beam: 1, engine: ctranslate2}
-  two-layers-beam: {label: "Transformer 4+2, beam 4", like: two-layers, decoding: {beam: 4}}
-  one-layer: # an update is quicker, so it gets more of them
+  student: {like: ctc, label: "CTC 4+2, trigram search", decoding: {engine: native}}
+  peer:
     label: "Transformer 4+1, greedy"
     base_model: transformer
     network: {decoder_layers: 1}
-    training: {updates: 7200}
-    decoding: *greedy
+    decoding: {beam: 1, engine: ctranslate2}
   deployed-teacher: {label: "Teacher, beam 4", like: teacher, decoding: {engine: ctranslate2}}
 tables:
   student:
-    title: one pass against autoregressive students, all in int8
-    rows: [deployed-teacher, two-layers-beam, two-layers, one-layer, first-stage, student]
-    baseline: two-layers
+    title: one pass against an autoregressive student, both in int8
+    rows: [deployed-teacher, peer, student]
+    baseline: peer
     timed: true
     noise: true

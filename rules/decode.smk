@@ -1,4 +1,4 @@
-# From averaged weights to MODEL folders and translations of the test set.
+# From averaged weights to model folders and translations of the test set.
 
 
 include: "functions/decode.smk"
@@ -86,6 +86,7 @@ rule score_model:
     input:
         model_files(results.deployed),
         text=lambda w: tested(run_of(w).direction),
+        valid_text=lambda w: cleaned(run_of(w).direction),
     output:
         directory(RUN.deployed),
     log:

@@ -98,7 +98,7 @@ def subwords(tmp_path_factory, text):
 
 @pytest.fixture(scope="session")
 def model_folder(tmp_path_factory, subwords):
-    """A MODEL with random weights."""
+    """A model with random weights."""
     return make_model_folder(tmp_path_factory.mktemp("model"), subwords)
 
 

@@ -19,7 +19,9 @@ def command(
     encoding: Annotated[str, typer.Option(help="Such as utf-16 or cp1252.")] = "utf-8",
     quotes: Annotated[
         Literal["text", "wrapping"] | None,
-        typer.Option(help="What quotes around a TSV's cells are. Default: as the file shows."),
+        typer.Option(
+            help="Whether quotes around a TSV's cells are text or wrapping. Default: detected."
+        ),
     ] = None,
     form: Annotated[
         Literal["raw", "tokenized", "segmented"],

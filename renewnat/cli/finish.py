@@ -10,7 +10,7 @@ def command(
     run: Annotated[str, typer.Argument(help="Its id, as `status` shows it, or its name.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would do.")] = False,
 ) -> None:
-    """End an unfinished training for good, with the best checkpoints that it has."""
+    """End a training early, and keep its best checkpoints."""
     from renewnat.study import finish
 
     found = finish.unfinished_run(run)

@@ -4,7 +4,7 @@ import typer
 
 
 def command(context: typer.Context) -> None:
-    """Print a config's runs, their cost, and what ./work has of them.
+    """Print a config's runs, their cost, and which are already trained.
 
     Takes targets, --configfile, --config, --cores and --profile, as `run` does.
     """

@@ -4,7 +4,7 @@ import typer
 
 
 def command(context: typer.Context) -> None:
-    """Run a study in the current folder: by default the demo, and all of it.
+    """Run a study in the current folder. Without options, run the whole demo.
 
     \b
     TARGET                 table1, table-NAME, report, or a path under results/

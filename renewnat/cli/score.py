@@ -25,7 +25,7 @@ def command(
         bool, typer.Option("--tokenized-bleu", help="Add the tables' BLEU, on WMT14's tokens.")
     ] = False,
     like: Annotated[
-        Path | None, typer.Option(help="A MODEL: add that BLEU, on the tokens of its corpus.")
+        Path | None, typer.Option(help="Add tokenized BLEU, with this model folder's tokenizer.")
     ] = None,
     comet: Annotated[
         str | None, typer.Option(help="Add COMET, with this model: a Hub name or a .ckpt file.")

@@ -2,7 +2,7 @@
 
 
 def command() -> None:
-    """Print how the trainings and distillations in ./work stand."""
+    """Print the progress of the trainings and distillations in ./work."""
     from renewnat.study.status import status
 
     print(status())

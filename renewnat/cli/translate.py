@@ -26,56 +26,66 @@ def _is_same_file(source: Path | int, target: Path | int) -> bool:
 
 
 def command(
-    model: Annotated[Path, typer.Argument(help="A MODEL folder: results/<study>/models/<run>.")],
-    input: Annotated[Path | None, typer.Option(help="UTF-8 text. Default, or -: stdin.")] = None,
-    output: Annotated[Path | None, typer.Option(help="Default, or -: stdout.")] = None,
+    model: Annotated[Path, typer.Argument(help="A model folder: results/<study>/models/<run>.")],
+    input: Annotated[
+        Path | None, typer.Option(help="A UTF-8 file. The default, -, is stdin.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="The file to write. The default, -, is stdout.")
+    ] = None,
     engine: Annotated[
         Literal["native", "torch"] | None,
-        typer.Option(help="native is int8, on the CPU. Default: native; on a GPU, torch."),
+        typer.Option(help="The default is native (int8) on a CPU, and torch on a GPU."),
     ] = None,
     alpha: Annotated[
-        float | None, typer.Option(help="Renew tokens less sure than this. Default: the MODEL's.")
+        float | None,
+        typer.Option(help="Renew tokens with a lower probability. Default: the model's own."),
     ] = None,
     passes: Annotated[
-        int | None, typer.Option(help="Of renewal; 0 gives the draft. Default: the MODEL's.")
+        int | None,
+        typer.Option(help="Passes of renewal. 0 gives the draft. Default: the model's own."),
     ] = None,
     length_beam: Annotated[
-        int | None, typer.Option(help="Lengths to try (NPD). The paper: 5. Default: the MODEL's.")
+        int | None, typer.Option(help="How many lengths to try (NPD). Default: the model's own.")
     ] = None,
     beam: Annotated[
-        int | None, typer.Option(help="Of a Transformer; 1 is greedy. Default: the MODEL's.")
+        int | None,
+        typer.Option(help="A Transformer's beam size. 1 is greedy. Default: the model's own."),
     ] = None,
     split_sentences: Annotated[
-        bool | None, typer.Option(help="A paragraph a sentence at a time. Default: split.")
+        bool | None, typer.Option(help="Translate a paragraph sentence by sentence. On by default.")
     ] = None,
     with_confidence: Annotated[
-        bool, typer.Option("--json", help="An object a line, with translation and confidence.")
+        bool, typer.Option("--json", help="Print JSON Lines, with translation and confidence.")
     ] = False,
     batch_size: Annotated[int, typer.Option(help="Sentences translated at once.")] = 32,
     device: Annotated[
         Literal["auto", "cpu", "cuda"], typer.Option(help="auto takes a GPU if there is one.")
     ] = "auto",
     threads: Annotated[
-        int | None, typer.Option(help="Of each worker. Default: by the model's size.")
+        int | None,
+        typer.Option(help="Threads for each worker. The default suits the model's size."),
     ] = None,
     workers: Annotated[
         int | None,
-        typer.Option(
-            help="Batches at once. Default: on native, every core for long input; else 1."
-        ),
+        typer.Option(help="Batches to translate at once. By default, long input gets all cores."),
     ] = None,
     shortlist: Annotated[
-        bool, typer.Option("--shortlist", help="Predict among the source's likely words only.")
-    ] = False,
+        bool | None,
+        typer.Option(help="Consider only the source's likely words. Default: the model's own."),
+    ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show each draft and what was renewed, on stderr.")
     ] = False,
     trusted: Annotated[
-        bool, typer.Option("--trusted", help="Read a sentence a line, even from a document.")
+        bool,
+        typer.Option(
+            "--trusted", help="Translate every line, even if the file looks like a document."
+        ),
     ] = False,
     plugin: Annotated[
         list[Path] | None,
-        typer.Option(help="The file with the MODEL's base model, if it is yours."),
+        typer.Option(help="The plug-in file that the model was trained with."),
     ] = None,
 ) -> None:
     """Translate raw text: one line out for each line in."""

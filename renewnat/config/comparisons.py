@@ -38,7 +38,7 @@ class Variant(Overrides):
 
     base_model: Annotated[str, AfterValidator(_family)] | None = None  # as the preset has it
     like: str | None = None  # another row, with its settings
-    parent: str | None = None  # another row or a MODEL folder, with its weights too
+    parent: str | None = None  # another row or a model folder, with its weights too
     # Another system's, of the test set: a file for each seed, and by direction if it has several.
     translations: Files | dict[str, Files] | None = None
     tokenized: bool | None = None  # of those; unless it is set, what looks like tokens is refused

@@ -165,7 +165,7 @@ class Text(Settings):
     subwords: SubwordKind
     moses: Moses | None = None
     tokenizer: Tokenizer | None = None
-    # A corpus's lines are tokens, or subwords, already. A MODEL's input never is, and its file
+    # A corpus's lines are tokens, or subwords, already. A model's input never is, and its file
     # lacks these keys.
     tokenized: bool = Field(default=False, exclude_if=is_unset)
     segmented: bool = Field(default=False, exclude_if=is_unset)
@@ -178,7 +178,7 @@ class Text(Settings):
             )
 
     def raw(self) -> Self:
-        """As a MODEL takes it."""
+        """As a model takes it."""
         return self.but(tokenized=False, segmented=False)
 
     @property

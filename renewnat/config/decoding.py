@@ -26,7 +26,7 @@ Engine = Annotated[str, AfterValidator(_engine), WithJsonSchema({"enum": ENGINES
 
 
 class Decoding(Settings):
-    """It holds only the fields that were given, so that it can be laid `over` a MODEL's own."""
+    """It holds only the fields that were given, so that it can be laid `over` a model's own."""
 
     search: dict[str, Option] = Field(default_factory=dict)  # of the base model's draft
     alpha: Share = 0.0  # tokens less sure than this are masked

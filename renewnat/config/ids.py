@@ -17,7 +17,7 @@ from renewnat.errors import RenewNATError
 from renewnat.files import OPENERS, sha256
 
 # Raise a number when a change of the code alters that stage's results. The stage then runs again.
-REVISIONS = {"data": 2, "transformer": 2, "nat": 2, "decoding": 3, "scoring": 2}
+REVISIONS = {"data": 2, "transformer": 2, "nat": 2, "decoding": 4, "scoring": 2}
 
 Hash = Callable[[Path, str], str]  # of a file; the config's key is for messages
 Identify = Callable[..., str]

@@ -24,7 +24,7 @@ class Row(Settings):
     label: str
     direction: str
     runs: tuple[str, ...]  # by name, one for each seed
-    decoding: Decoding  # over each MODEL's own
+    decoding: Decoding  # over each model's own
     system: str  # the name of that in translations/ and scores/
     base: str | None = None  # the label of the row that it is tested against
     # What claims ask of the runs, which may have no scores. A Transformer has none of these.

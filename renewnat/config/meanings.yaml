@@ -105,7 +105,7 @@ Timing:
 Variant:
   base_model: Start from this base model with the preset's settings, or from `transformer`.
   like: Start from another row, with its settings and its decoding.
-  parent: Start from another row or a MODEL folder, with its weights too.
+  parent: Start from another row or a model folder, with its weights too.
   translations: Another system's of the test set, in place of a run. A list has a file for each seed, and a mapping one for each direction.
   tokenized: Whether those are in the corpus's Moses tokens. Unless it is set, what looks like tokens is refused.
   network: Changes to the network.
@@ -113,7 +113,7 @@ Variant:
   settings: "The base model's own, such as `{vertices: 8}`."
   raw: Train without distillation.
   seeds: In place of the study's.
-  vocabulary: Its own subwords, learnt from the corpus, or those of a MODEL folder or a SentencePiece file.
+  vocabulary: Its own subwords, learnt from the corpus, or those of a model folder or a SentencePiece file.
   decoding: Changes to the decoding that the validation set chose. They train nothing.
   sweep: "Values to try, by keys such as `training.learning_rate`. The validation set chooses one combination."
   label: The row's text.
@@ -131,7 +131,7 @@ Decoding:
   ranker: Whether the `model` or its `teacher` picks one.
   length_weight: How much each length's log-probability counts when the model picks one.
   shortlist: Predict among each source's likely words.
-  split_sentences: Translate a line sentence by sentence. A MODEL does unless it says otherwise.
+  split_sentences: Translate a line sentence by sentence. This is the default for every model folder.
   protect: Numbers, addresses and placeholders pass as stand-ins.
   tidy: Capitals, title case, and quotes or a dash around a sentence, are taken off for the network.
   beam: A Transformer's.

@@ -1,4 +1,4 @@
-"""What earlier releases stored in saved configs, MODELs and score files, in today's keys.
+"""What earlier releases stored in saved configs, models and score files, in today's keys.
 
 What they left in work/ under other names is found by study/earlier.py.
 """
@@ -45,7 +45,7 @@ def with_renamed_form(stored: Any) -> Any:
 
 
 def as_hashed(settings: Any) -> Any:
-    """So its runs keep their ids and its MODELs their seals, and the real network gets others."""
+    """So its runs keep their ids and its models their seals, and the real network gets others."""
     return _with_forms(settings, {"source_scaled": "authors", "authors": "the authors' code"})
 
 
@@ -108,13 +108,13 @@ def upgraded_sweeps(decoding: Any) -> Any:
 
 
 def upgraded_decoding(stored: dict[str, Any], base_model: object) -> dict[str, Any]:
-    """From the `masking` and `blank_penalty` of a MODEL or a score file."""
+    """From the `masking` and `blank_penalty` of a model or a score file."""
     search = {"blank_penalty": stored["blank_penalty"]} if base_model == "ctc" else {}
     return {**stored["masking"], "search": search}
 
 
 def upgraded_model(content: dict[str, Any]) -> dict[str, Any]:
-    """A MODEL's config.json."""
+    """A model's config.json."""
     with suppress(AttributeError, KeyError, TypeError):  # validation names what is wrong
         if content["format_version"] == 1:
             content["decoding"] = upgraded_decoding(content, content["architecture"]["base_model"])

@@ -156,7 +156,7 @@ def _check_place(file: Path) -> None:
         is_model = (folder / "config.json").exists() and (folder / "vocabulary.txt").exists()
         if is_model or (folder / "scores/study.json").exists():
             raise RenewNATError(
-                f"{file} lies in a MODEL or a study's results, and no code is run from there. "
+                f"{file} is in a model folder or a study's results, where no code is run. "
                 "Read it, and copy it to a folder of your own."
             )
 

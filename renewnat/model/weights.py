@@ -27,7 +27,7 @@ def trained_model(run: Run, weights: Path, subwords: Path) -> RenewNAT:
 
 
 def parent_weights(file: Path, subwords: Path) -> dict[str, Tensor]:
-    """A MODEL's embeddings follow their symbols to another vocabulary. New ones get the mean."""
+    """A model's embeddings follow their symbols to another vocabulary. New ones get the mean."""
     if not (file.parent / VOCABULARY_FILE).exists():  # a run of the same study
         return load_weights(file, subwords)
     weights = load_weights(file, file.parent)

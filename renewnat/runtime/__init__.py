@@ -1,1 +1,1 @@
-"""From a MODEL folder to translations. Nothing here imports torch."""
+"""From a model folder to translations. Nothing here imports torch."""

@@ -1,4 +1,4 @@
-"""Reading a MODEL's safetensors files."""
+"""Reading a model's safetensors files."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -1,7 +1,6 @@
 """What CTranslate2 needs of a GPU."""
 
 import ctypes
-import math
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,6 +12,7 @@ from renewnat.errors import NotFiniteError, RenewNATError
 from renewnat.runtime.machine import CUBLAS_LIBRARIES
 
 CUBLAS = "libcublas.so.12"
+LOWEST_SCORE = -1e20  # on a GPU, its search turns a NaN into the lowest finite number
 
 
 def compute_type(device: str, wanted: str) -> str:
@@ -25,7 +25,7 @@ def compute_type(device: str, wanted: str) -> str:
 
 def check_finite(scores: Iterable[float]) -> None:
     """Without a word, CTranslate2 would write any token that a NaN points to."""
-    if not all(map(math.isfinite, scores)):
+    if not all(score > LOWEST_SCORE for score in scores):
         raise NotFiniteError
 
 

@@ -1,4 +1,4 @@
-"""How a MODEL folder is opened: on which engine, and with which of its files."""
+"""How a model folder is opened: on which engine, and with which of its files."""
 
 import warnings
 from importlib import import_module
@@ -27,7 +27,7 @@ GPU_DRIVERS = "/dev/nvidiactl", "/dev/kfd", "/dev/dxg"  # NVIDIA's, AMD's, and W
 class Loading(Machine):
     model: Path
     engine: EngineName | None
-    shortlist: bool
+    shortlist: bool | None
     plugins: tuple[Path, ...] = ()
 
     def machine(self) -> Machine:
@@ -55,7 +55,7 @@ class Loading(Machine):
         return self.device == "cuda" or (self.device == "auto" and _has_gpu())
 
     def _hindrance(self, config: ModelConfig) -> str | None:
-        """What keeps the native engine from running this MODEL."""
+        """What keeps the native engine from running this model."""
         method = config.architecture.method
         if self.device == "cuda":
             return "runs on the CPU. For a GPU, use the torch engine."
@@ -76,12 +76,18 @@ class Loading(Machine):
             raise RenewNATError(f"{self.model} holds no teacher: set decoding.ranker to model.")
         if config.decoding.length == "oracle":
             raise RenewNATError(f"{self.model} has no references: remove its decoding.length.")
-        listed = self.shortlist or config.decoding.shortlist
+        listed = self._takes_shortlist(config, engine)
         splits = config.decoding.given().get("split_sentences", True)
         return config.decoding.but(engine=engine, shortlist=listed, split_sentences=splits)
 
-    def shortlist_of(self, config: ModelConfig) -> Shortlist | None:
-        if not (self.shortlist or config.decoding.shortlist):
+    def _takes_shortlist(self, config: FolderConfig, engine: str) -> bool:
+        if self.shortlist is not None:
+            return self.shortlist
+        # torch has one list for a whole batch, so a line would depend on its neighbours.
+        return config.decoding.shortlist and engine != "torch"
+
+    def shortlist_of(self, config: ModelConfig, engine: str) -> Shortlist | None:
+        if not self._takes_shortlist(config, engine):
             return None
         return Shortlist.load(config.read(self.model, SHORTLIST_FILE))
 

@@ -1,4 +1,4 @@
-"""The MODEL folder: all that a trained model needs to translate, and no pickle."""
+"""The model folder: all that a trained model needs to translate, and no pickle."""
 
 import hashlib
 from pathlib import Path
@@ -54,7 +54,7 @@ class FolderConfig(Settings):
     def load(cls, folder: Path) -> Self:
         file = folder / CONFIG_FILE
         if not file.is_file():
-            raise RenewNATError(f"{folder} is not a MODEL folder: it has no {CONFIG_FILE}.")
+            raise RenewNATError(f"{folder} is not a model folder: it has no {CONFIG_FILE}.")
         stored = upgraded_model(read_versioned(file, FORMAT_VERSION))
         _check_plugin(folder, stored)
         config = cls.checked(stored, file, one_line=True)
@@ -77,7 +77,7 @@ class FolderConfig(Settings):
         """Engines use these very bytes, so what was checked is what runs."""
         file = folder / name
         if not file.is_file():
-            raise RenewNATError(f"{file} is missing. Put it back, from the original MODEL folder.")
+            raise RenewNATError(f"{file} is missing. Put it back, from the original model folder.")
         content = file.read_bytes()
         if hashlib.sha256(content).hexdigest() != self.sha256.get(name):
             raise RenewNATError(f"{file} is damaged, or another model's.")

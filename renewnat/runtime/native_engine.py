@@ -102,7 +102,7 @@ def _settings(architecture: Architecture) -> dict[str, Any]:
 
 
 class Tables(NamedTuple):
-    """A MODEL's shortlist and trigrams, compiled. Either may be None."""
+    """A model's shortlist and trigrams, compiled. Either may be None."""
 
     shortlist: Any = None
     trigrams: Any = None

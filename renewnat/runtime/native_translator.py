@@ -34,7 +34,7 @@ class NativeTranslator(Translator):
 
     @classmethod
     def on(cls, config: ModelConfig, how: Loading) -> Self:
-        shortlist, trigrams = how.shortlist_of(config), how.trigrams_of(config)
+        shortlist, trigrams = how.shortlist_of(config, "native"), how.trigrams_of(config)
         decoding = how.decoding_of(config, "native")
         parts = config.architecture, config.read(how.model, WEIGHTS_FILE), how.segmenter(config)
         opened = cls.of(*parts, decoding, how.machine(), trigrams, shortlist)

@@ -70,7 +70,7 @@ class Search(Settings):
 
     @property
     def reads_trigrams(self) -> bool:
-        """If so, the workflow learns them, and puts them in the MODEL."""
+        """If so, the workflow learns them, and puts them in the model."""
         return False
 
     def draft(

@@ -1,4 +1,4 @@
-"""A Transformer's MODEL folder as a Translator: on CTranslate2, as people would deploy it."""
+"""A Transformer's model folder as a Translator: on CTranslate2, as people would deploy it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor

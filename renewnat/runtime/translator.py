@@ -1,4 +1,4 @@
-"""Translating raw text with a MODEL folder."""
+"""Translating raw text with a model folder."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -57,11 +57,11 @@ class Translator:
         *,
         device: Device = "auto",
         threads: int | None = None,
-        shortlist: bool = False,
+        shortlist: bool | None = None,
         workers: int | None = None,
         plugins: Sequence[str | PathLike[str]] = (),
     ) -> Self:
-        """Open a MODEL folder. For the torch engine, `threads` holds for the whole process."""
+        """Open a model folder. For the torch engine, `threads` holds for the whole process."""
         machine = {"device": device, "threads": threads, "workers": workers}
         given = machine | {"model": model, "engine": engine, "shortlist": shortlist}
         how = Loading.checked(given | {"plugins": plugins}, "An argument", one_line=True)
@@ -79,7 +79,7 @@ class Translator:
             resolve_name(TORCH)(how.model, config, how),
             segmenter,
             decoding,
-            how.shortlist_of(config),
+            how.shortlist_of(config, "torch"),
             workers=PerProcess(lambda: ThreadPoolExecutor(how.workers))
             if how.has_workers
             else None,
@@ -102,7 +102,7 @@ class Translator:
         beam: int | None = None,
         split_sentences: bool | None = None,
     ) -> list[str]:
-        """One translation for each line, in order. What is None is as the MODEL stores it."""
+        """One translation for each line, in order. What is None is as the model stores it."""
         chosen = self.using(
             length_beam=length_beam,
             alpha=alpha,

@@ -204,7 +204,7 @@ class Grid:
         return f"{name}-{short_hash(trained)}" if trained else name
 
     def _stored(self, direction: Direction, folder: Path, key: str) -> tuple[Recipe, StoredParent]:
-        """A MODEL as a parent. Its training settings are the preset's."""
+        """A model as a parent. Its training settings are the preset's."""
         try:
             model = ModelConfig.load(folder)
             model.read(folder, WEIGHTS_FILE)

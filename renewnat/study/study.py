@@ -242,7 +242,7 @@ class Study:
         return any(row.decoding.needs_cpu for row in self.undecided.artifacts[table])
 
     def _on_every_engine(self, row: Row) -> dict[str, Decoding]:
-        """That needs no MODEL folder."""
+        """That needs no model folder."""
         run = self.named[row.runs[0]]
         if isinstance(run, PretrainedRun):
             return {row.system: row.decoding}

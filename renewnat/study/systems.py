@@ -32,7 +32,7 @@ def nat_systems(npd: Decoding | None, renews: bool) -> dict[str, Decoding]:
 
 
 def deployed_systems(grid: Grid, run: Run) -> dict[str, Decoding]:
-    """Those of its MODEL folder, which only the card shows."""
+    """Those of its model folder, which only the card shows."""
     if not run.base_model:
         return {"ct2-beam": transformer_systems(grid.config.decoding)["ct2-beam"]}
     if not BASE_MODELS[run.base_model].native_network:

@@ -1,4 +1,4 @@
-"""Which engine a MODEL gets, and how the native one behaves inside a program."""
+"""Which engine a model gets, and how the native one behaves inside a program."""
 
 import os
 import pickle
@@ -19,6 +19,7 @@ from renewnat.config.plugins import load_all
 from renewnat.files import read_lines
 from renewnat.runtime import loading, machine, native_engine
 from renewnat.runtime.explain import explained
+from renewnat.stages.package.packaging import choose_shortlist
 
 STUDENT = ROOT / "results/reference/student/model"
 
@@ -56,6 +57,18 @@ def test_a_plugins_own_network_falls_back_to_torch_and_ours_stays_native(subword
     assert engine_of(tmp_path / "neighbours/model", device="cpu") == "torch"
     with pytest.raises(RenewNATError, match="cannot run neighbours:Neighbours"):
         Translator.load(tmp_path / "neighbours/model", "native")
+
+
+@pytest.mark.parametrize(("valid_bleu", "is_free"), [(40.2, True), (39.98, True), (39.9, False)])
+def test_a_shortlist_is_natives_default_if_it_costs_nothing_on_validation(
+    model_folder, tmp_path, valid_bleu, is_free
+):
+    folder = shutil.copytree(model_folder, tmp_path / "model")
+    systems = {"native": {"valid_bleu": 40}, "native-shortlist": {"valid_bleu": valid_bleu}}
+    choose_shortlist(folder, systems)
+    assert Translator.load(folder, "native").decoding.shortlist == is_free
+    assert not Translator.load(folder, "native", shortlist=False).decoding.shortlist
+    assert not Translator.load(folder, "torch").decoding.shortlist
 
 
 @pytest.mark.parametrize("shortlist", [False, True])

@@ -33,7 +33,7 @@ WIDTH = 64
 
 @pytest.fixture(scope="module")
 def transformer(tmp_path_factory, subwords):
-    """A Transformer's MODEL with random weights."""
+    """A Transformer's model with random weights."""
     folder, symbols = tmp_path_factory.mktemp("transformer"), Vocabulary.load(subwords).symbols
     random = np.random.default_rng(0)
 

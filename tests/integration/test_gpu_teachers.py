@@ -8,6 +8,7 @@ from trainings import TEACHER, Job, with_training
 
 from renewnat import Translator
 from renewnat.errors import NotFiniteError
+from renewnat.runtime.ctranslate import check_finite
 from renewnat.stages.distill.autoregressive import Autoregressive
 
 pytestmark = pytest.mark.simulated_gpu
@@ -31,17 +32,17 @@ def teachers(warm_python, data, tmp_path_factory):
     return folder
 
 
+def test_a_teacher_distils_in_fp32(cuda, teachers, data):
+    teacher = Autoregressive(teachers / "sound", segmenter_in(data), 8, 1, "cuda")
+    assert (teacher.model.device, teacher.model.compute_type) == ("cuda", "float32")
+
+
 @pytest.mark.parametrize(
     "precision", ["bfloat16", pytest.param("float32", marks=pytest.mark.simulated_gpu(card="T4"))]
 )
-def test_a_teacher_gets_a_precision_with_the_range_of_fp32(cuda, teachers, data, precision):
-    teacher = Autoregressive(teachers / "sound", segmenter_in(data), 8, 1, "cuda")
-    assert (teacher.model.device, teacher.model.compute_type) == ("cuda", precision)
-
-
-def test_a_transformers_model_folder_translates_in_bfloat16(cuda):
+def test_a_transformers_model_folder_gets_a_precision_with_the_range_of_fp32(cuda, precision):
     translator = Translator.load(ROOT / "results/reference/tatoeba/peer", device="cuda")
-    assert translator.engine.model.get().compute_type == "bfloat16"
+    assert translator.engine.model.get().compute_type == precision
     assert translator.translate(["Ich bin müde."]) == ["I'm tired."]
 
 
@@ -60,3 +61,9 @@ def test_a_teacher_that_computes_a_nan_neither_translates_nor_ranks(cuda, teache
             teacher.search(SOURCES, beam)
     with pytest.raises(NotFiniteError):
         teacher.rank(SOURCES, SOURCES)
+
+
+def test_the_lowest_score_that_a_gpu_gives_for_a_nan_is_an_error_too():
+    check_finite([0.0, -900.0])
+    with pytest.raises(NotFiniteError):
+        check_finite([-0.5, torch.finfo(torch.float32).min / 257])

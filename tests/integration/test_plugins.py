@@ -175,7 +175,7 @@ def test_a_strategys_options_are_typed_and_enter_only_its_own_runs():
         ("idea.py", STRATEGY.replace("(Settings)", ""), "a subclass of renewnat.config.base"),
         ("my-idea.py", "", "such as my_idea.py"),
         ("random.py", "", "has a module random already"),
-        ("study/idea.py", STRATEGY, "no code is run from there"),
+        ("study/idea.py", STRATEGY, "where no code is run"),
     ],
 )
 def test_a_mistake_in_a_plugin_is_named_at_once_and_registers_nothing(name, code, message):

@@ -48,6 +48,8 @@ def test_a_studys_scores_rebuild_the_rows_and_numbers_of_its_tables(study, tmp_p
     assert len(committed) == len(rebuilt) >= FEWEST_FILES[study]
     for file in committed:
         assert rows_of(tmp_path / file.relative_to(folder)) == rows_of(file), file
+    for file in tmp_path.rglob("*.md"):
+        assert file.read_text().count("\n- ") <= 5, f"{file.name} has more than five notes"
 
 
 @pytest.mark.parametrize("study", CONFIGS)

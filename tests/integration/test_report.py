@@ -11,7 +11,7 @@ from matplotlib import colormaps
 from reports import ONLY_GLAT, REAL, SEEDS, table, verdicts
 
 from renewnat.files import read_json, write_json
-from renewnat.stages.report import build, paper
+from renewnat.stages.report import appendix, build, paper
 from renewnat.stages.report.render import write_csv
 from renewnat.stages.report.results import Results
 from renewnat.stages.report.speed import _colours
@@ -221,7 +221,9 @@ def test_tables_give_the_share_of_raw_targets_and_count_test_sources(tmp_path):
     write_json(file, read_json(file) | {"distillation": counts})
     build.write(tmp_path, "table1")
     text = (tmp_path / "tables/table1.md").read_text()
-    assert "5.0% of all kept their raw target. The distilled text holds 3 test sources." in text
+    assert "the distilled text holds 3 test sources." in text
+    settings = " ".join(appendix.settings(Results(tmp_path), "table1").notes)
+    assert "5.0% of all kept their raw target." in settings
 
 
 def test_a_label_that_looks_like_a_formula_is_text_in_every_csv_file(tmp_path):

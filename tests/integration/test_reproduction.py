@@ -99,5 +99,5 @@ def test_students_that_inherit_weights_are_named_and_not_compared_with_the_paper
     assert reproduction(Results(tmp_path)) is None
     build.write(tmp_path, "table1")
     table = (tmp_path / "tables/table1.md").read_text()
-    note = table.partition("These start from the teacher's weights")[2].splitlines()[0]
+    note = table.partition("These rows start from the teacher's weights")[2].partition(". ")[0]
     assert "; GLAT;" in note and "; GLAT + RenewNAT;" in note and "teacher" not in note.lower()

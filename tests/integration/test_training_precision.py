@@ -2,7 +2,7 @@
 
 import pytest
 import torch
-from trainings import FOUR_GPUS, NAT, ONE_GPU, with_training
+from trainings import FOUR_GPUS, NAT, ONE_GPU, TEACHER, with_training
 
 from renewnat.files import read_json
 
@@ -81,14 +81,16 @@ def test_a_nan_in_bfloat16_on_several_gpus_is_a_divergence_and_is_not_replayed(j
 OVERFLOW_IN_VALIDATION = """
 validate = loop.Loop._validate
 def overflow(self):
-    self.get_model().network.embedding.weight.data *= 1e5
+    for weight in self.get_model().parameters():
+        weight.data *= 1e5
     return validate(self)
 loop.Loop._validate = overflow
 """
 
 
-def test_an_overflow_in_validation_is_a_divergence_and_leaves_no_checkpoint(job_for):
-    job = job_for(with_training(NAT, updates=2))
+@pytest.mark.parametrize("run", [NAT, TEACHER], ids=["nat", "teacher"])
+def test_an_overflow_in_validation_is_a_divergence_and_leaves_no_checkpoint(job_for, run):
+    job = job_for(with_training(run, updates=2))
     cause = job.fail(*ONE_GPU, prelude=OVERFLOW_IN_VALIDATION)
     assert cause.startswith("The loss diverged near update 2. Set bfloat16 to true")
     assert not list(job.checkpoints.glob("weights-*"))

@@ -50,6 +50,42 @@ def test_two_processes_resume_ones_run_keep_equal_weights_and_validate_it_all(jo
     assert expected > 0
 
 
+COMPARE_GRADIENTS = """
+import torch
+from fairseq.utils import clip_grad_norm_
+from renewnat.stages.train.in_fairseq import gradients
+average, clip = gradients.average_over_processes, gradients.clip
+
+def averaged(own):
+    expected = []
+    for gradient in own:
+        ranks = [torch.empty_like(gradient), torch.empty_like(gradient)]
+        torch.distributed.all_gather(ranks, gradient.contiguous())
+        expected.append((ranks[0] + ranks[1]) / 2)
+    average(own)
+    torch.testing.assert_close(own, expected)
+    print("The mean is right", flush=True)
+
+def clipped(own, limit):
+    weights = [torch.zeros_like(gradient) for gradient in own]
+    for weight, gradient in zip(weights, own):
+        weight.grad = gradient.clone()
+    expected, norm = clip_grad_norm_(weights, limit), clip(own, limit)
+    assert norm > limit
+    torch.testing.assert_close([norm, own], [expected, [weight.grad for weight in weights]])
+    print("The clipping is right", flush=True)
+    return norm
+
+gradients.average_over_processes, gradients.clip = averaged, clipped
+"""
+
+
+def test_gradients_are_the_mean_of_the_processes_and_are_clipped_as_in_fairseq(job_for):
+    job = job_for(with_training(NAT, updates=1, clip_norm=0.01))
+    log = job.finish(gpus=2, prelude=COMPARE_GRADIENTS).log.read_text()
+    assert "The mean is right" in log and "The clipping is right" in log
+
+
 FINISH_AT_15 = """
 from renewnat.stages.train.checkpoints import ask_to_finish
 step = loop.Loop.train_step

@@ -15,7 +15,7 @@ def assert_same(workflow, reference, deployed=True):
     weights = [*reference.folder.glob("work/runs/*teacher*/ctranslate2/model.bin")]
     weights += reference.folder.glob("work/runs/*renewnat*/average.safetensors")
     assert (len(translations), len(weights)) == (2 + 6, 2)
-    if not deployed:  # a study that stops at its scores makes no MODEL
+    if not deployed:  # a study that stops at its scores makes no model
         translations = [file for file in translations if file.name.startswith(("beam", "torch"))]
     assert all(len(set(file.read_text().splitlines())) > 1 for file in translations)
     for file in (*translations, *weights):

@@ -122,7 +122,7 @@ def test_score_prints_json(tmp_path):
         ("plan --configfile one", "should hold keys"),
         ("run --configfile none.yaml", "none.yaml"),
         ("plan tabel1", "did you mean 'table1'"),
-        ("translate .", "not a MODEL folder"),
+        ("translate .", "not a model folder"),
         ("translate model --engine native --input latin --output out", "latin, line 1: not UTF-8"),
         ("translate model --engine native --input utf16 --output out", "utf16, line 1: not UTF-8"),
         (

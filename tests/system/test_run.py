@@ -1,4 +1,4 @@
-"""What `renewnat run` tells, and a Transformer's MODEL folder."""
+"""What `renewnat run` tells, and a Transformer's model folder."""
 
 import json
 import os

@@ -57,7 +57,7 @@ def test_a_child_has_its_parents_settings_seed_and_id():
         ("{label: x}", "one of base_model, like, parent or translations"),
         ("{like: v}", "starts from itself"),
         ("{like: cmlm+renewnat}", "variants.v.like: unknown"),
-        ("{parent: galt}", "is no row's name, and galt is not a MODEL folder"),
+        ("{parent: galt}", "is no row's name, and galt is not a model folder"),
         ("{parent: glat, network: {width: 32}}", "width must stay its parent's"),
         ("{parent: glat, network: {renew_layers: 2}}", "at least its parent's, 6"),
         ("{parent: glat, vocabulary: x}", "a row as a parent gives the vocabulary"),

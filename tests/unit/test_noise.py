@@ -60,7 +60,7 @@ def test_every_copy_has_noise_of_its_own_and_the_text_is_the_same_each_time():
     noise = Noise(copies=100, lower_case=0.5, title_case=0.2)
     noisy = list(with_noise(lambda: [PAIR], noise))
     assert noisy == list(with_noise(lambda: [PAIR], noise)) and len(noisy) == 100
-    assert set(noisy) == {PAIR, (PAIR[0].lower(), PAIR[1])}  # title case is lowered, as in a MODEL
+    assert set(noisy) == {PAIR, (PAIR[0].lower(), PAIR[1])}  # title case is lowered, as in a model
     assert 25 < noisy.count(PAIR) < 55
 
 

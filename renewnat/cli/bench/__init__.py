@@ -10,31 +10,36 @@ from renewnat.errors import RenewNATError
 
 
 def command(
-    model: Annotated[Path | None, typer.Argument(help="A MODEL folder to time.")] = None,
-    against: Annotated[Path | None, typer.Option(help="Another, such as a Transformer's.")] = None,
-    input: Annotated[Path | None, typer.Option(help="Sentences for the two.")] = None,
-    beam: Annotated[int, typer.Option(help="Of a Transformer among the two.")] = 1,
+    model: Annotated[Path | None, typer.Argument(help="A model folder to time.")] = None,
+    against: Annotated[
+        Path | None, typer.Option(help="The model folder to compare it with.")
+    ] = None,
+    input: Annotated[
+        Path | None, typer.Option(help="The sentences that both models translate.")
+    ] = None,
+    beam: Annotated[int, typer.Option(help="The beam size, for a Transformer.")] = 1,
     engine: Annotated[
         Literal["native", "torch"] | None,
-        typer.Option(help="Of a one-pass model among the two. Default: as in translate."),
+        typer.Option(help="The engine, for a one-pass model. Default: as in translate."),
     ] = None,
     system: Annotated[
         list[str] | None, typer.Option(help="With random weights, time only this. May be repeated.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     threads: Annotated[int, typer.Option(min=1, help="The cores that each system may use.")] = 2,
-    rounds: Annotated[int, typer.Option(min=1, help="Turns that each system gets.")] = 5,
+    rounds: Annotated[int, typer.Option(min=1, help="How many times each system is timed.")] = 5,
     training: Annotated[
         bool, typer.Option("--training", help="Time training in place of translating.")
     ] = False,
     size: Annotated[
-        Literal["paper", "small"], typer.Option(help="Of the models: WMT14's, or Multi30k's.")
+        Literal["paper", "small"],
+        typer.Option(help="The size of the random models: WMT14's, or Multi30k's."),
     ] = "paper",
     device: Annotated[
-        Literal["cpu", "cuda"], typer.Option(help="On a GPU, only the torch engine is ours.")
+        Literal["cpu", "cuda"], typer.Option(help="On a GPU, RenewNAT runs on the torch engine.")
     ] = "cpu",
 ) -> None:
-    """Time MODEL against a peer, each at its best. Without one, time random weights."""
+    """Compare the speed of two model folders, or of models with random weights."""
     if not (model or against or input or engine):
         from renewnat.cli.bench.run import SIZES, as_table, bench
 
@@ -50,5 +55,7 @@ def command(
 
         rows = list(race(model, against, input, threads, rounds, beam, engine))
     else:
-        raise RenewNATError("MODEL needs --against and --input, and is timed translating on a CPU.")
+        raise RenewNATError(
+            "A model folder needs --against and --input, and is timed only on a CPU."
+        )
     print(json.dumps(rows) if as_json else as_table(rows))

@@ -16,7 +16,7 @@ SAMPLE = 200_000  # pairs, from which the names and the short lines are learnt
 def with_noise(
     pairs: Callable[[], Iterable[tuple[str, ...]]], noise: Noise
 ) -> Iterator[tuple[str, str]]:
-    """`pairs` reads them anew. Their sources end up tidied, as a MODEL's input will be."""
+    """`pairs` reads them anew. Their sources end up tidied, as a model's input will be."""
     random, names = Random(0), Names(islice(pairs(), SAMPLE))
     short = short_lines([*islice(pairs(), SAMPLE)] if noise.short_lines else [], Random(0))
     rates = {kind: rate for kind in KINDS if (rate := getattr(noise, kind, 0))}

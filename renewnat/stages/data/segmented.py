@@ -38,7 +38,7 @@ def _codes(file: Path) -> list[str]:
 def import_subwords(
     given: Segmented, sides: Iterable[Sentences], output: Path, dictionaries: Iterable[Path] = ()
 ) -> list[str]:
-    """Writes any codes, which only a MODEL's raw input needs, and returns the symbols.
+    """Writes any codes, which only a model's raw input needs, and returns the symbols.
 
     `dictionaries` are those of a data-bin. Without any, the training text gives the symbols.
     """

@@ -1,4 +1,4 @@
-"""A vocabulary that the user gives: a folder such as a MODEL, or a SentencePiece model."""
+"""A vocabulary that the user gives: a folder such as a model, or a SentencePiece model."""
 
 import shutil
 from pathlib import Path

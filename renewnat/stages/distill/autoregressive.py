@@ -30,8 +30,8 @@ class Autoregressive:
         int8: bool = False,
         workers: int = 1,
     ) -> None:
-        wanted = "bfloat16" if device == "cuda" else "float32"
-        precision = compute_type(device, "int8" if int8 else wanted)
+        # Not bfloat16: it would hold the beam's sums too, and close candidates would tie.
+        precision = compute_type(device, "int8" if int8 else "float32")
         self.model = ctranslate2.Translator(
             str(model), device, compute_type=precision, intra_threads=threads, inter_threads=workers
         )

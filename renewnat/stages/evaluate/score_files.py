@@ -96,7 +96,7 @@ def _without_blanks(truths: list[list[str]]) -> list[Any]:
 
 def _text_of(model: Path) -> Text:
     if not (model / CONFIG_FILE).is_file():
-        raise RenewNATError(f"{model} is not a MODEL folder: it has no {CONFIG_FILE}.")
+        raise RenewNATError(f"{model} is not a model folder: it has no {CONFIG_FILE}.")
     stored = read_versioned(model / CONFIG_FILE, FORMAT_VERSION)
     return Text.checked(stored.get("text"), model / CONFIG_FILE, one_line=True)
 
@@ -111,7 +111,7 @@ def score_files(
     tokenized: bool = False,
     like: Path | None = None,
 ) -> dict[str, Any]:
-    """`tokenized` adds the tables' BLEU: in the recipe of the MODEL `like`, or else in WMT14's."""
+    """`tokenized` adds the tables' BLEU: in the recipe of the model `like`, or else in WMT14's."""
     text = _text_of(like) if like else None
     if tokenized and not text:
         language = re.split("[-_]", target)[0].lower()

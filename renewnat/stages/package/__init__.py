@@ -1,1 +1,1 @@
-"""From weights to a MODEL folder."""
+"""From weights to a model folder."""

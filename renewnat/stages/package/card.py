@@ -1,4 +1,4 @@
-"""A MODEL's card: what it is, what it scores, where it fails, and on whose terms."""
+"""A model's card: what it is, what it scores, where it fails, and on whose terms."""
 
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from renewnat.files import write_lines
 from renewnat.runtime.model_folder import CARD_FILE
 from renewnat.stages.data.noise import LABELS, METHOD
 
-NO_CREDIT = "Its terms are not recorded here: the config's `credits` can give them."
+NO_CREDIT = "Its terms of use are not recorded. Give them under `credits` in the config."
 WEAK = 0.9  # of the clean score, or of the names
 
 Record = dict[str, Any]  # a run's score file
@@ -25,7 +25,7 @@ def with_teacher(credit: str | None, teacher: Pretrained) -> str:
     name = teacher.folder.name if teacher.folder else f"{teacher.model}@{teacher.revision}"
     if teacher.is_checkpoint:
         name = Path(teacher.model).name
-    return f"{credit or NO_CREDIT} It learnt from `{name}`, whose licence may bind it too."
+    return f"{credit or NO_CREDIT} It learnt from `{name}`, whose licence may apply to it too."
 
 
 def write_card(
@@ -69,6 +69,8 @@ def _training(run: Run, record: Record) -> str:
         said += f" It has the weights of `{run.parent}`."
     if record.get("tuned", {}).get("search", {}).get("trigram_weight"):
         said += " A trigram model of that text helps to choose its words."
+    if record.get("uses_shortlist"):
+        said += " On `native` it uses its shortlist, which cost nothing on the validation set."
     return said
 
 
@@ -103,7 +105,9 @@ def _failures(run: Run, noise: NoiseScores) -> list[str]:
     if not run.protects:
         failures.append("It has not learnt to pass numbers, addresses and placeholders unchanged.")
     if not run.tidies:
-        failures.append("It was trained without noise: capitals, typos and new names cost it much.")
+        failures.append(
+            "It was trained without noise: it does badly on capitals, typos and new names."
+        )
     for kind, score in noise.items():
         if kind == "names" and score < 100 * WEAK:
             failures.append(f"It changes {100 - score:.0f}% of made-up names.")

@@ -1,4 +1,4 @@
-"""Putting a MODEL folder together."""
+"""Putting a model folder together."""
 
 import shutil
 from pathlib import Path
@@ -20,6 +20,8 @@ from renewnat.stages.package.card import write_card
 from renewnat.stages.train.checkpoints import save_weights
 from renewnat.text.segmenter import check_weights, subword_files, vocabulary_hash
 from renewnat.text.vocabulary import Vocabulary
+
+ROUNDING = 0.05  # a smaller loss of sacreBLEU counts as none
 
 
 def package_with_card(
@@ -46,11 +48,24 @@ def package_with_card(
 
     record = read_json(scores)
     record["systems"] |= read_json(deployed / FOLDER_SCORES)["systems"]
+    record["uses_shortlist"] = choose_shortlist(output, record["systems"])
     under_noise = {}
     for heading, file in (("This model", noise), ("Its teacher", teachers_noise)):
         if file:
             under_noise[heading] = _as_stored(read_json(file)["systems"])
     write_card(output, run, record, credit, under_noise)
+
+
+def choose_shortlist(folder: Path, systems: dict[str, Any]) -> bool:
+    """Makes it the model's default, if it costs nothing on the validation set."""
+    if "native-shortlist" not in systems:
+        return False
+    cost = systems["native"]["valid_bleu"] - systems["native-shortlist"]["valid_bleu"]
+    if cost >= ROUNDING:
+        return False
+    config = ModelConfig.load(folder)
+    config.but(decoding=config.decoding.but(shortlist=True)).save(folder)
+    return True
 
 
 def _add_codes(codes: Path, folder: Path, kind: type[FolderConfig]) -> None:
@@ -129,6 +144,6 @@ def _complete(
 
 
 def choose_best(models: list[Path], tunings: list[Path], output: Path) -> None:
-    """Copy the MODEL with the best validation score."""
+    """Copy the model with the best validation score."""
     scores = [read_json(tuning)["valid_sacrebleu"] for tuning in tunings]
     shutil.copytree(models[scores.index(max(scores))], output)

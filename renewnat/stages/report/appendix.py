@@ -1,5 +1,6 @@
 """What a paper's appendix needs of a table: its rows' settings, and their output side by side."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from renewnat.config import sweeps
 from renewnat.config.decoding import Decoding
 from renewnat.config.manifest import Row
+from renewnat.stages.report.notes import paragraph
 from renewnat.stages.report.render import Table, latex
 from renewnat.stages.report.results import Results, direction_label
 
@@ -86,11 +88,38 @@ def _differences(record: Record, first: Record) -> str:
     return _in_words(others)
 
 
+def _on_the_text(results: Results, rows: tuple[Row, ...]) -> Iterator[str]:
+    for row in rows:
+        scores, name = results.runs.get(row.runs[0], {}), direction_label(row.direction)
+        corpus = results.corpora.get(results.manifest.directions[row.direction].corpus_id, {})
+        if "left_out" in corpus:
+            yield (
+                f"{name}: {corpus['left_out']:,} training pairs were left out, because they share "
+                "a sentence with the validation or the test set."
+            )
+        if "unalignable" in scores:
+            draft = results.base_model(str(row.base_model)).draft_name
+            yield (
+                f"{name}: {scores['unalignable']:,} of {scores['training_pairs']:,} training "
+                f"pairs are too long for {draft}, and take no draft loss."
+            )
+        if scores.get("distillation"):
+            yield f"{name}: {_on_distillation(scores['distillation'])}"
+
+
+def _on_distillation(counts: dict[str, int]) -> str:
+    copied = counts.get("copied", 0)
+    failed = counts["empty"] + counts["unfinished"] + copied
+    fates = "empty, copied or unfinished" if copied else "empty or unfinished"
+    raw = counts.get("kept_raw", failed) / (failed + counts["distilled"])
+    return f"{failed:,} distilled lines were {fates}, and {raw:.1%} of all kept their raw target."
+
+
 def settings(results: Results, table: str) -> Table:
     rows = results.artifacts[table]
     records = [_settings(results, row) for row in rows]
     has_directions = len({row.direction for row in rows}) > 1
-    lines, notes = [], ["The batch is in tokens, and LR is the highest learning rate."]
+    lines, decodings, others = [], [], []
     latex_names = {}
     first: dict[bool, Record] = {}  # of the Transformers, and of the NAT models
     for row, record in zip(rows, records, strict=True):
@@ -103,12 +132,17 @@ def settings(results: Results, table: str) -> Table:
         if "decoding" not in record:
             continue
         like = first.setdefault(bool(row.base_model), record)
-        said = [] if record["decoding"] == PLAIN else [f"is decoded with {record['decoding']}"]
+        if record["decoding"] != PLAIN:
+            decodings.append(f"{name} is decoded with {record['decoding']}.")
         if differences := _differences(record, like):
-            said.append(f"has {differences}, unlike {like['model']}")
-        if said:
-            notes.append(f"{name} {', and '.join(said)}.")
-    notes.append("The CSV file has every setting.")
+            others.append(f"{name} has {differences}, unlike {like['model']}.")
+    notes = [
+        "The batch is in tokens, and LR is the highest learning rate.",
+        *paragraph("Decoding", decodings),
+        *paragraph("Other settings", others),
+        *paragraph("Training text", _on_the_text(results, rows)),
+        "The CSV file has every setting.",
+    ]
     return Table(
         f"Table {_number(table)}, settings: sizes and settings of each row.",
         pd.DataFrame(lines),

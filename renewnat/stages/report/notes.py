@@ -1,6 +1,6 @@
 """The notes under a measured table: how its numbers came about, and what they cannot show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from renewnat.config import sweeps
 from renewnat.config.comparisons import TIMED_COLUMNS
@@ -21,30 +21,67 @@ CAVEATS = {
 
 
 def notes(results: Results, artifact: str, metrics: list[str]) -> list[str]:
-    """`metrics` are the table's columns."""
+    """At most five, one for each topic. `metrics` are the table's columns."""
+    topics = {
+        "Scores": _on_scores(results, artifact, metrics),
+        "Models": _on_models(results, artifact),
+        "Decoding": _on_decoding(results, artifact, metrics),
+        "Marks": _on_marks(results, artifact, metrics),
+        "Speed": _on_speed(results, artifact, metrics),
+    }
+    found = []
+    for topic, sentences in topics.items():
+        found += paragraph(topic, sentences)
+    return found
+
+
+def paragraph(topic: str, sentences: Iterable[str]) -> list[str]:
+    """One note, or none if there is nothing to say."""
+    text = " ".join(dict.fromkeys(sentences))
+    return [f"{topic}. {text}"] if text else []
+
+
+def _on_scores(results: Results, artifact: str, metrics: list[str]) -> Iterator[str]:
     rows = results.artifacts[artifact]
-    found = [REHEARSAL] if results.is_rehearsal else []
-    found += [
-        *_on_metrics(results, rows, metrics, base_of(results, artifact)),
-        *([ON_VALIDATION] if results.is_on_validation(artifact) else _on_test_sets(results, rows)),
-        *_on_training(results, rows),
-        *_on_sweeps(results, rows),
-    ]
-    if any(row.is_oracle for row in rows):
-        found.append("An oracle row is given the reference's length, which no real system knows.")
+    if results.is_rehearsal:
+        yield REHEARSAL
+    if results.is_on_validation(artifact):
+        yield ON_VALIDATION
+    else:
+        yield from _on_test_sets(results, rows)
+    yield from _on_metrics(results, rows, metrics, base_of(results, artifact))
+
+
+def _on_models(results: Results, artifact: str) -> Iterator[str]:
+    rows = results.artifacts[artifact]
+    yield from _on_training(results, rows)
+    yield from _on_sweeps(results, rows)
+    if caveat := CAVEATS.get(results.papers_table(artifact) or ""):
+        yield caveat
+    if not results.is_on_validation(artifact):
+        yield from _on_the_best_model(results, rows)
+
+
+def _on_decoding(results: Results, artifact: str, metrics: list[str]) -> Iterator[str]:
+    rows = results.artifacts[artifact]
     if "decoding" not in metrics and decodings_differ(results, artifact):
         described = (f"{row.label}: {decoding_in_words(results, artifact, row)}" for row in rows)
-        found.append(f"Decoding. {'; '.join(dict.fromkeys(described))}.")
-    if caveat := CAVEATS.get(results.papers_table(artifact) or ""):
-        found.append(caveat)
+        yield f"{'; '.join(dict.fromkeys(described))}."
+    for row in rows:
+        if row.is_oracle:
+            yield "An oracle row is given the reference's length, which no real system knows."
+        tuned = results.runs.get(row.runs[0], {}).get("valid_sweeps", ())
+        if row.decoding.length_beam > 1 and "length_weight" in tuned:
+            yield "The validation set chose how much each length's probability counts in NPD."
+        if row.base_model and (method := results.base_model(row.base_model)).weighs_length:
+            yield f"{method.label} counts each length's probability when it ranks its candidates."
+
+
+def _on_marks(results: Results, artifact: str, metrics: list[str]) -> Iterator[str]:
     if {"tokenized_bleu", "gain"} & set(metrics):
-        found += _on_significance(results, artifact)
-        found += () if results.is_on_validation(artifact) else _on_the_best_model(results, rows)
-    if not all(map(results.in_paper, rows)):
-        found.append("§ is not in the paper.")
-    if {*INT8_SPEEDUPS, *TIMED_COLUMNS} & set(metrics):
-        found += _on_speed(results, artifact, metrics)
-    return list(dict.fromkeys(found))
+        yield from _on_significance(results, artifact)
+    if not all(map(results.in_paper, results.artifacts[artifact])):
+        yield "A row with § is not in the paper."
 
 
 def base_of(results: Results, artifact: str) -> str:
@@ -103,8 +140,8 @@ def _on_metrics(results: Results, rows: Rows, metrics: list[str], base: str) -> 
         yield f"The gain is in BLEU over {base}, with its 95% interval."
     if {"tokenized_bleu", "gain"} & set(metrics):
         yield (
-            "BLEU is on Moses tokens: the corpus recipe's, or else cased with hyphens split. "
-            "Repeated words are not removed."
+            "BLEU is computed on the corpus's Moses tokens, or on cased tokens with split hyphens "
+            "if it has none. Repeated words are not removed."
         )
     for direction in _directions(rows):
         text, name = results.manifest.directions[direction].text, direction_label(direction)
@@ -119,10 +156,10 @@ def _on_metrics(results: Results, rows: Rows, metrics: list[str], base: str) -> 
             yield f"{name}: the references have their {lack} removed, like the training text{but}."
     if {"sacrebleu", "chrf"} & set(metrics):
         signatures = {str(each) for row in rows for each in results.values(row, "signature")}
-        yield f"sacreBLEU and chrF are on detokenized text. {' '.join(sorted(signatures))}"
+        yield f"sacreBLEU and chrF use detokenized text ({' '.join(sorted(signatures))})."
     if "repetition" in metrics:
         if results.repetition_is_on_tokens:
-            yield "Rep. is the share of BLEU's tokens that equal their left neighbour."
+            yield "Rep. is the share of tokens that repeat the token before them."
         else:
             yield (
                 "Rep. was counted between spaces, which misses repeats beside punctuation. The "
@@ -135,12 +172,6 @@ def _on_metrics(results: Results, rows: Rows, metrics: list[str], base: str) -> 
 def _on_test_sets(results: Results, rows: Rows) -> Iterator[str]:
     for direction in _directions(rows):
         text = results.manifest.directions[direction].text
-        corpus = results.corpora.get(results.manifest.directions[direction].corpus_id, {})
-        if "left_out" in corpus:
-            yield (
-                f"{direction_label(direction)}: {corpus['left_out']:,} training pairs were left "
-                "out, as they share a sentence with the validation or the test set."
-            )
         for test, overlap in results.overlaps(direction).items():
             sources, references = overlap[text.source], overlap[text.target]
             if sources or references:
@@ -158,7 +189,7 @@ def _on_training(results: Results, rows: Rows) -> Iterator[str]:
     if held_out := results.config.get("sample_held_out"):
         yield f"Only the first {held_out:,} sentences of each validation and test set were used."
     if heirs := dict.fromkeys(row.label for row in rows if results.starts_from_its_teacher(row)):
-        yield f"These start from the teacher's weights, whatever their seed: {'; '.join(heirs)}."
+        yield f"These rows start from the teacher's weights, with every seed: {'; '.join(heirs)}."
     for row in rows:
         scores, name = results.runs.get(row.runs[0]), direction_label(row.direction)
         if not scores:
@@ -172,44 +203,24 @@ def _on_training(results: Results, rows: Rows) -> Iterator[str]:
                 )
         if row.is_external:
             yield f"{row.label} was trained elsewhere, and only its translations are scored here."
-        if "unalignable" in scores:
-            draft = results.base_model(str(row.base_model)).draft_name
-            yield (
-                f"{name}: {scores['unalignable']:,} of {scores['training_pairs']:,} training "
-                f"pairs are too long for {draft}, and take no draft loss."
-            )
-        if scores.get("distillation"):
-            yield f"{name}: {_on_distillation(scores['distillation'])}"
+        if tests := (scores.get("distillation") or {}).get("test_sources"):
+            yield f"{name}: the distilled text holds {tests} test sources."
         if teacher := scores["run"].get("pretrained"):
             commit = f", at commit {scores['hub_commit']}" if scores["hub_commit"] else ""
             precision = "" if teacher.get("dictionaries") else ", in int8"
             yield f"{name}: the teacher is {teacher['model']}{precision}{commit}."
-        if row.decoding.length_beam > 1 and "length_weight" in scores.get("valid_sweeps", ()):
-            yield "The validation set chose how much each length's probability counts in NPD."
-        if row.base_model and (method := results.base_model(row.base_model)).weighs_length:
-            yield f"{method.label} counts each length's probability when it ranks its candidates."
-
-
-def _on_distillation(counts: dict[str, int]) -> str:
-    copied = counts.get("copied", 0)
-    failed = counts["empty"] + counts["unfinished"] + copied
-    fates = "empty, copied or unfinished" if copied else "empty or unfinished"
-    raw = counts.get("kept_raw", failed) / (failed + counts["distilled"])
-    note = f"{failed:,} distilled lines were {fates}, and {raw:.1%} of all kept their raw target."
-    if tests := counts.get("test_sources"):
-        note += f" The distilled text holds {tests} test sources."
-    return note
 
 
 def _on_significance(results: Results, artifact: str) -> Iterator[str]:
     rows, base = results.artifacts[artifact], base_of(results, artifact)
     seeds = max(len(row.runs) for row in rows)
+    differs = f"A score with † differs from {base} at p < {LEVEL}"
     if seeds == 1:
-        yield f"† differs from {base} at p < {LEVEL} (paired bootstrap, {RESAMPLES} samples)."
-        yield "Each model is trained once, and p ignores how much another seed would change."
+        yield f"{differs} (paired bootstrap, {RESAMPLES} samples)."
+        yield "Each model is trained once, so p does not cover the variation between seeds."
     else:
         yield f"± is the standard deviation over {seeds} seeds."
-        yield f"† differs from {base} at p < {LEVEL}, over seeds and test sentences together."
+        yield f"{differs}, over seeds and test sentences together."
         if any(len(row.runs) == 1 for row in rows):
             yield "A row without ± is trained once, and its p ignores the choice of seed."
         if any(results.runs.get(row.runs[0], {}).get("run", {}).get("distilled") for row in rows):
@@ -217,7 +228,7 @@ def _on_significance(results: Results, artifact: str) -> Iterator[str]:
 
     idle = {row: results.seeds_that_renew_nothing(row) for row in rows}
     if any(idle.values()):
-        yield "‡ is the draft alone: on the validation set, renewing nothing scored best."
+        yield "A score with ‡ is the draft alone, because renewing nothing was best on validation."
     for row, some in idle.items():
         if some and len(row.runs) > 1:
             yield f"‡ {row.label}, {direction_label(row.direction)}: {seeds_in_words(some)}."
@@ -228,7 +239,7 @@ def seeds_in_words(seeds: list[int]) -> str:
 
 
 def _on_the_best_model(results: Results, rows: Rows) -> Iterator[str]:
-    names: dict[str, str] = {}  # of each run, by the first row that decodes it as its MODEL does
+    names: dict[str, str] = {}  # of each run, by the first row that decodes it as its model does
     for row in rows:
         if row.decoding.given().keys() <= {"engine"}:
             for run, seed in zip(row.runs, results.seeds(row), strict=False):
@@ -247,12 +258,14 @@ def _on_the_best_model(results: Results, rows: Rows) -> Iterator[str]:
 
 
 def _on_speed(results: Results, artifact: str, metrics: list[str]) -> Iterator[str]:
+    if not {*INT8_SPEEDUPS, *TIMED_COLUMNS} & set(metrics):
+        return
     rows = results.artifacts[artifact]
     if artifact == "table1":
         references = {results.reference(direction) for direction in _directions(rows)}
         timed = [row for row in rows if row.label in references]
         if not timed:
-            yield "There is no speed-up, as the study has no Transformer to compare with."
+            yield "There is no speed-up, because the study has no Transformer to compare with."
             return
         reference = timed[0].label
         whose = "fairseq's" if timed[0].decoding.engine == "torch" else "its"

@@ -17,6 +17,7 @@ from fairseq.modules.transformer_layer import TransformerEncoderLayerBase
 from torch.nn.utils.rnn import pad_sequence
 
 from renewnat.config.runs import Run
+from renewnat.errors import NotFiniteError
 from renewnat.model.devices import for_inference
 from renewnat.model.layers import dropout
 from renewnat.model.weights import load_weights
@@ -76,6 +77,17 @@ class TranslationWithBleu(SamplingTask):
         if self.cfg.bleu_tokenizer != "13a":
             self.tokenizer = SimpleNamespace(decode=bleu_with(self.cfg.bleu_tokenizer).tokenizer)
         return model
+
+    def valid_step(self, sample: dict[str, Any], model: Any, criterion: Any) -> Any:
+        """The loss comes first. On a NaN, the search would only fail an assertion."""
+
+        def finite_loss(*arguments: Any) -> Any:
+            loss, size, log = criterion(*arguments)
+            if not loss.isfinite():
+                raise NotFiniteError
+            return loss, size, log
+
+        return super().valid_step(sample, model, finite_loss)
 
 
 def convert(run: Run, data: Path, weights: Path, output: Path) -> None:
