@@ -31,7 +31,7 @@ def ctranslate2(setup: Setup, model: str, beam: int, shortlist: bool) -> System:
     from renewnat.stages.distill.autoregressive import Autoregressive
 
     segmenter = Segmenter(setup.folder, setup.nat.direction.text)
-    how = setup.threads, setup.device, setup.device == "cpu"  # int8 there, and bfloat16 on a GPU
+    how = setup.threads, setup.device, "int8" if setup.device == "cpu" else "bfloat16"
     peer = Autoregressive(setup.folder / model, segmenter, LENGTH - 1, *how, setup.workers)
     peer.suppressed = []  # as others would run it
     return with_text(setup, partial(peer.search, beam=beam, shortlist=shortlist))

@@ -27,11 +27,11 @@ class Autoregressive:
         max_length: int,
         threads: int,
         device: str = "cpu",
-        int8: bool = False,
+        precision: str = "float32",
         workers: int = 1,
     ) -> None:
-        # Not bfloat16: it would hold the beam's sums too, and close candidates would tie.
-        precision = compute_type(device, "int8" if int8 else "float32")
+        """bfloat16 is not the default: the beam's sums would be in it too, and would tie."""
+        precision = compute_type(device, precision)
         self.model = ctranslate2.Translator(
             str(model), device, compute_type=precision, intra_threads=threads, inter_threads=workers
         )

@@ -39,7 +39,7 @@ class ModelFolderTeacher(PretrainedTeacher):
             config.architecture.max_length,
             threads,
             device,
-            int8=True,
+            precision="int8",
             workers=workers,
         )
 

@@ -38,7 +38,8 @@ def open_teacher(
     teacher: Autoregressive | PretrainedTeacher
     if subwords:
         segmenter = Segmenter(subwords, direction.text)
-        teacher = Autoregressive(folder, segmenter, direction.max_length, threads, device, int8)
+        how = threads, device, "int8" if int8 else "float32"
+        teacher = Autoregressive(folder, segmenter, direction.max_length, *how)
     else:
         teacher = open_pretrained(folder, direction.text, threads, device)
     if tuning:
