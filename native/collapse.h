@@ -48,7 +48,13 @@ struct Fluency {
 
   double follow(History history, int token) const {
     double score = trigrams.follow(history, token) - prior_share * trigrams.prior(token);
-    if (std::find(source.begin(), source.end(), token) != source.end()) score += copy_bonus;
+    const int pair[] = {history.last, token};
+    if (std::find(source.begin(), source.end(), token) != source.end()) {
+      score += copy_bonus;
+      if (std::search(source.begin(), source.end(), pair, pair + 2) != source.end()) {
+        score += copy_bonus;
+      }
+    }
     return weight * score;
   }
 };

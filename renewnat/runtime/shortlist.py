@@ -13,7 +13,7 @@ from renewnat.files import replacing
 from renewnat.runtime.arrays import arrays_in
 from renewnat.text.vocabulary import FIRST_WORD
 
-COMMON, PER_WORD = 200, 64
+COMMON, PER_WORD = 200, 32
 SENTENCES = 500  # of each source subword's, from which its targets are chosen
 
 

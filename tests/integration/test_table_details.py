@@ -37,7 +37,7 @@ def test_an_own_table_shows_each_rows_engine_and_search(tmp_path):
 def test_a_note_shows_them_where_the_columns_leave_them_out(tmp_path):
     write_scores(tmp_path, ONLY_GLAT, MIXED, "tables: {own: {columns: [speedup]}}")
     build.write(tmp_path, "table-own")
-    assert "greedy: fairseq, greedy; quick: native int8; tuned: torch" in notes(
+    assert "greedy: fairseq, greedy. quick: native int8. tuned: torch." in notes(
         tmp_path, "table-own"
     )
 

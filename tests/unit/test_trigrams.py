@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 from math import exp, inf, log
 from random import Random
 from unittest.mock import Mock
@@ -71,13 +71,14 @@ def test_a_beam_without_limits_finds_the_best_of_all_alignments(sentences, seed,
     def score(choices):
         written = [token for token, _ in groupby(each[1] for each in choices) if token != PAD]
         prior = sum(map(model.prior, [*written, EOS]))
-        fluency = log_probability(model, written) - share * prior + bonus * written.count(DOG)
+        copied = written.count(A) + written.count(DOG) + [*pairwise(written)].count((A, DOG))
+        fluency = log_probability(model, written) - share * prior + bonus * copied
         return sum(each[0] for each in choices) + 0.7 * fluency
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(beam, "WIDTH", 1000)
         patch.setattr(beam, "MARGIN", inf)
-        found = beam.best_alignment(positions, beam.Fluency(model, 0.7, share, bonus, {DOG}))
+        found = beam.best_alignment(positions, beam.Fluency(model, 0.7, share, bonus, [A, DOG]))
     assert found == [number for *_, number in max(product(*positions), key=score)]
 
 

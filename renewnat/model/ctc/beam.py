@@ -3,7 +3,8 @@
 Positions choose independently, so a draft may write a word twice, or half of each of two phrasings.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from math import inf
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ class Fluency(NamedTuple):
     weight: float
     prior_share: float = 0.0
     copy_bonus: float = 0.0
-    source: Collection[int] = ()
+    source: Sequence[int] = ()
 
     def follow(self, history: int, token: int) -> tuple[int, float]:
         """The next history, and the token's score."""
@@ -32,6 +33,8 @@ class Fluency(NamedTuple):
         score -= self.prior_share * self.trigrams.prior(token)
         if token in self.source:  # such as a piece of a name, which no trigram can foresee
             score += self.copy_bonus
+            if (history % self.trigrams.size, token) in pairwise(self.source):  # the name goes on
+                score += self.copy_bonus
         return after, self.weight * score
 
 

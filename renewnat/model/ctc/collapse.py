@@ -67,7 +67,7 @@ class Collapse(Search):
         sources, chosen = context.source.tolist(), []
         candidates = len(valid) // len(sources)
         for row, length in enumerate(valid.sum(1).tolist()):
-            fluency = Fluency(trigrams, *options, set(sources[row // candidates]))
+            fluency = Fluency(trigrams, *options, sources[row // candidates])
             chosen += best_alignment(islice(positions, length), fluency)
         return self._collapsed(
             tokens.take(chosen), np.exp(scores.take(chosen).clip(max=0)), blank, valid

@@ -65,8 +65,9 @@ def _on_models(results: Results, artifact: str) -> Iterator[str]:
 def _on_decoding(results: Results, artifact: str, metrics: list[str]) -> Iterator[str]:
     rows = results.artifacts[artifact]
     if "decoding" not in metrics and decodings_differ(results, artifact):
-        described = (f"{row.label}: {decoding_in_words(results, artifact, row)}" for row in rows)
-        yield f"{'; '.join(dict.fromkeys(described))}."
+        for row in rows:
+            if (words := decoding_in_words(results, artifact, row)) not in ("plain", "-"):
+                yield f"{row.label}: {words}."
     for row in rows:
         if row.is_oracle:
             yield "An oracle row is given the reference's length, which no real system knows."
@@ -141,8 +142,10 @@ def _on_metrics(results: Results, rows: Rows, metrics: list[str], base: str) -> 
     if {"tokenized_bleu", "gain"} & set(metrics):
         yield (
             "BLEU is computed on the corpus's Moses tokens, or on cased tokens with split hyphens "
-            "if it has none. Repeated words are not removed."
+            "if it has none."
         )
+        if not any(row.decoding.rule for row in rows):
+            yield "Repeated words are not removed."
     for direction in _directions(rows):
         text, name = results.manifest.directions[direction].text, direction_label(direction)
         if text.comes_in_tokens:
