@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../defaults/schema.json
 # The sample model, German to English, beside a Transformer with the same text and training time.
+# It takes about 100 minutes on one core of an AMD EPYC with bfloat16.
 study: tatoeba
 directions: [tatoeba.de-en]
 bfloat16: true
@@ -22,7 +23,7 @@ presets:
     teacher:
       network: {dropout: 0.1}
       training: {updates: 6400, batch_tokens: 2500, validate_every: 800, average_best: 1, sampled_softmax: 800}
-    baseline:
+    baseline: # its update is quicker, so it gets more of them
       training: {updates: 12000, batch_tokens: 2000, validate_every: 2000, sampled_softmax: 800}
     nat:
       training: {updates: 7500, batch_tokens: 2000, validate_every: 1250, sampled_softmax: 800}
@@ -41,17 +42,19 @@ artifacts:
   {table1: null, table2: null, table3: null, table4: null, table5: null, figure2: null, figure3: null}
 
 variants:
-  student: {like: ctc, label: "CTC 4+2, trigram search", decoding: {engine: native}}
+  student: {like: ctc, label: CTC 4+2, decoding: {engine: native, shortlist: true}}
   peer:
     label: "Transformer 4+1, greedy"
     base_model: transformer
     network: {decoder_layers: 1}
     decoding: {beam: 1, engine: ctranslate2}
+  peer-shortlist: {label: "Transformer 4+1, greedy, shortlist", like: peer, decoding: {shortlist: true}}
+  peer-beam: {label: "Transformer 4+1, beam 4", like: peer, decoding: {beam: 4}}
   deployed-teacher: {label: "Teacher, beam 4", like: teacher, decoding: {engine: ctranslate2}}
 tables:
   student:
     title: one pass against an autoregressive student, both in int8
-    rows: [deployed-teacher, peer, student]
+    rows: [deployed-teacher, peer-beam, peer, peer-shortlist, student]
     baseline: peer
     timed: true
     noise: true
