@@ -15,7 +15,8 @@ MODEL, PEER = STUDY / "model", STUDY / "peer"
 
 
 def test_the_model_and_its_peer_are_small_and_their_cards_credit_the_corpus():
-    assert sum(file.stat().st_size for file in STUDY.rglob("*")) < 40_000_000
+    files = [*MODEL.rglob("*"), *PEER.rglob("*")]
+    assert sum(file.stat().st_size for file in files) < 35_000_000
     for folder in (MODEL, PEER):
         assert "CC BY 2.0 FR" in (folder / "README.md").read_text()
         assert (STUDY / f"scores/runs/{read_json(folder / 'config.json')['run']}.json").exists()
@@ -58,7 +59,7 @@ def test_the_tatoeba_model_is_far_less_sure_of_other_languages(engine):
 
 
 @pytest.mark.parametrize("engine", ["native", "torch"])
-def test_the_tatoeba_model_writes_the_translations_that_the_readme_prints(engine):
+def test_the_committed_models_write_the_translations_that_the_readme_prints(engine):
     readme = (ROOT / "README.md").read_text()
     examples = re.findall(r"^(echo .* renewnat translate .*)\n# (.*)$", readme, re.M)
     assert len(examples) == readme.count("| renewnat translate") > 0

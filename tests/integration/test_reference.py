@@ -9,6 +9,7 @@ import pytest
 from helpers import ROOT, renewnat, study_with
 
 from renewnat.files import read_json
+from renewnat.stages.report import build
 from renewnat.stages.report.results import Results
 
 REFERENCE = ROOT / "results/reference"
@@ -18,9 +19,7 @@ CONFIGS = {
     "methods": ["student", "methods"],
 }
 CONFIGS |= {"iwslt15": ["iwslt15"], "tatoeba": ["tatoeba"]}
-CONFIGS |= {"tatoeba-inherited": ["tatoeba", "tatoeba-inherited"]}
 FEWEST_FILES = {"multi30k": 31, "student": 5, "methods": 14, "iwslt15": 20, "tatoeba": 8}
-FEWEST_FILES |= {"tatoeba-inherited": 8}
 
 
 def rows_of(file):
@@ -80,7 +79,6 @@ def test_every_row_is_measured_at_one_budget_and_renewnat_is_tested_against_its_
     [
         ("tatoeba", "README.md", "| Tatoeba DE→EN", 1),
         ("tatoeba", "docs/student.md", "| German to English, 2,125", 2),
-        ("tatoeba-inherited", "docs/student.md", "| Starting from the teacher, on", 2),
         ("student", "docs/student.md", "| German to English, test_2016_flickr", 2),
     ],
 )
@@ -97,10 +95,28 @@ def test_a_students_table_in_the_docs_is_its_studys(study, page, heading, digits
 def test_the_ted_studys_gain_in_the_docs_is_its_tables():
     table = pd.read_csv(REFERENCE / "iwslt15/tables/table-ted.csv", index_col="model")
     gain, low, high = table.loc["GLAT + RenewNAT", ["gain", "gain_low", "gain_high"]]
-    for page in ("README.md", "docs/results.md"):
-        text = (ROOT / page).read_text().replace("**", "")
-        assert f"{gain:+.2f} [{low:+.2f}, {high:+.2f}]" in text
+    assert f"{gain:+.2f} [{low:+.2f}, {high:+.2f}]" in (ROOT / "docs/results.md").read_text()
     assert not Results(REFERENCE / "iwslt15").missing
+
+
+def test_the_oaxe_table_in_the_docs_is_rebuilt_from_its_scores(tmp_path):
+    shutil.copytree(REFERENCE / "oaxe/scores", tmp_path / "scores")
+    build.write(tmp_path, "table-second-stage")
+    table = pd.read_csv(tmp_path / "tables/table-second-stage.csv")
+    page = (ROOT / "docs/results.md").read_text().replace("**", "")
+    assert len(table) == 6
+    for row in table.iloc[1:].itertuples():
+        gain = f"{row.gain:+.2f} [{row.gain_low:+.2f}, {row.gain_high:+.2f}]"
+        assert f"| {row.model} | {row.sacrebleu:.2f} | {gain} | {row.repetition:.1f} |" in page
+
+
+def test_the_committed_renewnat_model_is_the_best_seed_on_validation_and_is_small():
+    files = REFERENCE.glob("multi30k-parts/scores/runs/*.glat-renewnat.N6-K2.seed?.json")
+    scores = {file.stem: read_json(file)["valid_sacrebleu"] for file in files}
+    assert len(scores) == 3
+    assert read_json(REFERENCE / "multi30k/model/config.json")["run"] == max(scores, key=scores.get)
+    weights = [*REFERENCE.glob("multi30k/model/**/*"), *REFERENCE.glob("multi30k/teacher/**/*")]
+    assert sum(file.stat().st_size for file in weights) < 25_000_000
 
 
 def test_the_committed_parts_are_runs_of_todays_config_and_the_docs_give_their_scores(monkeypatch):

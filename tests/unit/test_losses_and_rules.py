@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from helpers import BASE_MODELS, example, make_model, nat_run, random_batch, random_sentences
+from helpers import BASE_MODELS, ROOT, example, make_model, nat_run, random_batch, random_sentences
 from helpers import study_with as study_of
 
 from renewnat.config import plugins
@@ -144,6 +144,13 @@ def test_the_included_methods_and_the_examples_pass_the_checks():
         assert faults(checks.of_loss(name)) == {}
     for name in DECODING_RULES:
         assert faults(checks.of_rule(name)) == {}
+
+
+def test_the_readmes_loss_passes_the_checks_and_has_a_row_of_its_own():
+    Path("sharp.py").write_text(example("py", page=ROOT / "README.md"))
+    assert faults(checks.check([Path("sharp.py")])) == {}
+    baseline, sharp = study_of(example("yml", page=ROOT / "README.md")).artifacts["table-sharp"]
+    assert baseline.runs != sharp.runs
 
 
 def test_a_base_model_whose_objective_ignores_unlikely_tokens_passes_the_checks():
