@@ -12,7 +12,7 @@ from renewnat.text.frames import Frame, tidied, without_frame
 from renewnat.text.markup import tags_among, with_marks, with_tags
 from renewnat.text.segmenter import Segmenter
 from renewnat.text.spans import ASIDE, STAND_INS, Span, find_spans
-from renewnat.text.stand_ins import Hidden, hide, restore, without
+from renewnat.text.stand_ins import STAND_IN, Hidden, hide, restore, without
 from renewnat.text.words import normalize
 
 DOUBT = math.log(0.05)  # a lost stand-in or a foreign word counts as a token so unsure
@@ -136,7 +136,7 @@ def joined(
             text = with_tags(text, segmenter.decode(next(found)[0]), tags_among(part.hidden))
         if part.in_capitals:
             text = text.upper()
-        if part.hidden:
+        if part.hidden or (decoding.protect and STAND_IN.search(text)):
             own += DOUBT * sum(each.stand_in not in text for each in part.hidden)
             text = restore(text, part.hidden)
         if is_lost:

@@ -18,6 +18,7 @@ ENCLOSED = [
     re.compile(r'(")([^"]+)()'),
     re.compile(r'()([^"]+[.!?])(")'),
 ]
+OPEN_END = re.compile(r"(?<=\w) ?(?::|\.\.\.|…)$")  # which a model would turn into a stop
 DEEPEST = 4  # frames inside one another
 FEWEST_IN_A_TITLE = 3  # words. Two with capitals are as often a greeting, or a name.
 
@@ -34,7 +35,7 @@ class Frame(NamedTuple):
 
 
 def without_frame(sentence: str, language: str, marks_too: bool) -> tuple[str, Frame]:
-    """Tags, brackets and emoji at its ends. With `marks_too`, also a bullet and quotes."""
+    """Tags, brackets and emoji at its ends. With `marks_too`, also a bullet, quotes and a colon."""
     before = after = ""
     for _ in range(DEEPEST):
         start, end = _inside_spans(sentence, language)
@@ -45,6 +46,8 @@ def without_frame(sentence: str, language: str, marks_too: bool) -> tuple[str, F
         elif marks_too and (enclosed := _enclosed(inner.translate(PLAIN_QUOTES))):
             inner = inner[enclosed.start(2) : enclosed.end(2)]
             left, right = left + enclosed[1], enclosed[3] + right
+        elif marks_too and (open_end := OPEN_END.search(inner)):
+            inner, right = inner[: open_end.start()], open_end[0] + right
         if inner == sentence or not inner:
             break
         sentence, before, after = inner, before + left, right + after
@@ -103,5 +106,7 @@ def tidied(sentence: str, is_usually_lower: Callable[[str], bool] = bool) -> str
     words = sentence.split()
     if any(word[0].islower() for word in words):
         return sentence
-    is_title = sum(word[0].isupper() for word in words) >= FEWEST_IN_A_TITLE
-    return sentence.lower() if is_title and any(map(is_usually_lower, words[1:])) else sentence
+    if sum(word[0].isupper() for word in words) < FEWEST_IN_A_TITLE:
+        return sentence
+    inner = [word for word in words[1:-1] if not word.endswith(".")]  # Dr. says nothing
+    return sentence.lower() if any(map(is_usually_lower, [*inner, words[-1]])) else sentence

@@ -27,7 +27,7 @@ class Lexicon:
         letters = "".join(sorted(filter(str.isalpha, self._characters)))
         word = f"[{letters}{letters.upper()}][{letters}]*+"
         # One sentence of readable words alone, as most lines are.
-        self.plain = re.compile(rf"{word}(?:(?:,? |-){word})*+[.!?]*")
+        self.plain = re.compile(rf"{word}(?:(?:,? |-){word})*+\.?[!?]*")
 
     def unreadable(self, text: str, others: list[Span]) -> list[Span]:
         """Outside the other spans: each run of words with an unknown letter, and each name."""

@@ -13,6 +13,9 @@ OPENING = re.compile(
     rf"<[A-Za-z][^<>]*(?<!/)>|\[|(?<![:;-])\(|(?<= )(?:[*`«]|[{QUOTES}](?! ))|[{QUOTES}]+$"
 )
 AFTER_A_STOP = re.compile(r"(?<=[.!?] )[a-zà-þ]")
+BEFORE_A_CAPITAL = re.compile(" [A-ZÀ-Þ]")
+# A quotation that goes on in the next sentence. A model would turn it into indirect speech.
+OPEN_SPEECH = re.compile(rf"(?<=\w: )[{QUOTES}][^{QUOTES}]*$")
 # The splitter takes these German words for abbreviations.
 NO_ABBREVIATION = re.compile(r"\b(?:mich|mag|Bart)(?=\.)")
 UNSEEN = "markup", "aside", "emoticon", "symbol", "itself"
@@ -34,8 +37,13 @@ def sentences(text: str, language: str) -> list[str]:
             opening = OPENING.search(text, origins[end - 1] + 1, origins[start])
             starts.append(opening.start() if opening else origins[start])
         end = max(end, start + len(sentence))
-    cuts = pairwise([*sorted(set(starts)), len(text)])
-    return [text[start:end] for start, end in cuts]
+    found = []
+    for start, end in pairwise([*sorted(set(starts)), len(text)]):
+        if speech := OPEN_SPEECH.search(text, start, end):
+            found.append(text[start : speech.start()])
+            start = speech.start()
+        found.append(text[start:end])
+    return found
 
 
 def _for_the_splitter(text: str, language: str) -> tuple[str, list[int]]:
@@ -48,7 +56,9 @@ def _for_the_splitter(text: str, language: str) -> tuple[str, list[int]]:
         seen += text[done : span.start]
         origins += range(done, span.start)
         word, done = "Word", span.end
-        if span.kind in UNSEEN:
+        if span.kind in ("emoticon", "symbol") and BEFORE_A_CAPITAL.match(text, span.end):
+            word = "!"  # people type one in place of a stop
+        elif span.kind in UNSEEN:
             word = " " if seen and seen[-1] in ".!?" else ""
         elif span.kind == "ordinal":
             word = "word"

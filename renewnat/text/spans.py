@@ -109,6 +109,7 @@ _BEFORE_AN_ORDINAL = re.compile(
 )
 _STARTS_A_SENTENCE = re.compile(
     r"(?:[DKMS]?[Ee]in(?:e[mnrs]?)?|D(?:er|ie|as|a|ann)|Ihr|Und|I[mn]|Ist|Bist|Ha[st]?t|Wenn"
+    r"|Bis|Bitte|Danke"
     r"|(?i:ich|du|er|sie|es|wir|man|aber|wie|was|wer|wann|warum|wo|woher|wohin))\b"
 )
 _WITH_ORDINAL_STOPS = {"cs", "da", "de", "et", "fi", "hr", "hu", "is", "lv", "nb", "nn", "no"}

@@ -81,10 +81,12 @@ def test_a_long_line_is_never_cut_inside_a_character(subwords):
         ('"Ein Hund rennt".', ["Ein Hund rennt"]),
         ("'Tom' und 'Maria'", ["Tom und Maria", "^ Tom ~ und | Maria `"]),
         ("Er ist *nicht* da.", ["Er ist ^ nicht ~ da.", "Er ist nicht da."]),
-        (
-            'Er sagt: "Gut. Er bellt."',
-            ["Er bellt.", "Er sagt: Gut.", "Er sagt: ^ Gut."],
-        ),
+        ('Er sagt: "Gut. Er bellt."', ["Er bellt.", "Er sagt", "Gut."]),
+        ('Er sagt: "Gut."', ['Er sagt: "Gut."']),
+        ("Er bellt...", ["Er bellt"]),
+        ("Hunde:\tEr bellt ...", ["Er bellt", "Hunde"]),
+        ("Er bellt :) Ruf ihn. 😀 Gut", ["Er bellt", "Gut", "Ruf ihn."]),
+        ("Er kommt am 17. Bis dann!", ["Bis dann!", "Er kommt am ^."]),
         (":( Ein Hund rennt. Er bellt. :)", ["Ein Hund rennt.", "Er bellt."]),
         ("[Ein Hund] Er bellt.", ["Ein Hund", "Er bellt."]),
         ("Er (ein Hund. Er rennt) bellt.", ["Er ^ bellt.", "Er rennt", "ein Hund."]),
@@ -148,6 +150,10 @@ def test_tags_never_change_the_words_of_a_translation(subwords, with_tags, expec
         return with_tags if "^" in text else "The dog is not here."
 
     assert through(subwords, ["Der Hund ist <b>nicht</b> da."], model, **MODEL)[0] == [expected]
+
+
+def test_a_stand_in_that_the_model_makes_up_is_removed(subwords):
+    assert through(subwords, ["Er bellt."], lambda _: "He barks ~.", **MODEL)[0] == ["He barks."]
 
 
 def test_a_model_without_stand_ins_gets_foreign_words_after_its_translation(subwords):
