@@ -138,7 +138,7 @@ def test_a_teacher_has_no_spare_weights_and_resumes_exactly_from_a_state_that_ha
     jobs = job_for(run).finish(), job_for(run, "whole").finish()
     resumed, whole = (load_file(job.checkpoints / "weights-4.safetensors") for job in jobs)
     for name in whole:
-        assert name.endswith("_float_tensor") or resumed[name].equal(whole[name])  # never set
+        assert resumed[name].equal(whole[name])
     spares = load_file(earlier.checkpoints / "weights-2.safetensors").keys() - whole.keys()
     assert len(spares) == 8 * run.network.encoder_layers and jobs[0].resumed_at() == [2]
 

@@ -37,10 +37,10 @@ def _replacements(model: Any, sample: Sample) -> list[tuple[nn.Module, str, nn.M
 
 
 class SamplingTask(TranslationTask):
-    def train_step(self, sample: dict[str, Any], model: Any, **options: Any) -> Any:
+    def train_step(self, sample: dict[str, Any], model: Any, *more: Any, **options: Any) -> Any:
         """fairseq calls a batch a sample."""
         if not self.cfg.sampled_softmax:
-            return super().train_step(sample, model, **options)
+            return super().train_step(sample, model, *more, **options)
         inputs, target = dict(sample["net_input"]), sample["target"]
         size = len(self.target_dictionary)
         drawn = Sample.draw([inputs["src_tokens"], target], size, self.cfg.sampled_softmax)
@@ -51,4 +51,4 @@ class SamplingTask(TranslationTask):
             for owner, name, part in _replacements(model, drawn):
                 restoring.callback(setattr, owner, name, getattr(owner, name))
                 setattr(owner, name, part)
-            return super().train_step(batch, model, **options)
+            return super().train_step(batch, model, *more, **options)

@@ -61,6 +61,11 @@ TransformerEncoderLayerBase.__init__ = _build_without_spares
 TransformerEncoderLayerBase._load_from_state_dict = _load_without_spares
 
 
+def _clear_unset_buffer(positions: Any, *_: Any) -> None:
+    """fairseq fills it with whatever is in memory, even NaN, when it builds or loads a model."""
+    positions._float_tensor.zero_()
+
+
 @dataclass
 class BleuConfig(SamplingConfig):
     bleu_tokenizer: str = "13a"
@@ -73,7 +78,8 @@ class TranslationWithBleu(SamplingTask):
     def build_model(self, *arguments: Any, **options: Any) -> Any:
         model = super().build_model(*arguments, **options)
         for stack in (model.encoder, model.decoder):
-            stack.embed_positions._float_tensor.zero_()  # fairseq saves it without setting it
+            _clear_unset_buffer(stack.embed_positions)
+            stack.embed_positions.register_load_state_dict_post_hook(_clear_unset_buffer)
         if self.cfg.bleu_tokenizer != "13a":
             self.tokenizer = SimpleNamespace(decode=bleu_with(self.cfg.bleu_tokenizer).tokenizer)
         return model
