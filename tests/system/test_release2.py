@@ -62,7 +62,7 @@ def test_its_runs_keep_their_ids_also_once_the_password_is_taken_out(stored):
     result = stored.run("table4")
     assert result.returncode == 0 and "rule train" not in result.stdout, result.stdout
     table = (stored.results / "tables/table4.md").read_text()
-    assert OVERLAP in table and "share of BLEU's tokens" in table
+    assert OVERLAP in table and "Rep. is the share of tokens" in table
     written = [*stored.results.rglob("*"), *stored.folder.glob("work/logs/**/*"), stored.log]
     assert [
         file for file in written if file.is_file() and SECRET.encode() in file.read_bytes()
