@@ -3,8 +3,9 @@
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from renewnat.config.decoding import Decoding
 from renewnat.errors import RenewNATError
@@ -16,6 +17,7 @@ from renewnat.text.segmenter import Segmenter
 MAX_CHARACTERS = 100_000
 SURROGATE = re.compile("[\ud800-\udfff]")
 INNER_BYTE = re.compile("<0x[89AB].>")  # of a character in UTF-8
+NO_WAITING = nullcontext()
 
 Search = Callable[[Sequence[Sentence]], list[Found]]
 Unscored = Callable[[Sequence[Sentence]], list[Sentence]]
@@ -48,29 +50,46 @@ class Lines(NamedTuple):
         numbers = range(first, first + len(lines))
         for number, line in zip(numbers, lines, strict=True):
             _check(line, number)
-        return [ids for ids, _ in self._found(lines, numbers)]
+        return [ids for ids, _ in self._found(lines, self._encoded(lines), numbers)]
 
-    def translate(self, lines: Sequence[str], decoding: Decoding, first: int = 1) -> list[Scored]:
-        """With the care that people's text needs."""
+    def translate(
+        self,
+        lines: Sequence[str],
+        decoding: Decoding,
+        first: int = 1,
+        turn: AbstractContextManager[Any] = NO_WAITING,
+    ) -> list[Scored]:
+        """With the care that people's text needs.
+
+        Blocks take turns to prepare their text, so that one is searched while the next prepares.
+        """
         all_parts, texts, numbers = [], [], []
-        for number, line in enumerate(lines, first):
-            _check(line, number)
-            stop_if_abandoned()
-            all_parts.append(parts := parts_of(line, self.segmenter, decoding))
-            for part in parts:
-                texts.append(part.text)
-                numbers.append(number)
-                if part.guide:
-                    texts.append(part.guide)
+        with turn:
+            for number, line in enumerate(lines, first):
+                _check(line, number)
+                stop_if_abandoned()
+                all_parts.append(parts := parts_of(line, self.segmenter, decoding))
+                for part in parts:
+                    texts.append(part.text)
                     numbers.append(number)
-        found = iter(self._found(texts, numbers))
+                    if part.guide:
+                        texts.append(part.guide)
+                        numbers.append(number)
+            sources = self._encoded(texts)
+        found = iter(self._found(texts, sources, numbers))
         return [joined(parts, found, self.segmenter, decoding) for parts in all_parts]
 
-    def _found(self, texts: Sequence[str], numbers: Sequence[int]) -> list[Found]:
-        sources, longest = [], self.max_length
+    def _encoded(self, texts: Sequence[str]) -> list[Sentence]:
+        sources = []
         for text in texts:
             stop_if_abandoned()
             sources.append(self.segmenter.encode(text))
+        return sources
+
+    def _found(
+        self, texts: Sequence[str], sources: list[Sentence], numbers: Sequence[int]
+    ) -> list[Found]:
+        longest = self.max_length
         found = self._by_length([ids if len(ids) <= longest else [] for ids in sources])
         for index, (source, (ids, _)) in enumerate(zip(sources, found, strict=True)):
             if len(source) > longest or (len(source) > longest // 2 and len(ids) >= longest):

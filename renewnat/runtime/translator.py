@@ -8,6 +8,7 @@ from itertools import chain, starmap
 from numbers import Integral
 from os import PathLike
 from pkgutil import resolve_name
+from threading import Lock
 from typing import Any, Self
 
 from renewnat.config.decoding import Decoding
@@ -168,9 +169,10 @@ class Translator:
         self, numbered: Iterable[Block], batch_size: int, is_at_hand: bool = False
     ) -> Iterator[list[Scored]]:
         """Unless asked for workers, it reads ahead only where that cannot keep an answer back."""
+        turn = Lock()
 
         def translate(first: int, lines: list[str]) -> list[Scored]:
-            return self.lines(batch_size).translate(lines, self.decoding, first)
+            return self.lines(batch_size).translate(lines, self.decoding, first, turn)
 
         if self.has_workers or (self.takes_every_core and is_at_hand):
             return overlapped(translate, numbered, block_size(batch_size))
