@@ -6,7 +6,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import ROOT, renewnat, study_with
+from helpers import ROOT, renewnat, scores_printed, study_with
 
 from renewnat.files import read_json
 from renewnat.stages.report import build
@@ -17,9 +17,9 @@ CONFIGS = {
     "multi30k": ["../results/reference/multi30k/config"],
     "student": ["student"],
     "methods": ["student", "methods"],
+    "iwslt15": ["iwslt15"],
 }
-CONFIGS |= {"iwslt15": ["iwslt15"], "tatoeba": ["tatoeba"]}
-FEWEST_FILES = {"multi30k": 31, "student": 5, "methods": 14, "iwslt15": 20, "tatoeba": 8}
+FEWEST_FILES = {"multi30k": 31, "student": 5, "methods": 14, "iwslt15": 20}
 
 
 def rows_of(file):
@@ -74,22 +74,12 @@ def test_every_row_is_measured_at_one_budget_and_renewnat_is_tested_against_its_
     assert "missing" not in (REFERENCE / f"multi30k/tables/{name}.md").read_text()
 
 
-@pytest.mark.parametrize(
-    ("study", "page", "heading", "digits"),
-    [
-        ("tatoeba", "README.md", "| Tatoeba DE→EN", 1),
-        ("tatoeba", "docs/student.md", "| German to English, 2,125", 2),
-        ("student", "docs/student.md", "| German to English, test_2016_flickr", 2),
-    ],
-)
-def test_a_students_table_in_the_docs_is_its_studys(study, page, heading, digits):
-    table = pd.read_csv(REFERENCE / study / "tables/table-student.csv", index_col="model")
-    printed = (ROOT / page).read_text().partition(heading)[2].partition("\n\n")[0]
-    row = r"^\| \**(.+?)(?:\*\*.*?)? \| (\d+\.\d+) \| (\d+\.\d+) \|"
-    rows = re.findall(row, printed, re.M)
+def test_the_students_table_in_the_docs_is_its_studys():
+    table = pd.read_csv(REFERENCE / "student/tables/table-student.csv", index_col="model")
+    rows = scores_printed("docs/student.md", "| German to English, test_2016_flickr")
     assert len(rows) >= 4
-    for model, *shown in rows:
-        assert shown == [f"{value:.{digits}f}" for value in table.loc[model, ["sacrebleu", "chrf"]]]
+    for model, shown in rows.items():
+        assert shown == [f"{value:.2f}" for value in table.loc[model, ["sacrebleu", "chrf"]]]
 
 
 def test_the_ted_studys_gain_in_the_docs_is_its_tables():

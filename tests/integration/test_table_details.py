@@ -68,7 +68,7 @@ def test_without_a_transformer_no_note_speaks_of_one(tmp_path):
 
 
 def test_a_speed_figures_csv_has_the_batch_size_that_was_timed():
-    study = ROOT / "results/reference/tatoeba"
+    study = ROOT / "results/reference/student"
     (timing,) = map(read_json, study.glob("scores/timing/*.json"))
     points = pd.read_csv(study / "figures/speed-student.csv")
     timed = [entry["batch"] for kind in ("latencies", "batched") for entry in timing[kind]]

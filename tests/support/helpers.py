@@ -102,6 +102,13 @@ def example(language, number=0, page=ROOT / "docs/extending.md"):
     return dedent(blocks[number])
 
 
+def scores_printed(page, heading):
+    """The sacreBLEU and chrF of each model in the docs' table that starts with this heading."""
+    table = (ROOT / page).read_text().partition(heading)[2].partition("\n\n")[0]
+    rows = re.findall(r"^\| \**(.+?)\** \| (\d+\.\d+) \| (\d+\.\d+) \|", table, re.M)
+    return {model: scores for model, *scores in rows}
+
+
 def make_model_folder(scratch, subwords, base_model="glat", **network):
     torch.manual_seed(0)
     run = nat_run(base_model, max_length_offset=2, **network)
