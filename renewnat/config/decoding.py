@@ -125,3 +125,8 @@ class DecodingSettings(Settings):
         except RenewNATError as error:
             raise ValueError(f"searches.{name}: {error}") from None
         return self
+
+
+def listed(settings: dict[str, Any]) -> list[str]:
+    """As a card or a table shows them. A switch that is on needs no value."""
+    return [key if value is True else f"{key} {value}" for key, value in settings.items()]

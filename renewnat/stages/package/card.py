@@ -5,7 +5,7 @@ from typing import Any
 
 from tabulate import tabulate
 
-from renewnat.config.decoding import Decoding
+from renewnat.config.decoding import Decoding, listed
 from renewnat.config.methods import BASE_MODELS
 from renewnat.config.plugins import base_model_origin
 from renewnat.config.pretrained import Pretrained
@@ -91,7 +91,7 @@ def _scores(record: Record) -> list[str]:
 def _described(decoding: Decoding) -> str:
     settings = {"engine": decoding.engine} | decoding.given() | decoding.search
     settings.pop("search", None)
-    return ", ".join(key if value is True else f"{key} {value}" for key, value in settings.items())
+    return ", ".join(listed(settings))
 
 
 def _under_noise(noise: dict[str, NoiseScores]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from renewnat.config import sweeps
 from renewnat.config.comparisons import TIMED_COLUMNS
+from renewnat.config.decoding import listed
 from renewnat.config.manifest import Row
 from renewnat.stages.evaluate.significance import LEVEL, RESAMPLES
 from renewnat.stages.report.results import Results, direction_label
@@ -108,7 +109,7 @@ def decoding_in_words(results: Results, artifact: str, row: Row) -> str:
         words.append(f"beam {given['beam']}" if given["beam"] > 1 else "greedy")
     given.pop("beam", None)
     given |= given.pop("search", {}) | given.pop("rule_options", {})
-    return ", ".join([*words, *(f"{key} {value}" for key, value in given.items())]) or "plain"
+    return ", ".join([*words, *listed(given)]) or "plain"
 
 
 def decodings_differ(results: Results, artifact: str) -> bool:
