@@ -116,7 +116,8 @@ def _load(file: Path) -> Plugin:
     try:
         source = read.read_bytes()
     except OSError as error:
-        raise RenewNATError(f"Cannot read the plug-in {file}: {error.strerror}.") from None
+        problem = f"Cannot read the plug-in {file.absolute()}: {error.strerror}."
+        raise RenewNATError(problem) from None
     if name in LOADED and LOADED[name].source == source:
         return LOADED[name]
     unload(name)

@@ -131,7 +131,11 @@ def _pulled_in_by(study: Study) -> dict[str, list[str]]:
 
 
 def _duration(hours_: float) -> str:
-    return f"{hours_ / 24:,.1f} days" if hours_ > 48 else f"{hours_:,.1f} hours"
+    if hours_ > 48:
+        return f"{hours_ / 24:,.1f} days"
+    if hours_ > 1:
+        return f"{hours_:,.1f} hours"
+    return f"{hours_ * 60:.1f} minutes"
 
 
 def _on_gpus(study: Study, costs: dict[str, hours.Cost], is_guessed: bool) -> str:
@@ -142,21 +146,24 @@ def _on_gpus(study: Study, costs: dict[str, hours.Cost], is_guessed: bool) -> st
         seats = total * gpus.jobs_each
     site = f"{total} GPUs" if total else "any number of GPUs"
     clock = _duration(hours.hours_on_the_clock(study, costs, seats))
+    widest = min(gpus.per_job, total or gpus.per_job)
     line = (
         f"On GPUs, training takes roughly {sum(cost.hours for cost in costs.values()):,.1f} GPU "
-        f"hours: at least {clock} on {site}, with up to {gpus.per_job} a run."
+        f"hours: at least {clock} on {site}, with up to {widest} a run."
     )
+    if widest > 1:
+        line += " More GPUs a run take more GPU hours, because all of them wait between updates."
     if is_guessed and not all(cost.is_measured for cost in costs.values()):
-        line += f" Until a run is rehearsed, that guesses {FLOPS['gpu'] / 1e12:g} TFLOPS a GPU."
+        line += f" Until you rehearse, this assumes {FLOPS['gpu'] / 1e12:g} TFLOPS a GPU."
     return line
 
 
 def _on_cores(study: Study, costs: dict[str, hours.Cost], cores: int) -> str:
     clock = _duration(hours.hours_on_the_clock(study, costs, cores))
-    total = sum(cost.hours for cost in costs.values())
+    total = _duration(sum(cost.hours for cost in costs.values()))
     return (
-        f"On this machine, training takes roughly {total:,.1f} hours of one core: at least {clock} "
-        f"on {cores}."
+        f"On this machine, training takes roughly {total} on one core, and at least {clock} "
+        f"with --cores {cores}."
     )
 
 
@@ -174,7 +181,7 @@ def plan(study: Study, targets: Sequence[str], cores: int, has_profile: bool = F
         unit, times = "GPU hours left", [_on_gpus(study, costs, not is_here)]
     else:
         costs = {run.id: hours.on_cores(study, run, left[run.id], cores) for run in unfinished}
-        unit, times = "Hours left", [_on_cores(study, costs, cores)]
+        unit, times = "Core hours left", [_on_cores(study, costs, cores)]
         if config.device == "auto" and sum(cost.hours for cost in costs.values()) > DAY * cores:
             guessed = {r.id: hours.guessed_on_gpus(study, r, left[r.id]) for r in unfinished}
             times.append(_on_gpus(study, guessed, is_guessed=True))
@@ -187,6 +194,7 @@ def plan(study: Study, targets: Sequence[str], cores: int, has_profile: bool = F
             f"The sweeps {', '.join(undecided)} have no winner yet, so the first candidate of each "
             "stands in for it."
         )
+    times.append("These times leave out validation, distillation and decoding.")
 
     rows, pulling = [], _pulled_in_by(study)
     for run in runs:

@@ -1,5 +1,6 @@
 """The link from work/ to `cluster.scratch`."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -20,7 +21,7 @@ def scratch_linked(scratch: Path | None) -> Iterator[None]:
     if not is_new and link.resolve() != scratch:
         raise RenewNATError(
             f"cluster.scratch: {WORK}/ is there already. Move its content to {scratch}, "
-            "and remove it."
+            f"remove it, and link it: ln -s {shlex.quote(str(scratch))} {WORK}"
         )
     made = [folder for folder in (scratch, *scratch.parents) if not folder.exists()]
     scratch.mkdir(parents=True, exist_ok=True)

@@ -173,7 +173,7 @@ def test_work_links_to_the_scratch_folder_and_never_hides_earlier_work(tmp_path,
     monkeypatch.chdir(tmp_path)
     with scratch_linked(tmp_path / "a b"), scratch_linked(tmp_path / "a b"):
         assert (tmp_path / "work").resolve() == tmp_path / "a b"
-        refused = pytest.raises(RenewNATError, match="work/ is there already")
+        refused = pytest.raises(RenewNATError, match=r"is there already.* ln -s .*other work$")
         with refused, scratch_linked(tmp_path / "other"):
             pass
     assert not any(tmp_path.iterdir())  # no workflow has started

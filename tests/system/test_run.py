@@ -113,7 +113,7 @@ def test_plan_takes_targets_and_estimates_hours():
 
     output = planned("results/demo/models/generated.de-en.glat.N6.seed1")
     assert re.findall(r"^generated\.de-en\.(\S+)", output, re.M) == ["teacher", "glat.N6.seed1"]
-    assert planned("--cores", "3").rstrip().endswith("hours on 3.")
+    assert re.search(r"at least [\d.]+ minutes with --cores 3\.", planned("--cores", "3"))
     assert ".raw." in (raw := planned("results/demo/tables/table5.md")) and "teacher" not in raw
     hours = re.search(
         r"roughly ([\d,]+)", planned("--configfile=configs/wmt16.yaml", "-C=device=cuda")

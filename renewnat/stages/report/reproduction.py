@@ -117,7 +117,7 @@ def reproduction(results: Results) -> Reproduction | None:
         return Reproduction("undecided", f"{counts} {missing} more lack a run's scores.", checks)
     gains = [check.measured for check in checks if check.kind == "gain" and check.measured]
     if gains and median(gain.high - gain.value for gain in gains) > WIDEST:
-        reason = f"{counts} But most gains are uncertain by over {WIDEST:g} BLEU: add seeds."
+        reason = f"{counts} But most gains' intervals are wider than ±{WIDEST:g} BLEU: add seeds."
         return Reproduction("undecided", reason, checks)
     if misses:
         counts += " Chance explains the others."

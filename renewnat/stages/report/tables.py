@@ -57,7 +57,7 @@ def _title_and_metrics(results: Results, artifact: str) -> tuple[str, list[str]]
         title, metrics = TABLES[artifact]
     else:
         name = artifact.removeprefix("table-")
-        usual = TABLES[like][0].partition(": ")[2] if like else name
+        usual = TABLES[like][0].partition(": ")[2] if like else "its rows compared"
         title = f"Table {name}: {results.config['tables'][name]['title'] or usual}"
         metrics = [*QUALITY, "repetition"]
     if like and results.ablates_on_raw_text(like):
