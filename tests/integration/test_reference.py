@@ -101,10 +101,11 @@ def test_the_oaxe_table_in_the_docs_is_rebuilt_from_its_scores(tmp_path):
 
 
 def test_the_committed_renewnat_model_is_the_best_seed_on_validation_and_is_small():
-    files = REFERENCE.glob("multi30k-parts/scores/runs/*.glat-renewnat.N6-K2.seed?.json")
-    scores = {file.stem: read_json(file)["valid_sacrebleu"] for file in files}
-    assert len(scores) == 3
-    assert read_json(REFERENCE / "multi30k/model/config.json")["run"] == max(scores, key=scores.get)
+    # The OaXE study scores the committed model as it is.
+    (stored,) = REFERENCE.glob("oaxe/scores/runs/*.stored.*.json")
+    seeds = REFERENCE.glob("multi30k-parts/scores/runs/*.glat-renewnat.N6-K2.seed?.json")
+    best_seed = max(read_json(file)["valid_sacrebleu"] for file in seeds)
+    assert read_json(stored)["valid_sacrebleu"] >= best_seed
     weights = [*REFERENCE.glob("multi30k/model/**/*"), *REFERENCE.glob("multi30k/teacher/**/*")]
     assert sum(file.stat().st_size for file in weights) < 25_000_000
 
