@@ -61,6 +61,11 @@ def test_explain_shows_the_decoding_that_is_printed(model_folder, options):
     command = "translate", model_folder, "--engine=native", "--alpha=1", *options
     lines = b"Ein Hund rennt.\nDie Frau kauft den Ball.\n"
     plain, result = renewnat(*command, stdin=lines), renewnat(*command, "--explain", stdin=lines)
+    assert result.stdout == plain.stdout and plain.stdout.count(b"\n") == 2
+
+    # The text rules would drop the half characters that random weights write.
+    command += ("--no-split-sentences",)
+    plain, result = renewnat(*command, stdin=lines), renewnat(*command, "--explain", stdin=lines)
     rows = [row.split()[1:] for row in result.stderr.decode().splitlines() if row[:7] == "renewed"]
     shown = [*map(Translator.load(model_folder, "native").segmenter.join, rows)]
     assert shown == result.stdout.decode().splitlines() == plain.stdout.decode().splitlines()
