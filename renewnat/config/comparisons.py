@@ -55,6 +55,14 @@ class Variant(Overrides):
         return self.checked(with_values(self.model_dump(exclude={"sweep"}), values), key)
 
     @property
+    def sweeps_decoding(self) -> bool:
+        return any(key.startswith("decoding.") for key in self.sweep)
+
+    @property
+    def changes_decoding(self) -> bool:
+        return self.sweeps_decoding or bool(self.decoding.given())
+
+    @property
     def changes_training(self) -> bool:
         swept = any(not key.startswith("decoding.") for key in self.sweep)
         changes = self.network, self.training, self.settings, self.vocabulary, self.raw is not None

@@ -67,6 +67,12 @@ class Decoding(Settings):
             changes["rule_options"] = stored.rule_options | self.rule_options
         return stored.but(**changes)
 
+    def marked(self, label: str) -> str:
+        """An oracle's score must not pass for a real system's."""
+        if self.length == "oracle" and "oracle" not in label.lower():
+            return f"{label} (oracle length)"
+        return label
+
     def made_rule(self) -> Any:
         """The decoding rule with its options, or None."""
         if not self.rule:
@@ -75,7 +81,10 @@ class Decoding(Settings):
             return None
         if self.rule not in DECODING_RULES:
             fix = choices(self.rule, DECODING_RULES)
-            raise RenewNATError(f"No loaded plug-in has the rule {self.rule!r}: {fix}")
+            raise RenewNATError(
+                f"No loaded plug-in has the rule {self.rule!r}. If it is yours, give its file with "
+                f"--plugin or under `plugins`. If not, {fix}"
+            )
         kind = resolve_name(DECODING_RULES[self.rule].rule)
         return kind.checked(self.rule_options, "rule_options", one_line=True)
 
@@ -83,7 +92,8 @@ class Decoding(Settings):
         rule = self.made_rule()
         if rule and rule.chooses_masks and not can_renew:
             raise RenewNATError(
-                f"The rule {self.rule} chooses which tokens to renew, and this model renews none."
+                f"The rule {self.rule} chooses which tokens to renew, and this model renews none. "
+                "It needs layers that renew, and 1 pass or more."
             )
 
     @property

@@ -278,11 +278,12 @@ class Config(Plugins):
             raise ValueError("rehearsal: give sample too, as configs/rehearsal.yaml does")
         if self.sample_held_out and not self.sample:
             raise ValueError("sample_held_out: give sample too, as configs/trial.yaml does")
-        if self.distilled and self.decoding.ranker == "teacher":
+        if self.distilled.keys() - self.pretrained.keys() and self.decoding.ranker == "teacher":
             raise ValueError("decoding.ranker: with distilled text there is no teacher: use model")
         cannot_rank = not all(teacher.is_checkpoint for teacher in self.pretrained.values())
         if cannot_rank and self.decoding.ranker == "teacher":
             raise ValueError("decoding.ranker: a pretrained teacher has other subwords: use model")
-        if both := sorted(self.distilled.keys() & self.pretrained.keys()):
-            raise ValueError(f"{both[0]} is under both distilled and pretrained: leave one out")
+        for name, teacher in self.pretrained.items():
+            if name in self.distilled and not teacher.is_checkpoint:  # it could only distil
+                raise ValueError(f"{name} is under both distilled and pretrained: leave one out")
         return self

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
@@ -29,6 +30,8 @@ from renewnat.model.objectives import draft_losses, losses, mlm_example
 from renewnat.model.renewnat import RenewNAT, build
 from renewnat.model.torch_engine import TorchEngine
 from renewnat.runtime.algorithm import decode
+from renewnat.runtime.rule import Rule
+from renewnat.runtime.search import Hypothesis
 from renewnat.text.vocabulary import FIRST_WORD, MASK, PAD
 
 WORDS = 40
@@ -198,6 +201,25 @@ def example(subject: Subject) -> None:
     _require((counted >= 0).all(), "a position's loss has a negative weight.")
 
 
+def interface(subject: Subject) -> None:
+    """Of a decoding rule."""
+    rule = subject.decoding.made_rule()
+    rewrites = type(rule).rewrite is not Rule.rewrite
+    _require(rule.chooses_masks or rewrites, "it does nothing: define `mask` or `rewrite`.")
+    sources = [_batch(length)[0].tolist() for length in (5, 1, 12, 8)]
+    draft = decode(TorchEngine(subject.model.eval()), sources, Decoding()).draft
+    masked = rule.mask(draft, draft.valid)
+    is_mask = isinstance(masked, np.ndarray) and masked.dtype == bool
+    _require(
+        is_mask and masked.shape == draft.tokens.shape,
+        "`mask` must return a NumPy array of booleans, in the shape of draft.tokens.",
+    )
+    _require(
+        isinstance(rule.rewrite(draft), Hypothesis),
+        "`rewrite` must return final._replace(tokens=...).",
+    )
+
+
 def translations(subject: Subject) -> None:
     """Of a decoding rule."""
     sources = [_batch(length)[0].tolist() for length in (5, 1, 12, 8)]
@@ -251,7 +273,7 @@ def of_loss(name: str) -> Iterator[Outcome]:
 
 
 def of_rule(name: str) -> Iterator[Outcome]:
-    for tried in (translations, batching):
+    for tried in (interface, translations, batching):
         yield Outcome(name, tried.__name__, _fault(tried, "glat", rule=name))
 
 

@@ -17,7 +17,7 @@ def table1(grid: Grid, direction: Direction) -> Iterator[Row]:
     decoding = grid.config.decoding
     ranker = ", ranked by the teacher" if decoding.ranker == "teacher" else ""
     npd = f" w/ NPD (m={decoding.length_beam}{ranker})"
-    if direction.name not in grid.config.distilled:
+    if direction.name in grid.config.pretrained or direction.name not in grid.config.distilled:
         yield from named_rows(grid, direction, "teacher")
     if grid.config.train_baseline:
         yield usual_row(grid, BASELINE, grid.baseline(direction))

@@ -21,7 +21,6 @@ from renewnat.study import layout
 from renewnat.study.folders import record_of
 from renewnat.study.publishing import INSIDE, is_published
 from renewnat.study.results import ResultFiles
-from renewnat.study.systems import deployed_systems
 
 
 class Edition:
@@ -100,7 +99,7 @@ class Edition:
                 continue
             deployed = self.results.deployed(run.name).path
             links[INSIDE.scores("models", run.name)] = deployed / FOLDER_SCORES
-            for system in deployed_systems(self.study.grid, run):
+            for system in self.study.deployed_systems_of(run):
                 links[INSIDE.translations(run.name) / f"{system}.txt"] = deployed / f"{system}.txt"
         return links
 

@@ -23,7 +23,7 @@ from renewnat.files import read_json
 from renewnat.stages.package.card import with_teacher
 from renewnat.study import layout
 from renewnat.study.study import Study
-from renewnat.study.systems import deployed_systems, ranking_teacher
+from renewnat.study.systems import ranking_teacher
 
 DECODING = REVISIONS["decoding"]
 SCORING = DECODING, REVISIONS["scoring"]
@@ -150,15 +150,16 @@ class ResultFiles:
     def deployed(self, name: str) -> Result:
         """The scores of its model folder's ways of decoding."""
         run = self._run(name)
-        settings = {"trained": self.trained(run, deployed_systems(self.study.grid, run))}
+        settings = {"trained": self.trained(run, self.study.deployed_systems_of(run))}
         choices = self.choices(self.study.sweeps_of(name))
         return self._result(self._files(name).deployed, settings, choices, SCORING)
 
     def model(self, name: str) -> Result:
         run = self._run(name)
         credit = self.config.credits.get(run.direction.corpus)
-        if run.distilled and (teacher := self.config.pretrained.get(run.direction.name)):
-            credit = with_teacher(credit, teacher)
+        teacher = self.study.texts.datasets[run.dataset_id].teacher
+        if isinstance(teacher, PretrainedRun):
+            credit = with_teacher(credit, teacher.pretrained)
         settings: dict[str, Any] = {
             "trained": self.trained(run, {}),
             "beam": self.config.decoding.beam,

@@ -30,9 +30,9 @@ def runs_of(study: Study, row: str) -> list[Run]:
     config, rows = study.config, [each for rows in study.artifacts.values() for each in rows]
     names: list[str] = []
     variant = config.variants.get(row)
-    if variant and variant.like and variant.decoding.rule and not variant.changes_training:
+    if variant and variant.like and variant.changes_decoding and not variant.changes_training:
         raise RenewNATError(
-            f"{row} only decodes {variant.like} with a rule, so it has nothing to train. To "
+            f"{row} only decodes {variant.like} in another way, so it has nothing to train. To "
             "translate again, use `renewnat run --forcerun decode_nat decode_transformer validate`."
         )
     if row in (*config.models(), *config.variants):

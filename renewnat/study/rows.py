@@ -100,9 +100,7 @@ def _trained_row(grid: Grid, direction: Direction, name: str, tried: Tried) -> R
     else:
         seeded = grid.seeded(direction, recipe)
         runs = renewing_runs(grid, seeded) if name.endswith("+renewnat") else seeded
-    if decoding.length == "oracle" and "oracle" not in label.lower():
-        label += " (oracle length)"
-    row = usual_row(grid, label, runs)
+    row = usual_row(grid, decoding.marked(label), runs)
     is_own = bool(recipe.variant or decoding.given().keys() - PAPERS_DECODING)
     if row.base_model and row.layers:
         usual = Recipe.of(grid.preset(direction).nat, row.base_model).network
@@ -112,7 +110,9 @@ def _trained_row(grid: Grid, direction: Direction, name: str, tried: Tried) -> R
         f"{each}.{direction.name}.{sweeps.short_hash(values)}" for each, values in tried.items()
     ]
     variant = grid.config.variants.get(name)
-    row = row.but(is_own=is_own, when=when, latex_label=variant and variant.latex_label)
+    row = row.but(is_own=is_own, when=when)
+    if variant and variant.latex_label:
+        row = row.but(latex_label=decoding.marked(variant.latex_label))
     if not decoding.given():
         return row
     try:

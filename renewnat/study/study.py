@@ -26,7 +26,7 @@ from renewnat.stages.evaluate.records import SCORES_FORMAT_VERSION
 from renewnat.study import layout
 from renewnat.study.artifacts import ARTIFACTS, own_table
 from renewnat.study.grid import Grid
-from renewnat.study.systems import transformer_systems, usual_systems
+from renewnat.study.systems import deployed_systems, transformer_systems, usual_systems
 
 PRETRAINED_SIZE = 10**8  # a guess at its parameters, from which a cluster's requests follow
 AUTOMATIC_SIZE = 16_000  # the same for a vocabulary whose size follows its corpus
@@ -200,11 +200,20 @@ class Study:
     def systems_of(self, run: AnyRun) -> dict[str, Decoding]:
         """All that translate the test set."""
         rows = (row for row in self.rows_on("test") if run.name in row.runs)
-        systems = usual_systems(self.grid, run)
-        candidates = (row for each in self.undecided.sweeps.values() for row in each)
-        if any(row.is_variant and run.name in row.runs for row in candidates):
-            systems = dict([*systems.items()][:1])  # NPD or the draft may be a candidate that lost
-        return systems | {row.system: row.decoding for row in rows}
+        usual = {} if self._sweeps_the_decoding_of(run) else usual_systems(self.grid, run)
+        return usual | {row.system: row.decoding for row in rows}
+
+    def deployed_systems_of(self, run: Run) -> dict[str, Decoding]:
+        return {} if self._sweeps_the_decoding_of(run) else deployed_systems(self.grid, run)
+
+    def _sweeps_the_decoding_of(self, run: AnyRun) -> bool:
+        """Then only its rows translate the test set: any other way may be a candidate that lost."""
+        for name, candidates in self.undecided.sweeps.items():
+            if self.config.variants[candidates[0].key or ""].sweeps_decoding:
+                for row in (*self.undecided.rows_on("test"), *candidates):
+                    if run.name in row.runs and name in map(sweeps.sweep_of, row.when):
+                        return True
+        return False
 
     def valid_systems_of(self, run: AnyRun) -> dict[str, Decoding]:
         """They include those of rows that lose, so that no sweep waits for its own result."""

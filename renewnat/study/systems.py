@@ -11,9 +11,12 @@ from renewnat.study.grid import Grid
 def ranking_teacher(grid: Grid, run: Run) -> AnyRun | None:
     """It can rank a student's candidates if they share a vocabulary."""
     dataset = grid.texts.datasets[run.dataset_id]
-    if not dataset.teacher or has_own_subwords(dataset.teacher) or dataset.vocabulary:
+    teacher = dataset.teacher
+    if dataset.parts and run.direction.name in grid.config.pretrained:
+        teacher = grid.teacher(run.direction)  # also if the user gave the distilled text
+    if not teacher or has_own_subwords(teacher) or dataset.vocabulary:
         return None
-    return dataset.teacher
+    return teacher
 
 
 def transformer_systems(sweeps: DecodingSettings) -> dict[str, Decoding]:
@@ -59,9 +62,13 @@ def check(grid: Grid, run: AnyRun, decoding: Decoding) -> None:
     """Refuses, before any training, a way of decoding that the run will not follow."""
     if isinstance(run, PretrainedRun):
         engine = usual_systems(grid, run)["beam"].engine
-        if decoding.given().items() - {("beam", decoding.beam), ("engine", engine)}:
-            raise RenewNATError(f"A pretrained teacher runs on {engine}, and takes only a beam.")
-        return None
+        allowed, takes = {"beam", "engine"}, "a beam"
+        if run.pretrained.is_checkpoint:
+            allowed, takes = allowed | {"rule", "rule_options"}, "a beam and a rule"
+        given = decoding.given()
+        if given.keys() - allowed or given.get("engine", engine) != engine:
+            raise RenewNATError(f"A pretrained teacher runs on {engine}, and takes only {takes}.")
+        return decoding.check_rule(can_renew=False)
     if decoding.protect:
         run.direction.text.check_protecting()
     if run.role != "nat":

@@ -129,7 +129,15 @@ def test_a_parent_that_is_a_row_only_on_validation_is_not_tested():
     assert study.tested() == ["generated.de-en.teacher", "generated.de-en.glat.N2.child.seed1"]
 
 
-def test_retrain_refuses_a_row_that_only_has_a_decoding_rule():
-    ruled = "variants: {ruled: {like: glat, decoding: {rule: remove_repeats}}}"
+@pytest.mark.parametrize(
+    "change",
+    [
+        "decoding: {rule: remove_repeats}",
+        "decoding: {length: oracle}",
+        "sweep: {decoding.length_beam: [1, 5]}",
+    ],
+)
+def test_retrain_refuses_a_row_that_only_decodes_in_another_way(change):
+    ruled = f"variants: {{ruled: {{like: glat, {change}}}}}"
     with pytest.raises(RenewNATError, match="has nothing to train"):
         retrain.runs_of(study_with(ruled), "ruled")

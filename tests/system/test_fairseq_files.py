@@ -130,6 +130,26 @@ def test_codes_are_needed_only_for_raw_text_and_adding_them_trains_nothing(taugh
     assert done.returncode == 0 and done.stdout.strip() and b"@@ " not in done.stdout
 
 
+def test_beside_distilled_text_a_checkpoint_ranks_takes_a_rule_and_distils_nothing(
+    taught, tmp_path
+):
+    copy = Workflow(shutil.copytree(taught.folder, tmp_path / "copy", symlinks=True), CHECK[0])
+    more = """
+distilled: {theirs.de-en: {data_bin: data-bin}}
+variants:
+  ruled: {like: teacher, decoding: {rule: remove_repeats}}
+  ranked: {like: glat, decoding: {length_beam: 3, ranker: teacher}}
+tables: {own: {rows: [teacher, ruled, ranked], baseline: teacher}}
+"""
+    result = copy.run("table-own", overlay=STUDY + more)
+    assert result.returncode == 0 and "rule distill_shard" not in result.stdout, result.stdout
+    table = pd.read_csv(copy.results / "tables/table-own.csv", index_col="model")
+    assert table["sacrebleu"].notna().all() and table["repetition"]["ruled"] == 0
+    assert (
+        read_json(copy.results / "scores/runs/theirs.de-en.glat.N2.seed1.json")["teacher"] is None
+    )
+
+
 def test_a_data_bin_is_also_distilled_text(theirs, tmp_path):
     shutil.copytree(theirs / "data-bin", tmp_path / "data-bin")
     study = STUDY.partition("pretrained:")[0] + "distilled: {theirs.de-en: {data_bin: data-bin}}\n"

@@ -72,6 +72,30 @@ def test_a_candidate_that_lost_gets_no_other_seed_and_never_meets_the_test_set(s
     assert refused.returncode and "lost a sweep" in refused.stdout
 
 
+def test_a_default_decoding_that_may_have_lost_never_meets_the_test_set(quick_study, tmp_path):
+    study = quick.Quick(shutil.copytree(quick_study.folder, tmp_path / "copy", symlinks=True))
+    for results in study.folder.glob("work/runs/*/results/*"):
+        if results.name.startswith(("translations-", "deployed-")):
+            shutil.rmtree(results)
+    study.succeeds(
+        overlay="""
+variants:
+  npd: {like: glat+renewnat, sweep: {decoding.length_beam: [1, 5]}}
+  beam: {like: teacher, sweep: {decoding.beam: [1, 4]}}
+  gold: {like: npd, label: Gold, latex_label: Gold, decoding: {length: oracle, length_beam: 1}}
+tables: {both: {rows: [beam, npd, gold], baseline: beam}}
+"""
+    )
+    written = [*study.folder.glob("work/runs/*/results/translations-*/*.txt")]
+    written += study.folder.glob("work/runs/*/results/deployed-*/*.txt")
+    assert sorted(file.stem.split("-")[1] for file in written) == ["beam", "gold", "npd"]
+    card = (study.results / "models" / quick.STUDENT / "README.md").read_text()
+    assert "`variant-npd-" in card and "`torch`" not in card
+    tested = pd.read_csv(study.results / "tables/summary.csv").dropna(subset="sacrebleu")
+    assert len(tested) == 3 and tested["system"].str.endswith("(oracle length)").sum() == 1
+    assert "Gold (oracle length)" in (study.results / "tables/table-both.tex").read_text()
+
+
 def test_the_summary_has_validation_scores_and_no_test_score_of_a_loser(swept):
     summary = pd.read_csv(swept.results / "tables/summary.csv")
     (loser,) = swept.candidates.query("variant == 'rate' and not chosen")["run"]

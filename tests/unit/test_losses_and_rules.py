@@ -181,8 +181,12 @@ BASE_MODELS["truncated"] = BaseModel("Truncated", objective="idea:truncated")
         ),
         ("my_loss.py", LOSS.replace("return ", "return same  # "), "gradients", "single number"),
         ("my_rule.py", RULE.replace("unsure.copy()", "unsure[::-1].copy()"), "batching", "others"),
+        ("my_rule.py", RULE.replace("def mask", "def masks"), "interface", "does nothing"),
+        ("my_rule.py", RULE.replace("return masked", "return masked * 1"), "interface", "booleans"),
+        ("my_rule.py", RULE.replace("return masked", "pass"), "interface", "booleans"),
+        ("my_rule.py", RULE + "RenewRepeats.rewrite = lambda *_: None\n", "interface", "_replace"),
     ],
-    ids=["no gradient", "not one number", "mixes sentences"],
+    ids=["no gradient", "not one number", "mixes sentences", "misspelt", "ints", "none", "no text"],
 )
 def test_the_checks_find_the_usual_faults(name, code, failing, message):
     Path(name).write_text(code)

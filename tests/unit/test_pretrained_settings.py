@@ -76,6 +76,8 @@ def test_a_teachers_revision_or_files_enter_its_students_ids(tmp_path):
         ("decoding: {ranker: teacher}", "has other subwords"),
         ("variants: {v: {parent: teacher}}", "only the decoding can change"),
         ("variants: {v: {like: teacher, decoding: {shortlist: true}}}", "takes only a beam"),
+        ("variants: {v: {like: teacher, decoding: {rule: remove_repeats}}}", "takes only a beam"),
+        ("distilled: {generated.de-en: {source: a, target: b, tokenized: false}}", "under both"),
         ("corpora: {own: {languages: [de, en], monolingual: {de: a}}}", "give valid and test"),
     ],
 )

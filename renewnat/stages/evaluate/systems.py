@@ -165,7 +165,7 @@ def translate_test_set(
         for folder, pairs in others.items():
             write_lines(folder / f"{name}.txt", (line for line, _ in system(*pairs)))
     found: Iterator[Any] = iter(())
-    if trained.run.renews:
+    if trained.run.renews and Decoding() in trained.systems.values():
         found = _examples(
             open_translator(trained, Decoding(), device, threads), sources, references
         )

@@ -86,8 +86,9 @@ def _rows(results: Results, split: Split) -> Iterator[dict[str, Any]]:
             own = Decoding(**measured["decoding"])
             row = Row(label=system, direction=direction, runs=(name,), decoding=own, system=system)
             is_test = split == "test"
+            label = _model(results, name, run) + DECODINGS.get(system, f", {system}")
             yield {
-                "system": _model(results, name, run) + DECODINGS.get(system, f", {system}"),
+                "system": own.marked(label),
                 "direction": direction,
                 "generated_corpus": results.generated(direction),
                 "family": FAMILIES[run["role"]],
