@@ -61,7 +61,7 @@ def runs(results: Results) -> Table:
         notes.append(f"{uncounted} of the runs began before RenewNAT recorded hours.")
     columns = ["Run", "Hardware", "Updates", *HOURS.values()]
     return Table(
-        "Account: the hours and the hardware of each training.",
+        "Cost: the hours and the hardware of each training.",
         pd.DataFrame(lines, columns=columns).fillna("-"),
         notes,
         pd.DataFrame(records, columns=["run", "hardware", "updates", *HOURS]),
@@ -85,7 +85,7 @@ def jobs(results: Results) -> Table:
         notes = [REHEARSAL, *notes, *_advice(results)]
     records = [{"rule": rule} | kind.model_dump() for rule, kind in kinds]
     return Table(
-        "Account: the time and the peak memory of each kind of job.",
+        "Cost: the time and the peak memory of each kind of job.",
         pd.DataFrame(lines, columns=["Rule", "Jobs", "Time", "The longest", "Peak GB"]),
         notes if kinds else ["No job of this study has left an account."],
         pd.DataFrame(records, columns=["rule", *Kind.model_fields]),

@@ -137,7 +137,7 @@ def _directions(rows: Rows) -> list[str]:
 
 def _on_metrics(results: Results, rows: Rows, metrics: list[str], base: str) -> Iterator[str]:
     if any(results.generated(row.direction) for row in rows):
-        yield "Scores on a generated corpus check the pipeline, not the method."
+        yield "A generated corpus checks the pipeline, not the method."
     if "gain" in metrics:
         yield f"The gain is in BLEU over {base}, with its 95% interval."
     if {"tokenized_bleu", "gain"} & set(metrics):
