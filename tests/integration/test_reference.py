@@ -119,3 +119,20 @@ def test_the_committed_parts_are_runs_of_todays_config_and_the_docs_give_their_s
     page = (ROOT / "docs/results.md").read_text()
     for systems in (run["systems"] for run in runs if run["run"]["role"] == "nat"):
         assert f"| {systems['torch']['bleu']:.2f} | {systems['torch-npd']['bleu']:.2f} |" in page
+
+
+def test_the_readme_and_the_committed_table_give_the_means_of_the_parts(tmp_path):
+    parts = REFERENCE / "multi30k-parts"
+    shutil.copytree(parts / "scores", tmp_path / "scores")
+    build.write(tmp_path, "table1")
+    build.write(tmp_path, "table4")
+    for file in parts.glob("tables/*"):
+        assert rows_of(tmp_path / "tables" / file.name) == rows_of(file)
+    table = pd.read_csv(tmp_path / "tables/table1.csv", index_col="model")
+    readme = (ROOT / "README.md").read_text()
+    for model in "GLAT", "GLAT + RenewNAT":
+        plain, npd = table.loc[[model, f"{model} w/ NPD (m=5)"], "sacrebleu"]
+        assert f"| {model} | 2 | {plain:.2f} | {npd:.2f} |" in readme
+    for model in "GLAT + RenewNAT", "GLAT + RenewNAT w/ NPD (m=5)":
+        gain, low, high = table.loc[model, ["gain", "gain_low", "gain_high"]]
+        assert f"{gain:+.2f} [{low:+.2f}, {high:+.2f}]" in (ROOT / "docs/results.md").read_text()
