@@ -118,7 +118,14 @@ def test_the_docs_loss_and_rule_train_only_the_baseline_and_a_short_second_stage
         assert len(code.splitlines()) < 30
     (folder / "second.yaml").write_text(example("yml", 1))
     checking, running = (line.split()[1:] for line in example("text").splitlines())
-    assert renewnat(*checking).stdout.count(": ok") == 5
+    assert renewnat(*checking).stdout.splitlines() == [
+        "no_repeats: gradients: ok",
+        "no_repeats: devices: ok",
+        "no_repeats: seeding: ok",
+        "renew_repeats: interface: ok",
+        "renew_repeats: translations: ok",
+        "renew_repeats: batching: ok",
+    ]
     renewnat(*running)
 
     records = [read_json(file) for file in folder.glob("work/runs/*/trained.json")]
