@@ -104,8 +104,9 @@ def test_the_committed_renewnat_model_is_the_best_seed_on_validation_and_is_smal
     # The OaXE study scores the committed model as it is.
     (stored,) = REFERENCE.glob("oaxe/scores/runs/*.stored.*.json")
     seeds = REFERENCE.glob("multi30k-parts/scores/runs/*.glat-renewnat.N6-K2.seed?.json")
-    best_seed = max(read_json(file)["valid_sacrebleu"] for file in seeds)
-    assert read_json(stored)["valid_sacrebleu"] >= best_seed
+    scores = [read_json(file)["valid_sacrebleu"] for file in seeds]
+    assert len(scores) == 3
+    assert read_json(stored)["valid_sacrebleu"] == max(scores)
     weights = [*REFERENCE.glob("multi30k/model/**/*"), *REFERENCE.glob("multi30k/teacher/**/*")]
     assert sum(file.stat().st_size for file in weights) < 25_000_000
 
@@ -130,9 +131,10 @@ def test_the_readme_and_the_committed_table_give_the_means_of_the_parts(tmp_path
         assert rows_of(tmp_path / "tables" / file.name) == rows_of(file)
     table = pd.read_csv(tmp_path / "tables/table1.csv", index_col="model")
     readme = (ROOT / "README.md").read_text()
-    for model in "GLAT", "GLAT + RenewNAT":
-        plain, npd = table.loc[[model, f"{model} w/ NPD (m=5)"], "sacrebleu"]
-        assert f"| {model} | 2 | {plain:.2f} | {npd:.2f} |" in readme
+    assert len(table) == 6
+    for model, row in table.drop("Pretrained teacher").iterrows():
+        assert row["seeds"] == 3
+        assert f"| {model} | {row['sacrebleu']:.2f} | {row['speedup']:.1f}x |" in readme
     for model in "GLAT + RenewNAT", "GLAT + RenewNAT w/ NPD (m=5)":
         gain, low, high = table.loc[model, ["gain", "gain_low", "gain_high"]]
         assert f"{gain:+.2f} [{low:+.2f}, {high:+.2f}]" in (ROOT / "docs/results.md").read_text()
