@@ -11,6 +11,9 @@ BUILD = run_path(ROOT / "native/build.py")
 FLAGS = ["-O1", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 FLAGS += ["-D_GLIBCXX_ASSERTIONS", "-DVNNI_IS_EMULATED", "-DUNROLLED=", "-Wno-psabi"]
 THREAD_FLAGS = ["-O1", "-fsanitize=thread", "-DUNROLLED=", "-Wno-psabi"]
+# Without this, thread_local variables are on the heap. glibc frees those of an ended thread from
+# another thread, under a lock that the sanitizer cannot see.
+THREAD_FLAGS += ["-ftls-model=initial-exec"]
 WITH_THE_MODULE = """
 import sys, pytest
 from importlib.util import module_from_spec, spec_from_file_location
