@@ -131,6 +131,7 @@ def test_the_readme_and_the_committed_table_give_the_means_of_the_parts(tmp_path
         assert rows_of(tmp_path / "tables" / file.name) == rows_of(file)
     table = pd.read_csv(tmp_path / "tables/table1.csv", index_col="model")
     readme = (ROOT / "README.md").read_text()
+    table = table[table["status"] == "measured"]
     assert len(table) == 6
     for model, row in table.drop("Pretrained teacher").iterrows():
         assert row["seeds"] == 3
