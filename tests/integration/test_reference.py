@@ -13,6 +13,7 @@ from renewnat.stages.report import build
 from renewnat.stages.report.results import Results
 
 REFERENCE = ROOT / "results/reference"
+PARTS = REFERENCE / "multi30k-parts"
 CONFIGS = {
     "multi30k": ["../results/reference/multi30k/config"],
     "student": ["student"],
@@ -103,7 +104,7 @@ def test_the_oaxe_table_in_the_docs_is_rebuilt_from_its_scores(tmp_path):
 def test_the_committed_renewnat_model_is_the_best_seed_on_validation_and_is_small():
     # The OaXE study scores the committed model as it is.
     (stored,) = REFERENCE.glob("oaxe/scores/runs/*.stored.*.json")
-    seeds = REFERENCE.glob("multi30k-parts/scores/runs/*.glat-renewnat.N6-K2.seed?.json")
+    seeds = PARTS.glob("scores/runs/*.glat-renewnat.N6-K2.seed?.json")
     scores = [read_json(file)["valid_sacrebleu"] for file in seeds]
     assert len(scores) == 3
     assert read_json(stored)["valid_sacrebleu"] == max(scores)
@@ -111,31 +112,37 @@ def test_the_committed_renewnat_model_is_the_best_seed_on_validation_and_is_smal
     assert sum(file.stat().st_size for file in weights) < 25_000_000
 
 
-def test_the_committed_parts_are_runs_of_todays_config_and_the_docs_give_their_scores(monkeypatch):
+def test_the_committed_parts_are_runs_of_todays_config_and_quote_no_text(monkeypatch):
     monkeypatch.chdir(ROOT)
     study = study_with(ROOT / "configs/multi30k.yaml", ROOT / "configs/multi30k-parts.yaml")
-    runs = [read_json(file) for file in REFERENCE.glob("multi30k-parts/scores/runs/*.json")]
+    runs = [read_json(file) for file in PARTS.glob("scores/runs/*.json")]
     assert len(runs) >= 3 and {run["id"] for run in runs} <= study.by_id.keys()
     assert not any(run["examples"] or run["quoted"]["sources"] for run in runs)
-    page = (ROOT / "docs/results.md").read_text()
-    for systems in (run["systems"] for run in runs if run["run"]["role"] == "nat"):
-        assert f"| {systems['torch']['bleu']:.2f} | {systems['torch-npd']['bleu']:.2f} |" in page
 
 
-def test_the_readme_and_the_committed_table_give_the_means_of_the_parts(tmp_path):
-    parts = REFERENCE / "multi30k-parts"
-    shutil.copytree(parts / "scores", tmp_path / "scores")
-    build.write(tmp_path, "table1")
-    build.write(tmp_path, "table4")
-    for file in parts.glob("tables/*"):
-        assert rows_of(tmp_path / "tables" / file.name) == rows_of(file)
-    table = pd.read_csv(tmp_path / "tables/table1.csv", index_col="model")
+def test_the_parts_scores_rebuild_their_tables_and_figures(tmp_path):
+    shutil.copytree(PARTS / "scores", tmp_path / "scores")
+    for artifact in "table1", "table4", "figure2", "figure3":
+        build.write(tmp_path, artifact)
+    committed = [*PARTS.glob("tables/*"), *PARTS.glob("figures/*.csv")]
+    assert len(committed) == 8
+    for file in committed:
+        assert rows_of(tmp_path / file.relative_to(PARTS)) == rows_of(file), file
+
+
+@pytest.mark.parametrize("base", ["GLAT", "GLAT + DSLP"])
+def test_the_readme_and_the_docs_give_table_1_of_the_parts(base):
+    table = pd.read_csv(PARTS / "tables/table1.csv", index_col="model")
+    renewed, with_npd = f"{base} + RenewNAT", " w/ NPD (m=5)"
+    assert set(table.loc[["Transformer w/ KD", base, renewed], "seeds"]) == {3}
+    bleu = table["sacrebleu"].map("{:.2f}".format)
     readme = (ROOT / "README.md").read_text()
-    table = table[table["status"] == "measured"]
-    assert len(table) == 6
-    for model, row in table.drop("Pretrained teacher").iterrows():
-        assert row["seeds"] == 3
-        assert f"| {model} | {row['sacrebleu']:.2f} | {row['speedup']:.1f}x |" in readme
-    for model in "GLAT + RenewNAT", "GLAT + RenewNAT w/ NPD (m=5)":
+    assert f"| Transformer w/ KD | {bleu['Transformer w/ KD']} | | 1.0x |" in readme
+    for model in base, renewed:
+        speedup = table.loc[model, "speedup"]
+        assert f"| {model} | {bleu[model]} | {bleu[model + with_npd]} | {speedup:.1f}x |" in readme
+    cells = [base, bleu[base], bleu[renewed]]
+    for model in renewed, renewed + with_npd:
         gain, low, high = table.loc[model, ["gain", "gain_low", "gain_high"]]
-        assert f"{gain:+.2f} [{low:+.2f}, {high:+.2f}]" in (ROOT / "docs/results.md").read_text()
+        cells.append(f"{gain:+.2f} [{low:+.2f}, {high:+.2f}]")
+    assert " | ".join(cells) in (ROOT / "docs/results.md").read_text().replace("**", "")
