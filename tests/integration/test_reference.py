@@ -130,7 +130,7 @@ def test_the_parts_scores_rebuild_their_tables_and_figures(tmp_path):
         assert rows_of(tmp_path / file.relative_to(PARTS)) == rows_of(file), file
 
 
-@pytest.mark.parametrize("base", ["GLAT", "GLAT + DSLP"])
+@pytest.mark.parametrize("base", ["Vanilla NAT", "GLAT", "GLAT + DSLP"])
 def test_the_readme_and_the_docs_give_table_1_of_the_parts(base):
     table = pd.read_csv(PARTS / "tables/table1.csv", index_col="model")
     renewed, with_npd = f"{base} + RenewNAT", " w/ NPD (m=5)"
