@@ -134,7 +134,8 @@ def test_the_parts_scores_rebuild_their_tables_and_figures(tmp_path):
 def test_the_readme_and_the_docs_give_table_1_of_the_parts(base):
     table = pd.read_csv(PARTS / "tables/table1.csv", index_col="model")
     renewed, with_npd = f"{base} + RenewNAT", " w/ NPD (m=5)"
-    assert set(table.loc[["Transformer w/ KD", base, renewed], "seeds"]) == {3}
+    assert len(table) == 14
+    assert set(table.drop("Pretrained teacher")["seeds"]) == {3}
     bleu = table["sacrebleu"].map("{:.2f}".format)
     readme = (ROOT / "README.md").read_text()
     assert f"| Transformer w/ KD | {bleu['Transformer w/ KD']} | | 1.0x |" in readme
