@@ -228,7 +228,7 @@ def _on_significance(results: Results, artifact: str) -> Iterator[str]:
         if any(len(row.runs) == 1 for row in rows):
             yield "A row without ± is trained once, and its p ignores the choice of seed."
         if any(results.runs.get(row.runs[0], {}).get("run", {}).get("distilled") for row in rows):
-            yield "The seeds share one teacher's text, so p ignores the choice of teacher."
+            yield "The seeds share one teacher, so p ignores the choice of teacher."
 
     idle = {row: results.seeds_that_renew_nothing(row) for row in rows}
     if any(idle.values()):
