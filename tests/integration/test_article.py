@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from helpers import ROOT
 
+from renewnat.files import read_json
 from renewnat.stages.report.render import latex
 
 pytestmark = pytest.mark.skipif(
@@ -25,7 +26,8 @@ def test_tables_and_figures_fit_the_page_and_use_fonts_that_publishers_accept(tm
     ]
     tables, figures = (sorted(tmp_path.glob(f"results/*/*/*.{kind}")) for kind in ("tex", "pdf"))
     for table in tables:
-        label = f"tab:{table.parts[-3]}:{table.stem}"
+        study = read_json(table.parents[1] / "scores/study.json")["config"]["study"]
+        label = f"tab:{study}:{table.stem}"
         lines.append(rf"Table~\ref{{{label}}}. \input{{{table.relative_to(tmp_path)}}}\clearpage")
     lines.append(latex("„Hallo“, «oui», są, Țară, 5 € or $5 at 20 °C ~ 100% <b>_x_ \\ #1 ^"))
     for figure in figures:

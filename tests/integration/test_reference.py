@@ -13,9 +13,9 @@ from renewnat.stages.report import build
 from renewnat.stages.report.results import Results
 
 REFERENCE = ROOT / "results/reference"
-PARTS = REFERENCE / "multi30k-parts"
+MULTI30K = REFERENCE / "multi30k"
 CONFIGS = {
-    "multi30k": ["../results/reference/multi30k/config"],
+    "multi30k": ["multi30k", "multi30k-parts"],
     "student": ["student"],
     "methods": ["student", "methods"],
     "iwslt15": ["iwslt15"],
@@ -53,7 +53,10 @@ def test_a_studys_scores_rebuild_the_rows_and_numbers_of_its_tables(study, tmp_p
 
 
 @pytest.mark.parametrize("study", CONFIGS)
-def test_a_study_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config(study):
+def test_a_study_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config(
+    study, monkeypatch
+):
+    monkeypatch.chdir(ROOT)  # the included teacher's path is relative
     folder = REFERENCE / study
     size = 0
     for file in folder.rglob("*"):
@@ -62,17 +65,18 @@ def test_a_study_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config
     assert size < 5_000_000
     runs = [read_json(file) for file in folder.glob("scores/runs/*.json")]
     assert runs and not any(run["examples"] for run in runs)
+    assert not any(run.get("quoted", {}).get("sources") for run in runs)
     configs = (ROOT / f"configs/{name}.yaml" for name in CONFIGS[study])
     assert {run["id"] for run in runs} == set(study_with(*configs).runs)
 
 
 @pytest.mark.parametrize("name", [f"table{number}" for number in range(1, 6)])
 def test_every_row_is_measured_at_one_budget_and_renewnat_is_tested_against_its_base(name):
-    table = pd.read_csv(REFERENCE / f"multi30k/tables/{name}.csv")
+    table = pd.read_csv(MULTI30K / f"tables/{name}.csv")
     assert table["tokenized_bleu"].notna().all()
     assert table["p"].notna().equals(table["model"].str.contains("RenewNAT"))
-    assert set(table.loc[~table["model"].str.startswith("Transformer"), "updates"]) == {2000}
-    assert "missing" not in (REFERENCE / f"multi30k/tables/{name}.md").read_text()
+    assert set(table.loc[table["model"] != "Pretrained teacher", "updates"]) == {5000}
+    assert "missing" not in (MULTI30K / f"tables/{name}.md").read_text()
 
 
 def test_the_students_table_in_the_docs_is_its_studys():
@@ -104,7 +108,7 @@ def test_the_oaxe_table_in_the_docs_is_rebuilt_from_its_scores(tmp_path):
 def test_the_committed_renewnat_model_is_the_best_seed_on_validation_and_is_small():
     # The OaXE study scores the committed model as it is.
     (stored,) = REFERENCE.glob("oaxe/scores/runs/*.stored.*.json")
-    seeds = PARTS.glob("scores/runs/*.glat-renewnat.N6-K2.seed?.json")
+    seeds = MULTI30K.glob("scores/runs/*.glat-renewnat.N6-K2.seed?.json")
     scores = [read_json(file)["valid_sacrebleu"] for file in seeds]
     assert len(scores) == 3
     assert read_json(stored)["valid_sacrebleu"] == max(scores)
@@ -112,27 +116,9 @@ def test_the_committed_renewnat_model_is_the_best_seed_on_validation_and_is_smal
     assert sum(file.stat().st_size for file in weights) < 25_000_000
 
 
-def test_the_committed_parts_are_runs_of_todays_config_and_quote_no_text(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    study = study_with(ROOT / "configs/multi30k.yaml", ROOT / "configs/multi30k-parts.yaml")
-    runs = [read_json(file) for file in PARTS.glob("scores/runs/*.json")]
-    assert len(runs) >= 3 and {run["id"] for run in runs} <= study.by_id.keys()
-    assert not any(run["examples"] or run["quoted"]["sources"] for run in runs)
-
-
-def test_the_parts_scores_rebuild_their_tables_and_figures(tmp_path):
-    shutil.copytree(PARTS / "scores", tmp_path / "scores")
-    for artifact in "table1", "table4", "figure2", "figure3":
-        build.write(tmp_path, artifact)
-    committed = [*PARTS.glob("tables/*"), *PARTS.glob("figures/*.csv")]
-    assert len(committed) == 8
-    for file in committed:
-        assert rows_of(tmp_path / file.relative_to(PARTS)) == rows_of(file), file
-
-
 @pytest.mark.parametrize("base", ["Vanilla NAT", "GLAT", "GLAT + DSLP"])
-def test_the_readme_and_the_docs_give_table_1_of_the_parts(base):
-    table = pd.read_csv(PARTS / "tables/table1.csv", index_col="model")
+def test_the_readme_and_the_docs_give_table_1_of_multi30k(base):
+    table = pd.read_csv(MULTI30K / "tables/table1.csv", index_col="model")
     renewed, with_npd = f"{base} + RenewNAT", " w/ NPD (m=5)"
     assert len(table) == 14
     assert set(table.drop("Pretrained teacher")["seeds"]) == {3}
