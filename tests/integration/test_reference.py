@@ -67,7 +67,7 @@ def test_a_study_is_small_holds_no_corpus_text_and_has_the_runs_of_todays_config
     assert runs and not any(run["examples"] for run in runs)
     assert not any(run.get("quoted", {}).get("sources") for run in runs)
     configs = (ROOT / f"configs/{name}.yaml" for name in CONFIGS[study])
-    assert {run["id"] for run in runs} == set(study_with(*configs).runs)
+    assert {run["id"] for run in runs} == set(study_with(*configs).by_id)
 
 
 @pytest.mark.parametrize("name", [f"table{number}" for number in range(1, 6)])
