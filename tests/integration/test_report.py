@@ -134,6 +134,18 @@ def test_a_study_without_any_scores_still_gets_its_page(tmp_path):
     assert "These runs have no scores" in (tmp_path / "report.html").read_text()
 
 
+@pytest.mark.parametrize("quoted", [[], ["a sentence"]])
+def test_a_page_without_examples_says_whether_the_study_quotes_text(tmp_path, quoted):
+    write_scores(tmp_path)
+    for file in tmp_path.glob("scores/runs/*.json"):
+        without = {"examples": [], "quoted": {"sources": quoted, "references": quoted}}
+        write_json(file, read_json(file) | without)
+    build.write(tmp_path, "report")
+    page = (tmp_path / "report.html").read_text()
+    assert ("There are none." in page) == bool(quoted)
+    assert ("scores quote no text" in page) != bool(quoted)
+
+
 def test_the_page_compares_only_equal_corpora_and_keeps_text_as_text(tmp_path):
     write_scores(tmp_path, REAL, "artifacts: {table5: [iwslt14.de-en]}")
     build.write_all(tmp_path)

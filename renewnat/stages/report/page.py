@@ -119,6 +119,7 @@ def page(results: Results) -> str:
             for name, plot in plots(results, target).items()
         ],
         examples=_examples(results),
+        quotes_text=any(run.get("quoted", {}).get("sources") for run in results.runs.values()),
         teachers={
             name: run for name, run in results.runs.items() if run["run"]["role"] == "teacher"
         },
