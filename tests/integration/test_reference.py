@@ -4,11 +4,13 @@ import csv
 import re
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from helpers import ROOT, renewnat, scores_printed, study_with
 
 from renewnat.files import read_json
+from renewnat.stages.evaluate.significance import paired_bootstrap
 from renewnat.stages.report import build
 from renewnat.stages.report.results import Results
 
@@ -133,3 +135,27 @@ def test_the_readme_and_the_docs_give_table_1_of_multi30k(base):
         gain, low, high = table.loc[model, ["gain", "gain_low", "gain_high"]]
         cells.append(f"{gain:+.2f} [{low:+.2f}, {high:+.2f}]")
     assert " | ".join(cells) in (ROOT / "docs/results.md").read_text().replace("**", "")
+
+
+def statistics_of(ablation):
+    run = read_json(MULTI30K / f"scores/runs/multi30k.de-en.glat-renewnat.{ablation}.seed1.json")
+    sentences = [sentence.split() for sentence in run["systems"]["torch"]["sentences"]]
+    return np.array([sentences], dtype=np.int64)
+
+
+@pytest.mark.parametrize(
+    ("better", "worse"),
+    [
+        ("N6-K2", "N6-K3"),
+        ("N6-K2", "N6-K4"),
+        ("N12-K4", "N6-K2"),
+        ("N12-K6", "N6-K2"),
+        ("N12-K8", "N6-K2"),
+        ("N6-K2", "N6-K2.mixed_tokens"),
+        ("N6-K2", "N6-K2.renew_completely"),
+    ],
+)
+def test_the_docs_compare_two_ablations_as_their_scores_do(better, worse):
+    lead = paired_bootstrap(statistics_of(better), statistics_of(worse))
+    page = (ROOT / "docs/results.md").read_text().replace("+", "")
+    assert f"{lead.value:.2f} [{lead.low:.2f}, {lead.high:.2f}]" in page
