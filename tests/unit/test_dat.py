@@ -17,6 +17,7 @@ from renewnat.runtime.search import first
 from renewnat.text.vocabulary import FIRST_WORD, PAD
 
 TRAINING = nat_run("dat").training
+torch.manual_seed(0)  # the fixture that seeds each test comes too late for these weights
 MODEL = make_model("dat")
 GRAPHS = st.lists(st.integers(3, 8), min_size=1, max_size=3).map(np.array)
 
