@@ -4,7 +4,6 @@ import csv
 import re
 import shutil
 
-import numpy as np
 import pandas as pd
 import pytest
 from helpers import ROOT, renewnat, scores_printed, study_with
@@ -137,12 +136,6 @@ def test_the_readme_and_the_docs_give_table_1_of_multi30k(base):
     assert " | ".join(cells) in (ROOT / "docs/results.md").read_text().replace("**", "")
 
 
-def statistics_of(ablation):
-    run = read_json(MULTI30K / f"scores/runs/multi30k.de-en.glat-renewnat.{ablation}.seed1.json")
-    sentences = [sentence.split() for sentence in run["systems"]["torch"]["sentences"]]
-    return np.array([sentences], dtype=np.int64)
-
-
 @pytest.mark.parametrize(
     ("better", "worse"),
     [
@@ -156,6 +149,11 @@ def statistics_of(ablation):
     ],
 )
 def test_the_docs_compare_two_ablations_as_their_scores_do(better, worse):
-    lead = paired_bootstrap(statistics_of(better), statistics_of(worse))
+    results = Results(MULTI30K)
+    rows = {row.runs: row for row in results.artifacts["table2"] + results.artifacts["table3"]}
+    first, second = (
+        rows[(f"multi30k.de-en.glat-renewnat.{ablation}.seed1",)] for ablation in (better, worse)
+    )
+    lead = paired_bootstrap(results.statistics(first), results.statistics(second))
     page = (ROOT / "docs/results.md").read_text().replace("+", "")
     assert f"{lead.value:.2f} [{lead.low:.2f}, {lead.high:.2f}]" in page
